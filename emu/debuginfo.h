@@ -1,0 +1,40 @@
+/* Names, source lines and backtraces for a program's addresses. Nothing is read before it is asked
+ * for. Text from the guest's file comes back with control characters escaped. */
+#pragma once
+
+#include "emu/program.h"
+
+typedef struct DebugInfo DebugInfo;
+
+DebugInfo *debuginfo_new(const Program *program);
+void debuginfo_free(DebugInfo *info);
+
+/* The strings that these return live as long as `info`, and repeated questions are cheap. */
+
+/* The function that holds `pc`, else its address in hex. Valid UTF-8. */
+const char *debuginfo_function(DebugInfo *info, GuestAddr pc);
+
+/* "file:line", else "symbol+0x10", else the address. Code inlined from an artificial function, as
+ * those of <simt.h> are, counts as its caller's line. */
+const char *debuginfo_location(DebugInfo *info, GuestAddr pc);
+
+/* "name" or "name+8" for an address within a variable or function, else NULL. */
+const char *debuginfo_symbol(DebugInfo *info, GuestAddr address);
+
+typedef struct {
+    GuestAddr pc;
+    const char *function;
+    const char *location; /* as from debuginfo_location; for a caller, the line of its call */
+    bool inlined;         /* into the next frame */
+    bool library;         /* part of the C library or the guest runtime, not of the user's code */
+} Frame;
+
+enum { UNWIND_REGISTERS = 32 };
+
+/* A thread's frames, innermost first, as an array of Frame that the caller frees. It ends at main
+ * or the kernel, where the stack cannot be followed further, or after max_frames. `registers` holds
+ * the integer registers by DWARF number. */
+GArray *debuginfo_backtrace(DebugInfo *info, const Memory *memory, GuestAddr pc,
+                            const uint64_t registers[UNWIND_REGISTERS], unsigned max_frames);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DebugInfo, debuginfo_free)

@@ -1,0 +1,51 @@
+/* What the host does for a guest: files, the console, clocks and memory. Calls that start, stop or
+ * park threads are the machine's business. */
+#pragma once
+
+#include <signal.h>
+
+#include "emu/memory.h"
+
+typedef struct {
+    uint64_t number;
+    uint64_t args[6]; /* zero-extended from XLEN */
+} Syscall;
+
+/* Who makes a call: MAIN_THREAD, or a thread's global id. */
+typedef int64_t ThreadId;
+#define MAIN_THREAD ((ThreadId)-1)
+
+typedef struct {
+    unsigned xlen;
+    GuestAddr heap_start;
+    bool flat_ram; /* bare metal: memory is all mapped, and stays so */
+    int stdio[3];  /* the host descriptors behind the guest's 0, 1 and 2; -1 reads as empty */
+    /* A blocking call gives up with -EINTR once a signal handler has set this. */
+    const volatile sig_atomic_t *interrupted;
+} HostConfig;
+
+typedef struct Host Host;
+
+Host *host_new(Memory *memory, const HostConfig *config);
+void host_free(Host *host);
+
+/* Returns the call's result, or a negative Linux error number. */
+int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call);
+
+/* Passes on the unfinished lines of threads first to first + count - 1, which have ended. Costs
+ * one comparison while no thread has such a line. */
+void host_threads_ended(Host *host, ThreadId first, unsigned count);
+
+/* Writes out buffered output, but for kernel threads' unfinished lines. */
+void host_flush(Host *host);
+
+/* Writes out everything, as the run ends. */
+void host_flush_all(Host *host);
+
+/* Fails once some buffered output could not be written: the guest was told that it had been. */
+bool host_check_output(const Host *host, GError **error);
+
+/* Whether the guest has left a line open on a terminal or on stderr, which a message would join. */
+bool host_mid_line(const Host *host);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Host, host_free)

@@ -1,0 +1,84 @@
+/* The guest's address space: regions with permissions over one flat host reservation, and the
+ * interleaved stacks. Regions begin and end at any byte. */
+#pragma once
+
+#include <glib.h>
+
+#include "emu/stacks.h"
+
+enum { GUEST_PAGE_SIZE = 4096 };
+
+/* Bits of a permission set, numbered as Linux's PROT_ constants. */
+enum { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_EXECUTE = 4, ACCESS_ALL = 7 };
+
+typedef struct {
+    GuestAddr start, end;
+    unsigned permissions;
+} Region;
+
+typedef struct {
+    uint8_t *flat;   /* a region's guest address A is flat[A] */
+    GuestAddr size;  /* 2^32 or 2^38 */
+    GArray *regions; /* of Region: sorted and disjoint; equal neighbours are joined */
+    Stacks stacks;
+    /* These count the changes that outdate what an engine has cached. */
+    uint64_t revocations;      /* some address lost a permission */
+    uint64_t code_revocations; /* ... and it was the permission to execute */
+} Memory;
+
+Memory *memory_new(unsigned xlen, GError **error);
+void memory_free(Memory *memory);
+
+/* The top of the address space is laid out as follows, downwards: kernel threads' stacks, blocks'
+ * shared memory, the main thread's stack, a gap. The program, its heap and its mappings lie below
+ * memory_program_end(). */
+enum {
+    MEMORY_STACKS_SPAN = 1 << 30,
+    MEMORY_SHARED_SPAN = 1 << 28,
+    MEMORY_MAIN_STACK_SIZE = 8 << 20,
+    MEMORY_GAP = 16 << 20,
+};
+
+static inline GuestAddr memory_stacks_start(const Memory *memory)
+{
+    return memory->size - MEMORY_STACKS_SPAN;
+}
+
+static inline GuestAddr memory_shared_start(const Memory *memory)
+{
+    return memory_stacks_start(memory) - MEMORY_SHARED_SPAN;
+}
+
+static inline GuestAddr memory_main_stack_top(const Memory *memory)
+{
+    return memory_shared_start(memory) - MEMORY_GAP;
+}
+
+static inline GuestAddr memory_program_end(const Memory *memory)
+{
+    return memory_main_stack_top(memory) - MEMORY_MAIN_STACK_SIZE - MEMORY_GAP;
+}
+
+/* Gives a range these permissions. Bytes that were mapped keep their contents; others are zero.
+ * Fails if the range leaves the address space or the host refuses. */
+bool memory_map(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions);
+void memory_unmap(Memory *memory, GuestAddr start, uint64_t size);
+
+/* The region that holds an address, or NULL. Valid until the map changes. */
+const Region *memory_region_at(const Memory *memory, GuestAddr address);
+
+/* Whether every byte of the range allows `access`. An `access` of 0 asks only if it is mapped. */
+bool memory_allows(const Memory *memory, GuestAddr start, uint64_t size, unsigned access);
+
+/* Copies with the guest's permissions: all of the range, or nothing. */
+bool memory_read(const Memory *memory, GuestAddr start, void *to, uint64_t size);
+bool memory_write(Memory *memory, GuestAddr start, const void *from, uint64_t size);
+
+/* The same for a loader or a debugger: any mapped byte will do. */
+bool memory_peek(const Memory *memory, GuestAddr start, void *to, uint64_t size);
+bool memory_poke(Memory *memory, GuestAddr start, const void *from, uint64_t size);
+
+/* A copy of the string at `start`; NULL if it is unreadable or longer than max_length. */
+char *memory_read_string(const Memory *memory, GuestAddr start, size_t max_length);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)

@@ -1,0 +1,47 @@
+/* A guest program: its ELF file, checked, and loaded into memory. */
+#pragma once
+
+#include <libelf.h>
+
+#include "emu/memory.h"
+
+typedef enum {
+    PROGRAM_BARE_METAL, /* all memory is RAM */
+    PROGRAM_RVSIMT,     /* from rvsimt-cc: only what it maps, with permissions */
+} ProgramKind;
+
+typedef struct {
+    GuestAddr address;
+    uint64_t size;
+    const uint8_t *bytes;
+} CodeSegment;
+
+typedef struct {
+    char *path;
+    Elf *elf; /* over a private copy of the file, so it holds no descriptor */
+    ProgramKind kind;
+    unsigned xlen;
+    GuestAddr entry;
+    GuestAddr global_pointer; /* 0 without the symbol */
+    GuestAddr end;            /* of the highest segment: the heap starts here */
+    GArray *code;             /* of CodeSegment: the file's bytes of each executable segment */
+    char *file_bytes;
+} Program;
+
+Program *program_open(const char *path, GError **error);
+void program_free(Program *program);
+
+/* Maps and fills the segments. A bare-metal program also gets RAM up to memory_shared_start(). */
+bool program_load(const Program *program, Memory *memory, GError **error);
+
+typedef struct {
+    GuestAddr bottom, top;
+    GuestAddr sp;   /* at argc */
+    GuestAddr argv; /* the word after it */
+} MainStack;
+
+/* Maps the main thread's stack and lays out arguments and environment on it as Linux does. */
+bool program_build_stack(const Program *program, Memory *memory, char *const *argv,
+                         char *const *envp, MainStack *stack, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)

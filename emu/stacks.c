@@ -1,0 +1,44 @@
+#include "emu/stacks.h"
+
+#include <sys/mman.h>
+
+/* Keeps the tops of neighbouring warps' stacks out of the same cache sets. */
+enum { WARP_SKEW = 9 * 64 };
+
+bool stacks_allocate(Stacks *stacks)
+{
+    stacks->warp_bytes = stacks->size / stacks->word_size * stacks->row_size + WARP_SKEW;
+    stacks->warp_bytes += -stacks->warp_bytes % 64;
+    stacks->rows = mmap(NULL, stacks->warps * stacks->warp_bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (stacks->rows != MAP_FAILED)
+        return true;
+    *stacks = (Stacks){0};
+    return false;
+}
+
+void stacks_release(Stacks *stacks)
+{
+    if (stacks->rows)
+        munmap(stacks->rows, stacks->warps * stacks->warp_bytes);
+    *stacks = (Stacks){0};
+}
+
+uint8_t *stacks_locate(const Stacks *stacks, GuestAddr address, uint64_t *run)
+{
+    if (!stacks_span(stacks, address))
+        return NULL;
+    /* All stacks together span less than 4 GiB, and 32-bit division is much the faster. */
+    uint32_t distance = (uint32_t)(address - stacks->base);
+    uint32_t thread = distance / (uint32_t)stacks->stride;
+    uint32_t offset = distance % (uint32_t)stacks->stride;
+    if (offset >= stacks->size)
+        return NULL;
+
+    size_t row = offset / stacks->word_size;
+    size_t byte = offset % stacks->word_size;
+    size_t lane = thread % stacks->lanes;
+    *run = stacks->word_size - byte;
+    return stacks_rows(stacks, thread / stacks->lanes) + row * stacks->row_size +
+           lane * stacks->word_size + byte;
+}

@@ -1,0 +1,22 @@
+project('rvsimt', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+add_project_arguments('-D_GNU_SOURCE', '-DRVSIMT_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c')
+
+cc = meson.get_compiler('c')
+root_include = include_directories('.')
+glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system')
+libelf = dependency('libelf')
+libdw = dependency('libdw')
+jansson = dependency('jansson')
+libm = cc.find_library('m')
+
+subdir('emu')
+subdir('target-riscv-simt')
+subdir('tools')
+subdir('tests')
