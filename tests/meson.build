@@ -1,0 +1,21 @@
+# Each folder adds its Python unittest drivers to test_drivers. One that builds a helper program
+# adds that to test_depends, and names it in test_env.
+test_drivers = []
+test_depends = [get_variable('rvsimt', []), get_variable('rvsimt_cc', [])]
+test_env = environment({
+  'RVSIMT': meson.project_build_root() / 'tools' / 'rvsimt',
+  'RVSIMT_CC': meson.project_build_root() / 'tools' / 'rvsimt-cc',
+  'PYTHONPATH': meson.current_source_dir(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+})
+python = find_program('python3')
+
+subdir('traces')
+
+fs = import('fs')
+foreach driver : test_drivers
+  folder = meson.project_source_root() / fs.parent(driver)
+  test(fs.stem(driver).substring(5), python,
+    args: ['-m', 'unittest', 'discover', '-v', '-s', folder, '-p', fs.name(driver)],
+    suite: fs.name(folder), env: test_env, depends: test_depends, timeout: 900)
+endforeach

@@ -1,0 +1,151 @@
+"""What the test drivers share: running the commands and building guest programs.
+
+Meson names the commands in the environment. To run one driver by hand:
+
+    RVSIMT=build/tools/rvsimt RVSIMT_CC=build/tools/rvsimt-cc PYTHONPATH=tests \\
+        python3 tests/traces/test_traces.py
+"""
+
+import atexit
+import functools
+import itertools
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+ROOT = TESTS.parent
+
+CROSS_PREFIX = "riscv64-unknown-elf-"
+BACK_ENDS = ("avx512", "avx2", "portable")
+XLENS = (32, 64)
+EXIT_REFUSED = 125
+
+# Only a hang should ever reach this, even under sanitizers on a busy machine.
+TIMEOUT_SECONDS = 300
+
+_SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")
+_serial_numbers = itertools.count()
+
+
+def command_path(variable):
+    """The absolute path of the command that an environment variable names."""
+    if variable not in os.environ:
+        raise RuntimeError(f"set {variable} to the command's path, or use `meson test`")
+    return Path(os.path.abspath(os.environ[variable]))
+
+
+def require_tool(name):
+    """Skips the calling test unless `name` is installed. In CI nothing may be skipped."""
+    if shutil.which(name) is None:
+        raise (RuntimeError if os.environ.get("CI") else unittest.SkipTest)(f"needs {name}")
+    return name
+
+
+@functools.cache
+def _scratch_folder():
+    folder = tempfile.mkdtemp(prefix="rvsimt-test-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def scratch_path(name):
+    """A path ending in `name` that no other call returns. It is removed when the process ends."""
+    folder = _scratch_folder() / str(next(_serial_numbers))
+    folder.mkdir()
+    return folder / name
+
+
+def scratch_file(name, text):
+    """Writes `text` to a new scratch path, and returns that."""
+    path = scratch_path(name)
+    path.write_text(text)
+    return path
+
+
+def run(*command, status=0, stdin=None, binary=False, timeout=TIMEOUT_SECONDS, **popen_options):
+    """Runs a command and returns its CompletedProcess.
+
+    Fails on a time-out, a sanitizer report, or an exit status other than `status` (None takes
+    any). `stdin` and the result's stdout are text, or bytes with `binary`; stderr is always text.
+    """
+    words = [str(word) for word in command]
+    data = stdin.encode() if isinstance(stdin, str) else stdin or b""
+    try:
+        result = subprocess.run(
+            words, input=data, capture_output=True, timeout=timeout, **popen_options
+        )
+    except subprocess.TimeoutExpired:
+        raise AssertionError(f"{shlex.join(words)}: still running after {timeout} s") from None
+
+    result.stderr = result.stderr.decode(errors="replace")
+    if not binary:
+        result.stdout = result.stdout.decode(errors="replace")
+    if _SANITIZER_REPORT.search(result.stderr):
+        raise AssertionError(f"{shlex.join(words)}: sanitizer report\n{result.stderr}")
+    if status is not None and result.returncode != status:
+        output = "" if binary else result.stdout[-2000:]
+        raise AssertionError(
+            f"{shlex.join(words)}: exit status {result.returncode}, expected {status}\n"
+            f"{output}{result.stderr[-4000:]}"
+        )
+    return result
+
+
+def rvsimt(*arguments, **options):
+    """Runs rvsimt. Takes the options of `run`."""
+    return run(command_path("RVSIMT"), *arguments, **options)
+
+
+def rvsimt_cc(*arguments, **options):
+    """Runs rvsimt-cc. Takes the options of `run`."""
+    return run(command_path("RVSIMT_CC"), *arguments, **options)
+
+
+@functools.cache
+def compile_hosted(source, *flags, xlen=32):
+    """Builds `source` with rvsimt-cc, once per process, and returns the program's path."""
+    program = scratch_path(Path(source).stem)
+    rvsimt_cc(*(["--rv64"] if xlen == 64 else []), source, *flags, "-o", program)
+    return program
+
+
+@functools.cache
+def compile_bare(source, *flags, xlen=32):
+    """Builds `source` with plain gcc and no library, as boot mode wants it, once per process.
+
+    `flags` come last, so they can override the architecture.
+    """
+    program = scratch_path(Path(source).stem)
+    target = [f"-march=rv{xlen}imafdc", "-mabi=" + {32: "ilp32d", 64: "lp64d"}[xlen]]
+    run(CROSS_PREFIX + "gcc", *target, "-g", "-nostdlib", "-static", source, *flags, "-o", program)
+    return program
+
+
+@functools.cache
+def back_ends():
+    """The names that `--simd` takes on this host."""
+    source = scratch_file("exit.s", ".globl _start\n_start: li a7, 93\necall\n")
+    program = compile_bare(source)
+
+    def status(name):
+        return rvsimt("--simd", name, "--warps", 1, program, status=None).returncode
+
+    available = tuple(name for name in BACK_ENDS if status(name) != EXIT_REFUSED)
+    if "portable" not in available:
+        raise AssertionError("rvsimt refuses even the portable back end")
+    return available
+
+
+def marker_line(source, marker):
+    """The number of the one line in `source` that holds the comment `/* marker */`."""
+    lines = Path(source).read_text().splitlines()
+    found = [number for number, line in enumerate(lines, 1) if f"/* {marker} */" in line]
+    if len(found) != 1:
+        raise AssertionError(f"{source} has {len(found)} lines marked /* {marker} */")
+    return found[0]
