@@ -16,6 +16,15 @@ typedef struct {
     const uint8_t *bytes;
 } CodeSegment;
 
+/* A loadable segment that is not empty. */
+typedef struct {
+    GuestAddr address;
+    GuestAddr load_address; /* where bare-metal start-up code expects to find the file's bytes */
+    uint64_t size, file_size;
+    unsigned permissions;
+    const uint8_t *bytes;
+} Segment;
+
 typedef struct {
     char *path;
     Elf *elf; /* over a private copy of the file, so it holds no descriptor */
@@ -24,8 +33,10 @@ typedef struct {
     GuestAddr entry;
     GuestAddr global_pointer; /* 0 without the symbol */
     GuestAddr end;            /* of the highest segment: the heap starts here */
+    GArray *segments;         /* of Segment, by address */
     GArray *code;             /* of CodeSegment: the file's bytes of each executable segment */
     char *file_bytes;
+    size_t file_size;
 } Program;
 
 Program *program_open(const char *path, GError **error);
