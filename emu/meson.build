@@ -1,7 +1,22 @@
 emu_sources = files(
+  'elf_file.c',
   'error.c',
+  'host/blocking.c',
+  'host/clock_calls.c',
+  'host/console.c',
+  'host/descriptors.c',
+  'host/file_calls.c',
+  'host/heap.c',
+  'host/host.c',
+  'host/memory_calls.c',
+  'host/path_calls.c',
+  'host/path_guard.c',
   'memory.c',
+  'program.c',
+  'program_load.c',
+  'program_stack.c',
   'stacks.c',
+  'symbols.c',
 )
 
 emu_dependencies = [glib, libelf, libdw, jansson]

@@ -20,7 +20,8 @@ typedef struct {
     GuestAddr heap_start;
     bool flat_ram; /* bare metal: memory is all mapped, and stays so */
     int stdio[3];  /* the host descriptors behind the guest's 0, 1 and 2; -1 reads as empty */
-    /* A blocking call gives up with -EINTR once a signal handler has set this. */
+    /* A blocking call gives up with -EINTR once a signal handler, installed without SA_RESTART,
+     * has set this. */
     const volatile sig_atomic_t *interrupted;
 } HostConfig;
 

@@ -1,0 +1,53 @@
+#include "emu/host/blocking.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <limits.h>
+#include <poll.h>
+#include <unistd.h>
+
+/* A signal that comes just before a wait begins is noticed after this long. */
+enum { RECHECK_MILLISECONDS = 100 };
+
+bool blocking_ready(int fd, short events, int milliseconds)
+{
+    struct pollfd watch = {.fd = fd, .events = events};
+    return poll(&watch, 1, milliseconds) > 0;
+}
+
+static bool should_retry(void)
+{
+    return errno == EINTR || errno == EAGAIN;
+}
+
+int64_t blocking_read(int fd, void *bytes, size_t size, Interrupt interrupted)
+{
+    while (!*interrupted) {
+        if (!blocking_ready(fd, POLLIN, RECHECK_MILLISECONDS))
+            continue;
+        ssize_t count = read(fd, bytes, size);
+        if (count >= 0 || !should_retry())
+            return count >= 0 ? count : -errno;
+    }
+    return -EINTR;
+}
+
+int blocking_write(int fd, const void *bytes, size_t size, size_t *written, Interrupt interrupted)
+{
+    for (*written = 0; *written < size;) {
+        /* After an interrupt, output still goes out, but only in pieces that cannot block. */
+        bool hurried = *interrupted;
+        if (hurried && !blocking_ready(fd, POLLOUT, RECHECK_MILLISECONDS))
+            return -EINTR;
+        size_t piece = hurried ? MIN(size - *written, PIPE_BUF) : size - *written;
+
+        ssize_t count = write(fd, (const char *)bytes + *written, piece);
+        if (count > 0)
+            *written += (size_t)count;
+        else if (count == 0 || !should_retry())
+            return count == 0 ? -EIO : -errno;
+        else if (errno == EAGAIN)
+            blocking_ready(fd, POLLOUT, RECHECK_MILLISECONDS);
+    }
+    return 0;
+}

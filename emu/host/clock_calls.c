@@ -1,0 +1,56 @@
+/* System calls whose results differ from run to run: clocks, sleep and random bytes. */
+#include <sys/random.h>
+#include <time.h>
+
+#include "emu/host/calls.h"
+
+typedef struct {
+    int64_t seconds, nanoseconds;
+} GuestTime;
+
+static int64_t copy_out_time(Host *host, GuestAddr to, struct timespec time)
+{
+    return copy_out(host, to, &(GuestTime){time.tv_sec, time.tv_nsec}, sizeof(GuestTime));
+}
+
+int64_t sys_clock_gettime(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    clockid_t clock = int_argument(args[0]);
+    struct timespec now;
+    if (clock < 0) /* these name the host's processes and descriptors */
+        return -EINVAL;
+    return clock_gettime(clock, &now) == 0 ? copy_out_time(host, args[1], now) : -errno;
+}
+
+int64_t sys_nanosleep(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    GuestTime duration;
+    if (!memory_read(host->memory, args[0], &duration, sizeof duration))
+        return -EFAULT;
+    console_flush(host->console);
+
+    struct timespec left = {.tv_sec = duration.seconds, .tv_nsec = duration.nanoseconds};
+    while (!*host->interrupted) {
+        if (nanosleep(&left, &left) == 0)
+            return 0;
+        if (errno != EINTR)
+            return -errno;
+    }
+    return args[1] && copy_out_time(host, args[1], left) < 0 ? -EFAULT : -EINTR;
+}
+
+int64_t sys_getrandom(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    GuestAddr buffer = args[0];
+    uint64_t size = MIN(args[1], MAX_TRANSFER), done = 0;
+    while (done < size && (done == 0 || !*host->interrupted)) {
+        char chunk[CHUNK_SIZE];
+        ssize_t count = getrandom(chunk, MIN(size - done, sizeof chunk), (unsigned)args[2]);
+        if (count < 0)
+            return transfer_result(done, -errno);
+        if (!memory_write(host->memory, buffer + done, chunk, (uint64_t)count))
+            return transfer_result(done, -EFAULT);
+        done += (uint64_t)count;
+    }
+    return (int64_t)done;
+}

@@ -1,0 +1,88 @@
+#include "emu/host/host.h"
+
+#include "emu/host/abi.h"
+#include "emu/host/calls.h"
+
+Host *host_new(Memory *memory, const HostConfig *config)
+{
+    static const sig_atomic_t never = 0;
+    Host *host = g_new0(Host, 1);
+    host->memory = memory;
+    host->xlen = config->xlen;
+    host->interrupted = config->interrupted ? config->interrupted : &never;
+    host->console = console_new(config->stdio[1], config->stdio[2], host->interrupted);
+    host->heap = heap_new(memory, config->heap_start, config->flat_ram);
+    descriptors_init(&host->descriptors, config->stdio);
+    return host;
+}
+
+void host_free(Host *host)
+{
+    if (!host)
+        return;
+    descriptors_close_all(&host->descriptors);
+    heap_free(host->heap);
+    console_free(host->console);
+    g_free(host);
+}
+
+/* Searched in order, so the frequent calls come first. */
+static const struct {
+    uint64_t number;
+    SyscallHandler *handler;
+} calls[] = {
+    {RVSIMT_SYS_PUTC, sys_putc},
+    {RVSIMT_SYS_WRITE, sys_write},
+    {RVSIMT_SYS_READ, sys_read},
+    {RVSIMT_SYS_FLUSH, sys_flush},
+    {RVSIMT_SYS_CLOCK_GETTIME, sys_clock_gettime},
+    {RVSIMT_SYS_BRK, sys_brk},
+    {RVSIMT_SYS_MMAP, sys_mmap},
+    {RVSIMT_SYS_MUNMAP, sys_munmap},
+    {RVSIMT_SYS_MPROTECT, sys_mprotect},
+    {RVSIMT_SYS_LSEEK, sys_lseek},
+    {RVSIMT_SYS_OPENAT, sys_openat},
+    {RVSIMT_SYS_CLOSE, sys_close},
+    {RVSIMT_SYS_FSTAT, sys_fstat},
+    {RVSIMT_SYS_NEWFSTATAT, sys_newfstatat},
+    {RVSIMT_SYS_IOCTL, sys_ioctl},
+    {RVSIMT_SYS_MKDIRAT, sys_mkdirat},
+    {RVSIMT_SYS_UNLINKAT, sys_unlinkat},
+    {RVSIMT_SYS_RENAMEAT2, sys_renameat2},
+    {RVSIMT_SYS_NANOSLEEP, sys_nanosleep},
+    {RVSIMT_SYS_GETRANDOM, sys_getrandom},
+};
+
+int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(calls); index++) {
+        if (calls[index].number == call->number)
+            return calls[index].handler(host, thread, call->args);
+    }
+    return -ENOSYS;
+}
+
+void host_threads_ended(Host *host, ThreadId first, unsigned count)
+{
+    console_threads_ended(host->console, first, count);
+}
+
+void host_flush(Host *host)
+{
+    console_flush(host->console);
+}
+
+void host_flush_all(Host *host)
+{
+    console_flush_all(host->console);
+}
+
+bool host_check_output(const Host *host, GError **error)
+{
+    return console_check_output(host->console, error);
+}
+
+bool host_mid_line(const Host *host)
+{
+    return console_mid_line(host->console);
+}
