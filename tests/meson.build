@@ -10,6 +10,7 @@ test_env = environment({
 })
 python = find_program('python3')
 
+subdir('bench')
 subdir('traces')
 
 fs = import('fs')

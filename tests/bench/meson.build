@@ -1,0 +1,3 @@
+test_drivers += files('test_checksums.py')
+
+run_target('bench', command: files('run'), env: test_env, depends: test_depends)

@@ -1,0 +1,35 @@
+"""The benchmark's workloads compute the right results, and its command reports on them."""
+
+import json
+import unittest
+
+import support
+import workloads
+
+
+class Checksums(unittest.TestCase):
+    def test_every_workload_is_in_a_group(self):
+        self.assertCountEqual(workloads.NAMES, workloads.CHECKSUMS)
+
+    def test_every_workload_prints_its_checksum(self):
+        for xlen in support.XLENS:
+            for name, checksum in workloads.CHECKSUMS.items():
+                with self.subTest(workload=name, xlen=xlen):
+                    result = support.rvsimt(workloads.build_for_rvsimt(name, xlen))
+                    self.assertEqual((result.stdout, result.stderr), (checksum + "\n", ""))
+
+
+class Command(unittest.TestCase):
+    def test_reports_the_ratio_of_the_times(self):
+        support.require_tool("qemu-riscv32")
+        report = support.scratch_path("report.json")
+        result = support.run(workloads.FOLDER / "run", "histogram", "--xlen", 32, "--repeats", 1,
+                             "--json", report)
+        group = json.loads(report.read_text())["rv32"]["integer"]
+        [seconds] = group["seconds"]
+        self.assertAlmostEqual(group["speed_up"]["rvsimt"], seconds["qemu"] / seconds["rvsimt"])
+        self.assertRegex(result.stdout, rf"\nhistogram .* {group['speed_up']['rvsimt']:.2f}x")
+
+
+if __name__ == "__main__":
+    unittest.main()

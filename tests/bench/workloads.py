@@ -1,0 +1,44 @@
+"""The benchmark's workloads, and how to build one for rvsimt, for QEMU and for the host."""
+
+import functools
+from pathlib import Path
+
+import support
+
+FOLDER = Path(__file__).resolve().parent
+
+# QEMU is slow at floats, so a mean over all workloads would mislead.
+GROUPS = {
+    "float": ("saxpy", "sgemm", "nbody", "mandelbrot", "spmv", "raytrace"),
+    "integer": ("hash", "histogram", "sort"),
+    "scalar": ("scalar",),
+}
+NAMES = tuple(name for group in GROUPS.values() for name in group)
+CHECKSUMS = dict(line.split() for line in (FOLDER / "checksums.txt").read_text().splitlines())
+
+OPTIMISATION = ("-O2", "-fno-reorder-blocks", "-fno-thread-jumps")
+
+
+@functools.cache
+def _guest_object(name, xlen):
+    """Both emulators run this very object."""
+    return support.compile_hosted(FOLDER / f"{name}.c", "-c", *OPTIMISATION, xlen=xlen)
+
+
+def build_for_rvsimt(name, xlen):
+    return support.compile_hosted(FOLDER / "harness_simt.c", _guest_object(name, xlen), xlen=xlen)
+
+
+def build_for_qemu(name, xlen):
+    return support.compile_bare(
+        FOLDER / "harness_serial.c", FOLDER / "memops.c", _guest_object(name, xlen),
+        "-O2", "-ffreestanding", "-T", FOLDER / "link.ld", "-lgcc", xlen=xlen,
+    )
+
+
+@functools.cache
+def build_for_host(name):
+    program = support.scratch_path(name)
+    support.run("cc", "-O3", "-march=native", "-fno-math-errno", f'-DWORKLOAD="{name}.c"',
+                FOLDER / "harness_native.c", "-lm", "-o", program)
+    return program
