@@ -1,4 +1,8 @@
 emu_sources = files(
+  'debuginfo/debuginfo.c',
+  'debuginfo/source_map.c',
+  'debuginfo/symbol_table.c',
+  'debuginfo/unwinder.c',
   'elf_file.c',
   'error.c',
   'host/blocking.c',

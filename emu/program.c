@@ -222,3 +222,13 @@ void program_free(Program *program)
     g_free(program->path);
     g_free(program);
 }
+
+bool program_holds_code(const Program *program, GuestAddr address)
+{
+    for (guint index = 0; index < program->code->len; index++) {
+        const CodeSegment *code = &g_array_index(program->code, CodeSegment, index);
+        if (address - code->address < code->size)
+            return true;
+    }
+    return false;
+}

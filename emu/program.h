@@ -42,6 +42,9 @@ typedef struct {
 Program *program_open(const char *path, GError **error);
 void program_free(Program *program);
 
+/* Whether the address lies in one of the `code` segments. */
+bool program_holds_code(const Program *program, GuestAddr address);
+
 /* Maps and fills the segments. A bare-metal program also gets RAM up to memory_shared_start(). */
 bool program_load(const Program *program, Memory *memory, GError **error);
 

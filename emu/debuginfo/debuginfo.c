@@ -1,0 +1,241 @@
+#include "emu/debuginfo.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "emu/debuginfo/source_map.h"
+#include "emu/debuginfo/symbol_table.h"
+#include "emu/debuginfo/unwinder.h"
+
+struct DebugInfo {
+    const Program *program;
+    GStringChunk *strings;
+    GHashTable *functions, *locations, *names; /* the answers so far, by address */
+
+    /* NULL until need_symbols() or need_dwarf(). */
+    GArray *symbols;
+    Dwarf *dwarf; /* stays NULL in a stripped file */
+    SourceMap *sources;
+    Unwinder *unwinder;
+};
+
+DebugInfo *debuginfo_new(const Program *program)
+{
+    DebugInfo *info = g_new0(DebugInfo, 1);
+    info->program = program;
+    info->strings = g_string_chunk_new(4096);
+    info->functions = g_hash_table_new(NULL, NULL);
+    info->locations = g_hash_table_new(NULL, NULL);
+    info->names = g_hash_table_new(NULL, NULL);
+    return info;
+}
+
+void debuginfo_free(DebugInfo *info)
+{
+    if (!info)
+        return;
+    unwinder_free(info->unwinder);
+    source_map_free(info->sources);
+    dwarf_end(info->dwarf);
+    g_clear_pointer(&info->symbols, g_array_unref);
+    g_hash_table_unref(info->names);
+    g_hash_table_unref(info->locations);
+    g_hash_table_unref(info->functions);
+    g_string_chunk_free(info->strings);
+    g_free(info);
+}
+
+static void need_symbols(DebugInfo *info)
+{
+    if (!info->symbols)
+        info->symbols = symbol_table_new(info->program->elf);
+}
+
+static void need_dwarf(DebugInfo *info)
+{
+    if (info->sources)
+        return;
+    need_symbols(info);
+    info->dwarf = dwarf_begin_elf(info->program->elf, DWARF_C_READ, NULL);
+    if (info->dwarf) /* else libdw would open whatever supplementary file the program names */
+        dwarf_setalt(info->dwarf, info->dwarf);
+    info->sources = source_map_new(info->program, info->dwarf, info->symbols);
+    info->unwinder = unwinder_new(info->program, info->dwarf, info->symbols);
+}
+
+static const Symbol *find_symbol(DebugInfo *info, GuestAddr address)
+{
+    need_symbols(info);
+    return symbol_table_find(info->symbols, address);
+}
+
+static unsigned find_places(DebugInfo *info, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES])
+{
+    need_dwarf(info);
+    return source_map_find(info->sources, pc, places);
+}
+
+/* Text */
+
+/* Formats a string that lives as long as `info`. Bytes that are not printable UTF-8 are escaped. */
+G_GNUC_PRINTF(2, 3) static const char *printable(DebugInfo *info, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *raw = g_strdup_vprintf(format, args);
+    va_end(args);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const char *next = raw; *next;) {
+        gunichar character = g_utf8_get_char_validated(next, -1);
+        if (g_unichar_validate(character) && g_unichar_isprint(character)) {
+            g_string_append_unichar(text, character);
+            next = g_utf8_next_char(next);
+        } else {
+            g_string_append_printf(text, "\\x%02x", (unsigned char)*next++);
+        }
+    }
+    return g_string_chunk_insert_const(info->strings, text->str);
+}
+
+static const char *format_address(DebugInfo *info, GuestAddr address)
+{
+    return printable(info, "0x%" PRIx64, address);
+}
+
+/* `site` is where to look, and `pc` the address to show if there is no line. */
+static const char *format_location(DebugInfo *info, const SourcePlace *place, GuestAddr site,
+                                   GuestAddr pc)
+{
+    if (place->file)
+        return printable(info, "%s:%u", place->file, place->line);
+    const Symbol *symbol = find_symbol(info, site);
+    if (!symbol)
+        return format_address(info, pc);
+    return printable(info, "%s+0x%" PRIx64, symbol->name, pc - symbol->start);
+}
+
+/* Questions about one address */
+
+typedef const char *Describe(DebugInfo *info, GuestAddr address);
+
+static const char *remember(DebugInfo *info, GHashTable *answers, Describe *describe,
+                            GuestAddr address)
+{
+    void *answer;
+    if (!g_hash_table_lookup_extended(answers, GSIZE_TO_POINTER(address), NULL, &answer)) {
+        answer = (void *)describe(info, address);
+        g_hash_table_insert(answers, GSIZE_TO_POINTER(address), answer);
+    }
+    return answer;
+}
+
+/* Not so a mangled C++ name, or that of a clone such as scale.constprop.0. */
+static bool is_source_name(const char *name)
+{
+    return !g_str_has_prefix(name, "_Z") && !strchr(name, '.');
+}
+
+/* Symbols are much cheaper to read than DWARF, and usually enough. */
+static const char *describe_function(DebugInfo *info, GuestAddr pc)
+{
+    const Symbol *symbol = find_symbol(info, pc);
+    const char *name = symbol ? symbol->name : NULL;
+    if (!name || !is_source_name(name)) {
+        SourcePlace places[MAX_SOURCE_PLACES];
+        const SourcePlace *outermost = &places[find_places(info, pc, places) - 1];
+        name = outermost->function ? outermost->function : name;
+    }
+    return name ? printable(info, "%s", name) : format_address(info, pc);
+}
+
+static const char *describe_location(DebugInfo *info, GuestAddr pc)
+{
+    SourcePlace places[MAX_SOURCE_PLACES];
+    find_places(info, pc, places);
+    return format_location(info, &places[0], pc, pc);
+}
+
+static const char *describe_symbol(DebugInfo *info, GuestAddr address)
+{
+    const Symbol *symbol = find_symbol(info, address);
+    if (!symbol)
+        return NULL;
+    if (address == symbol->start)
+        return printable(info, "%s", symbol->name);
+    return printable(info, "%s+%" PRIu64, symbol->name, address - symbol->start);
+}
+
+const char *debuginfo_function(DebugInfo *info, GuestAddr pc)
+{
+    return remember(info, info->functions, describe_function, pc);
+}
+
+const char *debuginfo_location(DebugInfo *info, GuestAddr pc)
+{
+    return remember(info, info->locations, describe_location, pc);
+}
+
+const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
+{
+    return remember(info, info->names, describe_symbol, address);
+}
+
+/* Backtraces */
+
+/* Without DWARF only the name is left to judge by, and C reserves a double underscore. */
+static bool is_library(const SourcePlace *place, const char *function)
+{
+    static const char *const names[] = {"abort", "raise", "__assert_func", NULL};
+    return place->library || g_strv_contains(names, function) ||
+           g_str_has_prefix(function, place->file ? RUNTIME_PREFIX : "__");
+}
+
+static const char *frame_function(DebugInfo *info, const SourcePlace *place,
+                                  const FrameState *state)
+{
+    if (place->function)
+        return printable(info, "%s", place->function);
+    if (find_symbol(info, frame_site(state)))
+        return debuginfo_function(info, frame_site(state));
+    return format_address(info, state->pc);
+}
+
+/* Appends the function of one stack frame, after those that are inlined into it. */
+static void append_frames(DebugInfo *info, const FrameState *state, GArray *frames)
+{
+    SourcePlace places[MAX_SOURCE_PLACES];
+    unsigned count = find_places(info, frame_site(state), places);
+    for (unsigned index = 0; index < count; index++) {
+        const SourcePlace *place = &places[index];
+        Frame frame = {
+            .pc = state->pc,
+            .function = frame_function(info, place, state),
+            .location = format_location(info, place, frame_site(state), state->pc),
+            .inlined = index + 1 < count,
+        };
+        frame.library = is_library(place, frame.function);
+        g_array_append_val(frames, frame);
+    }
+}
+
+static bool ends_in_main(const GArray *frames)
+{
+    return g_str_equal(g_array_index(frames, Frame, frames->len - 1).function, "main");
+}
+
+GArray *debuginfo_backtrace(DebugInfo *info, const Memory *memory, GuestAddr pc,
+                            const uint64_t registers[UNWIND_REGISTERS], unsigned max_frames)
+{
+    need_dwarf(info);
+    FrameState state = {.pc = pc, .known = UINT32_MAX};
+    for (unsigned number = 0; number < UNWIND_REGISTERS; number++)
+        state.registers[number] = registers[number] & UINT64_MAX >> (64 - info->program->xlen);
+
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+    do {
+        append_frames(info, &state, frames);
+    } while (frames->len < max_frames && !ends_in_main(frames) &&
+             unwinder_step(info->unwinder, memory, &state));
+    return g_array_set_size(frames, MIN(frames->len, max_frames));
+}

@@ -1,0 +1,229 @@
+/* libdw's own look-ups by address need .debug_aranges, which clang omits, and are misled by code
+ * that the linker has discarded. So this file keeps its own index of units and functions. */
+#include "emu/debuginfo/source_map.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "emu/debuginfo/symbol_table.h"
+
+enum { MAX_DIE_DEPTH = 128 };
+
+/* One address range of a function or a compilation unit. */
+typedef struct {
+    GuestAddr start, end;
+    Dwarf_Die die;
+} Extent;
+
+struct SourceMap {
+    const Program *program;
+    const GArray *symbols;
+    GArray *functions, *units; /* of Extent */
+};
+
+static const char *string_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static bool number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word *value)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), value) == 0;
+}
+
+/* The index */
+
+/* Whether the code that `die` puts at the lowest addresses is really there, for that is also where
+ * the linker leaves the description of code that it has discarded. */
+static bool owns_address_zero(const SourceMap *map, Dwarf_Die *die)
+{
+    if (dwarf_tag(die) != DW_TAG_subprogram)
+        return dwarf_srclang(die) == DW_LANG_Mips_Assembler; /* as all assemblers call themselves */
+    const char *name = string_attribute(die, DW_AT_linkage_name);
+    name = name ? name : dwarf_diename(die);
+    return name && symbol_table_has(map->symbols, name, 0);
+}
+
+static void add_extents(SourceMap *map, GArray *extents, Dwarf_Die *die)
+{
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+        if (start < end && program_holds_code(map->program, start) &&
+            (start > 1 || owns_address_zero(map, die)))
+            g_array_append_val(extents, ((Extent){start, end, *die}));
+    }
+}
+
+/* Functions may be defined within namespaces, classes and other functions. */
+static void index_functions(SourceMap *map, Dwarf_Die *parent, unsigned depth, Dwarf_Off *reached)
+{
+    Dwarf_Die die;
+    if (depth == MAX_DIE_DEPTH || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        if (dwarf_dieoffset(&die) <= *reached) /* a corrupt tree must not be walked twice */
+            return;
+        *reached = dwarf_dieoffset(&die);
+        if (dwarf_tag(&die) == DW_TAG_subprogram)
+            add_extents(map, map->functions, &die);
+        index_functions(map, &die, depth + 1, reached);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+SourceMap *source_map_new(const Program *program, Dwarf *dwarf, const GArray *symbols)
+{
+    SourceMap *map = g_new0(SourceMap, 1);
+    map->program = program;
+    map->symbols = symbols;
+    map->functions = g_array_new(FALSE, FALSE, sizeof(Extent));
+    map->units = g_array_new(FALSE, FALSE, sizeof(Extent));
+
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+        if (!die.addr) /* of a kind that libdw does not know */
+            continue;
+        add_extents(map, map->units, &die);
+        index_functions(map, &die, 0, &(Dwarf_Off){0});
+    }
+    return map;
+}
+
+void source_map_free(SourceMap *map)
+{
+    if (!map)
+        return;
+    g_array_unref(map->functions);
+    g_array_unref(map->units);
+    g_free(map);
+}
+
+static Extent *find_extent(const GArray *extents, GuestAddr pc)
+{
+    Extent *best = NULL;
+    for (guint index = 0; index < extents->len; index++) {
+        Extent *extent = &g_array_index(extents, Extent, index);
+        if (extent->start <= pc && pc < extent->end && (!best || extent->start > best->start))
+            best = extent;
+    }
+    return best;
+}
+
+/* File names */
+
+static bool is_library_unit(Dwarf_Die *unit)
+{
+    static const char *const trees[] = {
+        "../newlib/", "../picocrt/", "../semihost/", "../dummyhost/", "/libgcc/", "tools/sdk/",
+    };
+    const char *name = dwarf_diename(unit);
+    for (size_t index = 0; name && index < G_N_ELEMENTS(trees); index++) {
+        if (strstr(name, trees[index]))
+            return true;
+    }
+    return false;
+}
+
+/* libdw puts the compilation folder before a name that the user gave without one. */
+static const char *name_as_given(Dwarf_Die *unit, const char *path)
+{
+    const char *folder = string_attribute(unit, DW_AT_comp_dir);
+    if (!folder || !g_str_has_prefix(path, folder) || g_strcmp0(path, dwarf_diename(unit)) == 0)
+        return path;
+    const char *rest = path + strlen(folder);
+    return *rest == '/' ? rest + 1 : path;
+}
+
+static SourcePlace place_in(Dwarf_Die *unit, const char *path, unsigned line)
+{
+    SourcePlace place = {.line = line, .library = is_library_unit(unit)};
+    if (!path || line == 0)
+        return place;
+    place.file = name_as_given(unit, path);
+    while (place.library && g_str_has_prefix(place.file, "../")) /* from a build folder long gone */
+        place.file += strlen("../");
+    return place;
+}
+
+/* Places */
+
+/* clang gives line 0 to code that it has merged from several lines; the line before is close. */
+static SourcePlace place_of_code(Dwarf_Die *unit, GuestAddr pc, GuestAddr function_start)
+{
+    for (Dwarf_Line *row; (row = dwarf_getsrc_die(unit, pc)); pc--) {
+        int line = 0;
+        dwarf_lineno(row, &line);
+        if (line > 0 || dwarf_lineaddr(row, &pc) != 0 || pc <= function_start)
+            return place_in(unit, dwarf_linesrc(row, NULL, NULL), (unsigned)line);
+    }
+    return place_in(unit, NULL, 0);
+}
+
+static SourcePlace place_of_call(Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+    Dwarf_Files *files;
+    Dwarf_Word file, line;
+    if (!number_attribute(inlined, DW_AT_call_file, &file) ||
+        !number_attribute(inlined, DW_AT_call_line, &line) ||
+        dwarf_getsrcfiles(unit, &files, NULL) != 0)
+        return place_in(unit, NULL, 0);
+    return place_in(unit, dwarf_filesrc(files, file, NULL, NULL), (unsigned)line);
+}
+
+/* Moves `scope` to its block or inlined call that holds `pc`, if there is one. */
+static bool enter_scope(Dwarf_Die *scope, GuestAddr pc)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) &&
+            dwarf_haspc(&child, pc) > 0) {
+            *scope = child;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Stores the inlined calls that lead from `scope` to `pc`, outermost first, and counts them. */
+static unsigned find_inlined_calls(Dwarf_Die scope, GuestAddr pc, Dwarf_Die *calls, unsigned room)
+{
+    unsigned count = 0;
+    for (unsigned depth = 0; depth < MAX_DIE_DEPTH && count < room && enter_scope(&scope, pc);
+         depth++) {
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+            calls[count++] = scope;
+    }
+    return count;
+}
+
+/* gcc also marks the body of a C++ lambda as artificial, but that is the user's own code. */
+static bool is_artificial(Dwarf_Die *function)
+{
+    return dwarf_hasattr_integrate(function, DW_AT_artificial) &&
+           g_strcmp0(dwarf_diename(function), "operator()") != 0;
+}
+
+unsigned source_map_find(const SourceMap *map, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES])
+{
+    Extent *function = find_extent(map->functions, pc);
+    Dwarf_Die unit;
+    if (!function || !dwarf_diecu(&function->die, &unit, NULL, NULL)) {
+        Extent *code = find_extent(map->units, pc);
+        places[0] = code ? place_of_code(&code->die, pc, code->start) : (SourcePlace){0};
+        return 1;
+    }
+
+    Dwarf_Die calls[MAX_SOURCE_PLACES - 1];
+    unsigned depth = find_inlined_calls(function->die, pc, calls, G_N_ELEMENTS(calls)), count = 0;
+    places[0] = place_of_code(&unit, pc, function->start);
+    while (depth-- > 0) {
+        if (!is_artificial(&calls[depth]))
+            places[count++].function = dwarf_diename(&calls[depth]);
+        places[count] = place_of_call(&unit, &calls[depth]);
+    }
+    places[count].function = dwarf_diename(&function->die);
+    return count + 1;
+}

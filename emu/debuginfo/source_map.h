@@ -1,0 +1,27 @@
+/* From an address to the source code behind it, by DWARF. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "emu/program.h"
+
+/* A place in one function. The strings belong to the Dwarf, and are as the guest's file has them.
+ */
+typedef struct {
+    const char *function; /* NULL if unknown, as in assembly */
+    const char *file;     /* NULL if the line is unknown */
+    unsigned line;
+    bool library; /* compiled into picolibc, libgcc or the guest runtime */
+} SourcePlace;
+
+enum { MAX_SOURCE_PLACES = 64 };
+
+typedef struct SourceMap SourceMap;
+
+/* Borrows its arguments. `dwarf` may be NULL; `symbols` is a symbol table. */
+SourceMap *source_map_new(const Program *program, Dwarf *dwarf, const GArray *symbols);
+void source_map_free(SourceMap *map);
+
+/* Stores the place of `pc`, then that of each call through which it was inlined. Artificial inlined
+ * functions are left out. Returns how many places there are, and at least one, however blank. */
+unsigned source_map_find(const SourceMap *map, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES]);

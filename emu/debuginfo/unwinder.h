@@ -1,0 +1,32 @@
+/* Steps from a stack frame to its caller's, by call frame information where there is some. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "emu/debuginfo.h"
+
+/* Starts the names of the guest runtime's internal functions. */
+#define RUNTIME_PREFIX "__simt_"
+
+typedef struct {
+    GuestAddr pc;
+    bool is_caller; /* so `pc` is a return address */
+    uint32_t known; /* bit i: registers[i] has been recovered */
+    uint64_t registers[UNWIND_REGISTERS];
+} FrameState;
+
+/* An address within the instruction that the frame is executing. A call that does not return may
+ * be the last of its function, so a return address itself can belong to the next. */
+static inline GuestAddr frame_site(const FrameState *frame)
+{
+    return frame->pc - frame->is_caller;
+}
+
+typedef struct Unwinder Unwinder;
+
+/* Borrows its arguments. `dwarf` may be NULL; `symbols` is a symbol table. */
+Unwinder *unwinder_new(const Program *program, Dwarf *dwarf, const GArray *symbols);
+void unwinder_free(Unwinder *unwinder);
+
+/* Replaces `frame` with its caller's. Fails where the stack cannot be followed, and at a kernel. */
+bool unwinder_step(const Unwinder *unwinder, const Memory *memory, FrameState *frame);
