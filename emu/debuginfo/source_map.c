@@ -116,7 +116,8 @@ static Extent *find_extent(const GArray *extents, GuestAddr pc)
 static bool is_library_unit(Dwarf_Die *unit)
 {
     static const char *const trees[] = {
-        "../newlib/", "../picocrt/", "../semihost/", "../dummyhost/", "/libgcc/", "tools/sdk/",
+        "../newlib/",    "../picocrt/", "../semihost/",
+        "../dummyhost/", "/libgcc/",    "tools/sdk/runtime/",
     };
     const char *name = dwarf_diename(unit);
     for (size_t index = 0; name && index < G_N_ELEMENTS(trees); index++) {

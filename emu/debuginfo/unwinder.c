@@ -111,28 +111,37 @@ static bool step_by_rules(Step step, FrameState *caller)
     if (!find_frame_address(&step) ||
         !recover_register(&step, dwarf_frame_info(step.rules, NULL, NULL, NULL), &caller->pc))
         return false;
-    for (unsigned number = 0; number < UNWIND_REGISTERS; number++) {
+    /* The call overwrote the caller's ra, even if rules that never save it call it unchanged. */
+    for (unsigned number = REGISTER_SP + 1; number < UNWIND_REGISTERS; number++) {
         uint64_t value;
         if (recover_register(&step, (int)number, &value))
             set_register(caller, number, value);
     }
     set_register(caller, REGISTER_SP, step.cfa);
-    return caller->pc != step.callee->pc || step.cfa != step.callee->registers[REGISTER_SP];
+    return true;
 }
 
 /* Steps without rules, which work only from the innermost frame */
+
+static bool is_named(const Symbol *symbol, const char *prefix)
+{
+    return symbol && g_str_has_prefix(symbol->name, prefix);
+}
 
 static FrameState return_through(const FrameState *frame, unsigned link_register)
 {
     FrameState caller = *frame;
     caller.pc = frame->registers[link_register];
     caller.is_caller = true;
+    if (link_register == REGISTER_RA)
+        caller.known &= ~(1u << REGISTER_RA);
     return caller;
 }
 
 /* With -msave-restore a prologue is a call, linked in t0, to a routine of libgcc's. It first lowers
  * sp, by 16 bytes if they suffice and otherwise by enough for ra and all twelve saved registers.
- * A stack overflow often strikes in the stores that follow. */
+ * A stack overflow often strikes in the stores that follow, and picolibc's linker script
+ * discards the rules for them. */
 static FrameState leave_save_routine(const FrameState *frame, const Symbol *routine, unsigned xlen)
 {
     uint64_t saved = g_ascii_strtoull(routine->name + strlen(SAVE_ROUTINE), NULL, 10);
@@ -145,30 +154,31 @@ static FrameState leave_save_routine(const FrameState *frame, const Symbol *rout
 
 /* Code without rules, such as memset in assembly, is taken for a leaf function. If it has made a
  * call, ra points back into it and tells nothing. */
-static bool step_by_convention(const Unwinder *unwinder, const FrameState *frame,
-                               FrameState *caller)
+static bool leave_leaf(const Unwinder *unwinder, const FrameState *frame, const Symbol *function,
+                       FrameState *caller)
 {
-    const Symbol *function = symbol_table_find(unwinder->symbols, frame->pc);
-    if (!function || g_str_has_prefix(function->name, RESTORE_ROUTINE))
-        return false;
-    if (g_str_has_prefix(function->name, SAVE_ROUTINE))
-        *caller = leave_save_routine(frame, function, unwinder->program->xlen);
-    else
-        *caller = return_through(frame, REGISTER_RA);
-    return symbol_table_find(unwinder->symbols, frame_site(caller)) != function;
+    *caller = return_through(frame, REGISTER_RA);
+    return function && !is_named(function, RESTORE_ROUTINE) &&
+           symbol_table_find(unwinder->symbols, frame_site(caller)) != function;
 }
 
 static bool find_caller(const Unwinder *unwinder, const Memory *memory, const FrameState *frame,
                         FrameState *caller)
 {
-    if (!program_holds_code(unwinder->program, frame_site(frame))) { /* a wild jump */
+    const Program *program = unwinder->program;
+    const Symbol *function = symbol_table_find(unwinder->symbols, frame_site(frame));
+    if (!program_holds_code(program, frame_site(frame))) { /* a wild jump */
         *caller = return_through(frame, REGISTER_RA);
+        return true;
+    }
+    if (!frame->is_caller && is_named(function, SAVE_ROUTINE)) {
+        *caller = leave_save_routine(frame, function, program->xlen);
         return true;
     }
     Dwarf_Frame *rules = find_rules(unwinder, frame_site(frame));
     if (!rules)
-        return !frame->is_caller && step_by_convention(unwinder, frame, caller);
-    bool found = step_by_rules((Step){memory, unwinder->program->xlen, rules, frame, 0}, caller);
+        return !frame->is_caller && leave_leaf(unwinder, frame, function, caller);
+    bool found = step_by_rules((Step){memory, program->xlen, rules, frame, 0}, caller);
     free(rules);
     return found;
 }
@@ -176,8 +186,7 @@ static bool find_caller(const Unwinder *unwinder, const Memory *memory, const Fr
 /* A kernel returns to a stub of the runtime's, which never called it and has no caller itself. */
 static bool is_thread_root(const Unwinder *unwinder, const FrameState *frame)
 {
-    const Symbol *function = symbol_table_find(unwinder->symbols, frame_site(frame));
-    if (!function || !g_str_has_prefix(function->name, RUNTIME_PREFIX))
+    if (!is_named(symbol_table_find(unwinder->symbols, frame_site(frame)), RUNTIME_PREFIX))
         return false;
     Dwarf_Frame *rules = find_rules(unwinder, frame_site(frame));
     if (!rules)
