@@ -12,6 +12,7 @@ python = find_program('python3')
 
 subdir('bench')
 subdir('traces')
+subdir('unit')
 
 fs = import('fs')
 foreach driver : test_drivers

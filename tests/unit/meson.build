@@ -1,0 +1,27 @@
+cunit = dependency('cunit', required: false)
+if not cunit.found()
+  message('CUnit is not installed, so the unit tests are left out')
+  subdir_done()
+endif
+
+unit_support = static_library('unit-support', 'runner.c', 'host_fixture.c',
+  dependencies: [cunit, emu])
+
+# Each test's sources beyond its own file.
+unit_tests = {
+  'console': [],
+  'debuginfo': [],
+  'file_calls': [],
+  'memory': [],
+  'memory_calls': [],
+  'program': [],
+  'softfloat': files('../../target-riscv-simt/float/softfloat.c'),
+}
+
+foreach name, sources : unit_tests
+  program = executable('test_' + name, 'test_' + name + '.c', sources,
+    c_args: name == 'softfloat' ? ['-frounding-math'] : [],
+    link_with: unit_support, dependencies: [cunit, emu, libm])
+  test(name, program, suite: 'unit', timeout: 300,
+    env: {'UNIT_GUESTS': meson.current_source_dir() / 'guests'})
+endforeach
