@@ -1,0 +1,19 @@
+/* Locks that park a waiting lane. One that spun would starve a holder in its own warp. */
+#pragma once
+
+/* All zeros is a free lock. */
+typedef struct {
+    unsigned state;
+} Lock;
+
+/* The tag is the one that picolibc's <sys/lock.h> declares. */
+typedef struct __lock {
+    Lock lock;
+    unsigned owner; /* global thread id + 1, or 0 */
+    unsigned depth;
+} RecursiveLock;
+
+void __simt_lock(Lock *lock);
+void __simt_unlock(Lock *lock);
+void __simt_lock_recursive(RecursiveLock *lock);
+void __simt_unlock_recursive(RecursiveLock *lock);

@@ -1,0 +1,161 @@
+/* malloc and its family. Small blocks come from the heap. Large ones are mappings of their own:
+ * those are born zero, cost the host nothing until touched, and go back to it when freed. */
+#include "heap.h"
+#include "syscall.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    MAPPING_THRESHOLD = 256 * 1024,
+    MAPPING_ALIGNMENT = 64, /* so that a warp's load spans as few host cache lines as it can */
+};
+
+static Chunk *chunk_of(void *block)
+{
+    return (Chunk *)block - 1;
+}
+
+static size_t capacity(const Chunk *chunk)
+{
+    return chunk_size(chunk) - sizeof *chunk;
+}
+
+static bool is_mapped(const Chunk *chunk)
+{
+    return (chunk->tag & CHUNK_FLAGS) == (CHUNK_USED | CHUNK_MAPPED) &&
+           ((uintptr_t)chunk - chunk->before) % PAGE_SIZE == 0;
+}
+
+static Chunk *map_chunk(size_t size, size_t alignment)
+{
+    if (alignment < MAPPING_ALIGNMENT)
+        alignment = MAPPING_ALIGNMENT;
+
+    size_t length = align_up(size + alignment, PAGE_SIZE);
+    char *start = (char *)CHECKED_SYSCALL(MMAP, NULL, length, PROT_READ | PROT_WRITE,
+                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+
+    Chunk *chunk = chunk_of((void *)align_up((uintptr_t)start + sizeof *chunk, alignment));
+    chunk->before = (char *)chunk - start;
+    chunk->tag = (length - chunk->before) | CHUNK_USED | CHUNK_MAPPED;
+    return chunk;
+}
+
+/* `alignment` is a power of two. */
+static void *allocate(size_t size, size_t alignment)
+{
+    Chunk *chunk = NULL;
+
+    if (size <= PTRDIFF_MAX && alignment <= PTRDIFF_MAX / 2)
+        chunk = size < MAPPING_THRESHOLD ? __simt_heap_allocate(size, alignment)
+                                         : map_chunk(size, alignment);
+    if (!chunk) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return chunk + 1;
+}
+
+static void release(Chunk *chunk)
+{
+    if (is_mapped(chunk))
+        SYSCALL(MUNMAP, (char *)chunk - chunk->before, chunk->before + chunk_size(chunk));
+    else if (!__simt_heap_release(chunk))
+        __simt_fail("free: this block was already freed, overrun, or never allocated");
+}
+
+REPLACEABLE void *malloc(size_t size)
+{
+    return allocate(size, HEAP_ALIGNMENT);
+}
+
+REPLACEABLE void free(void *block)
+{
+    if (block)
+        release(chunk_of(block));
+}
+
+REPLACEABLE void *calloc(size_t count, size_t element_size)
+{
+    size_t size;
+
+    if (__builtin_mul_overflow(count, element_size, &size))
+        size = SIZE_MAX;
+
+    void *block = allocate(size, HEAP_ALIGNMENT);
+    if (block && !is_mapped(chunk_of(block)))
+        memset(block, 0, size);
+    return block;
+}
+
+static bool resize_in_place(Chunk *chunk, size_t size)
+{
+    if (is_mapped(chunk))
+        return size <= capacity(chunk) && size >= capacity(chunk) / 2;
+    return size < MAPPING_THRESHOLD && __simt_heap_resize(chunk, size);
+}
+
+REPLACEABLE void *realloc(void *block, size_t size)
+{
+    if (!block)
+        return allocate(size, HEAP_ALIGNMENT);
+
+    Chunk *chunk = chunk_of(block);
+    if (!(chunk->tag & CHUNK_USED))
+        __simt_fail("realloc: this block was already freed, overrun, or never allocated");
+    if (resize_in_place(chunk, size))
+        return block;
+
+    /* A mapping cannot grow, so one that outgrew itself gets room to do so again. */
+    bool wants_room = is_mapped(chunk) && size > capacity(chunk) && size <= PTRDIFF_MAX;
+    void *moved = wants_room ? allocate(size + size / 2, HEAP_ALIGNMENT) : NULL;
+    if (!moved)
+        moved = allocate(size, HEAP_ALIGNMENT);
+    if (moved) {
+        memcpy(moved, block, size < capacity(chunk) ? size : capacity(chunk));
+        release(chunk);
+    }
+    return moved;
+}
+
+static bool is_power_of_two(size_t value)
+{
+    return value != 0 && (value & (value - 1)) == 0;
+}
+
+REPLACEABLE void *memalign(size_t alignment, size_t size)
+{
+    if (!is_power_of_two(alignment)) {
+        errno = EINVAL;
+        return NULL;
+    }
+    return allocate(size, alignment);
+}
+
+REPLACEABLE void *aligned_alloc(size_t alignment, size_t size)
+{
+    return memalign(alignment, size);
+}
+
+REPLACEABLE int posix_memalign(void **result, size_t alignment, size_t size)
+{
+    if (!is_power_of_two(alignment) || alignment < sizeof(void *))
+        return EINVAL;
+
+    void *block = allocate(size, alignment);
+    if (!block)
+        return ENOMEM;
+    *result = block;
+    return 0;
+}
+
+REPLACEABLE size_t malloc_usable_size(void *block)
+{
+    return block ? capacity(chunk_of(block)) : 0;
+}
