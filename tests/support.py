@@ -10,6 +10,7 @@ import atexit
 import functools
 import itertools
 import os
+import random
 import re
 import shlex
 import shutil
@@ -25,6 +26,9 @@ CROSS_PREFIX = "riscv64-unknown-elf-"
 BACK_ENDS = ("avx512", "avx2", "portable")
 XLENS = (32, 64)
 EXIT_REFUSED = 125
+
+# Random tests derive everything from this, so a run repeats; another value explores further.
+SEED = os.environ.get("RVSIMT_TEST_SEED", "1")
 
 # Only a hang should ever reach this, even under sanitizers on a busy machine.
 TIMEOUT_SECONDS = 300
@@ -140,6 +144,18 @@ def back_ends():
     if "portable" not in available:
         raise AssertionError("rvsimt refuses even the portable back end")
     return available
+
+
+def seeded_random(*purpose):
+    """A generator whose numbers depend only on SEED and on `purpose`."""
+    return random.Random(" ".join(map(str, (SEED, *purpose))))
+
+
+def objdump(path, *options):
+    """Yields (address, text) for each instruction, without aliases, comments or symbols."""
+    listing = run(CROSS_PREFIX + "objdump", "-d", "-z", "-M", "no-aliases", *options, path).stdout
+    for address, text in re.findall(r"^ *(\w+):\t[\w ]+\t([^#<\n]+)", listing, re.MULTILINE):
+        yield int(address, 16), " ".join(text.split())
 
 
 def marker_line(source, marker):
