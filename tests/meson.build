@@ -11,6 +11,8 @@ test_env = environment({
 python = find_program('python3')
 
 subdir('bench')
+subdir('isa')
+subdir('paths')
 subdir('traces')
 subdir('unit')
 

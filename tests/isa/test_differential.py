@@ -1,0 +1,30 @@
+"""Every instruction gives QEMU's results bit for bit, at any warp width and on any back end."""
+
+import itertools
+import unittest
+
+import support
+from cases import GROUPS, Cases
+from differential import Comparison
+
+WIDTHS = (1, 4, 32, 33, 64)
+MAX_REPORTS = 6
+
+
+class AgreesWithQemu(unittest.TestCase):
+    def test_every_group(self):
+        for group, xlen in itertools.product(GROUPS, support.XLENS):
+            comparison = Comparison(list(group(Cases(xlen))), xlen)
+            for back_end, lanes in itertools.product(support.back_ends(), WIDTHS):
+                with self.subTest(group.__name__, xlen=xlen, simd=back_end, lanes=lanes):
+                    self.assert_none(list(comparison.failures(back_end, lanes)))
+
+    def assert_none(self, failures):
+        if failures:
+            # The last one says how the program ended, if that was wrong too.
+            shown = failures[:-1][:MAX_REPORTS - 1] + failures[-1:]
+            self.fail("\n".join([f"{len(failures)} failures with seed {support.SEED}:", *shown]))
+
+
+if __name__ == "__main__":
+    unittest.main()
