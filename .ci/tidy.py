@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy once on each C file, host and guest. Usage: .ci/tidy.py BUILD_FOLDER"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+GUEST_FOLDERS = ("examples", "tests", "tools/sdk")
+GUEST_FLAGS = [
+    "--target=riscv32-unknown-elf", "-march=rv32imafdc", "-mabi=ilp32d", "-std=gnu11",
+    "-isystem", "/usr/lib/picolibc/riscv64-unknown-elf/include",
+    f"-I{ROOT}", f"-I{ROOT}/tools/sdk/include",
+    '-DWORKLOAD="saxpy.c"',  # for tests/bench/harness_native.c
+]
+
+# The rest of gcc's flags do not change what a file means, and clang lacks some.
+MEANINGFUL_FLAGS = ("-I", "-isystem", "-D", "-std=", "-march=", "-mavx", "-mfma", "-mbmi",
+                    "-mf16c", "-mlzcnt", "-mpopcnt", "-fopenmp-simd")
+
+
+def host_files(build: Path) -> dict[Path, list[str]]:
+    """Maps each file that Meson compiles to its flags."""
+    variants = defaultdict(list)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        flags = [flag for flag in shlex.split(entry["command"])
+                 if flag.startswith(MEANINGFUL_FLAGS)]
+        variants[(build / entry["file"]).resolve()].append(flags)
+    # The engine is compiled once per XLEN and back end. Its files take turns among those
+    # variants, so that each back end's header gets read.
+    return {file: choices[index % len(choices)]
+            for index, (file, choices) in enumerate(sorted(variants.items()))}
+
+
+def guest_files() -> dict[Path, list[str]]:
+    return {file: GUEST_FLAGS for folder in GUEST_FOLDERS for file in (ROOT / folder).rglob("*.c")}
+
+
+def is_tidy(file: Path, flags: list[str], build: Path) -> bool:
+    result = subprocess.run(["clang-tidy", "--quiet", str(file), "--", *flags], cwd=build,
+                            capture_output=True, text=True)
+    if result.returncode != 0:
+        print(result.stdout + result.stderr, end="", flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    build = Path(sys.argv[1]).resolve()
+    files = guest_files() | host_files(build)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        verdicts = list(pool.map(lambda file: is_tidy(file, files[file], build), files))
+    print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
