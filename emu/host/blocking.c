@@ -15,19 +15,23 @@ bool blocking_ready(int fd, short events, int milliseconds)
     return poll(&watch, 1, milliseconds) > 0;
 }
 
-static bool should_retry(void)
+/* Judges errno. If a non-blocking descriptor was not ready, this does the waiting for it. */
+static bool should_retry(int fd, short events)
 {
-    return errno == EINTR || errno == EAGAIN;
+    if (errno != EAGAIN)
+        return errno == EINTR;
+    blocking_ready(fd, events, RECHECK_MILLISECONDS);
+    return true;
 }
 
 int64_t blocking_read(int fd, void *bytes, size_t size, Interrupt interrupted)
 {
     while (!*interrupted) {
-        if (!blocking_ready(fd, POLLIN, RECHECK_MILLISECONDS))
-            continue;
         ssize_t count = read(fd, bytes, size);
-        if (count >= 0 || !should_retry())
-            return count >= 0 ? count : -errno;
+        if (count >= 0)
+            return count;
+        if (!should_retry(fd, POLLIN))
+            return -errno;
     }
     return -EINTR;
 }
@@ -37,17 +41,15 @@ int blocking_write(int fd, const void *bytes, size_t size, size_t *written, Inte
     for (*written = 0; *written < size;) {
         /* After an interrupt, output still goes out, but only in pieces that cannot block. */
         bool hurried = *interrupted;
-        if (hurried && !blocking_ready(fd, POLLOUT, RECHECK_MILLISECONDS))
+        if (hurried && !blocking_ready(fd, POLLOUT, 0))
             return -EINTR;
         size_t piece = hurried ? MIN(size - *written, PIPE_BUF) : size - *written;
 
         ssize_t count = write(fd, (const char *)bytes + *written, piece);
         if (count > 0)
             *written += (size_t)count;
-        else if (count == 0 || !should_retry())
+        else if (count == 0 || !should_retry(fd, POLLOUT))
             return count == 0 ? -EIO : -errno;
-        else if (errno == EAGAIN)
-            blocking_ready(fd, POLLOUT, RECHECK_MILLISECONDS);
     }
     return 0;
 }

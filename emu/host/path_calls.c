@@ -56,7 +56,8 @@ static int named_descriptor(const char *name)
     return numbered ? (int)number : -1;
 }
 
-/* Linux numbers these flags differently from one processor to the next. Others are ignored. */
+/* Linux numbers these flags differently from one processor to the next. Others are ignored, and
+ * O_NONBLOCK bears only on the opening itself. */
 static int host_open_flags(uint64_t guest_flags)
 {
     static const struct {
@@ -145,7 +146,7 @@ int64_t sys_renameat2(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
 {
     Path from, to;
     int status = read_entry_path(host, args, &from);
-    if (status == 0)
+    if (status >= 0)
         status = read_entry_path(host, args + 2, &to);
     if (status < 0)
         return status;

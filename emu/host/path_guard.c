@@ -35,7 +35,7 @@ int path_guard_check(int folder, const char *path, bool follow_last_link)
         start += strspn(route->str + start, "/");
         size_t end = start + strcspn(route->str + start, "/");
         g_autofree char *prefix = g_strndup(route->str, end);
-        char target[PATH_MAX];
+        char target[PATH_MAX] = "";
         int status = inspect(folder, prefix, target);
         if (status < 0)
             return status == -ENOENT ? 0 : status;

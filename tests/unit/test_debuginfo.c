@@ -43,7 +43,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Guest, guest_clear)
 static Guest guest_open(const char *path, const char *recipe)
 {
     Program *program = program_open(path, NULL);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(program);
+    g_assert(program);
     return (Guest){recipe, program, debuginfo_new(program)};
 }
 
@@ -167,15 +167,20 @@ static void backtraces_from_each_form_of_dwarf(void)
                               "&& riscv64-unknown-elf-objcopy -R .debug_aranges crash");
 }
 
+static bool has_optional_command(const char *name)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+    if (!path)
+        printf("skipped, as %s is not installed: ", name);
+    return path != NULL;
+}
+
 static void backtraces_from_clang(void)
 {
-    g_autofree char *clang = g_find_program_in_path("clang");
-    if (clang)
+    if (has_optional_command("clang"))
         check_backtraces("clang --target=riscv32" RV32
                          "-mno-relax -g -O2 -c src/crash.c && " GCC RV32
                          "crash.o start.S -o crash" NO_LIBC);
-    else
-        printf("skipped: clang is not installed ");
 }
 
 #define COLLECTED " -DWITH_DISCARDED -ffunction-sections -Wl,--gc-sections "
@@ -191,6 +196,18 @@ static void discarded_code_does_not_shadow_what_stays(void)
     CHECK_STRING(debuginfo_location(guest.info, address_of(&guest, "_start")), start);
     CHECK_STRING(debuginfo_function(guest.info, address_of(&guest, "main")), "main");
     CHECK_CONTAINS(debuginfo_location(guest.info, address_of(&guest, "main")), "src/crash.c:1");
+}
+
+static void discarded_code_that_keeps_its_size_claims_no_lines(void)
+{
+    if (!has_optional_command("clang") || !has_optional_command("ld.lld"))
+        return;
+    g_auto(Guest) guest =
+        build("clang --target=riscv32" RV32 "-mno-relax -g -O2 -nostdlib -fuse-ld=lld "
+              "-Wl,-Ttext=0x1000,--defsym='__global_pointer$=0'" COLLECTED SOURCES);
+    g_autofree char *start = marked_line("start.S", "start");
+    CHECK_STRING(debuginfo_location(guest.info, address_of(&guest, "_start")), start);
+    CHECK_STRING(debuginfo_location(guest.info, 0x800), "0x800");
 }
 
 static void backtraces_lead_out_of_the_c_library(void)
@@ -299,6 +316,7 @@ const CU_TestInfo unit_tests[] = {
     TEST(backtraces_from_each_form_of_dwarf),
     TEST(backtraces_from_clang),
     TEST(discarded_code_does_not_shadow_what_stays),
+    TEST(discarded_code_that_keeps_its_size_claims_no_lines),
     TEST(backtraces_lead_out_of_the_c_library),
     TEST(a_stack_overflow_in_a_save_routine_is_followed_to_main),
     TEST(addresses_have_names_and_lines),

@@ -225,6 +225,14 @@ static void sleeping_advances_the_clock(void)
     CHECK_EQUAL(CALL(guest, CLOCK_GETTIME, -2, BUFFER), -EINVAL);
 }
 
+static void reading_the_wrong_end_of_a_pipe_fails_at_once(void)
+{
+    int ends[2];
+    CU_ASSERT_FATAL(pipe(ends) == 0);
+    g_autoptr(Fixture) guest = fixture_new(32, ends[0], ends[1], -1);
+    CHECK_EQUAL(CALL(guest, READ, 1, BUFFER, 1), -EBADF);
+}
+
 static void an_interrupt_ends_every_wait(void)
 {
     int ends[2];
@@ -243,19 +251,12 @@ static void an_interrupt_ends_every_wait(void)
 }
 
 const CU_TestInfo unit_tests[] = {
-    TEST(files_can_be_written_sought_and_read),
-    TEST(a_position_beyond_a_long_overflows_on_rv32),
-    TEST(large_transfers_are_complete),
-    TEST(buffers_may_lie_in_an_interleaved_stack),
-    TEST(status_has_the_rv64_layout),
-    TEST(entries_can_be_made_renamed_and_removed),
-    TEST(bad_pointers_and_numbers_are_errors),
-    TEST(the_emulators_descriptors_are_out_of_reach),
-    TEST(ordinary_links_are_followed),
-    TEST(standard_names_mean_the_guests_own_streams),
-    TEST(a_file_can_take_the_place_of_stdout),
-    TEST(running_out_of_descriptors_truncates_nothing),
-    TEST(sleeping_advances_the_clock),
-    TEST(an_interrupt_ends_every_wait),
-    CU_TEST_INFO_NULL,
+    TEST(files_can_be_written_sought_and_read), TEST(a_position_beyond_a_long_overflows_on_rv32),
+    TEST(large_transfers_are_complete),         TEST(buffers_may_lie_in_an_interleaved_stack),
+    TEST(status_has_the_rv64_layout),           TEST(entries_can_be_made_renamed_and_removed),
+    TEST(bad_pointers_and_numbers_are_errors),  TEST(the_emulators_descriptors_are_out_of_reach),
+    TEST(ordinary_links_are_followed),          TEST(standard_names_mean_the_guests_own_streams),
+    TEST(a_file_can_take_the_place_of_stdout),  TEST(running_out_of_descriptors_truncates_nothing),
+    TEST(sleeping_advances_the_clock),          TEST(reading_the_wrong_end_of_a_pipe_fails_at_once),
+    TEST(an_interrupt_ends_every_wait),         CU_TEST_INFO_NULL,
 };

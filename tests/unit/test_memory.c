@@ -52,8 +52,8 @@ static bool same_as_model(const Memory *memory, const Model *model)
         const Region *region = memory_region_at(memory, MODEL_BASE + start);
         uint8_t bytes[MODEL_SIZE];
         if (!region ? model->permissions[start] != UNMAPPED
-                    : region->start != (GuestAddr)(MODEL_BASE + start) ||
-                          region->end != (GuestAddr)(MODEL_BASE + end) ||
+                    : region->start != MODEL_BASE + (GuestAddr)start ||
+                          region->end != MODEL_BASE + (GuestAddr)end ||
                           (int)region->permissions != model->permissions[start] ||
                           !memory_peek(memory, region->start, bytes, end - start) ||
                           memcmp(bytes, model->bytes + start, end - start) != 0)

@@ -111,7 +111,7 @@ static void check_text(const Loaded *loaded, GuestAddr address, const char *expe
 static void check_region(const Loaded *loaded, GuestAddr start, GuestAddr end, unsigned permissions)
 {
     const Region *region = memory_region_at(loaded->memory, start);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(region);
+    g_assert(region);
     CHECK_EQUAL(region->start, start);
     CHECK_EQUAL(region->end, end);
     CHECK_EQUAL(region->permissions, permissions);

@@ -17,7 +17,8 @@ int table[4];
 #ifdef WITH_DISCARDED
 #define TIMES_4(statement) statement statement statement statement
 
-/* Nothing calls this, and it is large enough to reach from address 0 over the code that stays. */
+/* Nothing calls this. GNU ld leaves its description at address 0 with no size; lld keeps the size,
+ * which is enough to reach over the code that stays. */
 void discarded(void)
 {
     TIMES_4(TIMES_4(TIMES_4(TIMES_4(TIMES_4(sink += sink;)))))
