@@ -2,6 +2,9 @@
  * bit, and leaves the one rounding to encode(). Only decode() and encode() know the formats. */
 #include "target-riscv-simt/float/softfloat.h"
 
+/* Inlining all of an operation keeps its Numbers in registers. */
+#define FLATTEN __attribute__((flatten))
+
 typedef unsigned __int128 uint128;
 
 typedef enum { ZERO, FINITE, INFINITE, QUIET_NAN, SIGNALING_NAN } Kind;
@@ -83,7 +86,7 @@ static Number propagate_nan(Number a, Number b)
     return a.kind == SIGNALING_NAN || !is_nan(b) ? a : b;
 }
 
-static inline Number decode(FloatFormat format, uint64_t bits)
+static Number decode(FloatFormat format, uint64_t bits)
 {
     int width = fraction_bits(format);
     bool negative = bits & float_sign_bit(format);
@@ -120,7 +123,7 @@ typedef struct {
 } Rounded;
 
 /* The magnitude of `x` as a whole number of units of 2^unit. */
-static inline Rounded round_to_unit(Number x, int unit, Rounding rounding)
+static Rounded round_to_unit(Number x, int unit, Rounding rounding)
 {
     enum { HALF = 1 << (GUARD_BITS - 1) };
     uint128 guarded = shift_right_sticky(x.significand, unit - x.exponent - GUARD_BITS);
@@ -152,7 +155,7 @@ static uint64_t overflow(FloatEnv *env, bool negative)
     return infinite ? infinity_bits(env->format) : infinity_bits(env->format) - 1;
 }
 
-static inline uint64_t encode_magnitude(FloatEnv *env, Number x)
+static uint64_t encode_magnitude(FloatEnv *env, Number x)
 {
     int width = fraction_bits(env->format), least = 1 - bias(env->format);
     int top = x.exponent + bit_length(x.significand) - 1;
@@ -169,7 +172,7 @@ static inline uint64_t encode_magnitude(FloatEnv *env, Number x)
     return magnitude < infinity_bits(env->format) ? magnitude : overflow(env, x.negative);
 }
 
-static inline uint64_t encode(FloatEnv *env, Number x)
+static uint64_t encode(FloatEnv *env, Number x)
 {
     uint64_t sign = x.negative ? float_sign_bit(env->format) : 0;
     if (x.kind == FINITE)
@@ -189,7 +192,7 @@ static Number cancelled(Rounding rounding)
     return special(ZERO, rounding == ROUND_DOWN);
 }
 
-static inline Number finite_sum(Number a, Number b, Rounding rounding)
+static Number finite_sum(Number a, Number b, Rounding rounding)
 {
     a = widen(a, WORKING_BITS);
     b = widen(b, WORKING_BITS);
@@ -202,7 +205,7 @@ static inline Number finite_sum(Number a, Number b, Rounding rounding)
     return large.significand ? large : cancelled(rounding);
 }
 
-static inline Number sum(Number a, Number b, Rounding rounding)
+static Number sum(Number a, Number b, Rounding rounding)
 {
     if (a.kind == FINITE && b.kind == FINITE)
         return finite_sum(a, b, rounding);
@@ -213,7 +216,7 @@ static inline Number sum(Number a, Number b, Rounding rounding)
     return a.kind == INFINITE || b.kind == ZERO ? a : b;
 }
 
-static inline Number product(Number a, Number b)
+static Number product(Number a, Number b)
 {
     bool negative = a.negative != b.negative;
     if (a.kind == FINITE && b.kind == FINITE)
@@ -270,17 +273,17 @@ static Number square_root(Number x, int precision)
     return (Number){root | (root * root != x.significand), x.exponent / 2, FINITE, false};
 }
 
-uint64_t float_add(FloatEnv *env, uint64_t a, uint64_t b)
+FLATTEN uint64_t float_add(FloatEnv *env, uint64_t a, uint64_t b)
 {
     return encode(env, sum(decode(env->format, a), decode(env->format, b), env->rounding));
 }
 
-uint64_t float_mul(FloatEnv *env, uint64_t a, uint64_t b)
+FLATTEN uint64_t float_mul(FloatEnv *env, uint64_t a, uint64_t b)
 {
     return encode(env, product(decode(env->format, a), decode(env->format, b)));
 }
 
-uint64_t float_div(FloatEnv *env, uint64_t a, uint64_t b)
+FLATTEN uint64_t float_div(FloatEnv *env, uint64_t a, uint64_t b)
 {
     Number dividend = decode(env->format, a), divisor = decode(env->format, b);
     if (dividend.kind == FINITE && divisor.kind == ZERO)
@@ -288,12 +291,12 @@ uint64_t float_div(FloatEnv *env, uint64_t a, uint64_t b)
     return encode(env, quotient(dividend, divisor));
 }
 
-uint64_t float_sqrt(FloatEnv *env, uint64_t a)
+FLATTEN uint64_t float_sqrt(FloatEnv *env, uint64_t a)
 {
     return encode(env, square_root(decode(env->format, a), fraction_bits(env->format) + 1));
 }
 
-uint64_t float_fma(FloatEnv *env, uint64_t a, uint64_t b, uint64_t c)
+FLATTEN uint64_t float_fma(FloatEnv *env, uint64_t a, uint64_t b, uint64_t c)
 {
     Number exact = product(decode(env->format, a), decode(env->format, b));
     return encode(env, sum(exact, decode(env->format, c), env->rounding));
@@ -411,7 +414,7 @@ static uint64_t saturated_magnitude(FloatEnv *env, Number x, uint64_t limit)
     return limit;
 }
 
-uint64_t float_to_integer(FloatEnv *env, uint64_t a, IntegerFormat to)
+FLATTEN uint64_t float_to_integer(FloatEnv *env, uint64_t a, IntegerFormat to)
 {
     Number x = decode(env->format, a);
     bool negative = x.negative && !is_nan(x);
@@ -420,7 +423,7 @@ uint64_t float_to_integer(FloatEnv *env, uint64_t a, IntegerFormat to)
     return is_word(to) ? (uint64_t)(int32_t)result : result;
 }
 
-uint64_t float_from_integer(FloatEnv *env, uint64_t a, IntegerFormat from)
+FLATTEN uint64_t float_from_integer(FloatEnv *env, uint64_t a, IntegerFormat from)
 {
     if (is_word(from))
         a = is_signed(from) ? (uint64_t)(int32_t)a : (uint32_t)a;
@@ -428,7 +431,7 @@ uint64_t float_from_integer(FloatEnv *env, uint64_t a, IntegerFormat from)
     return encode(env, (Number){negative ? -a : a, 0, a ? FINITE : ZERO, negative});
 }
 
-uint64_t float_convert(FloatEnv *env, uint64_t a)
+FLATTEN uint64_t float_convert(FloatEnv *env, uint64_t a)
 {
     return encode(env, decode(env->format == FLOAT_SINGLE ? FLOAT_DOUBLE : FLOAT_SINGLE, a));
 }
