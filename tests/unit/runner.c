@@ -56,6 +56,7 @@ void require_command(const char *name)
 void write_file(const char *path, const void *bytes, gssize size)
 {
     size_t count = size < 0 ? strlen(bytes) : (size_t)size;
+    remove(path); /* ext4 flushes a file that is overwritten, which is slow */
     FILE *file = fopen(path, "wb");
     if (!file || fwrite(bytes, 1, count, file) != count || fclose(file) != 0)
         g_error("cannot write %s", path);
