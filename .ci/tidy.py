@@ -14,8 +14,8 @@ ROOT = Path(__file__).resolve().parent.parent
 GUEST_FOLDERS = ("examples", "tests", "tools/sdk")
 GUEST_FLAGS = [
     "--target=riscv32-unknown-elf", "-march=rv32imafdc", "-mabi=ilp32d", "-std=gnu11",
+    f"-I{ROOT}", f"-I{ROOT}/tools/sdk/include", "-D_GNU_SOURCE",
     "-isystem", "/usr/lib/picolibc/riscv64-unknown-elf/include",
-    f"-I{ROOT}", f"-I{ROOT}/tools/sdk/include",
     '-DWORKLOAD="saxpy.c"',  # for tests/bench/harness_native.c
 ]
 
