@@ -10,7 +10,7 @@ add_project_arguments('-D_GNU_SOURCE', '-DRVSIMT_VERSION="@0@"'.format(meson.pro
 
 cc = meson.get_compiler('c')
 root_include = include_directories('.')
-glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system')
+glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 libelf = dependency('libelf')
 libdw = dependency('libdw')
 jansson = dependency('jansson')

@@ -96,8 +96,7 @@ static guint carve(Memory *memory, GuestAddr start, GuestAddr end, unsigned kept
     unsigned lost = 0;
     for (guint index = first; index < last; index++)
         lost |= region(memory, index)->permissions & ~kept;
-    memory->revocations += lost != 0;
-    memory->code_revocations += (lost & ACCESS_EXECUTE) != 0;
+    memory->version += lost != 0;
     g_array_remove_range(memory->regions, first, last - first);
     return first;
 }
@@ -169,6 +168,12 @@ static uint8_t *locate(const Memory *memory, GuestAddr address, unsigned access,
         return NULL;
     *run = found->end - address;
     return memory->flat + address;
+}
+
+uint8_t *memory_locate(const Memory *memory, GuestAddr address)
+{
+    uint64_t run;
+    return locate(memory, address, 0, &run);
 }
 
 bool memory_allows(const Memory *memory, GuestAddr start, uint64_t size, unsigned access)

@@ -21,9 +21,9 @@ typedef struct {
     GuestAddr size;  /* 2^32 or 2^38 */
     GArray *regions; /* of Region: sorted and disjoint; equal neighbours are joined */
     Stacks stacks;
-    /* These count the changes that outdate what an engine has cached. */
-    uint64_t revocations;      /* some address lost a permission */
-    uint64_t code_revocations; /* ... and it was the permission to execute */
+    /* Grows when what an engine has cached may be wrong: an address has lost a permission, or the
+     * guest has said that it wrote code. */
+    uint64_t version;
 } Memory;
 
 Memory *memory_new(unsigned xlen, GError **error);
@@ -69,6 +69,9 @@ const Region *memory_region_at(const Memory *memory, GuestAddr address);
 
 /* Whether every byte of the range allows `access`. An `access` of 0 asks only if it is mapped. */
 bool memory_allows(const Memory *memory, GuestAddr start, uint64_t size, unsigned access);
+
+/* Where a mapped byte is stored. An aligned word that starts there is stored in one piece. */
+uint8_t *memory_locate(const Memory *memory, GuestAddr address);
 
 /* Copies with the guest's permissions: all of the range, or nothing. */
 bool memory_read(const Memory *memory, GuestAddr start, void *to, uint64_t size);

@@ -1,0 +1,83 @@
+# The handlers are compiled once per vector unit, XLEN and row width.
+avx2_flags = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt', '-mno-vzeroupper']
+simd_flags = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  simd_flags += {
+    'avx2': avx2_flags,
+    'avx512': avx2_flags + ['-mavx512f', '-mavx512vl', '-mavx512bw', '-mavx512dq', '-mavx512cd',
+                            '-mprefer-vector-width=512'],
+  }
+endif
+
+handler_flags = [
+  '-ffp-contract=off',  # error terms need each operation rounded as written
+  '-fno-math-errno', '-fno-trapping-math',  # the host's errno and flags are of no use
+  '-fno-strict-aliasing',
+  '-fno-stack-protector',
+]
+handler_options = []
+if get_option('b_sanitize') == 'none'
+  handler_options += 'optimization=3'
+endif
+if get_option('debug')
+  handler_flags += '-g1'  # full debug information would double the time to build
+endif
+
+handler_libraries = []
+backend_rows = []
+foreach simd, flags : simd_flags
+  if simd not in get_option('simd')
+    continue
+  endif
+  foreach xlen : [32, 64]
+    foreach lanes : [1, 32, 64]
+      # A lone thread gains nothing from AVX-512, and borrows the AVX2 copy.
+      borrows = lanes == 1 and simd == 'avx512' and 'avx2' in get_option('simd')
+      symbol = 'backend_@0@_rv@1@_x@2@'.format(borrows ? 'avx2' : simd, xlen, lanes)
+      backend_rows += 'BACKEND(@0@, @1@)'.format(symbol, simd)
+      if not borrows
+        handler_libraries += static_library(symbol, 'engine/handlers.c',
+          c_args: flags + handler_flags + [
+            '-DXLEN=@0@'.format(xlen), '-DLANES=@0@'.format(lanes), '-DBACKEND_SYMBOL=' + symbol,
+            '-DSIMD_HEADER="target-riscv-simt/engine/simd_@0@.h"'.format(simd)],
+          override_options: handler_options,
+          include_directories: root_include, dependencies: emu_dependencies)
+      endif
+    endforeach
+  endforeach
+endforeach
+
+backends = configuration_data()
+backends.set('BACKEND_LIST', ' '.join(backend_rows))
+configure_file(output: 'backends.h', configuration: backends)
+
+target_sources = files(
+  'backend.c',
+  'code_cache.c',
+  'cpu.c',
+  'engine.c',
+  'exact/access.c',
+  'exact/collective.c',
+  'exact/csr.c',
+  'exact/float.c',
+  'exact/reservation.c',
+  'exact/system.c',
+  'float/softfloat.c',
+  'flow.c',
+  'forecast.c',
+  'isa/compressed.c',
+  'isa/csr.c',
+  'isa/decode.c',
+  'isa/disassemble.c',
+  'isa/explain.c',
+  'reconverge/depth_pc.c',
+  'reconverge/mechanism.c',
+  'reconverge/simty.c',
+  'riscv.c',
+  'translate.c',
+)
+
+target = declare_dependency(
+  link_with: [static_library('target', target_sources, dependencies: emu)] + handler_libraries,
+  dependencies: [emu, libm],
+)

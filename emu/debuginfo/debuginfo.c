@@ -6,6 +6,7 @@
 #include "emu/debuginfo/source_map.h"
 #include "emu/debuginfo/symbol_table.h"
 #include "emu/debuginfo/unwinder.h"
+#include "emu/text.h"
 
 struct DebugInfo {
     const Program *program;
@@ -85,17 +86,8 @@ G_GNUC_PRINTF(2, 3) static const char *printable(DebugInfo *info, const char *fo
     g_autofree char *raw = g_strdup_vprintf(format, args);
     va_end(args);
 
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (const char *next = raw; *next;) {
-        gunichar character = g_utf8_get_char_validated(next, -1);
-        if (g_unichar_validate(character) && g_unichar_isprint(character)) {
-            g_string_append_unichar(text, character);
-            next = g_utf8_next_char(next);
-        } else {
-            g_string_append_printf(text, "\\x%02x", (unsigned char)*next++);
-        }
-    }
-    return g_string_chunk_insert_const(info->strings, text->str);
+    g_autofree char *text = text_printable(raw);
+    return g_string_chunk_insert_const(info->strings, text);
 }
 
 static const char *format_address(DebugInfo *info, GuestAddr address)

@@ -25,6 +25,8 @@ struct Console {
     Stream streams[STREAM_COUNT];
     size_t held; /* bytes in all unfinished lines */
     bool mid_line;
+    void (*before_output)(void *context);
+    void *hook_context;
     Interrupt interrupted;
 };
 
@@ -67,6 +69,8 @@ static void drain(Console *console, Stream *stream)
     GString *buffer = stream->buffer;
     if (buffer->len == 0)
         return;
+    if (stream->watched && console->before_output)
+        console->before_output(console->hook_context);
     size_t written = 0;
     int status = 0;
     if (stream->fd >= 0 && !stream->error)
@@ -194,6 +198,12 @@ bool console_check_output(const Console *console, GError **error)
                              g_strerror(console->streams[id].error));
     }
     return true;
+}
+
+void console_before_output(Console *console, void (*hook)(void *context), void *context)
+{
+    console->before_output = hook;
+    console->hook_context = context;
 }
 
 bool console_mid_line(const Console *console)

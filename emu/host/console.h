@@ -24,4 +24,5 @@ void console_threads_ended(Console *console, ThreadId first, unsigned count);
 void console_flush(Console *console);
 void console_flush_all(Console *console);
 bool console_check_output(const Console *console, GError **error);
+void console_before_output(Console *console, void (*hook)(void *context), void *context);
 bool console_mid_line(const Console *console);

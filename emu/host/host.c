@@ -82,6 +82,11 @@ bool host_check_output(const Host *host, GError **error)
     return console_check_output(host->console, error);
 }
 
+void host_before_output(Host *host, void (*hook)(void *context), void *context)
+{
+    console_before_output(host->console, hook, context);
+}
+
 bool host_mid_line(const Host *host)
 {
     return console_mid_line(host->console);

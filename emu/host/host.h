@@ -46,6 +46,9 @@ void host_flush_all(Host *host);
 /* Fails once some buffered output could not be written: the guest was told that it had been. */
 bool host_check_output(const Host *host, GError **error);
 
+/* Calls `hook` before any output goes to a terminal or to stderr. */
+void host_before_output(Host *host, void (*hook)(void *context), void *context);
+
 /* Whether the guest has left a line open on a terminal or on stderr, which a message would join. */
 bool host_mid_line(const Host *host);
 

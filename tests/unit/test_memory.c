@@ -95,18 +95,16 @@ static void ranges_cannot_leave_the_address_space(void)
     }
 }
 
-static void only_lost_permissions_count_as_revocations(void)
+static void only_lost_permissions_change_the_version(void)
 {
     g_autoptr(Memory) memory = memory_new(32, NULL);
     memory_map(memory, 0x1000, 0x1000, ACCESS_READ);
     memory_map(memory, 0x1000, 0x2000, ACCESS_ALL);
-    CHECK_EQUAL(memory->revocations, 0);
+    CHECK_EQUAL(memory->version, 0);
     memory_map(memory, 0x1000, 1, ACCESS_READ | ACCESS_EXECUTE);
-    CHECK_EQUAL(memory->revocations, 1);
-    CHECK_EQUAL(memory->code_revocations, 0);
+    CHECK_EQUAL(memory->version, 1);
     memory_unmap(memory, 0x2000, 1);
-    CHECK_EQUAL(memory->revocations, 2);
-    CHECK_EQUAL(memory->code_revocations, 1);
+    CHECK_EQUAL(memory->version, 2);
 }
 
 static void strings_must_end_within_their_bounds(void)
@@ -176,8 +174,8 @@ static void stacks_end_in_gaps_and_hold_no_code(void)
 }
 
 const CU_TestInfo unit_tests[] = {
-    TEST(random_changes_match_a_byte_by_byte_model),  TEST(ranges_cannot_leave_the_address_space),
-    TEST(only_lost_permissions_count_as_revocations), TEST(strings_must_end_within_their_bounds),
-    TEST(stacks_look_linear_and_are_private),         TEST(one_word_of_every_lane_forms_a_row),
-    TEST(stacks_end_in_gaps_and_hold_no_code),        CU_TEST_INFO_NULL,
+    TEST(random_changes_match_a_byte_by_byte_model), TEST(ranges_cannot_leave_the_address_space),
+    TEST(only_lost_permissions_change_the_version),  TEST(strings_must_end_within_their_bounds),
+    TEST(stacks_look_linear_and_are_private),        TEST(one_word_of_every_lane_forms_a_row),
+    TEST(stacks_end_in_gaps_and_hold_no_code),       CU_TEST_INFO_NULL,
 };

@@ -1,0 +1,220 @@
+#include "emu/diagnostics/describe.h"
+
+#include <inttypes.h>
+
+#include "emu/text.h"
+
+enum {
+    MAX_FRAMES = 4096,
+    SHOWN_FRAMES = 24,
+    LIBRARY_FRAMES = 32,
+    SHOWN_RANGES = 8,
+    MAX_STRING = 4096
+};
+
+void describe_mask(GString *text, LaneMask mask, unsigned lanes)
+{
+    for (unsigned lane = 0; lane < lanes; lane++)
+        g_string_append_c(text, mask & lane_bit(lane) ? '1' : '0');
+}
+
+void describe_address(GString *text, const Machine *machine, GuestAddr address)
+{
+    bool wide = machine->program->xlen == 64 && address > UINT32_MAX;
+    g_string_append_printf(text, "0x%08" PRIx64, wide ? address : (uint32_t)address);
+}
+
+void describe_thread(GString *text, const Machine *machine, const Warp *warp, unsigned lane)
+{
+    if (machine_is_main(machine, warp))
+        g_string_append(text, "the main thread");
+    else
+        g_string_append_printf(text, "thread %" PRId64 " (block %u, warp %u, lane %u)",
+                               warp_global_id(warp, lane), warp->block->id, warp->id, lane);
+}
+
+typedef struct {
+    ThreadId first, last;
+} ThreadRange;
+
+static GArray *thread_ranges(const Warp *warps, const LaneMask *lanes, unsigned count)
+{
+    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(ThreadRange));
+    for (unsigned i = 0; i < count; i++) {
+        FOR_EACH_LANE (lane, lanes[i]) {
+            ThreadId id = warp_global_id(&warps[i], lane);
+            ThreadRange *last =
+                ranges->len ? &g_array_index(ranges, ThreadRange, ranges->len - 1) : NULL;
+            if (last && last->last + 1 == id)
+                last->last = id;
+            else
+                g_array_append_vals(ranges, &(ThreadRange){id, id}, 1);
+        }
+    }
+    return ranges;
+}
+
+void describe_threads(GString *text, const Warp *warps, const LaneMask *lanes, unsigned count)
+{
+    g_autoptr(GArray) ranges = thread_ranges(warps, lanes, count);
+    for (guint i = 0; i < MIN(ranges->len, SHOWN_RANGES); i++) {
+        ThreadRange range = g_array_index(ranges, ThreadRange, i);
+        bool several = ranges->len > 1 || range.last > range.first;
+        g_string_append_printf(text, "%s%" PRId64,
+                               i         ? ", "
+                               : several ? "threads "
+                                         : "thread ",
+                               range.first);
+        if (range.last > range.first)
+            g_string_append_printf(text, "-%" PRId64, range.last);
+    }
+    if (ranges->len > SHOWN_RANGES)
+        g_string_append(text, " and more");
+}
+
+static GArray *backtrace_of(const Machine *machine, const Warp *warp, unsigned lane, GuestAddr pc,
+                            unsigned max_frames)
+{
+    uint64_t registers[UNWIND_REGISTERS];
+    machine->target->read_registers(warp->cpu, lane, registers);
+    return debuginfo_backtrace(machine->debug_info, machine->memory, pc, registers, max_frames);
+}
+
+void describe_place(GString *text, const Machine *machine, const Warp *warp, unsigned lane,
+                    GuestAddr pc)
+{
+    g_autoptr(GArray) frames = backtrace_of(machine, warp, lane, pc, LIBRARY_FRAMES);
+    bool in_code = memory_allows(machine->memory, pc, 1, ACCESS_EXECUTE);
+    guint user = in_code ? 0 : 1;
+    while (user < frames->len && g_array_index(frames, Frame, user).library)
+        user++;
+    if (user == 0 || user >= frames->len) {
+        g_string_append(text, debuginfo_location(machine->debug_info, pc));
+        return;
+    }
+    g_string_append(text, g_array_index(frames, Frame, user).location);
+    const char *callee = g_array_index(frames, Frame, user - 1).function;
+    if (in_code && !g_str_has_prefix(callee, "__"))
+        g_string_append_printf(text, " (in %s)", callee);
+}
+
+static bool same_frame(const Frame *a, const Frame *b)
+{
+    return a->pc == b->pc && a->function == b->function && a->location == b->location;
+}
+
+/* Returns how many frames, from this one on, the line stands for: recursion is folded. */
+static guint describe_frame(GString *text, const Machine *machine, const GArray *frames,
+                            guint index)
+{
+    const Frame *frame = &g_array_index(frames, Frame, index);
+    guint count = 1;
+    while (index + count < frames->len && same_frame(frame, frame + count))
+        count++;
+    g_string_append_printf(text, "    #%-2u ", index);
+    describe_address(text, machine, frame->pc);
+    g_string_append_printf(text, " %s at %s%s", frame->function, frame->location,
+                           frame->inlined ? " (inlined)" : "");
+    if (count > 1)
+        g_string_append_printf(text, " (%u times)", count);
+    g_string_append_c(text, '\n');
+    return count;
+}
+
+void describe_backtrace(GString *text, const Machine *machine, const Warp *warp, unsigned lane,
+                        GuestAddr pc)
+{
+    enum { OUTERMOST_FRAMES = 3 };
+    g_autoptr(GArray) frames = backtrace_of(machine, warp, lane, pc, MAX_FRAMES);
+    g_string_append(text, "  backtrace:\n");
+    for (guint index = 0, lines = 0; index < frames->len; lines++) {
+        if (lines == SHOWN_FRAMES && index + OUTERMOST_FRAMES < frames->len) {
+            g_string_append(text, "    ...\n");
+            index = frames->len - OUTERMOST_FRAMES;
+        }
+        index += describe_frame(text, machine, frames, index);
+    }
+    if (frames->len == MAX_FRAMES)
+        g_string_append(text, "    ...\n");
+}
+
+static void describe_barrier_wait(GString *text, const Block *block)
+{
+    g_autofree LaneMask *missing = g_new(LaneMask, block->warp_count);
+    for (unsigned i = 0; i < block->warp_count; i++)
+        missing[i] = block->warps[i].live & ~block->warps[i].at_barrier;
+    g_string_append(text, "waits at a barrier for ");
+    describe_threads(text, block->warps, missing, block->warp_count);
+}
+
+static void describe_futex_wait(GString *text, const Machine *machine, GuestAddr address)
+{
+    const char *symbol = debuginfo_symbol(machine->debug_info, address);
+    g_string_append(text, "waits for the lock at ");
+    describe_address(text, machine, address);
+    if (symbol)
+        g_string_append_printf(text, " (%s)", symbol);
+}
+
+/* Says why a lane is parked. Returns the lanes that are parked for the same reason. */
+static LaneMask describe_wait(GString *text, const Machine *machine, const Warp *warp,
+                              unsigned lane)
+{
+    if (warp->at_barrier & lane_bit(lane)) {
+        describe_barrier_wait(text, warp->block);
+        return warp->at_barrier;
+    }
+    CollectiveWait wait;
+    if (machine->target->collective_wait(warp->cpu, lane, &wait)) {
+        g_string_append_printf(text, "waits in %s (members 0x%" PRIx64 ") for ", wait.operation,
+                               wait.members);
+        describe_threads(text, warp, &wait.missing, 1);
+        return wait.lanes;
+    }
+    GuestAddr address;
+    LaneMask waiting = futex_waiting_with(&machine->futexes, warp, lane, &address);
+    if (waiting) {
+        describe_futex_wait(text, machine, address);
+        return waiting;
+    }
+    g_string_append(text, "spins, and has yielded");
+    return warp->progress.asleep | lane_bit(lane);
+}
+
+/* `shown_pc` is the instruction to name, which for parked lanes is the one that they wait in. */
+static void describe_path(GString *text, const Machine *machine, const Warp *warp, Path path,
+                          GuestAddr shown_pc, const char *state)
+{
+    g_string_append(text, "    ");
+    describe_mask(text, path.lanes, machine_is_main(machine, warp) ? 1 : machine->config.lanes);
+    g_string_append_c(text, ' ');
+    describe_address(text, machine, path.pc);
+    g_string_append_c(text, ' ');
+    describe_place(text, machine, warp, lanes_first(path.lanes), shown_pc);
+    g_string_append_printf(text, ": %s\n", state);
+}
+
+void describe_paths(GString *text, const Machine *machine, const Warp *warp)
+{
+    Path paths[MAX_LANES];
+    unsigned count = machine->target->runnable_paths(warp->cpu, paths);
+    for (unsigned i = 0; i < count; i++)
+        describe_path(text, machine, warp, paths[i], paths[i].pc, i ? "ready" : "active");
+
+    count = machine->target->parked_paths(warp->cpu, paths);
+    for (const Path *path = paths; path < paths + count; path++) {
+        for (LaneMask left = path->lanes, lanes; left; left &= ~lanes) {
+            g_autoptr(GString) state = g_string_new(NULL);
+            lanes = left & describe_wait(state, machine, warp, lanes_first(left));
+            GuestAddr shown_pc = lanes & warp->progress.asleep ? path->pc : path->pc - 1;
+            describe_path(text, machine, warp, (Path){path->pc, lanes}, shown_pc, state->str);
+        }
+    }
+}
+
+void describe_guest_string(GString *text, const Machine *machine, GuestAddr address)
+{
+    g_autofree char *string = memory_read_string(machine->memory, address, MAX_STRING);
+    g_autofree char *printable = text_printable(string ? string : "?");
+    g_string_append(text, printable);
+}

@@ -1,0 +1,138 @@
+#include "emu/diagnostics/diagnostics.h"
+
+#include "emu/diagnostics/describe.h"
+#include "emu/diagnostics/fault.h"
+
+/* Neighbouring warps whose paths read the same. */
+typedef struct {
+    const Warp *first, *last;
+    GString *paths;
+} WarpGroup;
+
+static void describe_group(GString *text, const WarpGroup *group)
+{
+    const Warp *first = group->first, *last = group->last;
+    if (!first)
+        return;
+    g_string_append_printf(text, "  block %u, warp %u", first->block->id, first->id);
+    if (last->block != first->block)
+        g_string_append_printf(text, " to block %u, warp %u", last->block->id, last->id);
+    else if (last != first)
+        g_string_append_printf(text, " to warp %u", last->id);
+    g_string_append_printf(text, ":\n%s", group->paths->str);
+}
+
+static void describe_warps(GString *text, const Machine *machine)
+{
+    g_autoptr(GString) paths = g_string_new(NULL), previous = g_string_new(NULL);
+    WarpGroup group = {.paths = previous};
+    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+        g_string_truncate(paths, 0);
+        describe_paths(paths, machine, warp);
+        if (!g_string_equal(paths, previous)) {
+            describe_group(text, &group);
+            group.first = warp->live ? warp : NULL;
+            g_string_assign(previous, paths->str);
+        }
+        group.last = warp;
+    }
+    describe_group(text, &group);
+}
+
+void diagnose_whereabouts(const Machine *machine, GString *text)
+{
+    const Launch *launch = &machine->launch;
+    if (launch->running) {
+        g_string_append_printf(text, "  in %s, with %u of %u blocks done; lane 0 is leftmost\n",
+                               debuginfo_function(machine->debug_info, launch->kernel.entry),
+                               launch->blocks_ended, launch->kernel.blocks);
+        describe_warps(text, machine);
+        return;
+    }
+    g_string_append(text, "  the main thread:\n");
+    describe_paths(text, machine, &machine->main);
+    Path path = machine->target->active_path(machine->main.cpu);
+    if (path.lanes)
+        describe_backtrace(text, machine, &machine->main, 0, path.pc);
+}
+
+/* The first lane that waits stands for the deadlock. */
+static void describe_deadlock(GString *text, const Machine *machine)
+{
+    const Warp *first = machine->launch.running ? NULL : &machine->main;
+    FOR_EACH_RESIDENT_WARP (warp, &machine->residency)
+        first = !first && warp->live ? warp : first;
+    Path paths[MAX_LANES];
+    machine->target->parked_paths(first->cpu, paths);
+    unsigned lane = lanes_first(paths->lanes);
+
+    g_string_append(text, "deadlock: no thread can run, and ");
+    describe_thread(text, machine, first, lane);
+    g_string_append(text, " waits at ");
+    describe_place(text, machine, first, lane, paths->pc - 1);
+    g_string_append_c(text, '\n');
+    describe_backtrace(text, machine, first, lane, paths->pc - 1);
+    diagnose_whereabouts(machine, text);
+}
+
+/* The runtime's atomic helpers poll on behalf of their callers. */
+static void describe_spin(GString *text, const Machine *machine, const Stop *stop)
+{
+    bool in_helper = g_str_has_prefix(debuginfo_function(machine->debug_info, stop->pc), "__");
+    describe_thread(text, machine, stop->warp, lanes_first(stop->spinning));
+    g_string_append_printf(
+        text, " spins at %s",
+        debuginfo_location(machine->debug_info, in_helper ? stop->call_pc : stop->pc));
+}
+
+static void describe_livelock(GString *text, const Machine *machine, const Stop *stop)
+{
+    const Launch *launch = &machine->launch;
+    g_string_append(text, "livelock: ");
+    describe_spin(text, machine, stop);
+    if (stop->starving)
+        g_string_append(
+            text, ", and keeps other lanes of its warp from running\n  lockstep hardware hangs so; "
+                  "release a lock inside the loop that takes it, or leave out --no-yield\n");
+    else
+        g_string_append(text, ", and no thread that can run will end the loop\n");
+    if (!stop->starving && launch->blocks_started < launch->kernel.blocks)
+        g_string_append(
+            text,
+            "  later blocks start only as these end, so blocks must not wait for each other\n");
+
+    Path active = machine->target->active_path(stop->warp->cpu);
+    if (active.lanes)
+        describe_backtrace(text, machine, stop->warp, lanes_first(active.lanes), active.pc);
+    diagnose_whereabouts(machine, text);
+}
+
+void diagnose_stop(const Machine *machine, const Stop *stop, GString *text)
+{
+    switch (stop->kind) {
+    case STOP_FAULT:
+        fault_describe(text, machine, stop);
+        break;
+    case STOP_DEADLOCK:
+        describe_deadlock(text, machine);
+        break;
+    case STOP_LIVELOCK:
+        describe_livelock(text, machine, stop);
+        break;
+    case STOP_LOCKSTEP:
+        g_string_append(text, "warning: ");
+        describe_spin(text, machine, stop);
+        g_string_append(text, " and starves lanes of its own warp; lockstep hardware would hang "
+                              "here, but rvsimt lets them run\n");
+        break;
+    case STOP_NONE:
+    case STOP_EXITED:
+        break;
+    }
+}
+
+int diagnose_status(const Machine *machine, const Stop *stop)
+{
+    return stop->kind == STOP_FAULT ? STATUS_SIGNAL_BASE + fault_signal(machine, stop)
+                                    : STATUS_STUCK;
+}

@@ -1,0 +1,182 @@
+/* A fault's message: the cause and the thread, a detail or remedy, a backtrace, the warp's paths.
+ */
+#include "emu/diagnostics/fault.h"
+
+#include <inttypes.h>
+
+#include "emu/diagnostics/describe.h"
+
+/* Linux's numbers, which are the guest's on any host. */
+enum {
+    GUEST_SIGILL = 4,
+    GUEST_SIGTRAP = 5,
+    GUEST_SIGABRT = 6,
+    GUEST_SIGBUS = 7,
+    GUEST_SIGSEGV = 11
+};
+
+/* The call with which a thread failed an assertion or raised a signal. */
+static Syscall last_call(const Machine *machine, const Stop *stop)
+{
+    Syscall call;
+    machine->target->read_syscall(stop->warp->cpu, lanes_first(stop->fault.lanes), &call);
+    return call;
+}
+
+int fault_signal(const Machine *machine, const Stop *stop)
+{
+    switch (stop->fault.kind) {
+    case FAULT_ILLEGAL_INSTRUCTION:
+    case FAULT_BAD_ROUNDING_MODE:
+        return GUEST_SIGILL;
+    case FAULT_BREAKPOINT:
+        return GUEST_SIGTRAP;
+    case FAULT_ASSERTION:
+        return GUEST_SIGABRT;
+    case FAULT_MISALIGNED_ATOMIC:
+        return GUEST_SIGBUS;
+    case FAULT_SIGNAL:
+        return (int)last_call(machine, stop).args[1];
+    default:
+        return GUEST_SIGSEGV;
+    }
+}
+
+static const char *cause(const Machine *machine, const Stop *stop)
+{
+    switch (stop->fault.kind) {
+    case FAULT_STORE:
+        if (memory_allows(machine->memory, stop->fault.address, 1, ACCESS_EXECUTE) &&
+            program_holds_code(machine->program, stop->fault.address))
+            return "write to code";
+        return "bad address";
+    case FAULT_STACK_OVERFLOW:
+        return "stack overflow";
+    case FAULT_MISALIGNED_ATOMIC:
+        return "misaligned atomic";
+    case FAULT_ILLEGAL_INSTRUCTION:
+    case FAULT_BAD_ROUNDING_MODE:
+        return "illegal instruction";
+    case FAULT_BREAKPOINT:
+        return "ebreak";
+    case FAULT_ASSERTION:
+        return "assertion failed";
+    case FAULT_SIGNAL:
+        return fault_signal(machine, stop) == GUEST_SIGABRT ? "abort" : "signal";
+    default:
+        return "bad address";
+    }
+}
+
+static void describe_target(GString *text, const Machine *machine, GuestAddr address)
+{
+    const char *symbol = debuginfo_symbol(machine->debug_info, address);
+    describe_address(text, machine, address);
+    if (symbol)
+        g_string_append_printf(text, " (%s)", symbol);
+}
+
+static const char *why_bad(const Machine *machine, const Fault *fault)
+{
+    const Memory *memory = machine->memory;
+    if (memory_allows(memory, fault->address, fault->size, 0))
+        return fault->kind == FAULT_STORE ? "which is read-only" : "which is not readable";
+    if (fault->address < GUEST_PAGE_SIZE)
+        return "through a null pointer";
+    if (stacks_span(&memory->stacks, fault->address))
+        return "which lies between two threads' stacks; check the indexes into local arrays";
+    if (fault->address - memory_shared_start(memory) < MEMORY_SHARED_SPAN)
+        return "which lies outside the block's shared memory; simt_launch_grid can ask for more";
+    return memory_allows(memory, fault->address, 1, 0) ? "which runs past the end of mapped memory"
+                                                       : "where nothing is mapped";
+}
+
+static void describe_overflow(GString *text, const Machine *machine, const Stop *stop)
+{
+    const Warp *warp = stop->warp;
+    bool is_main = machine_is_main(machine, warp);
+    uint64_t size = is_main ? MEMORY_MAIN_STACK_SIZE : warp->block->kernel->sp_offset;
+    g_string_append_printf(
+        text, "the thread has %" PRIu64 " bytes of stack and needs at least %" PRIu64 "; ", size,
+        size + stop->fault.excess);
+    g_string_append(text, is_main || machine->config.boot_warps
+                              ? "recurse less deeply, or make large arrays static"
+                              : "use less, or give simt_launch_grid a larger stack_size");
+}
+
+static void describe_assertion(GString *text, const Machine *machine, const Stop *stop)
+{
+    Syscall call = last_call(machine, stop);
+    describe_guest_string(text, machine, call.args[1]);
+    g_string_append_printf(text, ":%d: assert(", (int32_t)call.args[2]);
+    describe_guest_string(text, machine, call.args[0]);
+    g_string_append_c(text, ')');
+}
+
+static void describe_detail(GString *text, const Machine *machine, const Stop *stop)
+{
+    const Fault *fault = &stop->fault;
+    switch (fault->kind) {
+    case FAULT_LOAD:
+    case FAULT_STORE:
+        g_string_append_printf(text, "%u-byte %s ", fault->size,
+                               fault->kind == FAULT_LOAD ? "load from" : "store to");
+        describe_target(text, machine, fault->address);
+        g_string_append_printf(text, ", %s", why_bad(machine, fault));
+        break;
+    case FAULT_FETCH:
+        g_string_append(text, "jump to ");
+        describe_target(text, machine, fault->address);
+        g_string_append(text, ", which is not code; check function pointers and return addresses");
+        break;
+    case FAULT_MISALIGNED_ATOMIC:
+        describe_target(text, machine, fault->address);
+        g_string_append_printf(text, " is not a multiple of %u, the size of the access",
+                               fault->size);
+        break;
+    case FAULT_STACK_OVERFLOW:
+        describe_overflow(text, machine, stop);
+        break;
+    case FAULT_ILLEGAL_INSTRUCTION:
+        machine->target->explain_illegal(machine->memory, machine->program->xlen, stop->pc, text);
+        break;
+    case FAULT_BAD_ROUNDING_MODE:
+        g_string_append(text, "frm holds no rounding mode; set it to one of 0 to 4");
+        break;
+    case FAULT_BREAKPOINT:
+        g_string_append(text, "a breakpoint or trap instruction; compilers emit one for "
+                              "__builtin_trap and where they can see a null pointer being used");
+        break;
+    case FAULT_ASSERTION:
+        describe_assertion(text, machine, stop);
+        break;
+    case FAULT_SIGNAL:
+        g_string_append_printf(text, "the program raised signal %d", fault_signal(machine, stop));
+        break;
+    }
+}
+
+void fault_describe(GString *text, const Machine *machine, const Stop *stop)
+{
+    const Warp *warp = stop->warp;
+    unsigned lane = lanes_first(stop->fault.lanes);
+    g_string_append_printf(text, "%s in ", cause(machine, stop));
+    describe_thread(text, machine, warp, lane);
+    g_string_append(text, " at ");
+    describe_place(text, machine, warp, lane, stop->pc);
+    g_string_append(text, "\n  ");
+    describe_detail(text, machine, stop);
+    g_string_append_c(text, '\n');
+
+    LaneMask others = stop->fault.lanes & ~lane_bit(lane);
+    if (others) {
+        g_string_append(text, "  likewise in ");
+        describe_threads(text, warp, &others, 1);
+        g_string_append_c(text, '\n');
+    }
+    describe_backtrace(text, machine, warp, lane, stop->pc);
+    if (!machine_is_main(machine, warp)) {
+        g_string_append(text, "  the warp's paths, lane 0 leftmost:\n");
+        describe_paths(text, machine, warp);
+    }
+}

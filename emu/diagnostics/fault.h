@@ -1,0 +1,8 @@
+#pragma once
+
+#include "emu/machine.h"
+
+void fault_describe(GString *text, const Machine *machine, const Stop *stop);
+
+/* The signal that a Linux process would have died of. */
+int fault_signal(const Machine *machine, const Stop *stop);

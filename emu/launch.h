@@ -1,0 +1,46 @@
+/* Launches: checking a request, starting and finishing it, and the tally per kernel. */
+#pragma once
+
+#include "emu/warp.h"
+
+enum { MAX_BLOCK_SIZE = 1024, BOOT_STACK_SIZE = 16 << 10 };
+
+/* All launches of one kernel. */
+typedef struct {
+    GuestAddr entry;
+    uint64_t launches, threads;
+    Counters counters;
+    int64_t microseconds;
+} KernelTally;
+
+typedef struct {
+    bool running;
+    Kernel kernel;
+    GByteArray *tls_image;
+    uint32_t blocks_started, blocks_ended;
+    int64_t start_time; /* by g_get_monotonic_time */
+    Counters counters;  /* of the running launch, since it was last tallied */
+    int64_t tally_time;
+    KernelTally *tally;
+    GPtrArray *tallies; /* in the order of first launches */
+    GHashTable *tallies_by_entry;
+} Launch;
+
+void launch_init(Launch *launch);
+void launch_clear(Launch *launch);
+
+/* One block of `threads` that begin at the program's entry. */
+Kernel launch_from_entry(const Machine *machine, uint32_t threads);
+
+bool launch_boot(Machine *machine, GError **error);
+
+/* RVSIMT_SYS_LAUNCH, from the main thread. */
+int64_t launch_request(Machine *machine, GuestAddr request);
+
+/* Its last block has ended. */
+void launch_finish(Machine *machine);
+
+/* Brings the tallies up to date with a launch that is still running. */
+void launch_tally(Launch *launch);
+
+void counters_add(Counters *sum, const Counters *more);

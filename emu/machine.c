@@ -1,0 +1,118 @@
+#include "emu/machine.h"
+
+#include "emu/error.h"
+
+static Engine *new_engine(Machine *machine, unsigned lanes, Counters *counters)
+{
+    return machine->target->engine_new(&(EngineConfig){
+        .program = machine->program,
+        .memory = machine->memory,
+        .probes = &machine->probes,
+        .counters = counters,
+        .lanes = lanes,
+        .simd = machine->config.simd,
+        .mechanism = machine->config.mechanism,
+    });
+}
+
+/* The main thread is a launch of one thread that has an ordinary stack. */
+static bool start_main_thread(Machine *machine, GError **error)
+{
+    const MachineConfig *config = &machine->config;
+    MainStack stack;
+    if (!program_build_stack(machine->program, machine->memory, config->argv, config->envp, &stack,
+                             error))
+        return false;
+
+    machine->main_kernel = launch_from_entry(machine, 1);
+    machine->main_kernel.sp_offset = stack.sp - stack.bottom;
+    machine->main_kernel.main_argv = stack.argv;
+    machine->main_engine = new_engine(machine, 1, &machine->main_counters);
+    machine->main_block = (Block){.kernel = &machine->main_kernel,
+                                  .live_threads = 1,
+                                  .warp_count = 1,
+                                  .warps = &machine->main};
+    WarpStacks stacks = {.bottom = stack.bottom, .size = stack.top - stack.bottom};
+    machine->main = (Warp){.cpu = machine->target->cpu_new(machine->main_engine, &stacks),
+                           .block = &machine->main_block,
+                           .live = 1};
+    machine->target->start(machine->main.cpu,
+                           &(WarpStart){.kernel = &machine->main_kernel, .lanes = 1});
+    machine->current = &machine->main;
+    return true;
+}
+
+static bool load_program(Machine *machine, GError **error)
+{
+    const MachineConfig *config = &machine->config;
+    machine->program = program_open(config->argv[0], error);
+    if (!machine->program)
+        return false;
+    machine->memory = memory_new(machine->program->xlen, error);
+    if (!machine->memory || !program_load(machine->program, machine->memory, error))
+        return false;
+
+    HostConfig host = {
+        .xlen = machine->program->xlen,
+        .heap_start = machine->program->end,
+        .flat_ram = machine->program->kind == PROGRAM_BARE_METAL,
+        .interrupted = config->interrupted,
+    };
+    memcpy(host.stdio, config->stdio, sizeof host.stdio);
+    machine->host = host_new(machine->memory, &host);
+    machine->debug_info = debuginfo_new(machine->program);
+    return true;
+}
+
+static bool resolve_names(MachineConfig *config, GError **error)
+{
+    config->simd = config->target->choose_simd(config->simd, error);
+    if (!config->simd)
+        return false;
+    config->mechanism = config->target->choose_mechanism(config->mechanism, error);
+    return config->mechanism != NULL;
+}
+
+Machine *machine_new(const MachineConfig *config, GError **error)
+{
+    g_autoptr(Machine) machine = g_new0(Machine, 1);
+    machine->config = *config;
+    machine->target = config->target;
+    launch_init(&machine->launch);
+    progress_init(machine);
+    if (!resolve_names(&machine->config, error) || !load_program(machine, error))
+        return NULL;
+
+    machine->warp_engine = new_engine(machine, config->lanes, &machine->launch.counters);
+    if (config->boot_warps ? !launch_boot(machine, error) : !start_main_thread(machine, error))
+        return NULL;
+    return g_steal_pointer(&machine);
+}
+
+void machine_free(Machine *machine)
+{
+    if (!machine)
+        return;
+    const Target *target = machine->target;
+    futexes_clear(&machine->futexes);
+    residency_clear(machine);
+    progress_clear(&machine->progress);
+    launch_clear(&machine->launch);
+    probes_clear(&machine->probes);
+    g_clear_pointer(&machine->main.cpu, target->cpu_free);
+    g_clear_pointer(&machine->main_engine, target->engine_free);
+    g_clear_pointer(&machine->warp_engine, target->engine_free);
+    g_clear_pointer(&machine->host, host_free);
+    g_clear_pointer(&machine->debug_info, debuginfo_free);
+    g_clear_pointer(&machine->memory, memory_free);
+    g_clear_pointer(&machine->program, program_free);
+    g_free(machine);
+}
+
+const Stop *machine_run(Machine *machine, uint64_t *budget)
+{
+    if (machine->stop.kind == STOP_LOCKSTEP)
+        machine->stop.kind = STOP_NONE;
+    scheduler_run(machine, budget);
+    return &machine->stop;
+}

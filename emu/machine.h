@@ -1,0 +1,95 @@
+/* The whole emulated machine: a program, its memory, its main thread and the warps of its launches.
+ * It runs in slices, and can be looked at between any two instructions. */
+#pragma once
+
+#include "emu/futex.h"
+#include "emu/launch.h"
+#include "emu/progress.h"
+#include "emu/residency.h"
+#include "emu/scheduler.h"
+
+enum { DEFAULT_LANES = 32, DEFAULT_QUANTUM = 16384 };
+
+typedef struct {
+    const Target *target;
+    const char *simd, *mechanism; /* NULL for the default */
+    unsigned lanes;
+    unsigned boot_warps; /* 0 for hosted mode */
+    uint64_t quantum;
+    bool yield;
+    char *const *argv, *const *envp; /* argv[0] is the program's path */
+    int stdio[3];
+    const volatile sig_atomic_t *interrupted; /* see HostConfig */
+} MachineConfig;
+
+typedef enum {
+    STOP_NONE,     /* the slice is over */
+    STOP_LOCKSTEP, /* the run can go on, but lockstep hardware would have hung. Comes only once */
+    STOP_EXITED,
+    STOP_FAULT,
+    STOP_DEADLOCK,
+    STOP_LIVELOCK,
+} StopKind;
+
+typedef struct {
+    StopKind kind;
+    int status;       /* for EXITED */
+    const Warp *warp; /* that faulted or spins, */
+    GuestAddr pc;     /* where, */
+    Fault fault;      /* and why */
+    LaneMask spinning;
+    GuestAddr call_pc; /* see Forecast */
+    bool starving;     /* spinning lanes keep others of their warp from running */
+} Stop;
+
+struct Machine {
+    MachineConfig config; /* with the defaults filled in */
+    const Target *target;
+    Program *program;
+    Memory *memory;
+    DebugInfo *debug_info;
+    Host *host;
+    ProbeSet probes;
+
+    Engine *main_engine; /* NULL in boot mode */
+    Kernel main_kernel;
+    Block main_block;
+    Warp main;
+    Counters main_counters;
+
+    Engine *warp_engine;
+    Launch launch;
+    Residency residency;
+    Scheduler scheduler;
+    Futexes futexes;
+    Progress progress;
+
+    Warp *current;          /* that is running, or ran last */
+    ThreadId failed_thread; /* the lowest that has exited with a status other than 0, */
+    int failed_status;      /* and that status */
+    Stop stop;
+};
+
+Machine *machine_new(const MachineConfig *config, GError **error);
+void machine_free(Machine *machine);
+
+/* Issues up to *budget instructions, the main thread's included, and takes them off it. How a run
+ * is cut into slices does not change it. An interrupted system call ends the slice. */
+const Stop *machine_run(Machine *machine, uint64_t *budget);
+
+static inline bool machine_is_main(const Machine *machine, const Warp *warp)
+{
+    return warp == &machine->main;
+}
+
+static inline Engine *machine_engine(const Machine *machine, const Warp *warp)
+{
+    return machine_is_main(machine, warp) ? machine->main_engine : machine->warp_engine;
+}
+
+static inline bool machine_can_run(const Machine *machine, const Warp *warp)
+{
+    return warp->live && machine->target->runnable_lanes(warp->cpu);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)

@@ -1,0 +1,69 @@
+#include "emu/observe/trace.h"
+
+#include <inttypes.h>
+
+#include "emu/diagnostics/describe.h"
+
+struct Trace {
+    Machine *machine;
+    FILE *file;
+    Probe probe;
+    GString *line;
+    GHashTable *texts;     /* by PC: the disassembly and source line, which take long to find */
+    uint64_t code_version; /* for which they hold */
+};
+
+static const char *text_at(Trace *trace, GuestAddr pc)
+{
+    const Machine *machine = trace->machine;
+    if (trace->code_version != machine->memory->version) {
+        g_hash_table_remove_all(trace->texts);
+        trace->code_version = machine->memory->version;
+    }
+    char *text = g_hash_table_lookup(trace->texts, GSIZE_TO_POINTER(pc));
+    if (!text) {
+        g_autoptr(GString) insn = g_string_new(NULL);
+        machine->target->disassemble(machine->memory, machine->program->xlen, pc, insn);
+        text = g_strdup_printf("  %-28s  # %s\n", insn->str,
+                               debuginfo_location(machine->debug_info, pc));
+        g_hash_table_insert(trace->texts, GSIZE_TO_POINTER(pc), text);
+    }
+    return text;
+}
+
+static ProbeVerdict write_line(void *context, GuestAddr pc, LaneMask lanes)
+{
+    Trace *trace = context;
+    const Machine *machine = trace->machine;
+    bool is_main = machine_is_main(machine, machine->current);
+    char warp[24] = "main", columns[48];
+    if (!is_main)
+        snprintf(warp, sizeof warp, "%" PRIu64, warp_number(machine->current));
+    snprintf(columns, sizeof columns, "%s %0*" PRIx64 " ", warp, (int)machine->program->xlen / 4,
+             pc);
+
+    g_string_assign(trace->line, columns);
+    describe_mask(trace->line, lanes, is_main ? 1 : machine->config.lanes);
+    g_string_append(trace->line, text_at(trace, pc));
+    fwrite(trace->line->str, 1, trace->line->len, trace->file);
+    return PROBE_CONTINUE;
+}
+
+Trace *trace_new(Machine *machine, FILE *file)
+{
+    Trace *trace = g_new0(Trace, 1);
+    trace->machine = machine;
+    trace->file = file;
+    trace->probe = (Probe){.hit = write_line, .context = trace};
+    trace->line = g_string_new(NULL);
+    trace->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    probes_add(&machine->probes, &trace->probe);
+    return trace;
+}
+
+void trace_free(Trace *trace)
+{
+    g_string_free(trace->line, TRUE);
+    g_hash_table_unref(trace->texts);
+    g_free(trace);
+}

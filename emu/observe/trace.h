@@ -1,0 +1,14 @@
+/* --trace: one line per warp instruction. */
+#pragma once
+
+#include <stdio.h>
+
+#include "emu/machine.h"
+
+typedef struct Trace Trace;
+
+/* Writes to `file` from now on. The caller checks it for errors, and frees the machine first. */
+Trace *trace_new(Machine *machine, FILE *file);
+void trace_free(Trace *trace);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

@@ -1,0 +1,42 @@
+#include "emu/probe.h"
+
+void probes_add(ProbeSet *set, Probe *probe)
+{
+    set->probes = g_slist_append(set->probes, probe);
+    set->version++;
+}
+
+void probes_clear(ProbeSet *set)
+{
+    g_clear_slist(&set->probes, NULL);
+    set->version++;
+}
+
+void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc)
+{
+    set->version += g_hash_table_add(probe->addresses, GSIZE_TO_POINTER(pc));
+}
+
+static bool covers(const Probe *probe, GuestAddr pc)
+{
+    return !probe->addresses || g_hash_table_contains(probe->addresses, GSIZE_TO_POINTER(pc));
+}
+
+bool probes_cover(const ProbeSet *set, GuestAddr pc)
+{
+    for (const GSList *link = set->probes; link; link = link->next) {
+        if (covers(link->data, pc))
+            return true;
+    }
+    return false;
+}
+
+ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, LaneMask lanes)
+{
+    for (const GSList *link = set->probes; link; link = link->next) {
+        const Probe *probe = link->data;
+        if (covers(probe, pc) && probe->hit(probe->context, pc, lanes) == PROBE_STOP)
+            return PROBE_STOP;
+    }
+    return PROBE_CONTINUE;
+}

@@ -1,0 +1,165 @@
+/* All that the machine knows of the processor. */
+#pragma once
+
+#include "emu/debuginfo.h"
+#include "emu/host/host.h"
+#include "emu/probe.h"
+
+/* The registers and paths of one warp. */
+typedef struct Cpu Cpu;
+
+/* Runs warps of one width on one host thread, and keeps the code that it has decoded. */
+typedef struct Engine Engine;
+
+typedef struct {
+    GuestAddr pc;
+    LaneMask lanes;
+} Path;
+
+typedef struct {
+    uint64_t warp_instructions, thread_instructions;
+    uint64_t splits, merges, max_paths;
+} Counters;
+
+typedef struct {
+    const Program *program;
+    Memory *memory;
+    const ProbeSet *probes;
+    Counters *counters; /* that the engine adds to */
+    unsigned lanes;
+    const char *simd, *mechanism; /* names that choose_simd and choose_mechanism have accepted */
+} EngineConfig;
+
+/* What all threads of a launch share. The main thread and boot mode are launches too. */
+typedef struct {
+    uint32_t grid[3], block[3];
+    uint32_t blocks, block_size; /* their products */
+    unsigned warp_size;
+    uint32_t shared_size;
+    GuestAddr entry, return_address, global_pointer;
+    uint64_t argument;
+    GuestAddr main_argv; /* for the main thread only */
+    unsigned float_mode;
+    /* Thread-local storage lies at the top of each stack. Offsets count from the stack's bottom. */
+    uint64_t sp_offset;
+    uint64_t tls_offset, tls_size; /* a size of 0 leaves the thread pointer 0 */
+    const uint8_t *tls_image;      /* tls_size bytes, which are whole words */
+} Kernel;
+
+typedef struct {
+    const Kernel *kernel;
+    uint32_t block_id, warp_id;
+    LaneMask lanes;
+    GuestAddr shared;
+} WarpStart;
+
+typedef struct {
+    GuestAddr bottom; /* of lane 0's */
+    uint64_t size, stride;
+    uint8_t *rows; /* NULL for the main thread, whose stack is ordinary memory */
+} WarpStacks;
+
+typedef enum {
+    FAULT_LOAD,
+    FAULT_STORE,
+    FAULT_FETCH,
+    FAULT_STACK_OVERFLOW,
+    FAULT_MISALIGNED_ATOMIC,
+    FAULT_ILLEGAL_INSTRUCTION,
+    FAULT_BAD_ROUNDING_MODE,
+    FAULT_BREAKPOINT,
+    FAULT_ASSERTION,
+    FAULT_SIGNAL,
+} FaultKind;
+
+/* A faulting instruction counts as issued, and changes nothing in any lane. */
+typedef struct {
+    FaultKind kind;
+    LaneMask lanes;
+    /* The rest is about the lowest of those lanes. */
+    GuestAddr address;
+    unsigned size;
+    uint64_t excess; /* bytes by which a frame overflows the stack */
+} Fault;
+
+/* After SYSCALL, BARRIER and THREAD_END the active path still stands at the instruction, which has
+ * been counted. The machine deals with it and calls `proceed`. */
+typedef enum {
+    EVENT_NONE, /* the budget is spent, or no lane can run */
+    EVENT_SYSCALL,
+    EVENT_BARRIER,
+    EVENT_THREAD_END,
+    EVENT_FAULT,
+    EVENT_PROBE,
+} EventKind;
+
+typedef struct {
+    EventKind kind;
+    Path path;
+    GuestAddr next_pc;
+    Fault fault;
+} Event;
+
+/* What a warp would do if it ran on alone. The sets are the caller's, and gather over warps. */
+typedef struct {
+    LaneMask spinning;    /* lanes that cannot leave their loops before memory changes */
+    bool others_can_run;  /* there are lanes behind those that do not spin */
+    GuestAddr pc;         /* the first loop's poll, else some instruction in it */
+    GuestAddr call_pc;    /* the call within the loop that leads to it, else pc */
+    GHashTable *poll_pcs; /* instructions that read memory other than the thread's stack */
+    GHashTable *polled;   /* the words that they read */
+    GHashTable *changed;  /* words that the loops keep changing */
+} Forecast;
+
+typedef struct {
+    const char *operation;
+    LaneMask lanes; /* that wait with this one */
+    LaneMask members;
+    LaneMask missing; /* members that have not come */
+} CollectiveWait;
+
+typedef struct {
+    /* Each gives the proper name for `name`, or the default for NULL. */
+    const char *(*choose_simd)(const char *name, GError **error);
+    const char *(*choose_mechanism)(const char *name, GError **error);
+
+    Engine *(*engine_new)(const EngineConfig *config);
+    void (*engine_free)(Engine *engine);
+    unsigned (*stack_row_size)(const Engine *engine);
+
+    /* A new warp's registers are zero. Starting it again sets only those that the ABI names. */
+    Cpu *(*cpu_new)(const Engine *engine, const WarpStacks *stacks);
+    void (*cpu_free)(Cpu *cpu);
+    void (*start)(Cpu *cpu, const WarpStart *start);
+    void (*inherit)(Kernel *kernel, const Cpu *launcher);
+
+    /* Issues instructions until an event, up to *budget of them, and takes them off it. */
+    const Event *(*run)(Engine *engine, Cpu *cpu, uint64_t *budget);
+
+    /* Moves the active path to `pc`, where its `parked` lanes will wait; its `ended` lanes go. */
+    void (*proceed)(Engine *engine, Cpu *cpu, GuestAddr pc, LaneMask parked, LaneMask ended);
+    void (*wake)(Cpu *cpu, LaneMask lanes);
+
+    void (*read_syscall)(const Cpu *cpu, unsigned lane, Syscall *call);
+    void (*write_syscall_result)(Cpu *cpu, unsigned lane, int64_t result);
+
+    /* No lanes if none can run. */
+    Path (*active_path)(const Cpu *cpu);
+    LaneMask (*runnable_lanes)(const Cpu *cpu);
+    /* The lanes that have issued an instruction since the last call. */
+    LaneMask (*take_issuing_lanes)(Cpu *cpu);
+    /* These fill in up to MAX_LANES paths and return how many. Runnable ones come by priority. */
+    unsigned (*runnable_paths)(const Cpu *cpu, Path *paths);
+    unsigned (*parked_paths)(const Cpu *cpu, Path *paths);
+    bool (*collective_wait)(const Cpu *cpu, unsigned lane, CollectiveWait *wait);
+
+    /* Tries out up to `steps` instructions per path on a copy of the warp, with the `asleep` lanes
+     * woken, and undoes their stores. Returns whether the first path spins. */
+    bool (*forecast)(Engine *engine, const Cpu *cpu, LaneMask asleep, uint64_t steps,
+                     Forecast *forecast);
+
+    void (*read_registers)(const Cpu *cpu, unsigned lane, uint64_t registers[UNWIND_REGISTERS]);
+    void (*disassemble)(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text);
+    /* Says what is wrong with an illegal instruction, and what to do about it. */
+    void (*explain_illegal)(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text);
+} Target;

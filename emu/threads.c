@@ -1,0 +1,177 @@
+#include "emu/threads.h"
+
+#include <errno.h>
+
+#include "emu/host/abi.h"
+#include "emu/machine.h"
+
+enum { HIGHEST_SIGNAL = 64 };
+
+static void release_barrier_if_full(Machine *machine, Block *block)
+{
+    if (!block->threads_at_barrier || block->threads_at_barrier < block->live_threads)
+        return;
+    block->threads_at_barrier = 0;
+    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        if (warp->at_barrier)
+            machine->target->wake(warp->cpu, warp->at_barrier);
+        warp->at_barrier = 0;
+    }
+}
+
+static void arrive_at_barrier(Machine *machine, Warp *warp, const Event *event)
+{
+    machine->target->proceed(machine_engine(machine, warp), warp->cpu, event->next_pc,
+                             event->path.lanes, 0);
+    warp->at_barrier |= event->path.lanes;
+    warp->block->threads_at_barrier += lanes_count(event->path.lanes);
+    release_barrier_if_full(machine, warp->block);
+}
+
+static void exit_program(Machine *machine)
+{
+    machine->stop = (Stop){.kind = STOP_EXITED, .status = machine->failed_status};
+}
+
+/* Tells the host of each run of neighbouring lanes. */
+static void release_output(Machine *machine, const Warp *warp, LaneMask lanes)
+{
+    while (lanes) {
+        LaneMask later = lanes & (lanes + (lanes & -lanes));
+        LaneMask run = lanes & ~later;
+        host_threads_ended(machine->host, warp_global_id(warp, lanes_first(run)),
+                           lanes_last(run) - lanes_first(run) + 1);
+        lanes = later;
+    }
+}
+
+static void proceed(Machine *machine, Warp *warp, const Event *event, LaneMask parked,
+                    LaneMask ended)
+{
+    machine->target->proceed(machine_engine(machine, warp), warp->cpu, event->next_pc, parked,
+                             ended);
+    if (!ended)
+        return;
+    warp->live &= ~ended;
+    warp->block->live_threads -= lanes_count(ended);
+    if (machine_is_main(machine, warp)) {
+        exit_program(machine);
+        return;
+    }
+    release_output(machine, warp, ended);
+    release_barrier_if_full(machine, warp->block);
+    progress_thread_ended(&machine->progress);
+}
+
+static void note_status(Machine *machine, ThreadId thread, uint8_t status)
+{
+    if (status && (!machine->failed_status || thread < machine->failed_thread)) {
+        machine->failed_thread = thread;
+        machine->failed_status = status;
+    }
+}
+
+static void stop_at_fault(Machine *machine, const Warp *warp, GuestAddr pc, Fault fault)
+{
+    machine->stop = (Stop){.kind = STOP_FAULT, .warp = warp, .pc = pc, .fault = fault};
+}
+
+/* What one system call instruction does to the lanes that make it. */
+typedef struct {
+    LaneMask parked, ended;
+    bool ends_program;
+    Fault fault;
+} Outcome;
+
+/* Lanes that fail with the same arguments share the fault. */
+static void fail(const Machine *machine, const Warp *warp, unsigned lane, const Syscall *call,
+                 Fault *fault)
+{
+    if (!fault->lanes) {
+        fault->kind = call->number == RVSIMT_SYS_ASSERT ? FAULT_ASSERTION : FAULT_SIGNAL;
+        fault->lanes = lane_bit(lane);
+        return;
+    }
+    Syscall first;
+    machine->target->read_syscall(warp->cpu, lanes_first(fault->lanes), &first);
+    bool same_place = call->number != RVSIMT_SYS_ASSERT || first.args[2] == call->args[2];
+    if (first.number == call->number && first.args[1] == call->args[1] && same_place)
+        fault->lanes |= lane_bit(lane);
+}
+
+/* Returns false if the call has no result, or not yet. */
+static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
+                      Outcome *outcome, int64_t *result)
+{
+    bool is_main = machine_is_main(machine, warp);
+    ThreadId thread = is_main ? MAIN_THREAD : warp_global_id(warp, lane);
+    switch (call->number) {
+    case RVSIMT_SYS_EXIT:
+        if (is_main || machine->config.boot_warps)
+            note_status(machine, thread, (uint8_t)call->args[0]);
+        outcome->ended |= lane_bit(lane);
+        return false;
+    case RVSIMT_SYS_EXIT_GROUP:
+        note_status(machine, thread, (uint8_t)call->args[0]);
+        outcome->ends_program = true;
+        return false;
+    case RVSIMT_SYS_TKILL:
+        *result = call->args[1] ? -EINVAL : 0;
+        if (!call->args[1] || call->args[1] > HIGHEST_SIGNAL)
+            return true;
+        /* fall through */
+    case RVSIMT_SYS_ASSERT:
+        fail(machine, warp, lane, call, &outcome->fault);
+        return false;
+    case RVSIMT_SYS_FUTEX:
+        *result = futex_call(machine, warp, lane, call, &outcome->parked);
+        return true;
+    case RVSIMT_SYS_LAUNCH:
+        *result = is_main ? launch_request(machine, call->args[0]) : -EPERM;
+        return true;
+    default:
+        *result = host_syscall(machine->host, thread, call);
+        return true;
+    }
+}
+
+static void make_calls(Machine *machine, Warp *warp, const Event *event)
+{
+    Outcome outcome = {0};
+    FOR_EACH_LANE (lane, event->path.lanes) {
+        Syscall call;
+        int64_t result;
+        machine->target->read_syscall(warp->cpu, lane, &call);
+        if (make_call(machine, warp, lane, &call, &outcome, &result))
+            machine->target->write_syscall_result(warp->cpu, lane, result);
+    }
+    if (outcome.fault.lanes) {
+        stop_at_fault(machine, warp, event->path.pc, outcome.fault);
+    } else if (outcome.ends_program) {
+        exit_program(machine);
+    } else {
+        proceed(machine, warp, event, outcome.parked, outcome.ended);
+        futex_wake_chosen(machine);
+    }
+}
+
+void threads_handle_event(Machine *machine, Warp *warp, const Event *event)
+{
+    switch (event->kind) {
+    case EVENT_THREAD_END:
+        proceed(machine, warp, event, 0, event->path.lanes);
+        break;
+    case EVENT_BARRIER:
+        arrive_at_barrier(machine, warp, event);
+        break;
+    case EVENT_SYSCALL:
+        make_calls(machine, warp, event);
+        break;
+    case EVENT_FAULT:
+        stop_at_fault(machine, warp, event->path.pc, event->fault);
+        break;
+    case EVENT_NONE:
+    case EVENT_PROBE:
+        break;
+    }
+}

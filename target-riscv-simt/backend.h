@@ -1,0 +1,18 @@
+/* The copies of engine/ that the build makes: one per vector unit, XLEN and row width. */
+#pragma once
+
+#include "target-riscv-simt/code.h"
+
+typedef struct {
+    unsigned xlen, width;
+    const Handlers *const *handlers; /* by Opcode or InternalOpcode */
+    /* Issues at least one instruction, or raises an event. Returns how many it issued. */
+    Fuel (*run)(Cpu *cpu, Engine *engine, Fuel fuel);
+    void (*start_registers)(Cpu *cpu);
+} Backend;
+
+/* The best that the host has for NULL. Fails for one that is unknown or that the host lacks. */
+const char *backend_choose_simd(const char *name, GError **error);
+
+/* The narrowest copy whose rows hold `lanes`. */
+const Backend *backend_find(const char *simd, unsigned xlen, unsigned lanes);

@@ -1,0 +1,79 @@
+#include "target-riscv-simt/engine.h"
+
+/* Where the compiler does not turn a handler's last call into a jump, each operation takes a stack
+ * frame. Returning after this many instructions bounds the stack. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { MAX_CHAIN = 2 * MAX_BLOCK_LENGTH };
+#else
+enum { MAX_CHAIN = 2048 };
+#endif
+
+enum { MAX_CODE_BYTES = 64 << 20 };
+
+static bool reads_instret(const CodeSegment *segment)
+{
+    /* csrrs or csrrc, or their immediate forms, on either half */
+    const uint32_t mask = 0xf7f0207f, match = (uint32_t)CSR_INSTRET << 20 | 0x2073;
+    for (uint64_t offset = segment->address % 2; offset + 4 <= segment->size; offset += 2) {
+        uint32_t bits;
+        memcpy(&bits, segment->bytes + offset, sizeof bits);
+        if ((bits & mask) == match)
+            return true;
+    }
+    return false;
+}
+
+Engine *engine_new(const EngineConfig *config)
+{
+    const Program *program = config->program;
+    Engine *engine = g_new0(Engine, 1);
+    engine->memory = config->memory;
+    engine->flat = config->memory->flat;
+    engine->probes = config->probes;
+    engine->counters = config->counters;
+    engine->xlen = program->xlen;
+    engine->lanes = config->lanes;
+    engine->backend = backend_find(config->simd, program->xlen, config->lanes);
+    /* A lone thread has nothing to reconverge, and the default costs it nothing. */
+    engine->mechanism = mechanism_find(config->lanes > 1 ? config->mechanism : NULL, NULL);
+    for (guint i = 0; i < program->code->len && config->lanes > 1; i++)
+        engine->counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
+    code_cache_init(&engine->code);
+    return engine;
+}
+
+void engine_free(Engine *engine)
+{
+    code_cache_clear(&engine->code);
+    g_free(engine);
+}
+
+void engine_count_missed(Cpu *cpu, uint64_t instructions)
+{
+    cpu->counts_missed = true;
+    FOR_EACH_LANE (lane, cpu->live & ~cpu->schedule.active.lanes)
+        cpu->missed[lane] += instructions;
+}
+
+/* Decoded code depends on the instructions, on the probes and, through the operations' windows, on
+ * permissions. Their counters only grow, so the sum changes whenever one does. */
+static void refresh_code(Engine *engine)
+{
+    uint64_t version = engine->memory->version + engine->probes->version;
+    if (version != engine->code_version || engine->code.bytes > MAX_CODE_BYTES) {
+        code_cache_flush(&engine->code);
+        engine->code_version = version;
+    }
+}
+
+const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
+{
+    engine->event.kind = EVENT_NONE;
+    engine->counters->max_paths = MAX(engine->counters->max_paths, cpu->schedule.paths);
+    while (*budget && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
+        refresh_code(engine);
+        Fuel fuel = (Fuel)MIN(*budget, MAX_CHAIN);
+        *budget -= engine->backend->run(cpu, engine, fuel);
+    }
+    return &engine->event;
+}

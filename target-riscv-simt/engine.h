@@ -1,0 +1,45 @@
+/* The part of the engine that is compiled once. The handlers are in engine/. */
+#pragma once
+
+#include "target-riscv-simt/backend.h"
+
+/* The last successful store-conditional to a word. */
+typedef struct {
+    GuestAddr address;
+    uint64_t time;
+} ConditionalStore;
+
+enum { CONDITIONAL_STORE_BITS = 10 };
+
+/* Hashed by address. A collision forgets a store, and leaves only the comparison of values. */
+typedef struct {
+    uint64_t clock;
+    ConditionalStore stores[1 << CONDITIONAL_STORE_BITS];
+} Monitor;
+
+struct Engine {
+    uint8_t *flat; /* memory->flat */
+    Counters *counters;
+    Fuel counted;       /* the fuel at which the counters were last brought up to date */
+    bool counts_missed; /* only instret needs a count per lane, and few programs read it */
+    bool rehearsing;    /* a forecast is running, and probes must not hear of it */
+    const Backend *backend;
+    const Mechanism *mechanism;
+    Memory *memory;
+    const ProbeSet *probes;
+    unsigned xlen, lanes;
+    Event event;
+
+    uint64_t code_version; /* see refresh_code */
+    CodeCache code;
+
+    Monitor monitor;
+};
+
+Engine *engine_new(const EngineConfig *config);
+void engine_free(Engine *engine);
+
+/* See Target.run. */
+const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget);
+
+void engine_count_missed(Cpu *cpu, uint64_t instructions);

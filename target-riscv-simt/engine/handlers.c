@@ -1,0 +1,91 @@
+/* The engine's handlers. The build compiles this file once per back end, with XLEN, LANES,
+ * SIMD_HEADER and BACKEND_SYMBOL set. */
+#include "target-riscv-simt/engine/shapes_atomic.h"
+#include "target-riscv-simt/engine/shapes_control.h"
+#include "target-riscv-simt/engine/shapes_float.h"
+
+#define ONLY_ON_ANY(...) __VA_ARGS__
+#if XLEN == 32
+#define ONLY_ON_RV32(...) __VA_ARGS__
+#define ONLY_ON_RV64(...)
+#else
+#define ONLY_ON_RV32(...)
+#define ONLY_ON_RV64(...) __VA_ARGS__
+#endif
+
+#define INSN(name, pattern, operands, xlens, shape, ...)                                           \
+    ONLY_ON_##xlens(SHAPE_##shape(op_##name, __VA_ARGS__))
+#include "target-riscv-simt/isa/insns.def"
+
+static Fuel step_mechanism(OP_PARAMS)
+{
+    tell_mechanism(cpu, engine, fuel, (GuestAddr)op->immediate, 0);
+    return run_active_path(cpu, engine, fuel);
+}
+
+OUT_OF_LINE Fuel fill_tls(OP_PARAMS)
+{
+    vector_unit_release();
+    cpu_fill_tls(cpu);
+    return run_next(OP_ARGS);
+}
+
+/* The immediate is 1 if the next instruction adds rs2 to sp, and -1 if it subtracts it. */
+ALWAYS_INLINE Fuel check_stack(OP_PARAMS)
+{
+    const Row *sp = integer_row(cpu, REG_SP), *change = integer_row(cpu, op->rs2);
+    const Row *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
+    bool subtracts = op->immediate < 0;
+    if (likely(IN_ACTIVE_LANES(cpu, lane,
+                               sp->x[lane] + (subtracts ? -change->x[lane] : change->x[lane]) -
+                                       bottom->x[lane] <=
+                                   (xreg)cpu->stacks.size)))
+        return run_next(OP_ARGS);
+    return run_helper(OP_ARGS, access_check_new_frame);
+}
+
+DEFINE_HANDLER_PAIR(fall_through, jump_to(OP_ARGS, (GuestAddr)op->immediate, false, whole))
+DEFINE_HANDLER_PAIR(read_id, shape_sequence(OP_ARGS, (xreg)cpu_id(cpu, op->csr, 0),
+                                            (xreg)op->immediate, whole))
+DEFINE_HANDLER(step_mechanism, step_mechanism(OP_ARGS))
+DEFINE_HANDLER(fill_tls, cpu->tls_pending ? fill_tls(OP_ARGS) : run_next(OP_ARGS))
+DEFINE_HANDLER(check_stack, check_stack(OP_ARGS))
+SHAPE_helper(illegal, system_illegal) SHAPE_helper(fetch_fault, system_fetch_fault)
+    SHAPE_helper(probe, system_probe)
+
+        static const Handlers *const handlers[OPERATION_COUNT] = {
+#define INSN(name, pattern, operands, xlens, ...)                                                  \
+    ONLY_ON_##xlens([OP_##name] = &op_##name##_handlers, )
+#include "target-riscv-simt/isa/insns.def"
+            [OP_ILLEGAL] = &illegal_handlers,
+            [OP_FALL_THROUGH] = &fall_through_handlers,
+            [OP_FETCH_FAULT] = &fetch_fault_handlers,
+            [OP_PROBE] = &probe_handlers,
+            [OP_FILL_TLS] = &fill_tls_handlers,
+            [OP_CHECK_STACK] = &check_stack_handlers,
+            [OP_STEP_MECHANISM] = &step_mechanism_handlers,
+            [OP_READ_ID] = &read_id_handlers,
+};
+
+static void start_registers(Cpu *cpu)
+{
+    const Kernel kernel = *cpu->kernel;
+    const Row *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
+    xreg has_tls = kernel.tls_size ? ~(xreg)0 : 0;
+    FOR_ALL_LANES (lane) {
+        integer_row(cpu, REG_RA)->x[lane] = (xreg)kernel.return_address;
+        integer_row(cpu, REG_SP)->x[lane] = bottom->x[lane] + (xreg)kernel.sp_offset;
+        integer_row(cpu, REG_GP)->x[lane] = (xreg)kernel.global_pointer;
+        integer_row(cpu, REG_TP)->x[lane] = (bottom->x[lane] + (xreg)kernel.tls_offset) & has_tls;
+        integer_row(cpu, REG_A0)->x[lane] = (xreg)kernel.argument;
+    }
+    vector_unit_release();
+}
+
+const Backend BACKEND_SYMBOL = {
+    .xlen = XLEN,
+    .width = LANES,
+    .handlers = handlers,
+    .run = run_warp,
+    .start_registers = start_registers,
+};

@@ -1,0 +1,222 @@
+/* The easy cases of the float instructions, for one lane, in the host's arithmetic. Included once
+ * per format, by shapes_float.h. exact/float.c defines the instructions and takes all other cases.
+ *
+ * The host always rounds to nearest even, and its flags are not per lane. So each operation also
+ * finds the sign of its rounding error, by error-free transformations. That gives the inexact flag
+ * and the directed roundings. */
+
+typedef struct {
+    real a, b, c;
+    other_real other; /* rs1 in the other format */
+    xreg integer;     /* rs1 as an integer register */
+} F(Inputs);
+
+typedef struct {
+    real value; /* rounded to nearest even */
+    bool easy;  /* the value is right, and no flag but inexact can be due */
+    real error; /* has the sign of the true result minus the value */
+    bool sure;  /* as easy, and the error is right too; covers the zeros that easy leaves out */
+} F(Estimate);
+
+ALWAYS_INLINE real_bits F(to_bits)(real value)
+{
+    real_bits bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+ALWAYS_INLINE real F(from_bits)(real_bits bits)
+{
+    real value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+ALWAYS_INLINE real F(magnitude)(real value)
+{
+    return BUILTIN(fabs)(value);
+}
+
+/* Not within two exponents of either end of the range, so neither tiny nor infinite nor NaN. */
+ALWAYS_INLINE bool F(is_ordinary)(real value)
+{
+    real_bits one = (real_bits)1 << (PRECISION - 1);
+    return ((F(to_bits)(value) + 2 * one) & (SIGN_BIT - 4 * one)) != 0;
+}
+
+/* Sums of values below LARGE cannot overflow; errors of products above SMALL cannot underflow. */
+ALWAYS_INLINE bool F(is_bounded)(real value)
+{
+    return F(magnitude)(value) < LARGE;
+}
+
+ALWAYS_INLINE bool F(is_moderate)(real value)
+{
+    return F(is_bounded)(value) & (F(magnitude)(value) >= SMALL);
+}
+
+/* Knuth's two-sum: a + b is exactly sum + the result. */
+ALWAYS_INLINE real F(sum_error)(real a, real b, real sum)
+{
+    real b_part = sum - a;
+    return (a - (sum - b_part)) + (b - b_part);
+}
+
+/* A sum that is tiny is exact. */
+ALWAYS_INLINE F(Estimate) F(sem_add)(F(Inputs) in)
+{
+    real sum = in.a + in.b;
+    bool bounded = F(is_bounded)(sum);
+    return (F(Estimate)){sum, bounded, F(sum_error)(in.a, in.b, sum),
+                         bounded & F(is_bounded)(in.a)};
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_sub)(F(Inputs) in)
+{
+    return F(sem_add)((F(Inputs)){.a = in.a, .b = -in.b});
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_mul)(F(Inputs) in)
+{
+    real product = in.a * in.b;
+    bool exact_zero = (product == 0) & ((in.a == 0) | (in.b == 0));
+    return (F(Estimate)){product, F(is_ordinary)(product), BUILTIN(fma)(in.a, in.b, -product),
+                         F(is_moderate)(product) | exact_zero};
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_div)(F(Inputs) in)
+{
+    real quotient = in.a / in.b;
+    real remainder = BUILTIN(fma)(-quotient, in.b, in.a);
+    real error = F(from_bits)(F(to_bits)(remainder) ^ (F(to_bits)(in.b) & SIGN_BIT));
+    bool exact_zero = (in.a == 0) & (remainder == 0);
+    return (F(Estimate)){quotient, F(is_ordinary)(quotient), error,
+                         (F(is_moderate)(quotient) & F(is_moderate)(in.a)) | exact_zero};
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_sqrt)(F(Inputs) in)
+{
+    real root = BUILTIN(sqrt)(in.a);
+    return (F(Estimate)){root, root < LARGE, BUILTIN(fma)(-root, root, in.a),
+                         ((in.a >= SMALL) & (in.a < LARGE)) | (in.a == 0)};
+}
+
+/* The error has the sign of a * b - (value - c). Each of those two is a rounded number plus an
+ * exact remainder, and rounding keeps order, so the remainders decide only between equals. */
+ALWAYS_INLINE F(Estimate) F(sem_madd)(F(Inputs) in)
+{
+    real value = BUILTIN(fma)(in.a, in.b, in.c);
+    real product = in.a * in.b, rest = value - in.c;
+    real remainders = BUILTIN(fma)(in.a, in.b, -product) - F(sum_error)(value, -in.c, rest);
+    bool product_known = F(is_moderate)(product) | (in.a == 0) | (in.b == 0);
+    return (F(Estimate)){value, F(is_ordinary)(value),
+                         product == rest ? remainders : product - rest,
+                         F(is_bounded)(value) & product_known};
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_msub)(F(Inputs) in)
+{
+    return F(sem_madd)((F(Inputs)){.a = in.a, .b = in.b, .c = -in.c});
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_nmsub)(F(Inputs) in)
+{
+    return F(sem_madd)((F(Inputs)){.a = -in.a, .b = in.b, .c = in.c});
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_nmadd)(F(Inputs) in)
+{
+    return F(sem_madd)((F(Inputs)){.a = -in.a, .b = in.b, .c = -in.c});
+}
+
+/* A double holds any word exactly. */
+ALWAYS_INLINE F(Estimate) F(from_exact_double)(double exact, bool valid)
+{
+    real value = (real)exact;
+    return (F(Estimate)){value, valid, (real)(exact - (double)value), valid};
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_from_i32)(F(Inputs) in)
+{
+    F(Estimate) estimate = F(from_exact_double)((int32_t)in.integer, true);
+    estimate.value = (real)(int32_t)in.integer; /* the same, and sooner */
+    return estimate;
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_from_u32)(F(Inputs) in)
+{
+    return F(from_exact_double)(unsigned_to_double((uint32_t)in.integer), true);
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_from_i64)(F(Inputs) in)
+{
+    return F(from_exact_double)((int32_t)in.integer, in.integer == word(in.integer));
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_from_u64)(F(Inputs) in)
+{
+    return F(from_exact_double)(unsigned_to_double((uint32_t)in.integer),
+                                in.integer == low_word(in.integer));
+}
+
+ALWAYS_INLINE F(Estimate) F(sem_convert)(F(Inputs) in)
+{
+    F(Estimate) estimate = F(from_exact_double)(in.other, false);
+    estimate.easy = F(is_ordinary)(estimate.value);
+    estimate.sure = F(is_moderate)(estimate.value) | (in.other == 0);
+    return estimate;
+}
+
+/* These are right for any operands but NaNs. */
+
+ALWAYS_INLINE real_bits F(sem_sgnj)(real a, real b)
+{
+    return (F(to_bits)(a) & ~SIGN_BIT) | (F(to_bits)(b) & SIGN_BIT);
+}
+
+ALWAYS_INLINE real_bits F(sem_sgnjn)(real a, real b)
+{
+    return F(sem_sgnj)(a, b) ^ SIGN_BIT;
+}
+
+ALWAYS_INLINE real_bits F(sem_sgnjx)(real a, real b)
+{
+    return F(to_bits)(a) ^ (F(to_bits)(b) & SIGN_BIT);
+}
+
+/* Equal operands differ at most in the sign of zero, and -0 counts as the smaller. */
+ALWAYS_INLINE real_bits F(sem_min)(real a, real b)
+{
+    return F(to_bits)(a < b ? a : b) | F(to_bits)(b < a ? b : a);
+}
+
+ALWAYS_INLINE real_bits F(sem_max)(real a, real b)
+{
+    return F(to_bits)(a > b ? a : b) & F(to_bits)(b > a ? b : a);
+}
+
+ALWAYS_INLINE bool F(sem_eq)(real a, real b)
+{
+    return a == b;
+}
+
+ALWAYS_INLINE bool F(sem_lt)(real a, real b)
+{
+    return a < b;
+}
+
+ALWAYS_INLINE bool F(sem_le)(real a, real b)
+{
+    return a <= b;
+}
+
+/* What to add to a value's truncation, given the fraction that it lost. */
+ALWAYS_INLINE int32_t F(rounding_step)(int32_t truncated, real fraction, Rounding rounding)
+{
+    bool ties_away = (rounding == ROUND_NEAREST_AWAY) | (truncated & 1);
+    real half = (real)0.5, size = F(magnitude)(fraction);
+    bool nearest = (rounding == ROUND_NEAREST_EVEN) | (rounding == ROUND_NEAREST_AWAY);
+    bool away = nearest & ((size > half) | ((size == half) & ties_away));
+    return ((fraction > 0) & (away | (rounding == ROUND_UP))) -
+           ((fraction < 0) & (away | (rounding == ROUND_DOWN)));
+}

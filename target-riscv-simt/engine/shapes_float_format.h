@@ -1,0 +1,170 @@
+/* Shapes of the float instructions, included once per format by shapes_float.h. Each does the lanes
+ * that are easy, and leaves the others to the exact definition. */
+
+#define UNIT ((unsigned)sizeof(real))
+
+typedef F(Estimate) F(RoundedSemantics)(F(Inputs) in);
+
+ALWAYS_INLINE const real *F(reals)(Cpu *cpu, unsigned reg)
+{
+    return (const real *)float_row(cpu, reg, UNIT);
+}
+
+ALWAYS_INLINE F(Inputs) F(inputs)(const Op *op, Cpu *cpu, size_t lane)
+{
+    return (F(Inputs)){F(reals)(cpu, op->rs1)[lane], F(reals)(cpu, op->rs2)[lane],
+                       F(reals)(cpu, op->rs3)[lane],
+                       ((const other_real *)float_row(cpu, op->rs1, sizeof(other_real)))[lane],
+                       integer_row(cpu, op->rs1)->x[lane]};
+}
+
+/* Moves each value by one unit in the last place where `rounding` wants that. Returns the lanes
+ * that are right then. */
+OUT_OF_LINE LaneMask F(redirect)(Row *values, const Row *errors, int rounding)
+{
+    if (rounding == MIXED_ROUNDING || rounding == ROUND_NEAREST_AWAY)
+        return 0;
+    real_bits away_sign = rounding == ROUND_DOWN ? SIGN_BIT : 0;
+    bool directed = rounding != ROUND_TO_ZERO;
+    FOR_ALL_LANES (lane) {
+        real_bits value = row_get(values, UNIT, lane), error = row_get(errors, UNIT, lane);
+        bool inexact = (error & ~SIGN_BIT) != 0, too_large = ((value ^ error) & SIGN_BIT) != 0;
+        bool away = directed & ((value & SIGN_BIT) == away_sign);
+        row_set(values, UNIT, lane,
+                value + (inexact & away & !too_large) - (inexact & !away & too_large));
+    }
+    /* Rounding down also changes the sign of a sum that is exactly zero. */
+    return rounding == ROUND_DOWN ? LANES_WHERE(lane, UNIT, ((const real *)values)[lane] != 0)
+                                  : ALL_LANES;
+}
+
+/* Works out the inexact flag and any rounding mode. Returns the lanes that it could not do. */
+ALWAYS_INLINE LaneMask F(round_carefully)(const Op *op, Cpu *cpu, F(RoundedSemantics) * semantics,
+                                          int sources)
+{
+    Row values, errors, sure;
+    FOR_ALL_LANES (lane) {
+        F(Estimate) estimate = semantics(F(inputs)(op, cpu, lane));
+        ((real *)&values)[lane] = estimate.value;
+        ((real *)&errors)[lane] = estimate.error;
+        row_set(&sure, UNIT, lane, -(real_bits)estimate.sure);
+    }
+    LaneMask done =
+        active_lanes(cpu) & row_signs(&sure, UNIT) & ~in_wrong_format(op, cpu, UNIT, sources);
+    LaneMask inexact = LANES_WHERE(lane, UNIT, ((const real *)&errors)[lane] != 0);
+    if (unlikely(active_lanes(cpu) & cpu->not_nearest[op->rounding]))
+        done &= F(redirect)(&values, &errors, common_rounding(op, cpu));
+    if (done == cpu->live)
+        row_copy(float_row(cpu, op->rd, UNIT), &values, UNIT);
+    else
+        row_blend(float_row(cpu, op->rd, UNIT), &values, UNIT, done);
+    float_written(cpu, op->rd, UNIT, done);
+    cpu->flags[INEXACT_BIT] |= done & inexact;
+    return active_lanes(cpu) & ~done;
+}
+
+ALWAYS_INLINE Fuel F(finish)(OP_PARAMS, const Row *result)
+{
+    row_commit(cpu, float_row(cpu, op->rd, UNIT), result, UNIT, is_whole(cpu));
+    float_written(cpu, op->rd, UNIT, active_lanes(cpu));
+    return run_next(OP_ARGS);
+}
+
+/* The inexact flag is sticky, and most threads soon have it set. Then the value is all it takes. */
+ALWAYS_INLINE Fuel F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, int sources,
+                                    FloatAttempt *carefully)
+{
+    LaneMask needy = ~cpu->flags[INEXACT_BIT] | cpu->not_nearest[op->rounding] |
+                     in_wrong_format(op, cpu, UNIT, sources);
+    if (unlikely(active_lanes(cpu) & needy))
+        return attempt_float(OP_ARGS, carefully);
+    Row values, hard;
+    FOR_ALL_LANES (lane) {
+        F(Estimate) estimate = semantics(F(inputs)(op, cpu, lane));
+        ((real *)&values)[lane] = estimate.value;
+        row_set(&hard, UNIT, lane, -(real_bits)!estimate.easy);
+    }
+    if (unlikely(active_lanes(cpu) & row_signs(&hard, UNIT)))
+        return attempt_float(OP_ARGS, carefully);
+    return F(finish)(OP_ARGS, &values);
+}
+
+ALWAYS_INLINE bool F(has_nan_operand)(const Op *op, Cpu *cpu)
+{
+    const real *a = F(reals)(cpu, op->rs1), *b = F(reals)(cpu, op->rs2);
+    return active_lanes(cpu) & (in_wrong_format(op, cpu, UNIT, 2) |
+                                LANES_WHERE(lane, UNIT, __builtin_isunordered(a[lane], b[lane])));
+}
+
+ALWAYS_INLINE Fuel F(shape_select)(OP_PARAMS, real_bits (*semantics)(real a, real b))
+{
+    if (unlikely(F(has_nan_operand)(op, cpu)))
+        return finish_exactly(OP_ARGS, active_lanes(cpu));
+    const real *a = F(reals)(cpu, op->rs1), *b = F(reals)(cpu, op->rs2);
+    Row result;
+    FOR_ALL_LANES (lane)
+        row_set(&result, UNIT, lane, semantics(a[lane], b[lane]));
+    return F(finish)(OP_ARGS, &result);
+}
+
+ALWAYS_INLINE Fuel F(shape_compare)(OP_PARAMS, bool (*semantics)(real a, real b))
+{
+    if (unlikely(F(has_nan_operand)(op, cpu)))
+        return finish_exactly(OP_ARGS, active_lanes(cpu));
+    const real *a = F(reals)(cpu, op->rs1), *b = F(reals)(cpu, op->rs2);
+    Row result;
+    FOR_ALL_LANES (lane)
+        result.x[lane] = semantics(a[lane], b[lane]);
+    return finish_integer(OP_ARGS, &result, is_whole(cpu));
+}
+
+/* Takes the values that fit a signed word, which give the same register in every integer format. */
+ALWAYS_INLINE LaneMask F(to_integer)(const Op *op, Cpu *cpu, AccessValue signedness)
+{
+    int rounding = common_rounding(op, cpu);
+    if (rounding == MIXED_ROUNDING)
+        return active_lanes(cpu);
+    const real *a = F(reals)(cpu, op->rs1);
+    real lowest = signedness == SIGNED ? (real)-0x1p31 : 0, highest = (real)(0x1p31 - 128);
+    Row fits, truncated, fractions, result;
+    FOR_ALL_LANES (lane) {
+        bool fit = (a[lane] >= lowest) & (a[lane] <= highest);
+        int32_t whole_part = (int32_t)F(from_bits)(F(to_bits)(a[lane]) & -(real_bits)fit);
+        row_set(&fits, UNIT, lane, -(real_bits)fit);
+        truncated.u32[lane] = (uint32_t)whole_part;
+        ((real *)&fractions)[lane] = a[lane] - (real)whole_part;
+    }
+    const real *fraction = (const real *)&fractions;
+    if (rounding != ROUND_TO_ZERO) {
+        FOR_ALL_LANES (lane)
+            truncated.u32[lane] +=
+                F(rounding_step)((int32_t)truncated.u32[lane], fraction[lane], rounding);
+    }
+    FOR_ALL_LANES (lane)
+        result.x[lane] = (xreg)(int32_t)truncated.u32[lane];
+    LaneMask done = active_lanes(cpu) & row_signs(&fits, UNIT) & ~in_wrong_format(op, cpu, UNIT, 1);
+    row_blend(integer_row(cpu, op->rd), &result, sizeof(xreg), done);
+    cpu->flags[INEXACT_BIT] |= done & LANES_WHERE(lane, UNIT, fraction[lane] != 0);
+    return active_lanes(cpu) & ~done;
+}
+
+OUT_OF_LINE LaneMask F(to_SIGNED)(const Op *op, Cpu *cpu)
+{
+    return F(to_integer)(op, cpu, SIGNED);
+}
+
+OUT_OF_LINE LaneMask F(to_UNSIGNED)(const Op *op, Cpu *cpu)
+{
+    return F(to_integer)(op, cpu, UNSIGNED);
+}
+
+#undef UNIT
+#undef F
+#undef BUILTIN
+#undef real
+#undef real_bits
+#undef other_real
+#undef PRECISION
+#undef SIGN_BIT
+#undef SMALL
+#undef LARGE

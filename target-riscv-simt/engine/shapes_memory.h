@@ -1,0 +1,250 @@
+/* Shapes of loads and stores: one per address pattern. Where lanes write to one place, they do so
+ * in ascending order. */
+#pragma once
+
+#include "target-riscv-simt/engine/float_bits.h"
+#include "target-riscv-simt/engine/patterns.h"
+
+/* Bytes per lane of the register that an access reads or writes. */
+ALWAYS_INLINE unsigned register_unit(Access access)
+{
+    return access.value == FLOATING ? access.size : WORD;
+}
+
+ALWAYS_INLINE Row *load_destination(const Op *op, Cpu *cpu, Access access)
+{
+    return access.value == FLOATING ? float_row(cpu, op->rd, access.size)
+                                    : integer_row(cpu, op->rd);
+}
+
+ALWAYS_INLINE const Row *store_source(const Op *op, Cpu *cpu, Access access)
+{
+    if (access.value == FLOATING)
+        return float_bits_read(cpu, op->rs2, access.size);
+    return integer_row(cpu, op->rs2);
+}
+
+/* Sets one lane of a load's result from the bytes at `from`. */
+ALWAYS_INLINE void load_lane(Row *result, size_t lane, const void *from, Access access)
+{
+    uint64_t value = unit_read(from, access.size);
+    if (access.value == SIGNED)
+        value = access.size == 1   ? (uint64_t)(int8_t)value
+                : access.size == 2 ? (uint64_t)(int16_t)value
+                : access.size == 4 ? (uint64_t)(int32_t)value
+                                   : value;
+    row_set(result, register_unit(access), lane, value);
+}
+
+ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, Access access)
+{
+    unit_write(to, access.size, row_get(source, register_unit(access), lane));
+}
+
+ALWAYS_INLINE Fuel loaded(OP_PARAMS, Access access)
+{
+    if (access.value == FLOATING)
+        float_bits_written(cpu, op->rd, access.size);
+    return run_next(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel finish_load(OP_PARAMS, const Row *result, Access access)
+{
+    row_commit(cpu, load_destination(op, cpu, access), result, register_unit(access),
+               is_whole(cpu));
+    return loaded(OP_ARGS, access);
+}
+
+/* FOR_EACH_LANE over the active lanes, unrolled for a full warp. */
+#define IN_EACH_ACTIVE_LANE(cpu, lane, statement)                                                  \
+    do {                                                                                           \
+        if (active_lanes(cpu) == ALL_LANES) {                                                      \
+            _Pragma("GCC unroll 8") for (size_t lane = 0; (lane) < LANES; (lane)++) statement;     \
+        } else {                                                                                   \
+            FOR_EACH_LANE (lane, active_lanes(cpu))                                                \
+                statement;                                                                         \
+        }                                                                                          \
+    } while (0)
+
+ALWAYS_INLINE Fuel load_uniform(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_uniform(op, cpu)))
+        return choose_pattern(OP_ARGS);
+    const uint8_t *from = engine->flat + first_address(op, cpu);
+    Row result;
+    FOR_ALL_LANES (lane)
+        load_lane(&result, lane, from, access);
+    return finish_load(OP_ARGS, &result, access);
+}
+
+ALWAYS_INLINE Fuel store_uniform(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_uniform(op, cpu)))
+        return choose_pattern(OP_ARGS);
+    const Row *source = store_source(op, cpu, access);
+    store_lane(engine->flat + first_address(op, cpu), source, lanes_last(active_lanes(cpu)),
+               access);
+    return run_next(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel load_contiguous(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_contiguous(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    const uint8_t *from = engine->flat + contiguous_start(op, cpu, access.size);
+    Row result;
+    FOR_ALL_LANES (lane)
+        load_lane(&result, lane, from + lane * access.size, access);
+    return finish_load(OP_ARGS, &result, access);
+}
+
+/* Elements of lanes that are off may be other warps', so they are not even written back. */
+ALWAYS_INLINE Fuel store_contiguous(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_contiguous(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    const Row *source = store_source(op, cpu, access);
+    uint8_t *to = engine->flat + contiguous_start(op, cpu, access.size);
+    if (active_lanes(cpu) == ALL_LANES) {
+        FOR_ALL_LANES (lane)
+            store_lane(to + lane * access.size, source, lane, access);
+    } else {
+        FOR_EACH_LANE (lane, active_lanes(cpu))
+            store_lane(to + lane * access.size, source, lane, access);
+    }
+    return run_next(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel load_scattered(OP_PARAMS, Access access)
+{
+    if (unlikely(--op->countdown == 0 || !is_scattered(op, cpu)))
+        return choose_pattern(OP_ARGS);
+    const Row *base = integer_row(cpu, op->rs1);
+    Row *result = load_destination(op, cpu, access);
+    const uint8_t *flat = engine->flat;
+    xreg offset = (xreg)op->immediate;
+    IN_EACH_ACTIVE_LANE(cpu, lane,
+                        load_lane(result, lane, flat + (xreg)(base->x[lane] + offset), access));
+    return loaded(OP_ARGS, access);
+}
+
+ALWAYS_INLINE Fuel store_scattered(OP_PARAMS, Access access)
+{
+    if (unlikely(--op->countdown == 0 || !is_scattered(op, cpu)))
+        return choose_pattern(OP_ARGS);
+    const Row *base = integer_row(cpu, op->rs1), *source = store_source(op, cpu, access);
+    uint8_t *flat = engine->flat;
+    xreg offset = (xreg)op->immediate;
+    IN_EACH_ACTIVE_LANE(cpu, lane,
+                        store_lane(flat + (xreg)(base->x[lane] + offset), source, lane, access));
+    return run_next(OP_ARGS);
+}
+
+/* The row of stack words that holds the byte at `offset`. */
+ALWAYS_INLINE Row *stack_row(const Cpu *cpu, xreg offset)
+{
+    return (Row *)(cpu->stacks.rows + (size_t)(offset & -(xreg)WORD) * LANES);
+}
+
+ALWAYS_INLINE Fuel load_stack_row(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_stack_row(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    xreg offset = first_stack_offset(op, cpu);
+    const Row *row = stack_row(cpu, offset), *upper = stack_row(cpu, offset + WORD);
+    unsigned bits = 8 * MIN(access.size, WORD), shift = access.size < WORD ? offset % WORD * 8 : 0;
+    Row result;
+    FOR_ALL_LANES (lane) {
+        xreg field = row->x[lane] >> shift & ~(xreg)0 >> (XLEN - bits);
+        uint64_t value = access.value == SIGNED ? extend_sign(field, bits) : field;
+        if (access.size > WORD)
+            value |= (uint64_t)upper->x[lane] << 32;
+        row_set(&result, register_unit(access), lane, value);
+    }
+    return finish_load(OP_ARGS, &result, access);
+}
+
+ALWAYS_INLINE Fuel store_stack_row(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_stack_row(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    const Row *source = store_source(op, cpu, access);
+    xreg offset = first_stack_offset(op, cpu);
+    Row *row = stack_row(cpu, offset);
+    unsigned bits = 8 * MIN(access.size, WORD), shift = access.size < WORD ? offset % WORD * 8 : 0;
+    xreg field = ~(xreg)0 >> (XLEN - bits) << shift;
+    Row lower, upper;
+    FOR_ALL_LANES (lane) {
+        uint64_t value = row_get(source, register_unit(access), lane);
+        lower.x[lane] = (row->x[lane] & ~field) | ((xreg)value << shift & field);
+        upper.x[lane] = (xreg)(value >> 32);
+    }
+    row_commit(cpu, row, &lower, WORD, is_whole(cpu));
+    if (access.size > WORD)
+        row_commit(cpu, stack_row(cpu, offset + WORD), &upper, WORD, is_whole(cpu));
+    return run_next(OP_ARGS);
+}
+
+ALWAYS_INLINE uint8_t *stack_byte(const Cpu *cpu, xreg offset, size_t lane, Access access)
+{
+    return (uint8_t *)&stack_row(cpu, offset)->x[lane] + (access.size < WORD ? offset % WORD : 0);
+}
+
+ALWAYS_INLINE Fuel load_stack_scattered(OP_PARAMS, Access access)
+{
+    if (unlikely(--op->countdown == 0 || !is_stack_scattered(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    Row *result = load_destination(op, cpu, access);
+    FOR_EACH_LANE (lane, active_lanes(cpu)) {
+        const uint8_t *from = stack_byte(cpu, stack_offset_in(op, cpu, lane), lane, access);
+        if (access.size > WORD)
+            result->u64[lane] = unit_read(from, 4) | unit_read(from + (size_t)WORD * LANES, 4)
+                                                         << 32;
+        else
+            load_lane(result, lane, from, access);
+    }
+    return loaded(OP_ARGS, access);
+}
+
+ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
+{
+    if (unlikely(--op->countdown == 0 || !is_stack_scattered(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    const Row *source = store_source(op, cpu, access);
+    FOR_EACH_LANE (lane, active_lanes(cpu)) {
+        uint8_t *to = stack_byte(cpu, stack_offset_in(op, cpu, lane), lane, access);
+        if (access.size > WORD) {
+            unit_write(to, 4, source->u64[lane]);
+            unit_write(to + (size_t)WORD * LANES, 4, source->u64[lane] >> 32);
+        } else {
+            store_lane(to, source, lane, access);
+        }
+    }
+    return run_next(OP_ARGS);
+}
+
+#define DEFINE_PATTERN_HANDLER(name, direction, pattern)                                           \
+    static Fuel name##_##pattern(OP_PARAMS)                                                        \
+    {                                                                                              \
+        return direction##_##pattern(OP_ARGS, name##_handlers.access);                             \
+    }
+
+#define DEFINE_ACCESS_HANDLERS(name, direction, ...)                                               \
+    static Handler name##_uniform, name##_contiguous, name##_scattered, name##_stack_row,          \
+        name##_stack_scattered;                                                                    \
+    static const Handlers name##_handlers = {                                                      \
+        .masked = choose_pattern,                                                                  \
+        .whole = choose_pattern,                                                                   \
+        .patterns = {name##_uniform, name##_contiguous, name##_scattered, name##_stack_row,        \
+                     name##_stack_scattered},                                                      \
+        .access = {__VA_ARGS__},                                                                   \
+    };                                                                                             \
+    DEFINE_PATTERN_HANDLER(name, direction, uniform)                                               \
+    DEFINE_PATTERN_HANDLER(name, direction, contiguous)                                            \
+    DEFINE_PATTERN_HANDLER(name, direction, scattered)                                             \
+    DEFINE_PATTERN_HANDLER(name, direction, stack_row)                                             \
+    DEFINE_PATTERN_HANDLER(name, direction, stack_scattered)
+
+#define SHAPE_load(name, size, value) DEFINE_ACCESS_HANDLERS(name, load, size, value, ACCESS_READ)
+#define SHAPE_store(name, size, value)                                                             \
+    DEFINE_ACCESS_HANDLERS(name, store, size, value, ACCESS_WRITE)

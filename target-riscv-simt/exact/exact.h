@@ -1,0 +1,37 @@
+/* Instructions carried out lane by lane, by code that is compiled once: those that are rare, and
+ * the cases that the vector handlers pass on. */
+#pragma once
+
+#include "target-riscv-simt/engine.h"
+
+/* Runs an operation for the active lanes, whose path stands at its instruction. Returns true to go
+ * on with the next operation; false after raising an event or moving the path itself. */
+typedef bool Helper(const Op *op, Cpu *cpu, Engine *engine);
+
+/* These return false, for a helper to return in turn. */
+bool raise_event(const Op *op, const Cpu *cpu, Engine *engine, EventKind kind);
+bool raise_fault(const Op *op, const Cpu *cpu, Engine *engine, Fault fault);
+
+/* system.c */
+Helper system_ecall, system_ebreak, system_fence_i, system_illegal, system_fetch_fault,
+    system_probe;
+Helper system_exit, system_barrier, system_active, system_coordinate;
+
+/* csr.c */
+Helper csr_execute;
+
+/* access.c */
+Helper access_execute, access_check_new_frame;
+bool access_check_atomic(const Op *op, Cpu *cpu, Engine *engine, unsigned permissions);
+
+/* reservation.c */
+Helper reservation_load, reservation_store;
+
+/* float.c: like a helper, for some of the active lanes. */
+bool float_execute(const Op *op, Cpu *cpu, Engine *engine, LaneMask lanes);
+
+/* collective.c */
+Helper collective_execute;
+/* Finishes the collectives that waited only for lanes that have ended. */
+void collective_release(Cpu *cpu);
+bool collective_describe(const Cpu *cpu, unsigned lane, CollectiveWait *wait);

@@ -1,0 +1,55 @@
+/* Load-reserved and store-conditional. A reservation is lost when the word changes, or when another
+ * store-conditional to it succeeds, even one that leaves it as it was. */
+#include "target-riscv-simt/exact/exact.h"
+
+static ConditionalStore *last_conditional_store(Engine *engine, GuestAddr address)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return &engine->monitor.stores[address * golden_ratio >> (64 - CONDITIONAL_STORE_BITS)];
+}
+
+static uint64_t read_word(const Op *op, const Engine *engine, GuestAddr address)
+{
+    const void *place = memory_locate(engine->memory, address);
+    return op->size == 4 ? (uint64_t) * (const int32_t *)place : *(const uint64_t *)place;
+}
+
+bool reservation_load(const Op *op, Cpu *cpu, Engine *engine)
+{
+    if (!access_check_atomic(op, cpu, engine, ACCESS_READ))
+        return false;
+    FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
+        GuestAddr address = cpu_integer(cpu, op->rs1, lane);
+        uint64_t value = read_word(op, engine, address);
+        cpu->reservations[lane] = (Reservation){address, value, engine->monitor.clock};
+        cpu_set_integer(cpu, op->rd, lane, value);
+    }
+    cpu->reserving |= cpu->schedule.active.lanes;
+    return true;
+}
+
+static bool store_conditionally(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
+{
+    GuestAddr address = cpu_integer(cpu, op->rs1, lane);
+    const Reservation *reservation = &cpu->reservations[lane];
+    ConditionalStore *last = last_conditional_store(engine, address);
+    if (!(cpu->reserving & lane_bit(lane)) || reservation->address != address ||
+        reservation->value != read_word(op, engine, address) ||
+        (last->address == address && last->time > reservation->time))
+        return false;
+
+    uint64_t value = cpu_integer(cpu, op->rs2, lane);
+    memory_poke(engine->memory, address, &value, op->size);
+    *last = (ConditionalStore){address, ++engine->monitor.clock};
+    return true;
+}
+
+bool reservation_store(const Op *op, Cpu *cpu, Engine *engine)
+{
+    if (!access_check_atomic(op, cpu, engine, ACCESS_READ | ACCESS_WRITE))
+        return false;
+    FOR_EACH_LANE (lane, cpu->schedule.active.lanes)
+        cpu_set_integer(cpu, op->rd, lane, !store_conditionally(op, cpu, engine, lane));
+    cpu->reserving &= ~cpu->schedule.active.lanes;
+    return true;
+}

@@ -1,0 +1,179 @@
+/* The C extension: each row says which base instruction it stands for, and where its fields are. */
+#include "target-riscv-simt/isa/encoding.h"
+
+/* A register is a fixed one, a 5-bit field at bit 7 or 2, or a 3-bit field there (x8 to x15). */
+typedef enum { X0, RA, SP, FULL_7, FULL_2, SHORT_7, SHORT_2 } RegisterField;
+
+typedef enum {
+    NONE,
+    SMALL,
+    SHIFT,
+    UPPER,
+    SP_ADJUST,
+    SP_OFFSET,
+    WORD,
+    DOUBLE,
+    SP_LOAD_WORD,
+    SP_LOAD_DOUBLE,
+    SP_STORE_WORD,
+    SP_STORE_DOUBLE,
+    JUMP,
+    BRANCH,
+} ImmediateField;
+
+/* Which combination of fields the manual reserves. */
+typedef enum { ALWAYS, NOT_ZERO_IMMEDIATE, NOT_ZERO_RD, NOT_ZERO_RS1, SHIFT_IN_RANGE } Condition;
+
+enum { _ = -1, IMMEDIATE_BITS = 11 };
+
+/* clang-format off */
+/* For instruction bits 12 down to 2, the bit of the immediate that each holds. */
+static const struct {
+    int8_t bit[IMMEDIATE_BITS];
+    bool is_signed; /* by instruction bit 12 */
+} immediates[] = {
+    [NONE]            = {{ _, _, _, _, _,  _,  _,  _,  _,  _,  _}, false},
+    [SMALL]           = {{ 5, _, _, _, _,  _,  4,  3,  2,  1,  0}, true},
+    [SHIFT]           = {{ 5, _, _, _, _,  _,  4,  3,  2,  1,  0}, false},
+    [UPPER]           = {{17, _, _, _, _,  _, 16, 15, 14, 13, 12}, true},
+    [SP_ADJUST]       = {{ 9, _, _, _, _,  _,  4,  6,  8,  7,  5}, true},
+    [SP_OFFSET]       = {{ 5, 4, 9, 8, 7,  6,  2,  3,  _,  _,  _}, false},
+    [WORD]            = {{ 5, 4, 3, _, _,  _,  2,  6,  _,  _,  _}, false},
+    [DOUBLE]          = {{ 5, 4, 3, _, _,  _,  7,  6,  _,  _,  _}, false},
+    [SP_LOAD_WORD]    = {{ 5, _, _, _, _,  _,  4,  3,  2,  7,  6}, false},
+    [SP_LOAD_DOUBLE]  = {{ 5, _, _, _, _,  _,  4,  3,  8,  7,  6}, false},
+    [SP_STORE_WORD]   = {{ 5, 4, 3, 2, 7,  6,  _,  _,  _,  _,  _}, false},
+    [SP_STORE_DOUBLE] = {{ 5, 4, 3, 8, 7,  6,  _,  _,  _,  _,  _}, false},
+    [JUMP]            = {{11, 4, 9, 8, 10, 6,  7,  3,  2,  1,  5}, true},
+    [BRANCH]          = {{ 8, 4, 3, _, _,  _,  7,  6,  2,  1,  5}, true},
+};
+
+static const struct {
+    const char *name, *pattern, *operands;
+    Xlens xlens;
+    Opcode expansion;
+    RegisterField rd, rs1, rs2;
+    ImmediateField immediate;
+    Condition condition;
+} rows[] = {
+    {"c_addi4spn", "000 . ..... ..... 00", "d,s,i",  ANY,  OP_addi,   SHORT_2, SP,      X0,      SP_OFFSET,       NOT_ZERO_IMMEDIATE},
+    {"c_fld",      "001 . ..... ..... 00", "D,i(s)", ANY,  OP_fld,    SHORT_2, SHORT_7, X0,      DOUBLE,          ALWAYS},
+    {"c_lw",       "010 . ..... ..... 00", "d,i(s)", ANY,  OP_lw,     SHORT_2, SHORT_7, X0,      WORD,            ALWAYS},
+    {"c_flw",      "011 . ..... ..... 00", "D,i(s)", RV32, OP_flw,    SHORT_2, SHORT_7, X0,      WORD,            ALWAYS},
+    {"c_ld",       "011 . ..... ..... 00", "d,i(s)", RV64, OP_ld,     SHORT_2, SHORT_7, X0,      DOUBLE,          ALWAYS},
+    {"c_fsd",      "101 . ..... ..... 00", "T,o(s)", ANY,  OP_fsd,    X0,      SHORT_7, SHORT_2, DOUBLE,          ALWAYS},
+    {"c_sw",       "110 . ..... ..... 00", "t,o(s)", ANY,  OP_sw,     X0,      SHORT_7, SHORT_2, WORD,            ALWAYS},
+    {"c_fsw",      "111 . ..... ..... 00", "T,o(s)", RV32, OP_fsw,    X0,      SHORT_7, SHORT_2, WORD,            ALWAYS},
+    {"c_sd",       "111 . ..... ..... 00", "t,o(s)", RV64, OP_sd,     X0,      SHORT_7, SHORT_2, DOUBLE,          ALWAYS},
+
+    {"c_addi",     "000 . ..... ..... 01", "d,i",    ANY,  OP_addi,   FULL_7,  FULL_7,  X0,      SMALL,           ALWAYS},
+    {"c_jal",      "001 . ..... ..... 01", "j",      RV32, OP_jal,    RA,      X0,      X0,      JUMP,            ALWAYS},
+    {"c_addiw",    "001 . ..... ..... 01", "d,i",    RV64, OP_addiw,  FULL_7,  FULL_7,  X0,      SMALL,           NOT_ZERO_RD},
+    {"c_li",       "010 . ..... ..... 01", "d,i",    ANY,  OP_addi,   FULL_7,  X0,      X0,      SMALL,           ALWAYS},
+    {"c_addi16sp", "011 . 00010 ..... 01", "d,i",    ANY,  OP_addi,   SP,      SP,      X0,      SP_ADJUST,       NOT_ZERO_IMMEDIATE},
+    {"c_lui",      "011 . ..... ..... 01", "d,u",    ANY,  OP_lui,    FULL_7,  X0,      X0,      UPPER,           NOT_ZERO_IMMEDIATE},
+    {"c_srli64",   "100 0 00... 00000 01", "d",      ANY,  OP_srli,   SHORT_7, SHORT_7, X0,      NONE,            ALWAYS},
+    {"c_srli",     "100 . 00... ..... 01", "d,h",    ANY,  OP_srli,   SHORT_7, SHORT_7, X0,      SHIFT,           SHIFT_IN_RANGE},
+    {"c_srai64",   "100 0 01... 00000 01", "d",      ANY,  OP_srai,   SHORT_7, SHORT_7, X0,      NONE,            ALWAYS},
+    {"c_srai",     "100 . 01... ..... 01", "d,h",    ANY,  OP_srai,   SHORT_7, SHORT_7, X0,      SHIFT,           SHIFT_IN_RANGE},
+    {"c_andi",     "100 . 10... ..... 01", "d,i",    ANY,  OP_andi,   SHORT_7, SHORT_7, X0,      SMALL,           ALWAYS},
+    {"c_sub",      "100 0 11... 00... 01", "d,t",    ANY,  OP_sub,    SHORT_7, SHORT_7, SHORT_2, NONE,            ALWAYS},
+    {"c_xor",      "100 0 11... 01... 01", "d,t",    ANY,  OP_xor,    SHORT_7, SHORT_7, SHORT_2, NONE,            ALWAYS},
+    {"c_or",       "100 0 11... 10... 01", "d,t",    ANY,  OP_or,     SHORT_7, SHORT_7, SHORT_2, NONE,            ALWAYS},
+    {"c_and",      "100 0 11... 11... 01", "d,t",    ANY,  OP_and,    SHORT_7, SHORT_7, SHORT_2, NONE,            ALWAYS},
+    {"c_subw",     "100 1 11... 00... 01", "d,t",    RV64, OP_subw,   SHORT_7, SHORT_7, SHORT_2, NONE,            ALWAYS},
+    {"c_addw",     "100 1 11... 01... 01", "d,t",    RV64, OP_addw,   SHORT_7, SHORT_7, SHORT_2, NONE,            ALWAYS},
+    {"c_j",        "101 . ..... ..... 01", "j",      ANY,  OP_jal,    X0,      X0,      X0,      JUMP,            ALWAYS},
+    {"c_beqz",     "110 . ..... ..... 01", "s,b",    ANY,  OP_beq,    X0,      SHORT_7, X0,      BRANCH,          ALWAYS},
+    {"c_bnez",     "111 . ..... ..... 01", "s,b",    ANY,  OP_bne,    X0,      SHORT_7, X0,      BRANCH,          ALWAYS},
+
+    {"c_slli64",   "000 0 ..... 00000 10", "d",      ANY,  OP_slli,   FULL_7,  FULL_7,  X0,      NONE,            ALWAYS},
+    {"c_slli",     "000 . ..... ..... 10", "d,h",    ANY,  OP_slli,   FULL_7,  FULL_7,  X0,      SHIFT,           SHIFT_IN_RANGE},
+    {"c_fldsp",    "001 . ..... ..... 10", "D,i(s)", ANY,  OP_fld,    FULL_7,  SP,      X0,      SP_LOAD_DOUBLE,  ALWAYS},
+    {"c_lwsp",     "010 . ..... ..... 10", "d,i(s)", ANY,  OP_lw,     FULL_7,  SP,      X0,      SP_LOAD_WORD,    NOT_ZERO_RD},
+    {"c_flwsp",    "011 . ..... ..... 10", "D,i(s)", RV32, OP_flw,    FULL_7,  SP,      X0,      SP_LOAD_WORD,    ALWAYS},
+    {"c_ldsp",     "011 . ..... ..... 10", "d,i(s)", RV64, OP_ld,     FULL_7,  SP,      X0,      SP_LOAD_DOUBLE,  NOT_ZERO_RD},
+    {"c_jr",       "100 0 ..... 00000 10", "s",      ANY,  OP_jalr,   X0,      FULL_7,  X0,      NONE,            NOT_ZERO_RS1},
+    {"c_mv",       "100 0 ..... ..... 10", "d,t",    ANY,  OP_add,    FULL_7,  X0,      FULL_2,  NONE,            ALWAYS},
+    {"c_ebreak",   "100 1 00000 00000 10", "",       ANY,  OP_ebreak, X0,      X0,      X0,      NONE,            ALWAYS},
+    {"c_jalr",     "100 1 ..... 00000 10", "s",      ANY,  OP_jalr,   RA,      FULL_7,  X0,      NONE,            ALWAYS},
+    {"c_add",      "100 1 ..... ..... 10", "d,t",    ANY,  OP_add,    FULL_7,  FULL_7,  FULL_2,  NONE,            ALWAYS},
+    {"c_fsdsp",    "101 . ..... ..... 10", "T,o(s)", ANY,  OP_fsd,    X0,      SP,      FULL_2,  SP_STORE_DOUBLE, ALWAYS},
+    {"c_swsp",     "110 . ..... ..... 10", "t,o(s)", ANY,  OP_sw,     X0,      SP,      FULL_2,  SP_STORE_WORD,   ALWAYS},
+    {"c_fswsp",    "111 . ..... ..... 10", "T,o(s)", RV32, OP_fsw,    X0,      SP,      FULL_2,  SP_STORE_WORD,   ALWAYS},
+    {"c_sdsp",     "111 . ..... ..... 10", "t,o(s)", RV64, OP_sd,     X0,      SP,      FULL_2,  SP_STORE_DOUBLE, ALWAYS},
+};
+/* clang-format on */
+
+static const Pattern *patterns(void)
+{
+    static Pattern parsed[G_N_ELEMENTS(rows)];
+    static gsize ready;
+    if (g_once_init_enter(&ready)) {
+        for (size_t row = 0; row < G_N_ELEMENTS(rows); row++)
+            parsed[row] = pattern_parse(rows[row].pattern);
+        g_once_init_leave(&ready, 1);
+    }
+    return parsed;
+}
+
+static uint8_t register_number(RegisterField field, uint16_t bits)
+{
+    switch (field) {
+    case FULL_7:
+        return bit_field(bits, 11, 7);
+    case FULL_2:
+        return bit_field(bits, 6, 2);
+    case SHORT_7:
+        return 8 + bit_field(bits, 9, 7);
+    case SHORT_2:
+        return 8 + bit_field(bits, 4, 2);
+    default:
+        return field; /* X0, RA and SP are their own numbers */
+    }
+}
+
+static int32_t immediate_value(ImmediateField field, uint16_t bits)
+{
+    const int8_t *bit = immediates[field].bit;
+    uint32_t value = 0;
+    for (unsigned i = 0; i < IMMEDIATE_BITS; i++) {
+        if (bit[i] != _)
+            value |= bit_field(bits, 12 - i, 12 - i) << bit[i];
+    }
+    return immediates[field].is_signed ? sign_extend(value, bit[0] + 1) : (int32_t)value;
+}
+
+static bool holds(Condition condition, const Insn *insn, unsigned xlen)
+{
+    switch (condition) {
+    case NOT_ZERO_IMMEDIATE:
+        return insn->immediate != 0;
+    case NOT_ZERO_RD:
+        return insn->rd.number != 0;
+    case NOT_ZERO_RS1:
+        return insn->rs1.number != 0;
+    case SHIFT_IN_RANGE:
+        return (unsigned)insn->immediate < xlen;
+    default:
+        return true;
+    }
+}
+
+bool compressed_decode(uint16_t bits, unsigned xlen, Insn *insn)
+{
+    const Pattern *pattern = patterns();
+    for (size_t row = 0; row < G_N_ELEMENTS(rows); row++) {
+        if ((bits & pattern[row].mask) != pattern[row].match || !(rows[row].xlens & xlen))
+            continue;
+        *insn = insn_blank(rows[row].expansion);
+        insn->name = rows[row].name;
+        insn->operands = rows[row].operands;
+        insn->rd.number = register_number(rows[row].rd, bits);
+        insn->rs1.number = register_number(rows[row].rs1, bits);
+        insn->rs2.number = register_number(rows[row].rs2, bits);
+        insn->immediate = immediate_value(rows[row].immediate, bits);
+        return holds(rows[row].condition, insn, xlen);
+    }
+    return false;
+}

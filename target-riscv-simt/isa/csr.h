@@ -1,0 +1,21 @@
+/* The control and status registers that exist. */
+#pragma once
+
+#include "target-riscv-simt/isa/insn.h"
+
+enum {
+#define CSR(identifier, name, number, xlens) CSR_##identifier = (number),
+#include "target-riscv-simt/isa/csrs.def"
+};
+
+/* The ids and sizes of the SIMT extension are consecutive. */
+enum { ID_CSR_COUNT = CSR_SHARED_SIZE - CSR_GLOBAL_ID + 1 };
+
+/* NULL for a CSR that does not exist at this XLEN. */
+const char *csr_name(unsigned number, unsigned xlen);
+
+bool insn_is_csr_access(const Insn *insn);
+
+/* For a CSR access: whether it changes the CSR, and whether the CSR exists and allows that. */
+bool insn_writes_csr(const Insn *insn);
+bool insn_csr_access_is_legal(const Insn *insn, unsigned xlen);

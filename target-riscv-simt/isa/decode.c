@@ -1,0 +1,204 @@
+#include "target-riscv-simt/float/softfloat.h"
+#include "target-riscv-simt/isa/encoding.h"
+
+static const struct {
+    const char *name, *pattern, *operands;
+    Xlens xlens;
+} rows[] = {
+#define INSN(name, pattern, operands, xlens, ...) {#name, pattern, operands, xlens},
+#include "target-riscv-simt/isa/insns.def"
+};
+
+static const Pattern *patterns(void)
+{
+    static Pattern parsed[OP_ILLEGAL];
+    static gsize ready;
+    if (g_once_init_enter(&ready)) {
+        for (Opcode opcode = 0; opcode < OP_ILLEGAL; opcode++)
+            parsed[opcode] = pattern_parse(rows[opcode].pattern);
+        g_once_init_leave(&ready, 1);
+    }
+    return parsed;
+}
+
+Register *insn_register(Insn *insn, char letter)
+{
+    if (strchr("dDke", letter))
+        return &insn->rd;
+    if (strchr("sS", letter))
+        return &insn->rs1;
+    if (strchr("tTl", letter))
+        return &insn->rs2;
+    return letter == 'R' ? &insn->rs3 : NULL;
+}
+
+Insn insn_blank(Opcode opcode)
+{
+    Insn insn = {.opcode = opcode, .name = rows[opcode].name, .operands = rows[opcode].operands};
+    for (const char *letter = insn.operands; *letter; letter++) {
+        Register *reg = insn_register(&insn, *letter);
+        if (reg)
+            reg->file = g_ascii_isupper(*letter) ? FILE_FLOAT : FILE_INTEGER;
+    }
+    return insn;
+}
+
+static int32_t branch_offset(uint32_t bits)
+{
+    return sign_extend(bit_field(bits, 31, 31) << 12 | bit_field(bits, 7, 7) << 11 |
+                           bit_field(bits, 30, 25) << 5 | bit_field(bits, 11, 8) << 1,
+                       13);
+}
+
+static int32_t jump_offset(uint32_t bits)
+{
+    return sign_extend(bit_field(bits, 31, 31) << 20 | bit_field(bits, 19, 12) << 12 |
+                           bit_field(bits, 20, 20) << 11 | bit_field(bits, 30, 21) << 1,
+                       21);
+}
+
+static void decode_field(Insn *insn, char letter, uint32_t bits)
+{
+    switch (letter) {
+    case 'i':
+    case 'p':
+        insn->immediate = sign_extend(bit_field(bits, 31, 20), 12);
+        break;
+    case 'o':
+        insn->immediate = sign_extend(bit_field(bits, 31, 25) << 5 | bit_field(bits, 11, 7), 12);
+        break;
+    case 'u':
+        insn->immediate = (int32_t)(bits & 0xfffff000);
+        break;
+    case 'b':
+        insn->immediate = branch_offset(bits);
+        break;
+    case 'j':
+        insn->immediate = jump_offset(bits);
+        break;
+    case 'h':
+    case 'n':
+        insn->immediate = (int32_t)bit_field(bits, 25, 20) & (letter == 'h' ? 63 : 31);
+        break;
+    case 'z':
+        insn->immediate = (int32_t)bit_field(bits, 19, 15);
+        break;
+    case 'c':
+        insn->csr = bit_field(bits, 31, 20);
+        break;
+    case 'm':
+    case 'M':
+        insn->rounding = bit_field(bits, 14, 12);
+        break;
+    default:
+        break;
+    }
+}
+
+static bool operand_is_legal(const Insn *insn, char letter, unsigned xlen)
+{
+    switch (letter) {
+    case 'h':
+        return (unsigned)insn->immediate < xlen;
+    case 'n':
+        return insn->immediate < 16 && insn->immediate % 4 != 3;
+    case 'k':
+        return xlen == 64 || insn->rd.number + 1 < REGISTER_COUNT;
+    case 'l':
+        return xlen == 64 || insn->rs2.number + 1 < REGISTER_COUNT;
+    default:
+        return insn->rounding <= ROUND_NEAREST_AWAY || insn->rounding == ROUND_DYNAMIC;
+    }
+}
+
+static bool decode_operands(Insn *insn, uint32_t bits, unsigned xlen)
+{
+    insn->rd.number = insn->rd.file ? bit_field(bits, 11, 7) : 0;
+    insn->rs1.number = insn->rs1.file ? bit_field(bits, 19, 15) : 0;
+    insn->rs2.number = insn->rs2.file ? bit_field(bits, 24, 20) : 0;
+    insn->rs3.number = insn->rs3.file ? bit_field(bits, 31, 27) : 0;
+    for (const char *letter = insn->operands; *letter; letter++) {
+        decode_field(insn, *letter, bits);
+        if (!operand_is_legal(insn, *letter, xlen))
+            return false;
+    }
+    return true;
+}
+
+static bool full_size_decode(uint32_t bits, unsigned xlen, Insn *insn)
+{
+    const Pattern *pattern = patterns();
+    for (Opcode opcode = 0; opcode < OP_ILLEGAL; opcode++) {
+        if ((bits & pattern[opcode].mask) == pattern[opcode].match && (rows[opcode].xlens & xlen)) {
+            *insn = insn_blank(opcode);
+            return decode_operands(insn, bits, xlen);
+        }
+    }
+    return false;
+}
+
+static bool is_compressed(uint32_t bits)
+{
+    return (bits & 3) != 3;
+}
+
+Insn insn_decode(uint32_t bits, unsigned xlen)
+{
+    Insn insn;
+    bool compressed = is_compressed(bits);
+    if (!(compressed ? compressed_decode(bits, xlen, &insn) : full_size_decode(bits, xlen, &insn)))
+        insn = (Insn){.opcode = OP_ILLEGAL, .name = "illegal", .operands = ""};
+    insn.bits = compressed ? (uint16_t)bits : bits;
+    insn.length = compressed ? 2 : 4;
+    return insn;
+}
+
+bool insn_fetch(const Memory *memory, GuestAddr pc, unsigned xlen, Insn *insn)
+{
+    uint32_t bits = 0;
+    for (unsigned length = 2; length <= 4; length += 2) {
+        if (!memory_allows(memory, pc, length, ACCESS_EXECUTE))
+            return false;
+        memory_peek(memory, pc, &bits, length);
+        if (is_compressed(bits))
+            break;
+    }
+    *insn = insn_decode(bits, xlen);
+    return true;
+}
+
+static bool is_link_register(Register reg)
+{
+    return reg.number == REG_RA || reg.number == REG_T0;
+}
+
+int insn_call_depth_change(const Insn *insn)
+{
+    if (insn->opcode != OP_jal && insn->opcode != OP_jalr)
+        return 0;
+    if (is_link_register(insn->rd))
+        return 1;
+    return insn->rd.number == REG_ZERO && is_link_register(insn->rs1) ? -1 : 0;
+}
+
+/* These two read the instruction's row, not its bits, so compressed forms need no case. */
+MemoryUse insn_memory_use(const Insn *insn)
+{
+    switch (insn->opcode == OP_ILLEGAL ? 0 : bit_field(patterns()[insn->opcode].match, 6, 0)) {
+    case MAJOR_LOAD:
+    case MAJOR_LOAD_FP:
+        return MEMORY_LOAD;
+    case MAJOR_STORE:
+    case MAJOR_STORE_FP:
+        return MEMORY_STORE;
+    case MAJOR_AMO:
+        return MEMORY_ATOMIC;
+    default:
+        return MEMORY_NONE;
+    }
+}
+
+unsigned insn_access_size(const Insn *insn)
+{
+    return 1u << bit_field(patterns()[insn->opcode].match, 13, 12);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "target-riscv-simt/isa/insn.h"
+
+/* Appends an illegal instruction's bits, the likeliest reason and the remedy. */
+void insn_explain_illegal(const Insn *insn, unsigned xlen, GString *text);

@@ -1,0 +1,67 @@
+/* Decoded instructions, and the table that describes them. */
+#pragma once
+
+#include <glib.h>
+
+#include "emu/memory.h"
+
+typedef enum {
+#define INSN(name, ...) OP_##name,
+#include "target-riscv-simt/isa/insns.def"
+    OP_ILLEGAL,
+} Opcode;
+
+enum { REG_ZERO = 0, REG_RA = 1, REG_SP = 2, REG_GP = 3, REG_TP = 4, REG_T0 = 5 };
+enum { REG_A0 = 10, REG_A1 = 11, REG_A7 = 17, REGISTER_COUNT = 32 };
+
+typedef enum { FILE_NONE, FILE_INTEGER, FILE_FLOAT } RegisterFile;
+
+typedef struct {
+    uint8_t file; /* RegisterFile */
+    uint8_t number;
+} Register;
+
+/* A compressed instruction decodes to its expansion; only `bits`, `length` and the text differ. */
+typedef struct {
+    Opcode opcode;
+    uint32_t bits;
+    unsigned length;
+    Register rd, rs1, rs2, rs3;
+    uint8_t rounding;
+    uint16_t csr;
+    int32_t immediate;
+    const char *name, *operands; /* as in insns.def */
+} Insn;
+
+Insn insn_decode(uint32_t bits, unsigned xlen);
+
+/* Fails if the instruction is not wholly in executable memory. */
+bool insn_fetch(const Memory *memory, GuestAddr pc, unsigned xlen, Insn *insn);
+
+/* Appends the text that `objdump -M no-aliases` would print. */
+void insn_disassemble(const Insn *insn, GuestAddr pc, unsigned xlen, GString *text);
+
+/* +1 for a call, -1 for a return, else 0. */
+int insn_call_depth_change(const Insn *insn);
+
+typedef enum { MEMORY_NONE, MEMORY_LOAD, MEMORY_STORE, MEMORY_ATOMIC } MemoryUse;
+
+MemoryUse insn_memory_use(const Insn *insn);
+
+/* The bytes that a load, store or atomic instruction accesses. */
+unsigned insn_access_size(const Insn *insn);
+
+static inline bool insn_is_branch(const Insn *insn)
+{
+    return insn->opcode >= OP_beq && insn->opcode <= OP_bgeu;
+}
+
+static inline bool register_is(Register reg, unsigned integer_number)
+{
+    return reg.file == FILE_INTEGER && reg.number == integer_number;
+}
+
+static inline uint64_t wrap_to_xlen(uint64_t value, unsigned xlen)
+{
+    return xlen == 32 ? (uint32_t)value : value;
+}

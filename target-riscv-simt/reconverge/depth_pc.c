@@ -1,0 +1,113 @@
+/* depth-pc: Simty's path list, refined for compiled code. The path that is most calls deep runs,
+ * then the one with the lowest PC; paths at one PC merge wherever they stand in the list. */
+#include "target-riscv-simt/cpu.h"
+#include "target-riscv-simt/reconverge/path_list.h"
+
+/* The lanes that are `depth` calls deep. Only differences between depths matter. */
+typedef struct {
+    int64_t depth;
+    LaneMask lanes;
+} Level;
+
+/* Deepest first. There are few, so this beats a counter per lane. */
+typedef struct {
+    unsigned count;
+    Level at[MAX_LANES];
+} Levels;
+
+typedef struct {
+    PathList waiting;
+    Levels levels;
+} State;
+
+/* A path is as deep as its deepest lane. */
+static int64_t depth_of(const Levels *levels, LaneMask lanes)
+{
+    const Level *level = levels->at;
+    while (!(level->lanes & lanes))
+        level++;
+    return level->depth;
+}
+
+static void append_level(Levels *levels, int64_t depth, LaneMask lanes)
+{
+    if (!lanes)
+        return;
+    if (levels->count && levels->at[levels->count - 1].depth == depth)
+        levels->at[levels->count - 1].lanes |= lanes;
+    else
+        levels->at[levels->count++] = (Level){depth, lanes};
+}
+
+static void change_depth(Levels *levels, LaneMask lanes, int calls)
+{
+    Levels changed;
+    changed.count = 0;
+    LaneMask upper = calls > 0 ? lanes : ~lanes;
+    for (const Level *level = levels->at; level < levels->at + levels->count; level++) {
+        int64_t upper_depth = level->depth + (calls > 0);
+        append_level(&changed, upper_depth, level->lanes & upper);
+        append_level(&changed, upper_depth - 1, level->lanes & ~upper);
+    }
+    levels->count = changed.count;
+    memcpy(levels->at, changed.at, changed.count * sizeof(Level));
+}
+
+/* Removes the path that waits at `pc`, if there is one, and returns its lanes. */
+static inline LaneMask take_lanes_at(PathList *list, GuestAddr pc)
+{
+    for (unsigned i = list->count; i-- > 0;) {
+        Path found = list->entries[i].path;
+        if (found.pc != pc)
+            continue;
+        for (list->count--; i < list->count; i++)
+            list->entries[i] = list->entries[i + 1];
+        return found.lanes;
+    }
+    return 0;
+}
+
+static inline void place(State *state, Path path)
+{
+    path.lanes |= take_lanes_at(&state->waiting, path.pc);
+    path_list_insert(&state->waiting, path, depth_of(&state->levels, path.lanes));
+}
+
+static void start(Cpu *cpu)
+{
+    State *state = cpu_mechanism_state(cpu);
+    state->waiting.count = 0;
+    state->levels.count = 1;
+    state->levels.at[0] = (Level){0, cpu->schedule.active.lanes};
+}
+
+static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
+{
+    State *state = cpu_mechanism_state(cpu);
+    if (calls)
+        change_depth(&state->levels, cpu->schedule.active.lanes, calls);
+    for (unsigned i = 0; i < count; i++)
+        place(state, next[i]);
+    path_list_elect(&state->waiting, &cpu->schedule);
+}
+
+static void wake(Cpu *cpu, Path woken)
+{
+    Path paths[] = {woken, cpu->schedule.active};
+    step(cpu, paths, cpu->schedule.active.lanes ? 2 : 1, 0);
+}
+
+static void list_waiting(const Cpu *cpu, Path *paths)
+{
+    const State *state = cpu_mechanism_state(cpu);
+    path_list_copy(&state->waiting, paths);
+}
+
+const Mechanism depth_pc_mechanism = {
+    .name = "depth-pc",
+    .state_size = sizeof(State),
+    .start = start,
+    .step = step,
+    .wake = wake,
+    .list_waiting = list_waiting,
+};

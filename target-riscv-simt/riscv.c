@@ -1,0 +1,113 @@
+/* The processor as the machine sees it. */
+#include "target-riscv-simt/riscv.h"
+
+#include "target-riscv-simt/exact/exact.h"
+#include "target-riscv-simt/flow.h"
+#include "target-riscv-simt/forecast.h"
+#include "target-riscv-simt/isa/explain.h"
+
+static const char *choose_mechanism(const char *name, GError **error)
+{
+    const Mechanism *mechanism = mechanism_find(name, error);
+    return mechanism ? mechanism->name : NULL;
+}
+
+static unsigned stack_row_size(const Engine *engine)
+{
+    return engine->backend->width * engine->xlen / 8;
+}
+
+static void inherit(Kernel *kernel, const Cpu *launcher)
+{
+    kernel->global_pointer = cpu_integer(launcher, REG_GP, 0);
+    kernel->float_mode = cpu_frm(launcher, 0);
+}
+
+static void proceed(Engine *engine, Cpu *cpu, GuestAddr pc, LaneMask parked, LaneMask ended)
+{
+    flow_proceed(cpu, engine->counters, pc, parked, ended);
+    if (ended)
+        collective_release(cpu);
+}
+
+static void read_syscall(const Cpu *cpu, unsigned lane, Syscall *call)
+{
+    call->number = cpu_integer(cpu, REG_A7, lane);
+    for (unsigned i = 0; i < G_N_ELEMENTS(call->args); i++)
+        call->args[i] = cpu_integer(cpu, REG_A0 + i, lane);
+}
+
+static void write_syscall_result(Cpu *cpu, unsigned lane, int64_t result)
+{
+    cpu_set_integer(cpu, REG_A0, lane, (uint64_t)result);
+}
+
+static Path active_path(const Cpu *cpu)
+{
+    return cpu->schedule.active;
+}
+
+static LaneMask runnable_lanes(const Cpu *cpu)
+{
+    return cpu->live & ~cpu->parked;
+}
+
+static LaneMask take_issuing_lanes(Cpu *cpu)
+{
+    LaneMask issuing = cpu->issuing;
+    cpu->issuing = 0;
+    return issuing;
+}
+
+static unsigned parked_paths(const Cpu *cpu, Path *paths)
+{
+    memcpy(paths, cpu->parked_paths, cpu->parked_count * sizeof *paths);
+    return cpu->parked_count;
+}
+
+static void read_registers(const Cpu *cpu, unsigned lane, uint64_t registers[UNWIND_REGISTERS])
+{
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
+        registers[reg] = cpu_integer(cpu, reg, lane);
+}
+
+static void disassemble(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text)
+{
+    Insn insn;
+    if (insn_fetch(memory, pc, xlen, &insn))
+        insn_disassemble(&insn, pc, xlen, text);
+}
+
+static void explain_illegal(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text)
+{
+    Insn insn;
+    if (insn_fetch(memory, pc, xlen, &insn))
+        insn_explain_illegal(&insn, xlen, text);
+}
+
+const Target riscv_simt_target = {
+    .choose_simd = backend_choose_simd,
+    .choose_mechanism = choose_mechanism,
+    .engine_new = engine_new,
+    .engine_free = engine_free,
+    .stack_row_size = stack_row_size,
+    .cpu_new = cpu_new,
+    .cpu_free = cpu_free,
+    .start = cpu_start,
+    .inherit = inherit,
+    .run = engine_run,
+    .proceed = proceed,
+    .wake = flow_wake,
+    .read_syscall = read_syscall,
+    .write_syscall_result = write_syscall_result,
+    .active_path = active_path,
+    .runnable_lanes = runnable_lanes,
+    .take_issuing_lanes = take_issuing_lanes,
+    .runnable_paths = flow_runnable_paths,
+    .parked_paths = parked_paths,
+    .collective_wait = collective_describe,
+    .forecast = forecast_warp,
+    .read_registers = read_registers,
+    .disassemble = disassemble,
+    .explain_illegal = explain_illegal,
+};

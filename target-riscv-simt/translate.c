@@ -1,0 +1,186 @@
+/* Turns instructions into a block of operations. */
+#include "target-riscv-simt/engine.h"
+
+/* An instruction may bring a probe, two checks and the end of the block. */
+enum { MAX_OPS = 4 * MAX_BLOCK_LENGTH + 1 };
+
+typedef struct {
+    Engine *engine;
+    BlockKind kind;
+    GuestAddr pc;
+    unsigned length; /* instructions so far */
+    unsigned count;
+    Op ops[MAX_OPS]; /* until the end, `refund` counts the instructions issued up to each */
+} Translation;
+
+static Op *emit(Translation *t, unsigned opcode)
+{
+    const Handlers *handlers = t->engine->backend->handlers[opcode];
+    Op *op = &t->ops[t->count++];
+    *op = (Op){
+        .run = t->kind == BLOCK_WHOLE ? handlers->whole : handlers->masked,
+        .opcode = opcode,
+        .pc = t->pc,
+        .refund = t->length,
+    };
+    return op;
+}
+
+static Op *emit_with_operands(Translation *t, unsigned opcode, const Insn *insn)
+{
+    Op *op = emit(t, opcode);
+    op->rd = register_is(insn->rd, REG_ZERO) ? ROW_SINK : insn->rd.number;
+    op->rs1 = insn->rs1.number;
+    op->rs2 = insn->rs2.number;
+    op->rs3 = insn->rs3.number;
+    op->rounding = insn->rounding;
+    op->immediate = insn->immediate;
+    op->length = insn->length;
+    return op;
+}
+
+static void emit_exit_to(Translation *t, unsigned opcode, GuestAddr target)
+{
+    Op *op = emit(t, opcode);
+    op->immediate = (int64_t)target;
+    op->link = (CodeBlock *)&no_block;
+}
+
+static void emit_csr_access(Translation *t, const Insn *insn)
+{
+    unsigned csr = insn->csr == CSR_MHARTID ? CSR_GLOBAL_ID : insn->csr;
+    if (!insn_csr_access_is_legal(insn, t->engine->xlen)) {
+        emit(t, OP_ILLEGAL);
+    } else if (csr - CSR_GLOBAL_ID < ID_CSR_COUNT) {
+        Op *op = emit_with_operands(t, OP_READ_ID, insn);
+        op->csr = csr;
+        op->immediate = id_csr_counts_lanes(csr) ? -1 : 0;
+    } else {
+        emit_with_operands(t, insn->opcode, insn)->csr = csr;
+        t->engine->counts_missed |= csr == CSR_INSTRET || csr == CSR_INSTRETH;
+    }
+}
+
+/* li and c.mv are an addi and an add that need not read x0. */
+static Insn simplify(Insn insn)
+{
+    if (insn.opcode == OP_add && insn.rs1.number == REG_ZERO) {
+        insn.opcode = OP_addi;
+        insn.rs1 = insn.rs2;
+    }
+    if (insn.opcode == OP_addi && insn.rs1.number == REG_ZERO)
+        insn.opcode = OP_lui;
+    return insn;
+}
+
+static void emit_instruction(Translation *t, const Insn *insn)
+{
+    if (insn_is_csr_access(insn)) {
+        emit_csr_access(t, insn);
+        return;
+    }
+    Op *op = emit_with_operands(t, insn->opcode, insn);
+    bool has_target = insn_is_branch(insn) || insn->opcode == OP_jal;
+    if (has_target || insn->opcode == OP_auipc)
+        op->immediate = (int64_t)wrap_to_xlen(t->pc + insn->immediate, t->engine->xlen);
+    if (has_target || insn->opcode == OP_jalr) {
+        op->link = (CodeBlock *)&no_block;
+        op->calls = (int8_t)insn_call_depth_change(insn);
+    } else if (insn_memory_use(insn) != MEMORY_NONE) {
+        op->size = insn_access_size(insn);
+    }
+}
+
+/* Frames that addi makes end in the gap below the stack. Larger ones could jump over it, so they
+ * are checked as they are made. */
+static void emit_stack_check(Translation *t, const Insn *insn)
+{
+    if (!register_is(insn->rd, REG_SP) || (insn->opcode != OP_add && insn->opcode != OP_sub))
+        return;
+    bool sp_first = insn->rs1.number == REG_SP;
+    if (sp_first || (insn->opcode == OP_add && insn->rs2.number == REG_SP)) {
+        Op *op = emit(t, OP_CHECK_STACK);
+        op->rs2 = sp_first ? insn->rs2.number : insn->rs1.number;
+        op->immediate = insn->opcode == OP_sub ? -1 : 1;
+    }
+}
+
+static bool ends_block(const Insn *insn)
+{
+    switch (insn->opcode) {
+    case OP_jal:
+    case OP_jalr:
+    case OP_ecall:
+    case OP_ebreak:
+    case OP_fence_i:
+    case OP_simt_exit:
+    case OP_simt_barrier:
+    case OP_ILLEGAL:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Returns whether the block can go on after it. */
+static bool translate_instruction(Translation *t, const Insn *decoded)
+{
+    Insn insn = simplify(*decoded);
+    if (probes_cover(t->engine->probes, t->pc))
+        emit(t, OP_PROBE);
+    t->length++;
+    if (register_is(insn.rs1, REG_TP) || register_is(insn.rs2, REG_TP))
+        emit(t, OP_FILL_TLS);
+    emit_stack_check(t, &insn);
+    emit_instruction(t, &insn);
+    t->pc = wrap_to_xlen(t->pc + insn.length, t->engine->xlen);
+
+    if (ends_block(&insn))
+        return false;
+    if (t->engine->mechanism->watches_sp && register_is(insn.rd, REG_SP)) {
+        emit_exit_to(t, OP_STEP_MECHANISM, t->pc);
+        return false;
+    }
+    return true;
+}
+
+/* Returns the PC of the last instruction. */
+static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
+{
+    unsigned max_length = t->kind == BLOCK_STEP ? 1 : MAX_BLOCK_LENGTH;
+    GuestAddr last_pc = t->pc;
+    Insn insn;
+    if (!insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn)) {
+        emit(t, OP_FETCH_FAULT);
+        t->length = 1; /* so that the fault waits for the warp's turn */
+        return last_pc;
+    }
+    do {
+        last_pc = t->pc;
+        if (!translate_instruction(t, &insn))
+            return last_pc;
+    } while (t->length < max_length && t->pc < limit &&
+             insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn));
+    emit_exit_to(t, OP_FALL_THROUGH, t->pc);
+    return last_pc;
+}
+
+CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit,
+                           size_t *size)
+{
+    Translation t;
+    t.engine = engine;
+    t.kind = kind;
+    t.pc = pc;
+    t.length = t.count = 0;
+    GuestAddr last_pc = translate_instructions(&t, limit);
+
+    *size = sizeof(CodeBlock) + t.count * sizeof(Op);
+    CodeBlock *block = g_malloc(*size);
+    *block = (CodeBlock){.pc = pc, .last_pc = last_pc, .length = t.length};
+    for (unsigned i = 0; i < t.count; i++) {
+        block->ops[i] = t.ops[i];
+        block->ops[i].refund = t.length - t.ops[i].refund;
+    }
+    return block;
+}

@@ -1,0 +1,45 @@
+#include "tools/run/messages.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define ERASE_TO_END_OF_LINE "\033[K"
+
+void messages_hide_progress(Messages *messages)
+{
+    if (messages->line_is_shown)
+        fputs("\r" ERASE_TO_END_OF_LINE, stderr);
+    messages->line_is_shown = false;
+}
+
+void messages_say(Messages *messages, const Machine *machine, const char *text)
+{
+    messages_hide_progress(messages);
+    fprintf(stderr, "%srvsimt: %s", machine && host_mid_line(machine->host) ? "\n" : "", text);
+}
+
+static int terminal_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+void messages_show_progress(Messages *messages, const Machine *machine)
+{
+    const Launch *launch = &machine->launch;
+    double seconds = (double)(g_get_monotonic_time() - launch->start_time) / 1e6;
+    if (!messages->shows_progress || !launch->running || seconds < 1 ||
+        host_mid_line(machine->host)) {
+        messages_hide_progress(messages);
+        return;
+    }
+    g_autofree char *line = g_strdup_printf(
+        "rvsimt: %s: %u of %u blocks (%.0f%%), %.0f million warp instructions, %.0f s",
+        debuginfo_function(machine->debug_info, launch->kernel.entry), launch->blocks_ended,
+        launch->kernel.blocks, 100.0 * launch->blocks_ended / launch->kernel.blocks,
+        (double)launch->counters.warp_instructions / 1e6, seconds);
+    /* A line that wrapped could not be erased. */
+    fprintf(stderr, "\r%.*s" ERASE_TO_END_OF_LINE, terminal_columns() - 1, line);
+    messages->line_is_shown = true;
+}
