@@ -1,10 +1,10 @@
 # Each folder adds its Python unittest drivers to test_drivers. One that builds a helper program
 # adds that to test_depends, and names it in test_env.
 test_drivers = []
-test_depends = [get_variable('rvsimt', []), get_variable('rvsimt_cc', [])]
+test_depends = [rvsimt, rvsimt_cc]
 test_env = environment({
-  'RVSIMT': meson.project_build_root() / 'tools' / 'rvsimt',
-  'RVSIMT_CC': meson.project_build_root() / 'tools' / 'rvsimt-cc',
+  'RVSIMT': rvsimt.full_path(),
+  'RVSIMT_CC': rvsimt_cc.full_path(),
   'PYTHONPATH': meson.current_source_dir(),
   'PYTHONDONTWRITEBYTECODE': '1',
 })

@@ -6,7 +6,7 @@ Sources are a1 to a3 and fa1 to fa3, results go to a0 and fa0, and a4 holds an a
 import functools
 
 import support
-from differential import Case
+from differential import ARENA, Case
 from operands import DOUBLE, SINGLE
 from rows import BASIC_SETTINGS, ROUNDING_SETTINGS, Addresses, RowMaker
 
@@ -95,6 +95,7 @@ class Cases:
         for name in ("c.slli", "c.srli", "c.srai"):
             yield from self._brief(*(f"{name} a1,{n}" for n in self._shift_amounts(self.xlen)[1:]))
         yield from self._brief(
+            "c.slli64 a1; c.srli64 a2; c.srai64 a3",  # hints: shifts by zero
             "c.nop", "c.li zero,1; c.mv zero,a1; c.add zero,a1; c.slli zero,1; mv a0,zero",
             *(f"c.lui a0,{upper}" for upper in (1, 31, 0xfffe0, 0xfffff)),
             *(f"c.addi4spn a0,sp,{value}; sub a0,a0,sp" for value in (4, 340, 680, 1020)),
@@ -241,8 +242,11 @@ class Cases:
                     4: self.for_xlen("lw sw flw fsw", "lwu"), 8: self.for_xlen("fld fsd", "ld sd")}
         for size, names in accesses.items():
             rows = self.maker.memory_rows(Addresses(self.rng, size).any())
-            for name in names:
-                yield from (Case(code, rows, uses_memory=True) for code in self._accesses(name))
+            # An sp that points into another thread's stack counts as a stack overflow.
+            sp_rows = [row for row in rows if all(each.region in (ARENA, column)
+                                                  for column, each in enumerate(row.inputs))]
+            for code in (code for name in names for code in self._accesses(name)):
+                yield Case(code, sp_rows if "(sp)" in code else rows, uses_memory=True)
 
     def _accesses(self, name):
         def access(mnemonic, register, offset, base="a4"):

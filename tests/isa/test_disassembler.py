@@ -63,7 +63,6 @@ def long_words(rng):
 
 def corrected(text, word, xlen):
     """What objdump 2.40 should have printed for `word`."""
-    text = re.sub(r"^(c\.s..i)64 (.*)", r"\1 \2,0x0", text)  # Only RV128 shifts by 64.
     name = text.split()[0]
     shifts_too_far = (xlen == 32 and re.fullmatch(r"(c\.)?(s[lr][la]|ror|b\w+)i", name)
                       and int(text.split(",")[-1], 0) >= 32)
@@ -100,8 +99,8 @@ class Disassembler(unittest.TestCase):
                      f"{word:#x}: expected {expected!r}, actual {actual!r}"
                      for (_, word, expected), actual in zip(reference(xlen), texts, strict=True)
                      if actual != expected}
-            with self.subTest(xlen=xlen):
-                self.assertFalse(wrong, "\n" + "\n".join(wrong.values()))
+            if wrong:
+                self.fail("\n".join([f"RV{xlen}:", *wrong.values()]))
 
     def test_instructions_that_objdump_lacks(self):
         a0, a1, a2 = 10, 11, 12
@@ -126,12 +125,12 @@ class Disassembler(unittest.TestCase):
 
 class Coverage(unittest.TestCase):
     def test_every_instruction_has_a_differential_case(self):
-        elsewhere = {ILLEGAL, "ecall", "ebreak", "c.ebreak"}  # in test_lockstep.py
+        elsewhere = {"ecall", "ebreak", "c.ebreak"}  # in test_lockstep.py
         for xlen in support.XLENS:
             cases = Cases(xlen)
             tested = {mnemonic(statement) for group in GROUPS for case in group(cases)
                       for statement in case.statements() if statement}
-            known = {mnemonic(text) for _, _, text in reference(xlen)}
+            known = {mnemonic(text) for _, _, text in reference(xlen) if text != ILLEGAL}
             self.assertEqual(known - tested - elsewhere, set(), f"RV{xlen}")
 
 
