@@ -17,25 +17,26 @@ void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc)
     set->version += g_hash_table_add(probe->addresses, GSIZE_TO_POINTER(pc));
 }
 
-static bool covers(const Probe *probe, GuestAddr pc)
+static bool covers(const Probe *probe, GuestAddr pc, unsigned classes)
 {
-    return !probe->addresses || g_hash_table_contains(probe->addresses, GSIZE_TO_POINTER(pc));
+    return (probe->classes & classes) ||
+           (probe->addresses && g_hash_table_contains(probe->addresses, GSIZE_TO_POINTER(pc)));
 }
 
-bool probes_cover(const ProbeSet *set, GuestAddr pc)
+bool probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes)
 {
     for (const GSList *link = set->probes; link; link = link->next) {
-        if (covers(link->data, pc))
+        if (covers(link->data, pc, classes))
             return true;
     }
     return false;
 }
 
-ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, LaneMask lanes)
+ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes)
 {
     for (const GSList *link = set->probes; link; link = link->next) {
         const Probe *probe = link->data;
-        if (covers(probe, pc) && probe->hit(probe->context, pc, lanes) == PROBE_STOP)
+        if (covers(probe, pc, classes) && probe->hit(probe->context, pc, lanes) == PROBE_STOP)
             return PROBE_STOP;
     }
     return PROBE_CONTINUE;

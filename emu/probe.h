@@ -8,12 +8,17 @@
 
 typedef enum { PROBE_CONTINUE, PROBE_STOP } ProbeVerdict;
 
+/* Bits of a set of instruction classes. An atomic operation both loads and stores. */
+enum { PROBE_ANY = 1, PROBE_LOADS = 2, PROBE_STORES = 4, PROBE_BRANCHES = 8 };
+
 typedef struct {
     /* Called before `lanes` of the current warp issue the instruction at `pc`. After PROBE_STOP the
      * instruction has not run, later probes have not heard of it, and all are asked again. */
     ProbeVerdict (*hit)(void *context, GuestAddr pc, LaneMask lanes);
     void *context;
-    GHashTable *addresses; /* the set that it covers; NULL for every instruction */
+    /* It covers the instructions at these addresses, if any, and those of these classes. */
+    GHashTable *addresses;
+    unsigned classes;
 } Probe;
 
 typedef struct {
@@ -26,5 +31,6 @@ void probes_add(ProbeSet *set, Probe *probe);
 void probes_clear(ProbeSet *set);
 void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc);
 
-bool probes_cover(const ProbeSet *set, GuestAddr pc);
-ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, LaneMask lanes);
+/* `classes` are those of the instruction at `pc`. */
+bool probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes);
+ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes);

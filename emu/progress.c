@@ -35,7 +35,8 @@ void progress_init(Machine *machine)
 {
     Progress *progress = &machine->progress;
     progress->interval = FIRST_INTERVAL;
-    progress->poll_probe = (Probe){poll_hit, machine, g_hash_table_new(NULL, NULL)};
+    progress->poll_probe =
+        (Probe){.hit = poll_hit, .context = machine, .addresses = g_hash_table_new(NULL, NULL)};
     probes_add(&machine->probes, &progress->poll_probe);
 }
 

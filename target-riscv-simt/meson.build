@@ -14,11 +14,12 @@ handler_flags = [
   '-fno-math-errno', '-fno-trapping-math',  # the host's errno and flags are of no use
   '-fno-strict-aliasing',
   '-fno-stack-protector',
-]
-handler_options = []
-if get_option('b_sanitize') == 'none'
-  handler_options += 'optimization=3'
-endif
+] + cc.get_supported_arguments(
+  '-fno-tree-loop-distribute-patterns',  # a row that is copied must stay in vector registers
+)
+# The loops over lanes vectorise only at -O3. Below -O2, inlining alone keeps the stack small.
+optimized = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
+handler_options = ['optimization=' + (optimized ? '3' : '1')]
 if get_option('debug')
   handler_flags += '-g1'  # full debug information would double the time to build
 endif

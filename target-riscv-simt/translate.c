@@ -122,12 +122,21 @@ static bool ends_block(const Insn *insn)
     }
 }
 
+static unsigned probe_classes(const Insn *insn)
+{
+    static const unsigned by_memory_use[] = {[MEMORY_LOAD] = PROBE_LOADS,
+                                             [MEMORY_STORE] = PROBE_STORES,
+                                             [MEMORY_ATOMIC] = PROBE_LOADS | PROBE_STORES};
+    bool may_split = insn_is_branch(insn) || insn->opcode == OP_jalr;
+    return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0);
+}
+
 /* Returns whether the block can go on after it. */
 static bool translate_instruction(Translation *t, const Insn *decoded)
 {
     Insn insn = simplify(*decoded);
-    if (probes_cover(t->engine->probes, t->pc))
-        emit(t, OP_PROBE);
+    if (probes_cover(t->engine->probes, t->pc, probe_classes(&insn)))
+        emit(t, OP_PROBE)->immediate = probe_classes(&insn);
     t->length++;
     if (register_is(insn.rs1, REG_TP) || register_is(insn.rs2, REG_TP))
         emit(t, OP_FILL_TLS);

@@ -54,7 +54,7 @@ Trace *trace_new(Machine *machine, FILE *file)
     Trace *trace = g_new0(Trace, 1);
     trace->machine = machine;
     trace->file = file;
-    trace->probe = (Probe){.hit = write_line, .context = trace};
+    trace->probe = (Probe){.hit = write_line, .context = trace, .classes = PROBE_ANY};
     trace->line = g_string_new(NULL);
     trace->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     probes_add(&machine->probes, &trace->probe);

@@ -97,6 +97,15 @@ ALWAYS_INLINE void row_set(Row *row, unsigned unit, size_t lane, uint64_t value)
         row->u32[lane] = (uint32_t)value;
 }
 
+/* All ones or zero. */
+ALWAYS_INLINE void row_set_truth(Row *row, unsigned unit, size_t lane, bool truth)
+{
+    if (unit == 8)
+        row->u64[lane] = truth ? UINT64_MAX : 0;
+    else
+        row->u32[lane] = truth ? UINT32_MAX : 0;
+}
+
 #if LANES > 1
 
 #define FOR_EACH_VECTOR(index, unit)                                                               \
@@ -129,7 +138,7 @@ ALWAYS_INLINE LaneMask row_signs(const Row *row, unsigned unit)
     ({                                                                                             \
         Row truth;                                                                                 \
         FOR_ALL_LANES (lane)                                                                       \
-            row_set(&truth, unit, lane, -(uint64_t)(condition));                                   \
+            row_set_truth(&truth, unit, lane, condition);                                          \
         row_signs(&truth, unit);                                                                   \
     })
 

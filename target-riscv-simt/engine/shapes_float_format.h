@@ -47,7 +47,7 @@ ALWAYS_INLINE LaneMask F(round_carefully)(const Op *op, Cpu *cpu, F(RoundedSeman
         F(Estimate) estimate = semantics(F(inputs)(op, cpu, lane));
         ((real *)&values)[lane] = estimate.value;
         ((real *)&errors)[lane] = estimate.error;
-        row_set(&sure, UNIT, lane, -(real_bits)estimate.sure);
+        row_set_truth(&sure, UNIT, lane, estimate.sure);
     }
     LaneMask done =
         active_lanes(cpu) & row_signs(&sure, UNIT) & ~in_wrong_format(op, cpu, UNIT, sources);
@@ -82,7 +82,7 @@ ALWAYS_INLINE Fuel F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, 
     FOR_ALL_LANES (lane) {
         F(Estimate) estimate = semantics(F(inputs)(op, cpu, lane));
         ((real *)&values)[lane] = estimate.value;
-        row_set(&hard, UNIT, lane, -(real_bits)!estimate.easy);
+        row_set_truth(&hard, UNIT, lane, !estimate.easy);
     }
     if (unlikely(active_lanes(cpu) & row_signs(&hard, UNIT)))
         return attempt_float(OP_ARGS, carefully);
@@ -130,7 +130,7 @@ ALWAYS_INLINE LaneMask F(to_integer)(const Op *op, Cpu *cpu, AccessValue signedn
     FOR_ALL_LANES (lane) {
         bool fit = (a[lane] >= lowest) & (a[lane] <= highest);
         int32_t whole_part = (int32_t)F(from_bits)(F(to_bits)(a[lane]) & -(real_bits)fit);
-        row_set(&fits, UNIT, lane, -(real_bits)fit);
+        row_set_truth(&fits, UNIT, lane, fit);
         truncated.u32[lane] = (uint32_t)whole_part;
         ((real *)&fractions)[lane] = a[lane] - (real)whole_part;
     }

@@ -55,7 +55,8 @@ bool system_barrier(const Op *op, Cpu *cpu, Engine *engine)
 bool system_probe(const Op *op, Cpu *cpu, Engine *engine)
 {
     return engine->rehearsing ||
-           probes_fire(engine->probes, op->pc, cpu->schedule.active.lanes) == PROBE_CONTINUE ||
+           probes_fire(engine->probes, op->pc, (unsigned)op->immediate,
+                       cpu->schedule.active.lanes) == PROBE_CONTINUE ||
            raise_event(op, cpu, engine, EVENT_PROBE);
 }
 
