@@ -106,7 +106,7 @@ class Thread:
                 self._link(rd, None, next_pc)
                 return int(target, 16)
             case "jalr", rd, offset, base:
-                target = (self.x[base] + int(offset)) & ~1
+                target = (self.x[base] + int(offset)) % (1 << self.program.xlen) & ~1
                 self._link(rd, base, next_pc)
                 return target
             case _, rs1, rs2, target if name[:3] in COMPARISONS:
