@@ -13,8 +13,8 @@ SECTIONS
     .note.rvsimt : { KEEP(*(.note.rvsimt)) }
     .note.gnu.build-id : { *(.note.gnu.build-id) }
 
-    /* rvsimt runs the lowest address first, so code that comes before a join must lie below it.
-     * That includes the cold parts that gcc moves out of a function. */
+    /* The lowest address runs first, so the cold parts that gcc moves out of a function must lie
+     * below the place where they rejoin it. */
     .text : {
         KEEP(*(.init .text.init))
         *(.text.unlikely .text.unlikely.*)
@@ -22,7 +22,7 @@ SECTIONS
     }
     PROVIDE(etext = .);
 
-    .rodata : { *(.rodata .rodata.*) }
+    .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
     .eh_frame : { KEEP(*(.eh_frame)) }
 
     . = ALIGN(CONSTANT(MAXPAGESIZE)) + 2 * CONSTANT(MAXPAGESIZE);
@@ -64,7 +64,6 @@ SECTIONS
     /* Small objects lie together, within reach of gp. */
     .sdata : {
         __global_pointer$ = . + 0x800;
-        *(.srodata .srodata.*)
         *(.sdata .sdata.*)
     }
     PROVIDE(edata = .);

@@ -24,6 +24,7 @@ static struct {
     Lock lock;
     char *limit;  /* where the memory that sbrk last gave ends */
     Chunk *fence; /* the used, empty chunk that ends that memory */
+    size_t size;  /* of all chunks together */
     unsigned long occupied[BINS / WORD_BITS];
     FreeChunk *bins[BINS];
 } heap;
@@ -189,6 +190,7 @@ static Chunk *grow(size_t size)
     heap.fence = header_below(heap.limit - sizeof(Chunk));
     heap.fence->tag = CHUNK_USED;
     set_chunk(chunk, (char *)heap.fence - (char *)chunk, CHUNK_USED);
+    heap.size += chunk_size(chunk);
     return release(chunk);
 }
 
@@ -246,4 +248,15 @@ bool __simt_heap_release(Chunk *chunk)
         release(chunk);
     __simt_unlock(&heap.lock);
     return valid;
+}
+
+void __simt_heap_measure(size_t *total, size_t *unused)
+{
+    __simt_lock(&heap.lock);
+    *total = heap.size;
+    *unused = 0;
+    for (unsigned bin = 0; bin < BINS; bin++)
+        for (FreeChunk *entry = heap.bins[bin]; entry; entry = entry->next)
+            *unused += chunk_size(&entry->header);
+    __simt_unlock(&heap.lock);
 }

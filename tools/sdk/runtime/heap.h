@@ -26,3 +26,6 @@ bool __simt_heap_resize(Chunk *chunk, size_t size);
 
 /* False if the chunk is plainly not one in use. */
 bool __simt_heap_release(Chunk *chunk);
+
+/* The bytes in all chunks, and in the free ones. */
+void __simt_heap_measure(size_t *total, size_t *unused);

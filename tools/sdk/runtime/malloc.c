@@ -14,6 +14,8 @@ enum {
     MAPPING_ALIGNMENT = 64, /* so that a warp's load spans as few host cache lines as it can */
 };
 
+static size_t mapped_bytes;
+
 static Chunk *chunk_of(void *block)
 {
     return (Chunk *)block - 1;
@@ -44,7 +46,16 @@ static Chunk *map_chunk(size_t size, size_t alignment)
     Chunk *chunk = chunk_of((void *)align_up((uintptr_t)start + sizeof *chunk, alignment));
     chunk->before = (char *)chunk - start;
     chunk->tag = (length - chunk->before) | CHUNK_USED | CHUNK_MAPPED;
+    __atomic_add_fetch(&mapped_bytes, length, __ATOMIC_RELAXED);
     return chunk;
+}
+
+static void unmap_chunk(Chunk *chunk)
+{
+    size_t length = chunk->before + chunk_size(chunk);
+
+    __atomic_sub_fetch(&mapped_bytes, length, __ATOMIC_RELAXED);
+    SYSCALL(MUNMAP, (char *)chunk - chunk->before, length);
 }
 
 /* `alignment` is a power of two. */
@@ -65,7 +76,7 @@ static void *allocate(size_t size, size_t alignment)
 static void release(Chunk *chunk)
 {
     if (is_mapped(chunk))
-        SYSCALL(MUNMAP, (char *)chunk - chunk->before, chunk->before + chunk_size(chunk));
+        unmap_chunk(chunk);
     else if (!__simt_heap_release(chunk))
         __simt_fail("free: this block was already freed, overrun, or never allocated");
 }
@@ -158,4 +169,24 @@ REPLACEABLE int posix_memalign(void **result, size_t alignment, size_t size)
 REPLACEABLE size_t malloc_usable_size(void *block)
 {
     return block ? capacity(chunk_of(block)) : 0;
+}
+
+/* A call to picolibc's version of either of these would link in half of its allocator. */
+
+REPLACEABLE void cfree(void *block)
+{
+    free(block);
+}
+
+REPLACEABLE struct mallinfo mallinfo(void)
+{
+    size_t total, unused;
+
+    __simt_heap_measure(&total, &unused);
+    return (struct mallinfo){
+        .arena = total,
+        .uordblks = total - unused,
+        .fordblks = unused,
+        .hblkhd = __atomic_load_n(&mapped_bytes, __ATOMIC_RELAXED),
+    };
 }

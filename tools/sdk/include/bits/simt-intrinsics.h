@@ -90,25 +90,36 @@
 #define __SIMT_SHUFFLE_WORD(funct7, members, word)                                                 \
     __SIMT_COLLECTIVE(__SIMT_INSN(funct7, "%0, %[__rs1], "), members, "+r"(word))
 
+#if __riscv_xlen == 32
+#define __SIMT_SHUFFLE_64(funct7, members, bits)                                                   \
+    do {                                                                                           \
+        uint32_t __low = (uint32_t)(bits), __high = (uint32_t)((bits) >> 32);                      \
+        __SIMT_SHUFFLE_WORD(funct7, members, __low);                                               \
+        __SIMT_SHUFFLE_WORD(funct7, members, __high);                                              \
+        (bits) = (uint64_t)__high << 32 | __low;                                                   \
+    } while (0)
+#else
+#define __SIMT_SHUFFLE_64 __SIMT_SHUFFLE_WORD
+#endif
+
 /* Adding 0 drops qualifiers and promotes narrow integers. */
 #define __SIMT_SHUFFLE(funct7, members, value, operand)                                            \
     __extension__({                                                                                \
         __SIMT_ARGUMENTS(members, operand);                                                        \
-        union {                                                                                    \
-            __typeof__((value) + 0) __typed;                                                       \
-            unsigned long __whole;                                                                 \
-            uint32_t __halves[2];                                                                  \
-        } __bits;                                                                                  \
-        __SIMT_STATIC_ASSERT(sizeof __bits.__typed <= 8, "a shuffle moves 32 or 64 bits");         \
-        __bits.__typed = (value);                                                                  \
-        if (sizeof __bits.__typed == sizeof __bits.__whole) {                                      \
-            __SIMT_SHUFFLE_WORD(funct7, members, __bits.__whole);                                  \
+        __typeof__((value) + 0) __value = (value);                                                 \
+        __SIMT_STATIC_ASSERT(sizeof __value <= 8, "a shuffle moves 32 or 64 bits");                \
+        if (sizeof __value == 4) {                                                                 \
+            uint32_t __bits;                                                                       \
+            __builtin_memcpy(&__bits, &__value, 4);                                                \
+            __SIMT_SHUFFLE_WORD(funct7, members, __bits);                                          \
+            __builtin_memcpy(&__value, &__bits, 4);                                                \
         } else {                                                                                   \
-            __SIMT_SHUFFLE_WORD(funct7, members, __bits.__halves[0]);                              \
-            if (sizeof __bits.__typed == 8)                                                        \
-                __SIMT_SHUFFLE_WORD(funct7, members, __bits.__halves[1]);                          \
+            uint64_t __bits;                                                                       \
+            __builtin_memcpy(&__bits, &__value, sizeof __value);                                   \
+            __SIMT_SHUFFLE_64(funct7, members, __bits);                                            \
+            __builtin_memcpy(&__value, &__bits, sizeof __value);                                   \
         }                                                                                          \
-        __bits.__typed;                                                                            \
+        __value;                                                                                   \
     })
 
 #define simt_any(members, predicate) __SIMT_VOTE(0x4a, members, predicate)
@@ -193,7 +204,7 @@
         return name();                                                                             \
     }
 
-#define __SIMT_BALLOT_LIKE(type, name)                                                             \
+#define __SIMT_POLL(type, name)                                                                    \
     __SIMT_INLINE type(name)(simt_mask __lanes, int __predicate)                                   \
     {                                                                                              \
         return name(__lanes, __predicate);                                                         \
@@ -215,9 +226,9 @@ __SIMT_QUERY(simt_dim3, simt_block_id_3d)
 __SIMT_QUERY(simt_dim3, simt_block_size_3d)
 __SIMT_QUERY(simt_dim3, simt_thread_id_3d)
 __SIMT_QUERY(simt_mask, simt_active_mask)
-__SIMT_BALLOT_LIKE(simt_mask, simt_ballot)
-__SIMT_BALLOT_LIKE(int, simt_any)
-__SIMT_BALLOT_LIKE(int, simt_all)
+__SIMT_POLL(simt_mask, simt_ballot)
+__SIMT_POLL(int, simt_any)
+__SIMT_POLL(int, simt_all)
 
 __SIMT_INLINE void(simt_barrier)(void)
 {
