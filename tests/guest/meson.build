@@ -1,0 +1,8 @@
+test_drivers += files(
+  'test_collectives.py',
+  'test_compiler.py',
+  'test_examples.py',
+  'test_launch.py',
+  'test_locks.py',
+  'test_runtime.py',
+)
