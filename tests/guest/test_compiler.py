@@ -155,6 +155,10 @@ class LinkTest(unittest.TestCase):
         program = link("-nostartfiles", scratch_file("start.c", source))
         self.assertEqual(run_quietly("--warps", 1, "--lanes", 2, program, status=7), "5\n5\n")
 
+    def test_own_entry_point_comes_first(self):
+        program = link("-nostartfiles", "-Wl,-Ttext=0x200", scratch_file("boot.s", EXIT_WITH_7))
+        self.assertIn("00000200 T _start", binutil("nm", program))
+
     def test_own_linker_script(self):
         script = scratch_file("own.ld", "ENTRY(_start) SECTIONS { .text 0x4000 : { *(.text) } }")
         source = scratch_file("boot.s", EXIT_WITH_7)

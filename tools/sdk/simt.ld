@@ -14,10 +14,12 @@ SECTIONS
     .note.gnu.build-id : { *(.note.gnu.build-id) }
 
     /* The lowest address runs first, so the cold parts that gcc moves out of a function must lie
-     * below the place where they rejoin it. */
+     * below the place where they rejoin it. The runtime is the first input but goes last, so that
+     * -Ttext gives the address of the user's code. */
     .text : {
         KEEP(*(.init .text.init))
-        *(.text.unlikely .text.unlikely.*)
+        EXCLUDE_FILE(*/runtime-*lp*.o) *(.text.unlikely .text.unlikely.*)
+        INPUT_SECTION_FLAGS(!SHF_WRITE) EXCLUDE_FILE(*/runtime-*lp*.o) *(.text .text.*)
         INPUT_SECTION_FLAGS(!SHF_WRITE) *(.text .text.*)
     }
     PROVIDE(etext = .);
