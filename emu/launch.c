@@ -67,7 +67,7 @@ static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size)
     launch->tally = tally_of(launch, kernel->entry);
     launch->tally->launches++;
     launch->tally->threads += (uint64_t)kernel->blocks * kernel->block_size;
-    machine->scheduler = (Scheduler){0};
+    scheduler_restart(&machine->scheduler);
     progress_launch_started(&machine->progress);
     return true;
 }

@@ -86,6 +86,7 @@ Machine *machine_new(const MachineConfig *config, GError **error)
     machine->warp_engine = new_engine(machine, config->lanes, &machine->launch.counters);
     if (config->boot_warps ? !launch_boot(machine, error) : !start_main_thread(machine, error))
         return NULL;
+    scheduler_settle(machine);
     return g_steal_pointer(&machine);
 }
 

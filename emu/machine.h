@@ -17,6 +17,9 @@ typedef struct {
     unsigned boot_warps; /* 0 for hosted mode */
     uint64_t quantum;
     bool yield;
+    /* As many blocks as fit are resident, an endless loop is no livelock, an interrupted system
+     * call is made again, and between slices the current warp is the one that issues next. */
+    bool debugged;
     char *const *argv, *const *envp; /* argv[0] is the program's path */
     int stdio[3];
     const volatile sig_atomic_t *interrupted; /* see HostConfig */
@@ -68,6 +71,7 @@ struct Machine {
     ThreadId failed_thread; /* the lowest that has exited with a status other than 0, */
     int failed_status;      /* and that status */
     Stop stop;
+    bool pausing; /* see machine_pause */
 };
 
 Machine *machine_new(const MachineConfig *config, GError **error);
@@ -76,6 +80,12 @@ void machine_free(Machine *machine);
 /* Issues up to *budget instructions, the main thread's included, and takes them off it. How a run
  * is cut into slices does not change it. An interrupted system call ends the slice. */
 const Stop *machine_run(Machine *machine, uint64_t *budget);
+
+/* For a probe that is about to stop its warp: the slice ends too. */
+static inline void machine_pause(Machine *machine)
+{
+    machine->pausing = true;
+}
 
 static inline bool machine_is_main(const Machine *machine, const Warp *warp)
 {

@@ -2,7 +2,13 @@
 
 void probes_add(ProbeSet *set, Probe *probe)
 {
-    set->probes = g_slist_append(set->probes, probe);
+    set->probes = (probe->for_debugger ? g_slist_prepend : g_slist_append)(set->probes, probe);
+    set->version++;
+}
+
+void probes_remove(ProbeSet *set, Probe *probe)
+{
+    set->probes = g_slist_remove(set->probes, probe);
     set->version++;
 }
 
@@ -36,6 +42,8 @@ ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, La
 {
     for (const GSList *link = set->probes; link; link = link->next) {
         const Probe *probe = link->data;
+        if (set->debugger_only && !probe->for_debugger)
+            break;
         if (covers(probe, pc, classes) && probe->hit(probe->context, pc, lanes) == PROBE_STOP)
             return PROBE_STOP;
     }

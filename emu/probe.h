@@ -19,15 +19,19 @@ typedef struct {
     /* It covers the instructions at these addresses, if any, and those of these classes. */
     GHashTable *addresses;
     unsigned classes;
+    bool
+        for_debugger; /* it is asked before the others, and also in calls that the debugger makes */
 } Probe;
 
 typedef struct {
     GSList *probes;   /* of Probe, which their owners keep */
     uint64_t version; /* changes whenever the covered addresses do */
+    bool debugger_only;
 } ProbeSet;
 
 /* Probes are asked in the order in which they were added: add those that may stop first. */
 void probes_add(ProbeSet *set, Probe *probe);
+void probes_remove(ProbeSet *set, Probe *probe);
 void probes_clear(ProbeSet *set);
 void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc);
 

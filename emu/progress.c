@@ -192,8 +192,8 @@ static bool examine(Machine *machine, uint64_t steps)
         return true;
     }
     bool others_wait = exam.first.starving || exam.some_are_parked;
-    if (!residency_can_admit(machine) &&
-        (others_wait || machine->progress.idle >= ENDLESS_LOOP_PATIENCE)) {
+    bool endless = !machine->config.debugged && machine->progress.idle >= ENDLESS_LOOP_PATIENCE;
+    if (!residency_can_admit(machine) && (others_wait || endless)) {
         machine->stop = exam.first;
         machine->stop.kind = STOP_LIVELOCK;
     }

@@ -1,7 +1,13 @@
 #include "emu/scheduler.h"
 
+#include "emu/host/abi.h"
 #include "emu/machine.h"
 #include "emu/threads.h"
+
+void scheduler_restart(Scheduler *scheduler)
+{
+    *scheduler = (Scheduler){.steering.call = scheduler->steering.call};
+}
 
 /* Runs a warp up to its next event, and deals with that. Returns how many instructions it issued.
  */
@@ -46,11 +52,27 @@ static void end_turn(Machine *machine, const Warp *warp, bool can_run)
         launch_finish(machine);
 }
 
+static Warp *favourite(const Machine *machine)
+{
+    return &machine->residency.warps[machine->scheduler.steering.favourite];
+}
+
+/* Returns whether the warp must make way for the favourite. */
+static bool review_favour(Machine *machine, const Warp *warp, uint64_t issued, bool polls_in_vain)
+{
+    uint64_t *left = &machine->scheduler.steering.favour_left;
+    *left = polls_in_vain || !favourite(machine)->live ? 0 : *left - issued;
+    return *left && warp != favourite(machine) && machine_can_run(machine, favourite(machine));
+}
+
 static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
 {
     Scheduler *scheduler = &machine->scheduler;
     uint64_t allowed = MIN(MIN(*budget, scheduler->turn_left),
                            progress_allowance(&machine->progress, &warp->progress));
+    bool favouring = scheduler->steering.favour_left != 0;
+    if (favouring)
+        allowed = MIN(allowed, scheduler->steering.favour_left);
     EventKind kind;
     uint64_t issued = issue(machine, warp, allowed, &kind);
     *budget -= issued;
@@ -59,6 +81,8 @@ static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
         return false;
 
     bool should_go_on = progress_review(machine, warp, issued);
+    if (favouring && review_favour(machine, warp, issued, !should_go_on))
+        should_go_on = false;
     bool can_run = machine_can_run(machine, warp);
     if (!should_go_on || !can_run || !scheduler->turn_left)
         end_turn(machine, warp, can_run);
@@ -83,7 +107,7 @@ static Warp *find_turn(Machine *machine)
             if (wants_another_block(machine))
                 residency_admit(machine);
             else if (scheduler->round_ran)
-                *scheduler = (Scheduler){0};
+                *scheduler = (Scheduler){.steering = scheduler->steering};
             else
                 return NULL;
         }
@@ -95,24 +119,136 @@ static Warp *find_turn(Machine *machine)
     }
 }
 
-static bool run_launch(Machine *machine, uint64_t *budget)
+/* Moves the cursor so that the favourite is found next, or the warps that it waits for. */
+static void turn_to_favourite(Machine *machine)
 {
     Scheduler *scheduler = &machine->scheduler;
-    if (scheduler->turn_left)
-        return run_warp(machine, machine->current, budget);
+    const Warp *warp = favourite(machine);
+    bool can_run = machine_can_run(machine, warp);
+    if (!can_run && !warp->at_barrier)
+        return;
+    scheduler->block = 0;
+    while (machine->residency.blocks[scheduler->block] != warp->block)
+        scheduler->block++;
+    scheduler->warp = can_run ? warp->id : 0;
+}
+
+static bool begin_turn(Machine *machine)
+{
+    Scheduler *scheduler = &machine->scheduler;
+    while (machine->config.debugged && residency_can_admit(machine))
+        residency_admit(machine);
+    if (scheduler->steering.favour_left)
+        turn_to_favourite(machine);
     Warp *warp = find_turn(machine);
     if (!warp) {
         machine->stop.kind = STOP_DEADLOCK;
         return false;
     }
+    machine->current = warp;
     scheduler->turn_left = machine->config.quantum;
-    return run_warp(machine, warp, budget);
+    return true;
+}
+
+static bool run_launch(Machine *machine, uint64_t *budget)
+{
+    return (machine->scheduler.turn_left || begin_turn(machine)) &&
+           run_warp(machine, machine->current, budget);
+}
+
+/* The warp that runs a call for the debugger, or NULL. */
+static Warp *caller(Machine *machine)
+{
+    const Steering *steering = &machine->scheduler.steering;
+    if (steering->call == CALL_IN_WARP)
+        return &machine->residency.warps[steering->caller];
+    bool launches = steering->call == CALL_BETWEEN_LAUNCHES && machine->launch.running;
+    return steering->call == CALL_NONE || launches ? NULL : &machine->main;
+}
+
+/* Whether an event would change the state of threads, which could not be undone after a call. */
+static bool involves_threads(const Machine *machine, const Warp *warp, const Event *event)
+{
+    if (event->kind != EVENT_SYSCALL)
+        return event->kind == EVENT_BARRIER || event->kind == EVENT_THREAD_END;
+    Syscall call;
+    machine->target->read_syscall(warp->cpu, lanes_first(event->path.lanes), &call);
+    return call.number == RVSIMT_SYS_EXIT || call.number == RVSIMT_SYS_FUTEX ||
+           (call.number == RVSIMT_SYS_LAUNCH && machine->scheduler.steering.call == CALL_IN_MAIN);
+}
+
+static bool run_call(Machine *machine, Warp *warp, uint64_t *budget)
+{
+    machine->current = warp;
+    machine->probes.debugger_only = true;
+    const Event *event = machine->target->run(machine_engine(machine, warp), warp->cpu, budget);
+    machine->probes.debugger_only = false;
+    bool stuck = involves_threads(machine, warp, event);
+    if (!stuck)
+        threads_handle_event(machine, warp, event);
+    if (machine->stop.kind == STOP_NONE && (stuck || !machine_can_run(machine, warp)))
+        machine->stop.kind = STOP_DEADLOCK;
+    return !was_interrupted(machine, event->kind);
 }
 
 void scheduler_run(Machine *machine, uint64_t *budget)
 {
     bool go_on = true;
-    while (go_on && *budget && machine->stop.kind == STOP_NONE)
-        go_on = machine->launch.running ? run_launch(machine, budget)
-                                        : run_main_thread(machine, budget);
+    while (go_on && *budget && machine->stop.kind == STOP_NONE && !machine->pausing) {
+        Warp *warp = caller(machine);
+        go_on = warp                      ? run_call(machine, warp, budget)
+                : machine->launch.running ? run_launch(machine, budget)
+                                          : run_main_thread(machine, budget);
+    }
+    machine->pausing = false;
+    scheduler_settle(machine);
+}
+
+void scheduler_settle(Machine *machine)
+{
+    const Scheduler *scheduler = &machine->scheduler;
+    StopKind stop = machine->stop.kind;
+    if (!machine->config.debugged || (stop != STOP_NONE && stop != STOP_LOCKSTEP))
+        return;
+    if (caller(machine))
+        machine->current = caller(machine);
+    else if (!machine->launch.running)
+        machine->current = &machine->main;
+    else if (scheduler->turn_left)
+        machine->current = &machine->residency.blocks[scheduler->block]->warps[scheduler->warp];
+    else
+        begin_turn(machine);
+}
+
+void scheduler_favour(Machine *machine, const Warp *warp, uint64_t instructions)
+{
+    Scheduler *scheduler = &machine->scheduler;
+    scheduler->steering.favourite = (unsigned)(warp - machine->residency.warps);
+    scheduler->steering.favour_left = instructions;
+    if (machine->current != warp && (machine_can_run(machine, warp) || warp->at_barrier)) {
+        scheduler->turn_left = 0;
+        scheduler->round_ran = true;
+    }
+    scheduler_settle(machine);
+}
+
+void scheduler_call(Machine *machine, const Warp *warp)
+{
+    Steering *steering = &machine->scheduler.steering;
+    if (!warp) {
+        steering->call = CALL_NONE;
+    } else if (machine_is_main(machine, warp)) {
+        steering->call = machine->launch.running ? CALL_IN_MAIN : CALL_BETWEEN_LAUNCHES;
+    } else {
+        steering->call = CALL_IN_WARP;
+        steering->caller = (unsigned)(warp - machine->residency.warps);
+    }
+    scheduler_settle(machine);
+}
+
+void scheduler_retry(Machine *machine)
+{
+    machine->stop = (Stop){0};
+    machine->scheduler.round_ran = true;
+    scheduler_settle(machine);
 }

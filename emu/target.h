@@ -118,7 +118,11 @@ typedef struct {
     LaneMask missing; /* members that have not come */
 } CollectiveWait;
 
+typedef struct DebugTarget DebugTarget;
+
 typedef struct {
+    const DebugTarget *debug;
+
     /* Each gives the proper name for `name`, or the default for NULL. */
     const char *(*choose_simd)(const char *name, GError **error);
     const char *(*choose_mechanism)(const char *name, GError **error);

@@ -142,8 +142,11 @@ static void make_calls(Machine *machine, Warp *warp, const Event *event)
         Syscall call;
         int64_t result;
         machine->target->read_syscall(warp->cpu, lane, &call);
-        if (make_call(machine, warp, lane, &call, &outcome, &result))
-            machine->target->write_syscall_result(warp->cpu, lane, result);
+        if (!make_call(machine, warp, lane, &call, &outcome, &result))
+            continue;
+        if (machine->config.debugged && result == -EINTR && lane == lanes_first(event->path.lanes))
+            return;
+        machine->target->write_syscall_result(warp->cpu, lane, result);
     }
     if (outcome.fault.lanes) {
         stop_at_fault(machine, warp, event->path.pc, outcome.fault);

@@ -56,6 +56,8 @@ target_sources = files(
   'backend.c',
   'code_cache.c',
   'cpu.c',
+  'debug.c',
+  'debug_registers.c',
   'engine.c',
   'exact/access.c',
   'exact/collective.c',

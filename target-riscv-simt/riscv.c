@@ -1,6 +1,7 @@
 /* The processor as the machine sees it. */
 #include "target-riscv-simt/riscv.h"
 
+#include "target-riscv-simt/debug.h"
 #include "target-riscv-simt/exact/exact.h"
 #include "target-riscv-simt/flow.h"
 #include "target-riscv-simt/forecast.h"
@@ -86,6 +87,7 @@ static void explain_illegal(const Memory *memory, unsigned xlen, GuestAddr pc, G
 }
 
 const Target riscv_simt_target = {
+    .debug = &riscv_simt_debug,
     .choose_simd = backend_choose_simd,
     .choose_mechanism = choose_mechanism,
     .engine_new = engine_new,

@@ -1,0 +1,134 @@
+/* Looking at and rearranging a warp's paths, through what every mechanism offers. */
+#include "target-riscv-simt/debug.h"
+
+#include "target-riscv-simt/engine.h"
+#include "target-riscv-simt/flow.h"
+
+enum { REG_FP = 8 };
+
+static const char *architecture(unsigned xlen)
+{
+    return xlen == 32 ? "riscv:rv32" : "riscv:rv64";
+}
+
+Path debug_path_of(const Cpu *cpu, unsigned lane)
+{
+    if (cpu->schedule.active.lanes & lane_bit(lane))
+        return cpu->schedule.active;
+    Path runnable[MAX_LANES];
+    bool parked = cpu->parked & lane_bit(lane);
+    const Path *paths = parked ? cpu->parked_paths : runnable;
+    unsigned count = parked ? cpu->parked_count : flow_runnable_paths(cpu, runnable);
+    for (unsigned i = 0; i < count; i++) {
+        if (paths[i].lanes & lane_bit(lane))
+            return paths[i];
+    }
+    return (Path){0, 0};
+}
+
+static void isolate(Cpu *cpu, unsigned lane)
+{
+    const Path *active = &cpu->schedule.active;
+    while (active->lanes)
+        flow_proceed(cpu, &(Counters){0}, active->pc, active->lanes, 0);
+    flow_wake(cpu, lane_bit(lane));
+}
+
+static void move(Cpu *cpu, unsigned lane, GuestAddr pc, unsigned returns)
+{
+    LaneMask parked = cpu->parked;
+    Counters unheeded = {0};
+    isolate(cpu, lane);
+    while (returns--)
+        flow_step(cpu, &unheeded, &(Path){pc, lane_bit(lane)}, 1, -1);
+    flow_proceed(cpu, &unheeded, pc, lane_bit(lane), 0);
+    flow_wake(cpu, cpu->live & ~parked);
+}
+
+static void restore(Cpu *cpu, const Cpu *copy)
+{
+    memcpy(cpu, copy, copy->size);
+}
+
+static void complete_memory(Cpu *cpu)
+{
+    if (cpu->tls_pending)
+        cpu_fill_tls(cpu);
+}
+
+static unsigned access_of(const Insn *insn)
+{
+    MemoryUse use = insn_memory_use(insn);
+    if (use == MEMORY_LOAD || insn->opcode == OP_lr_w || insn->opcode == OP_lr_d)
+        return ACCESS_READ;
+    if (use == MEMORY_STORE || insn->opcode == OP_sc_w || insn->opcode == OP_sc_d)
+        return ACCESS_WRITE;
+    return use == MEMORY_ATOMIC ? ACCESS_READ | ACCESS_WRITE : 0;
+}
+
+static bool is_synchronous(const Insn *insn)
+{
+    bool is_simt = insn->opcode >= OP_simt_exit && insn->opcode <= OP_simt_shfl_xor;
+    bool reads_clock =
+        insn_is_csr_access(insn) && (insn->csr == CSR_TIME || insn->csr == CSR_TIMEH);
+    return (is_simt && insn->opcode != OP_simt_coord) || reads_clock || insn->opcode == OP_ecall ||
+           insn->opcode == OP_fence_i;
+}
+
+static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instruction *instruction)
+{
+    Insn insn;
+    if (!insn_fetch(memory, pc, xlen, &insn))
+        return false;
+    unsigned access = access_of(&insn);
+    *instruction = (Instruction){
+        .length = insn.length,
+        .jumps = insn_is_branch(&insn) || insn.opcode == OP_jal || insn.opcode == OP_jalr,
+        .calls = insn_call_depth_change(&insn) > 0,
+        .synchronous = is_synchronous(&insn),
+        .access = access,
+        .size = access ? insn_access_size(&insn) : 0,
+        .base = insn.rs1.number,
+        .offset = insn.immediate,
+    };
+    return true;
+}
+
+static GuestAddr address(const Cpu *cpu, unsigned lane, const Instruction *instruction)
+{
+    uint64_t base = cpu_integer(cpu, instruction->base, lane);
+    return wrap_to_xlen(base + (uint64_t)instruction->offset, cpu->xlen);
+}
+
+static bool rehearse(Engine *engine, Cpu *cpu)
+{
+    Counters counters = *engine->counters;
+    g_autofree Monitor *monitor = g_memdup2(&engine->monitor, sizeof engine->monitor);
+    engine->rehearsing = true;
+    EventKind outcome = engine_run(engine, cpu, &(uint64_t){1})->kind;
+    engine->rehearsing = false;
+    engine->monitor = *monitor;
+    *engine->counters = counters;
+    return outcome == EVENT_NONE;
+}
+
+const DebugTarget riscv_simt_debug = {
+    .architecture = architecture,
+    .feature_types = debug_feature_types,
+    .register_info = debug_register_info,
+    .pc = DEBUG_PC,
+    .sp = REG_SP,
+    .frame_pointer = REG_FP,
+    .return_address = REG_RA,
+    .read_register = debug_read_register,
+    .write_register = debug_write_register,
+    .path_of = debug_path_of,
+    .move = move,
+    .isolate = isolate,
+    .copy = cpu_copy,
+    .restore = restore,
+    .complete_memory = complete_memory,
+    .decode = decode,
+    .address = address,
+    .rehearse = rehearse,
+};

@@ -1,0 +1,112 @@
+/* The registers that a debugger sees, in the features that gdb knows for RISC-V. */
+#include <stdio.h>
+
+#include "target-riscv-simt/cpu.h"
+#include "target-riscv-simt/debug.h"
+
+#define CPU_FEATURE "org.gnu.gdb.riscv.cpu"
+#define FPU_FEATURE "org.gnu.gdb.riscv.fpu"
+#define CSR_FEATURE "org.gnu.gdb.riscv.csr"
+
+enum { FIRST_FLOAT = DEBUG_PC + 1, FIRST_CSR = FIRST_FLOAT + REGISTER_COUNT };
+
+static const unsigned csrs[] = {
+    CSR_FFLAGS,    CSR_FRM,         CSR_FCSR,     CSR_CYCLE,       CSR_INSTRET,   CSR_MHARTID,
+    CSR_GLOBAL_ID, CSR_GLOBAL_SIZE, CSR_BLOCK_ID, CSR_BLOCK_SIZE,  CSR_THREAD_ID, CSR_WARP_ID,
+    CSR_WARP_SIZE, CSR_LANE_ID,     CSR_SHARED,   CSR_SHARED_SIZE,
+};
+
+const char *debug_feature_types(const char *feature)
+{
+    if (!g_str_equal(feature, FPU_FEATURE))
+        return "";
+    return "<union id=\"riscv_double\"><field name=\"float\" type=\"ieee_single\"/>"
+           "<field name=\"double\" type=\"ieee_double\"/></union>\n";
+}
+
+static const char *integer_type(unsigned number)
+{
+    if (number == REG_RA || number == DEBUG_PC)
+        return "code_ptr";
+    return number == REG_SP || number == REG_GP || number == REG_TP ? "data_ptr" : "int";
+}
+
+static void describe_csr(unsigned xlen, unsigned csr, RegisterInfo *info)
+{
+    bool of_floats = csr <= CSR_FCSR;
+    *info = (RegisterInfo){.feature = of_floats ? FPU_FEATURE : CSR_FEATURE,
+                           .type = csr == CSR_SHARED ? "data_ptr" : "int",
+                           .bits = of_floats ? 32 : xlen,
+                           .writable = of_floats};
+    /* In an expression, a dot would select a member. */
+    g_strlcpy(info->name, csr_name(csr, xlen), sizeof info->name);
+    g_strdelimit(info->name, ".", '_');
+}
+
+bool debug_register_info(unsigned xlen, unsigned number, RegisterInfo *info)
+{
+    if (number <= DEBUG_PC) {
+        *info = (RegisterInfo){"pc", CPU_FEATURE, integer_type(number), xlen, true};
+        if (number != DEBUG_PC)
+            snprintf(info->name, sizeof info->name, "x%u", number);
+    } else if (number < FIRST_CSR) {
+        *info = (RegisterInfo){"", FPU_FEATURE, "riscv_double", 64, true};
+        snprintf(info->name, sizeof info->name, "f%u", number - FIRST_FLOAT);
+    } else if (number - FIRST_CSR < G_N_ELEMENTS(csrs)) {
+        describe_csr(xlen, csrs[number - FIRST_CSR], info);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static uint64_t read_csr(const Cpu *cpu, unsigned lane, unsigned csr)
+{
+    switch (csr) {
+    case CSR_FFLAGS:
+        return cpu_flags(cpu, lane);
+    case CSR_FRM:
+        return cpu_frm(cpu, lane);
+    case CSR_FCSR:
+        return cpu_frm(cpu, lane) << FLAG_COUNT | cpu_flags(cpu, lane);
+    case CSR_CYCLE:
+        return cpu->issued;
+    case CSR_INSTRET:
+        return cpu->issued - cpu->missed[lane];
+    default:
+        return cpu_id(cpu, csr == CSR_MHARTID ? CSR_GLOBAL_ID : csr, lane);
+    }
+}
+
+bool debug_read_register(const Cpu *cpu, unsigned lane, unsigned number, uint64_t *value)
+{
+    if (number < DEBUG_PC) {
+        *value = cpu_integer(cpu, number, lane);
+    } else if (number == DEBUG_PC) {
+        *value = debug_path_of(cpu, lane).pc;
+    } else if (number < FIRST_CSR) {
+        *value = cpu_float(cpu, number - FIRST_FLOAT, lane);
+    } else {
+        unsigned csr = csrs[number - FIRST_CSR];
+        *value = wrap_to_xlen(read_csr(cpu, lane, csr), cpu->xlen);
+        /* Lanes are counted apart only in programs that read instret. */
+        return csr != CSR_INSTRET || cpu->width == 1 || cpu->counts_missed;
+    }
+    return true;
+}
+
+void debug_write_register(Cpu *cpu, unsigned lane, unsigned number, uint64_t value)
+{
+    if (number < DEBUG_PC) {
+        cpu_set_integer(cpu, number == REG_ZERO ? ROW_SINK : number, lane, value);
+    } else if (number < FIRST_CSR) {
+        cpu_set_float(cpu, number - FIRST_FLOAT, lane, value);
+    } else {
+        unsigned csr = csrs[number - FIRST_CSR];
+        if (csr != CSR_FRM)
+            cpu_set_flags(cpu, lane_bit(lane), (unsigned)value);
+        if (csr != CSR_FFLAGS)
+            cpu_set_frm(cpu, lane_bit(lane),
+                        (unsigned)(csr == CSR_FCSR ? value >> FLAG_COUNT : value));
+    }
+}
