@@ -6,12 +6,6 @@
 
 enum { FUTEX_WAIT = 0, FUTEX_WAKE = 1, FUTEX_PRIVATE_FLAG = 128 };
 
-typedef struct {
-    Warp *warp;
-    unsigned lane;
-    GuestAddr address;
-} Waiter;
-
 void futexes_clear(Futexes *futexes)
 {
     g_queue_clear_full(&futexes->waiting, g_free);

@@ -4,7 +4,13 @@
 #include "emu/warp.h"
 
 typedef struct {
-    GQueue waiting;
+    Warp *warp;
+    unsigned lane;
+    GuestAddr address;
+} Waiter;
+
+typedef struct {
+    GQueue waiting; /* of Waiter */
     /* Lanes wake only after the call's instruction is done, so its own warp's paths hold still. */
     GQueue chosen;
 } Futexes;

@@ -7,6 +7,7 @@ static Engine *new_engine(Machine *machine, unsigned lanes, Counters *counters)
     return machine->target->engine_new(&(EngineConfig){
         .program = machine->program,
         .memory = machine->memory,
+        .host = machine->host,
         .probes = &machine->probes,
         .counters = counters,
         .lanes = lanes,

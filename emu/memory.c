@@ -6,18 +6,21 @@
 #include <unistd.h>
 
 #include "emu/error.h"
+#include "emu/page_scrub.h"
 
 enum { RV64_ADDRESS_BITS = 38 }; /* as much as Sv39 gives a process */
 
 Memory *memory_new(unsigned xlen, GError **error)
 {
     GuestAddr size = (GuestAddr)1 << (xlen == 32 ? 32 : RV64_ADDRESS_BITS);
-    void *flat = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    size_t reserved = size + MEMORY_ROWS_SPAN;
+    void *flat =
+        mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (flat == MAP_FAILED) {
         error_set(error,
                   "cannot reserve %u GiB of address space for the guest: %s; "
                   "raise the limit with 'ulimit -v unlimited'",
-                  (unsigned)(size >> 30), g_strerror(errno));
+                  (unsigned)(reserved >> 30), g_strerror(errno));
         return NULL;
     }
     Memory *memory = g_new0(Memory, 1);
@@ -31,8 +34,7 @@ void memory_free(Memory *memory)
 {
     if (!memory)
         return;
-    stacks_release(&memory->stacks);
-    munmap(memory->flat, memory->size);
+    munmap(memory->flat, memory_reserved_bytes(memory));
     g_array_unref(memory->regions);
     g_free(memory);
 }
@@ -116,14 +118,19 @@ static GuestAddr host_page_ceiling(GuestAddr address)
     return host_page_floor(address + getpagesize() - 1);
 }
 
+static bool make_usable(Memory *memory, GuestAddr start, GuestAddr end)
+{
+    GuestAddr low = host_page_floor(start), high = host_page_ceiling(end);
+    return memory->guarded || mprotect(memory->flat + low, high - low, PROT_READ | PROT_WRITE) == 0;
+}
+
 bool memory_map(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions)
 {
     if (!in_address_space(memory, start, size))
         return false;
     if (size == 0)
         return true;
-    GuestAddr low = host_page_floor(start), high = host_page_ceiling(start + size);
-    if (mprotect(memory->flat + low, high - low, PROT_READ | PROT_WRITE) != 0)
+    if (!make_usable(memory, start, start + size))
         return false;
 
     Region added = {start, start + size, permissions};
@@ -139,6 +146,8 @@ static void discard(Memory *memory, GuestAddr start, GuestAddr end)
 {
     GuestAddr low = MIN(host_page_ceiling(start), end), high = MAX(host_page_floor(end), low);
     memset(memory->flat + start, 0, low - start);
+    if (memory->guarded) /* a guard sees stores, but not pages that are given back */
+        page_scrub(memory->flat + low, high - low);
     if (high > low)
         madvise(memory->flat + low, high - low, MADV_DONTNEED);
     memset(memory->flat + high, 0, end - high);
@@ -155,6 +164,23 @@ void memory_unmap(Memory *memory, GuestAddr start, uint64_t size)
         discard(memory, MAX(gone->start, start), MIN(gone->end, end));
     }
     carve(memory, start, end, 0);
+}
+
+bool memory_make_stacks(Memory *memory)
+{
+    Stacks *stacks = &memory->stacks;
+    stacks_lay_out(stacks, memory->flat + memory->size);
+    size_t bytes = stacks->warps * stacks->warp_bytes;
+    if (bytes <= MEMORY_ROWS_SPAN && make_usable(memory, memory->size, memory->size + bytes))
+        return true;
+    *stacks = (Stacks){0};
+    return false;
+}
+
+void memory_drop_stacks(Memory *memory)
+{
+    discard(memory, memory->size, memory->size + memory->stacks.warps * memory->stacks.warp_bytes);
+    memory->stacks = (Stacks){0};
 }
 
 /* Where the byte at `address` is stored, and how many bytes follow it there; NULL if it does not

@@ -24,6 +24,8 @@ typedef struct {
     /* Grows when what an engine has cached may be wrong: an address has lost a permission, or the
      * guest has said that it wrote code. */
     uint64_t version;
+    /* Somebody else sets the host's protection of the reservation, to learn of every change. */
+    bool guarded;
 } Memory;
 
 Memory *memory_new(unsigned xlen, GError **error);
@@ -38,6 +40,15 @@ enum {
     MEMORY_MAIN_STACK_SIZE = 8 << 20,
     MEMORY_GAP = 16 << 20,
 };
+
+/* The stacks' rows follow the address space in the host's reservation, so they never move. A row
+ * has at most 16 places per lane. */
+#define MEMORY_ROWS_SPAN ((uint64_t)17 * MEMORY_STACKS_SPAN)
+
+static inline size_t memory_reserved_bytes(const Memory *memory)
+{
+    return memory->size + MEMORY_ROWS_SPAN;
+}
 
 static inline GuestAddr memory_stacks_start(const Memory *memory)
 {
@@ -63,6 +74,10 @@ static inline GuestAddr memory_program_end(const Memory *memory)
  * Fails if the range leaves the address space or the host refuses. */
 bool memory_map(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions);
 void memory_unmap(Memory *memory, GuestAddr start, uint64_t size);
+
+/* Finds zeroed rows for memory->stacks, of which the caller has set all else but warp_bytes. */
+bool memory_make_stacks(Memory *memory);
+void memory_drop_stacks(Memory *memory);
 
 /* The region that holds an address, or NULL. Valid until the map changes. */
 const Region *memory_region_at(const Memory *memory, GuestAddr address);

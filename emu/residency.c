@@ -16,7 +16,7 @@ void residency_clear(Machine *machine)
     for (unsigned i = 0; i < machine->memory->stacks.warps; i++)
         g_clear_pointer(&residency->warps[i].cpu, machine->target->cpu_free);
     g_clear_pointer(&residency->warps, g_free);
-    stacks_release(&machine->memory->stacks);
+    memory_drop_stacks(machine->memory);
 }
 
 /* Leaves at least `needed` warps' stacks of this size, and as many as can be resident. */
@@ -42,7 +42,7 @@ static bool prepare_stacks(Machine *machine, uint64_t size, unsigned needed)
         .word_size = machine->program->xlen / 8,
         .row_size = machine->target->stack_row_size(machine->warp_engine),
     };
-    if (!stacks_allocate(&memory->stacks))
+    if (!memory_make_stacks(memory))
         return false;
     machine->residency.warps = g_new0(Warp, memory->stacks.warps);
     return true;

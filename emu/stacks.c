@@ -1,27 +1,13 @@
 #include "emu/stacks.h"
 
-#include <sys/mman.h>
-
 /* Keeps the tops of neighbouring warps' stacks out of the same cache sets. */
 enum { WARP_SKEW = 9 * 64 };
 
-bool stacks_allocate(Stacks *stacks)
+void stacks_lay_out(Stacks *stacks, uint8_t *rows)
 {
     stacks->warp_bytes = stacks->size / stacks->word_size * stacks->row_size + WARP_SKEW;
     stacks->warp_bytes += -stacks->warp_bytes % 64;
-    stacks->rows = mmap(NULL, stacks->warps * stacks->warp_bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (stacks->rows != MAP_FAILED)
-        return true;
-    *stacks = (Stacks){0};
-    return false;
-}
-
-void stacks_release(Stacks *stacks)
-{
-    if (stacks->rows)
-        munmap(stacks->rows, stacks->warps * stacks->warp_bytes);
-    *stacks = (Stacks){0};
+    stacks->rows = rows;
 }
 
 uint8_t *stacks_locate(const Stacks *stacks, GuestAddr address, uint64_t *run)

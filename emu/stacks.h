@@ -21,9 +21,8 @@ typedef struct {
     uint8_t *rows;
 } Stacks;
 
-/* Given size, stride, warps, lanes, word_size and row_size, finds host memory for the rows. */
-bool stacks_allocate(Stacks *stacks);
-void stacks_release(Stacks *stacks);
+/* Given size, word_size and row_size, places the warps' rows from `rows` on. */
+void stacks_lay_out(Stacks *stacks, uint8_t *rows);
 
 static inline GuestAddr stacks_bottom(const Stacks *stacks, unsigned warp, unsigned lane)
 {

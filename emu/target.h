@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     const Program *program;
     Memory *memory;
+    Host *host;
     const ProbeSet *probes;
     Counters *counters; /* that the engine adds to */
     unsigned lanes;
@@ -130,10 +131,14 @@ typedef struct {
     Engine *(*engine_new)(const EngineConfig *config);
     void (*engine_free)(Engine *engine);
     unsigned (*stack_row_size)(const Engine *engine);
+    /* The bytes of an engine that bear on what its warps will do. */
+    void *(*engine_state)(Engine *engine, size_t *size);
 
     /* A new warp's registers are zero. Starting it again sets only those that the ABI names. */
     Cpu *(*cpu_new)(const Engine *engine, const WarpStacks *stacks);
     void (*cpu_free)(Cpu *cpu);
+    /* A Cpu is this many bytes, which may be copied to another of the same engine. */
+    size_t (*cpu_size)(const Cpu *cpu);
     void (*start)(Cpu *cpu, const WarpStart *start);
     void (*inherit)(Kernel *kernel, const Cpu *launcher);
 

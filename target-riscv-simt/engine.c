@@ -29,6 +29,7 @@ Engine *engine_new(const EngineConfig *config)
     Engine *engine = g_new0(Engine, 1);
     engine->memory = config->memory;
     engine->flat = config->memory->flat;
+    engine->host = config->host;
     engine->probes = config->probes;
     engine->counters = config->counters;
     engine->xlen = program->xlen;

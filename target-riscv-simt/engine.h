@@ -26,6 +26,7 @@ struct Engine {
     const Backend *backend;
     const Mechanism *mechanism;
     Memory *memory;
+    Host *host;
     const ProbeSet *probes;
     unsigned xlen, lanes;
     Event event;

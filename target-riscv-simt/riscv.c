@@ -18,6 +18,17 @@ static unsigned stack_row_size(const Engine *engine)
     return engine->backend->width * engine->xlen / 8;
 }
 
+static void *engine_state(Engine *engine, size_t *size)
+{
+    *size = sizeof engine->monitor;
+    return &engine->monitor;
+}
+
+static size_t cpu_size(const Cpu *cpu)
+{
+    return cpu->size;
+}
+
 static void inherit(Kernel *kernel, const Cpu *launcher)
 {
     kernel->global_pointer = cpu_integer(launcher, REG_GP, 0);
@@ -93,8 +104,10 @@ const Target riscv_simt_target = {
     .engine_new = engine_new,
     .engine_free = engine_free,
     .stack_row_size = stack_row_size,
+    .engine_state = engine_state,
     .cpu_new = cpu_new,
     .cpu_free = cpu_free,
+    .cpu_size = cpu_size,
     .start = cpu_start,
     .inherit = inherit,
     .run = engine_run,

@@ -15,6 +15,7 @@ struct Host {
     Console *console;
     Heap *heap;
     DescriptorTable descriptors;
+    Journal *journal; /* or NULL */
 };
 
 /* Guest buffers are copied in pieces of this size, as those on a stack are not contiguous. */
@@ -47,10 +48,8 @@ static inline int64_t transfer_result(uint64_t done, int64_t error)
     return done > 0 ? (int64_t)done : error;
 }
 
-static inline int64_t copy_out(Host *host, GuestAddr to, const void *from, size_t size)
-{
-    return memory_write(host->memory, to, from, size) ? 0 : -EFAULT;
-}
+/* How every call stores into the guest, so that the journal hears of it. Returns 0 or -EFAULT. */
+int64_t copy_out(Host *host, GuestAddr to, const void *from, size_t size);
 
 /* Stores `status` as the guest's struct stat. */
 int64_t copy_out_status(Host *host, GuestAddr to, const struct stat *status);

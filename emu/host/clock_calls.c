@@ -48,7 +48,7 @@ int64_t sys_getrandom(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
         ssize_t count = getrandom(chunk, MIN(size - done, sizeof chunk), (unsigned)args[2]);
         if (count < 0)
             return transfer_result(done, -errno);
-        if (!memory_write(host->memory, buffer + done, chunk, (uint64_t)count))
+        if (copy_out(host, buffer + done, chunk, (size_t)count) < 0)
             return transfer_result(done, -EFAULT);
         done += (uint64_t)count;
     }

@@ -55,7 +55,7 @@ int64_t sys_read(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args
         int64_t count = blocking_read(file->fd, chunk, wanted, host->interrupted);
         if (count < 0)
             return transfer_result(done, count);
-        memory_write(host->memory, buffer + done, chunk, (uint64_t)count);
+        copy_out(host, buffer + done, chunk, (size_t)count);
         done += (uint64_t)count;
         if ((size_t)count < wanted)
             break;

@@ -38,6 +38,13 @@ void heap_free(Heap *heap)
     g_free(heap);
 }
 
+void heap_archive(Heap *heap, Archive *archive)
+{
+    ARCHIVE(archive, heap->brk);
+    ARCHIVE(archive, heap->mapped);
+    archive_array(archive, heap->mappings);
+}
+
 static Range *mapping(const Heap *heap, guint index)
 {
     return &g_array_index(heap->mappings, Range, index);
@@ -151,10 +158,11 @@ int64_t heap_map(Heap *heap, uint64_t size, unsigned permissions)
 }
 
 /* Every island of once-mapped memory stays a mapping of the host's, and the host allows only so
- * many. Mapping the free space above an island for a moment joins it to the rest. */
+ * many. Mapping the free space above an island for a moment joins it to the rest. Guarded memory
+ * has no islands. */
 static void bridge_gap(Heap *heap, Range gap)
 {
-    if (!heap->flat_ram && acquire(heap, gap, 0))
+    if (!heap->flat_ram && !heap->memory->guarded && acquire(heap, gap, 0))
         release(heap, gap);
 }
 

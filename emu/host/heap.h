@@ -2,6 +2,7 @@
  * mappings downwards from memory_program_end(). Together they never exceed the host's memory. */
 #pragma once
 
+#include "emu/archive.h"
 #include "emu/memory.h"
 
 typedef struct Heap Heap;
@@ -9,6 +10,7 @@ typedef struct Heap Heap;
 /* With `flat_ram` everything is mapped and stays so, and the heap only hands out addresses. */
 Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram);
 void heap_free(Heap *heap);
+void heap_archive(Heap *heap, Archive *archive);
 
 /* Returns the break, which has not moved if it cannot be at `wanted`. */
 GuestAddr heap_move_break(Heap *heap, GuestAddr wanted);

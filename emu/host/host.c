@@ -1,7 +1,10 @@
 #include "emu/host/host.h"
 
+#include <time.h>
+
 #include "emu/host/abi.h"
 #include "emu/host/calls.h"
+#include "emu/host/journal.h"
 
 Host *host_new(Memory *memory, const HostConfig *config)
 {
@@ -53,7 +56,7 @@ static const struct {
     {RVSIMT_SYS_GETRANDOM, sys_getrandom},
 };
 
-int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
+static int64_t serve(Host *host, ThreadId thread, const Syscall *call)
 {
     for (size_t index = 0; index < G_N_ELEMENTS(calls); index++) {
         if (calls[index].number == call->number)
@@ -62,9 +65,66 @@ int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
     return -ENOSYS;
 }
 
+/* These depend on nothing but the machine, so a replay simply makes them again. */
+static bool manages_memory(uint64_t number)
+{
+    return number == RVSIMT_SYS_BRK || number == RVSIMT_SYS_MMAP || number == RVSIMT_SYS_MUNMAP ||
+           number == RVSIMT_SYS_MPROTECT;
+}
+
+static int64_t recorded(Host *host, int64_t result)
+{
+    if (host->journal)
+        journal_add_result(host->journal, result);
+    return result;
+}
+
+int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
+{
+    if (manages_memory(call->number))
+        return serve(host, thread, call);
+    if (host_is_replaying(host))
+        return journal_replay(host->journal, host->memory);
+    return recorded(host, serve(host, thread, call));
+}
+
+int64_t copy_out(Host *host, GuestAddr to, const void *from, size_t size)
+{
+    if (!memory_write(host->memory, to, from, size))
+        return -EFAULT;
+    if (host->journal)
+        journal_add_store(host->journal, to, from, size);
+    return 0;
+}
+
+uint64_t host_nanoseconds(Host *host)
+{
+    if (host_is_replaying(host))
+        return (uint64_t)journal_replay(host->journal, host->memory);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)recorded(host, now.tv_sec * 1000000000 + now.tv_nsec);
+}
+
+void host_use_journal(Host *host, Journal *journal)
+{
+    host->journal = journal;
+}
+
+bool host_is_replaying(const Host *host)
+{
+    return host->journal && host->journal->replaying;
+}
+
+void host_archive(Host *host, Archive *archive)
+{
+    heap_archive(host->heap, archive);
+}
+
 void host_threads_ended(Host *host, ThreadId first, unsigned count)
 {
-    console_threads_ended(host->console, first, count);
+    if (!host_is_replaying(host))
+        console_threads_ended(host->console, first, count);
 }
 
 void host_flush(Host *host)

@@ -26,12 +26,25 @@ typedef struct {
 } HostConfig;
 
 typedef struct Host Host;
+typedef struct Archive Archive;
+typedef struct Journal Journal;
 
 Host *host_new(Memory *memory, const HostConfig *config);
 void host_free(Host *host);
 
 /* Returns the call's result, or a negative Linux error number. */
 int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call);
+
+/* A clock that never goes back. */
+uint64_t host_nanoseconds(Host *host);
+
+/* From now on, what the guest learns from the world outside goes into `journal`. While that is
+ * replaying, it comes from there, and the world is left alone. NULL ends this. */
+void host_use_journal(Host *host, Journal *journal);
+bool host_is_replaying(const Host *host);
+
+/* Saves or loads what the host knows of the guest's memory. Files and output are not included. */
+void host_archive(Host *host, Archive *archive);
 
 /* Passes on the unfinished lines of threads first to first + count - 1, which have ended. Costs
  * one comparison while no thread has such a line. */

@@ -35,6 +35,8 @@ static ProbeVerdict write_line(void *context, GuestAddr pc, LaneMask lanes)
 {
     Trace *trace = context;
     const Machine *machine = trace->machine;
+    if (host_is_replaying(machine->host))
+        return PROBE_CONTINUE;
     bool is_main = machine_is_main(machine, machine->current);
     char warp[24] = "main", columns[48];
     if (!is_main)

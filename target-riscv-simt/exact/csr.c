@@ -1,14 +1,5 @@
 /* The CSR instructions, for all CSRs but the ids. The translator has checked that each is legal. */
-#include <time.h>
-
 #include "target-riscv-simt/exact/exact.h"
-
-static uint64_t host_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 /* The counters leave out the instruction that reads them, which has been counted already. */
 static uint64_t read_csr(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t now)
@@ -53,9 +44,9 @@ static uint64_t new_value(const Op *op, uint64_t old, uint64_t source)
     }
 }
 
-bool csr_execute(const Op *op, Cpu *cpu, Engine *engine G_GNUC_UNUSED)
+bool csr_execute(const Op *op, Cpu *cpu, Engine *engine)
 {
-    uint64_t now = op->csr == CSR_TIME || op->csr == CSR_TIMEH ? host_nanoseconds() : 0;
+    uint64_t now = op->csr == CSR_TIME || op->csr == CSR_TIMEH ? host_nanoseconds(engine->host) : 0;
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
         /* Of rs1 and the immediate, the one that the instruction lacks is zero. */
         uint64_t source = cpu_integer(cpu, op->rs1, lane) | (uint64_t)op->immediate;

@@ -25,3 +25,10 @@ foreach name, sources : unit_tests
   test(name, program, suite: 'unit', timeout: 300,
     env: {'UNIT_GUESTS': meson.current_source_dir() / 'guests'})
 endforeach
+
+# This one runs whole programs.
+test('history',
+  executable('test_history', 'test_history.c', link_with: unit_support,
+    dependencies: [cunit, target]),
+  suite: 'unit', timeout: 300, depends: rvsimt_cc,
+  env: {'UNIT_GUESTS': meson.current_source_dir() / 'guests', 'RVSIMT_CC': rvsimt_cc.full_path()})

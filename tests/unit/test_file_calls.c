@@ -81,7 +81,7 @@ static void buffers_may_lie_in_an_interleaved_stack(void)
                        .lanes = 4,
                        .word_size = 4,
                        .row_size = 16};
-    CU_ASSERT_FATAL(stacks_allocate(stacks));
+    CU_ASSERT_FATAL(memory_make_stacks(guest->memory));
     GuestAddr buffer = stacks_bottom(stacks, 0, 2) + 3;
     CHECK_EQUAL(CALL(guest, READ, 0, buffer, 40), 20);
     CHECK_EQUAL(CALL(guest, WRITE, 1, buffer, 20), 20);

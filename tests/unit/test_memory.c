@@ -132,7 +132,7 @@ static Memory *memory_with_stacks(void)
         .word_size = 4,
         .row_size = ROW_SIZE,
     };
-    CU_ASSERT(stacks_allocate(&memory->stacks));
+    CU_ASSERT(memory_make_stacks(memory));
     return memory;
 }
 

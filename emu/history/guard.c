@@ -1,0 +1,220 @@
+#include "emu/history/guard.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "emu/error.h"
+
+enum {
+    GRANULE = 64 << 10, /* large, since a fault costs about as much as copying this */
+    MAX_COPIES = GUARD_MAX_CAPACITY / GRANULE,
+};
+
+typedef struct {
+    uint8_t *place;
+    const uint8_t *bytes;
+} Copy;
+
+struct Guard {
+    Area areas[GUARD_AREAS];
+    volatile bool armed;
+    uint8_t *room; /* for the copies' bytes, since the handler cannot allocate */
+    size_t allowed, most_held;
+    volatile size_t count;
+    Copy copies[MAX_COPIES];
+};
+
+/* A signal handler belongs to the process, and has no argument by which to find its objects. */
+static GSList *guards;
+static struct sigaction outer_action;
+
+static void protect_all(const Guard *guard, int protection)
+{
+    for (unsigned i = 0; i < GUARD_AREAS; i++)
+        mprotect(guard->areas[i].start, guard->areas[i].size, protection);
+}
+
+/* NULL if the address is none of the guard's business. */
+static uint8_t *granule_of(const Guard *guard, const void *address)
+{
+    for (const Area *area = guard->areas; area < guard->areas + GUARD_AREAS; area++) {
+        uintptr_t offset = (uintptr_t)address - (uintptr_t)area->start;
+        if (offset < area->size)
+            return area->start + offset / GRANULE * GRANULE;
+    }
+    return NULL;
+}
+
+static bool unprotect(uint8_t *granule)
+{
+    return mprotect(granule, GRANULE, PROT_READ | PROT_WRITE) == 0;
+}
+
+static void copy_before_store(Guard *guard, uint8_t *granule)
+{
+    if (guard->count == guard->allowed || !unprotect(granule)) {
+        guard_disarm(guard);
+        return;
+    }
+#ifdef MADV_POPULATE_READ
+    madvise(granule, GRANULE, MADV_POPULATE_READ); /* one call instead of a fault per fresh page */
+#endif
+    uint8_t *bytes = memcpy(guard->room + guard->count * GRANULE, granule, GRANULE);
+    guard->copies[guard->count++] = (Copy){granule, bytes};
+    guard->most_held = MAX(guard->most_held, guard->count);
+}
+
+static void handle_fault(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
+{
+    int saved_errno = errno;
+    for (const GSList *link = guards; link; link = link->next) {
+        Guard *guard = link->data;
+        uint8_t *granule = info->si_code == SEGV_ACCERR ? granule_of(guard, info->si_addr) : NULL;
+        if (granule && guard->armed) {
+            copy_before_store(guard, granule);
+            errno = saved_errno;
+            return;
+        }
+    }
+    /* A real fault comes again by itself; a signal that somebody sent does not. */
+    sigaction(number, &outer_action, NULL);
+    if (info->si_code <= 0)
+        raise(number);
+}
+
+static void enlist(Guard *guard)
+{
+    struct sigaction action = {.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    if (!guards)
+        sigaction(SIGSEGV, &action, &outer_action);
+    guards = g_slist_prepend(guards, guard);
+}
+
+static void dismiss(Guard *guard)
+{
+    guards = g_slist_remove(guards, guard);
+    if (!guards)
+        sigaction(SIGSEGV, &outer_action, NULL);
+}
+
+static bool refuse(GError **error)
+{
+    return error_set(error,
+                     "cannot reserve address space for reverse execution: %s; "
+                     "raise the limits with 'ulimit -v unlimited -d unlimited', or use --history 0",
+                     g_strerror(errno));
+}
+
+void *guard_reserve(size_t size, GError **error)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start != MAP_FAILED)
+        return start;
+    refuse(error);
+    return NULL;
+}
+
+Guard *guard_new(const Area areas[GUARD_AREAS], GError **error)
+{
+    /* Joins each area's mappings, so that granules that are split off can join them again. */
+    for (unsigned i = 0; i < GUARD_AREAS; i++) {
+        if (mprotect(areas[i].start, areas[i].size, PROT_READ | PROT_WRITE) != 0) {
+            refuse(error);
+            return NULL;
+        }
+    }
+    uint8_t *room = guard_reserve(GUARD_MAX_CAPACITY, error);
+    if (!room)
+        return NULL;
+    Guard *guard = g_new0(Guard, 1);
+    memcpy(guard->areas, areas, sizeof guard->areas);
+    guard->room = room;
+    enlist(guard);
+    return guard;
+}
+
+void guard_free(Guard *guard)
+{
+    guard_disarm(guard);
+    dismiss(guard);
+    munmap(guard->room, GUARD_MAX_CAPACITY);
+    g_free(guard);
+}
+
+static void start_afresh(Guard *guard)
+{
+    guard->count = 0;
+    protect_all(guard, PROT_READ);
+}
+
+void guard_arm(Guard *guard, size_t capacity)
+{
+    guard->allowed = MIN(capacity / GRANULE, MAX_COPIES);
+    guard->armed = true;
+    start_afresh(guard);
+}
+
+void guard_disarm(Guard *guard)
+{
+    protect_all(guard, PROT_READ | PROT_WRITE);
+    madvise(guard->room, guard->most_held * GRANULE, MADV_DONTNEED);
+    guard->armed = false;
+    guard->count = guard->most_held = 0;
+}
+
+bool guard_is_armed(const Guard *guard)
+{
+    return guard->armed;
+}
+
+size_t guard_dirty_bytes(const Guard *guard)
+{
+    return guard->count * GRANULE;
+}
+
+size_t guard_size(const Guard *guard)
+{
+    return guard->most_held * GRANULE;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    uintptr_t first = (uintptr_t)((const Copy *)a)->place;
+    uintptr_t second = (uintptr_t)((const Copy *)b)->place;
+    return (first > second) - (first < second);
+}
+
+Delta *guard_take_changes(Guard *guard)
+{
+    Delta *delta = delta_new();
+    qsort(guard->copies, guard->count, sizeof(Copy), compare_places);
+    for (const Copy *copy = guard->copies; copy < guard->copies + guard->count; copy++)
+        delta_add_differences(delta, copy->place, copy->bytes, GRANULE);
+    start_afresh(guard);
+    return delta;
+}
+
+void guard_undo_changes(Guard *guard)
+{
+    for (const Copy *copy = guard->copies; copy < guard->copies + guard->count; copy++)
+        memcpy(copy->place, copy->bytes, GRANULE);
+    start_afresh(guard);
+}
+
+void guard_apply(Guard *guard, Delta *delta)
+{
+    const uint8_t *open = NULL;
+    for (guint i = 0; i < delta->len; i++) {
+        uint8_t *granule = granule_of(guard, g_array_index(delta, Piece, i).place);
+        if (granule != open && !unprotect(granule)) {
+            protect_all(guard, PROT_READ | PROT_WRITE);
+            break;
+        }
+        open = granule;
+    }
+    delta_apply(delta);
+    start_afresh(guard);
+}

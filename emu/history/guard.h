@@ -1,0 +1,44 @@
+/* Finds out how areas of the host's memory change, at no cost to the code that stores there. They
+ * are write-protected, and a SIGSEGV handler copies each granule before the first store to it.
+ * Every other SIGSEGV goes to the handler that was there before. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "emu/history/delta.h"
+
+/* The most that a guard can copy. More could split the areas into too many mappings for Linux. */
+enum { GUARD_MAX_CAPACITY = 1 << 30 };
+
+typedef struct {
+    uint8_t *start;
+    size_t size; /* a multiple of 64 KiB */
+} Area;
+
+enum { GUARD_AREAS = 2 };
+
+typedef struct Guard Guard;
+
+/* Zeroed address space that takes memory only where it is written. NULL if the host refuses. */
+void *guard_reserve(size_t size, GError **error);
+
+/* A guard begins disarmed. While it is, and once it is freed, all of its areas are writable. */
+Guard *guard_new(const Area areas[GUARD_AREAS], GError **error);
+void guard_free(Guard *guard);
+
+/* It disarms itself when it would have to copy more than `capacity` bytes. */
+void guard_arm(Guard *guard, size_t capacity);
+void guard_disarm(Guard *guard);
+bool guard_is_armed(const Guard *guard);
+
+/* Bytes in the copies that it holds now, and the host memory that it keeps for copies. */
+size_t guard_dirty_bytes(const Guard *guard);
+size_t guard_size(const Guard *guard);
+
+/* These deal with all changes since either was last called, or since the guard was armed. The first
+ * returns a delta that undoes them. */
+Delta *guard_take_changes(Guard *guard);
+void guard_undo_changes(Guard *guard);
+
+/* Applies a delta without taking that for a change. There must be no changes. */
+void guard_apply(Guard *guard, Delta *delta);

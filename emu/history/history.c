@@ -1,0 +1,337 @@
+#include "emu/history/history.h"
+
+#include <math.h>
+#include <sys/mman.h>
+
+#include "emu/history/state.h"
+#include "emu/history/timeline.h"
+#include "emu/host/journal.h"
+
+/* A snapshot costs time for each byte that has changed, so it waits until the run has taken several
+ * times as long. */
+enum { MIN_INTERVAL = 1 << 20, INSTRUCTIONS_PER_BYTE = 4 };
+
+/* What a debugger may change without saying so. */
+typedef struct {
+    Scheduler scheduler;
+    Warp *current;
+    Stop stop;
+} Steering;
+
+struct History {
+    Machine *machine;
+    uint64_t limit;
+    uint64_t now;
+    Guard *guard;   /* NULL until there is a limit above 0 */
+    uint8_t *image; /* of the machine's state at the snapshot that memory stands at */
+    size_t image_size;
+    Timeline timeline; /* empty while nothing is recorded */
+    uint64_t resume_time;
+    Journal journal;
+    Steering steering; /* as the machine itself left it */
+    bool edited;
+};
+
+static bool is_recording(const History *history)
+{
+    return timeline_length(&history->timeline) > 0;
+}
+
+static guint future_snapshots(const History *history)
+{
+    const Timeline *timeline = &history->timeline;
+    return is_recording(history) ? timeline_length(timeline) - 1 - timeline->at : 0;
+}
+
+bool history_in_past(const History *history)
+{
+    return future_snapshots(history) > 0;
+}
+
+uint64_t history_now(const History *history)
+{
+    return history->now;
+}
+
+/* ---- Steering ---- */
+
+static void note_steering(History *history)
+{
+    const Machine *machine = history->machine;
+    memcpy(&history->steering.scheduler, &machine->scheduler, sizeof(Scheduler));
+    history->steering.current = machine->current;
+    history->steering.stop = machine->stop;
+}
+
+static void undo_steering(History *history)
+{
+    Machine *machine = history->machine;
+    memcpy(&machine->scheduler, &history->steering.scheduler, sizeof(Scheduler));
+    machine->current = history->steering.current;
+    machine->stop = history->steering.stop;
+}
+
+/* A difference in padding only costs a snapshot. */
+static bool was_disturbed(const History *history)
+{
+    const Machine *machine = history->machine;
+    const Steering *steering = &history->steering;
+    const void *old = &steering->scheduler, *new = &machine->scheduler;
+    return history->edited || memcmp(old, new, sizeof(Scheduler)) != 0 ||
+           steering->current != machine->current || steering->stop.kind != machine->stop.kind;
+}
+
+/* ---- The bound on memory ---- */
+
+/* Changes are held twice while they become a delta, so they may take under half of the limit. */
+static size_t change_capacity(const History *history)
+{
+    return MIN(history->limit / 8 * 3, GUARD_MAX_CAPACITY);
+}
+
+static size_t journal_step(const History *history)
+{
+    return history->limit / 16;
+}
+
+static uint64_t size_with_journal_from(const History *history, uint64_t position)
+{
+    const Journal *journal = &history->journal;
+    return history->timeline.size + history->image_size + guard_size(history->guard) +
+           (journal->start + journal->bytes->len - position);
+}
+
+static uint64_t needed_size(const History *history)
+{
+    return size_with_journal_from(history,
+                                  timeline_snapshot(&history->timeline, 0)->journal_position);
+}
+
+/* Thins out the snapshots until their gaps grow with their age, and only then forgets the oldest.
+ * The past keeps its beginning, which a search may be heading for. */
+static bool free_some(History *history)
+{
+    Timeline *timeline = &history->timeline;
+    if (history_in_past(history))
+        return timeline_thin(timeline, INFINITY);
+    if (timeline_thin(timeline, 1))
+        return true;
+    if (timeline->at == 0)
+        return false;
+    timeline_drop_first(timeline, 1);
+    return true;
+}
+
+static void make_room(History *history, size_t wanted)
+{
+    while (needed_size(history) + wanted > history->limit && free_some(history))
+        continue;
+    journal_forget_before(&history->journal,
+                          timeline_snapshot(&history->timeline, 0)->journal_position);
+}
+
+/* ---- Recording ---- */
+
+/* Tries again once the run has paid for the copies that were made in vain. */
+static void stop_recording(History *history)
+{
+    timeline_drop_last(&history->timeline, timeline_length(&history->timeline));
+    journal_forget_future(&history->journal);
+    journal_forget_before(&history->journal, history->journal.position);
+    history->journal.overflowed = false;
+    history->resume_time = history->now + MAX(change_capacity(history), MIN_INTERVAL);
+    if (history->guard)
+        guard_disarm(history->guard);
+}
+
+/* Stops recording if more has changed at once than fits. */
+static bool still_recording(History *history)
+{
+    if (is_recording(history) && (!guard_is_armed(history->guard) || history->journal.overflowed))
+        stop_recording(history);
+    return is_recording(history);
+}
+
+static void add_snapshot(History *history, bool pinned)
+{
+    timeline_add(&history->timeline, (Snapshot){.time = history->now,
+                                                .journal_position = history->journal.position,
+                                                .pinned = pinned});
+}
+
+static void start_recording(History *history)
+{
+    history->image_size = state_save(history->machine, history->image);
+    guard_arm(history->guard, change_capacity(history));
+    add_snapshot(history, false);
+}
+
+static void take_snapshot(History *history, bool pinned)
+{
+    history->image_size = state_save(history->machine, history->image);
+    if (!still_recording(history))
+        return;
+    make_room(history, guard_dirty_bytes(history->guard));
+    add_snapshot(history, pinned);
+    make_room(history, journal_step(history));
+}
+
+void history_mark(History *history)
+{
+    if (history_in_past(history))
+        undo_steering(history);
+    if (is_recording(history))
+        take_snapshot(history, was_disturbed(history));
+    else if (history->limit)
+        start_recording(history);
+    history->edited = false;
+    note_steering(history);
+}
+
+static bool snapshot_is_due(const History *history)
+{
+    if (!is_recording(history))
+        return history->now >= history->resume_time;
+    const Snapshot *last = timeline_snapshot(&history->timeline, history->timeline.at);
+    size_t dirty = guard_dirty_bytes(history->guard);
+    /* An overflow would cost the future, so a replay does not wait for one. */
+    if (history_in_past(history) && dirty > change_capacity(history) / 2)
+        return true;
+    return history->journal.position - last->journal_position > journal_step(history) ||
+           history->now - last->time >=
+               MIN_INTERVAL + (dirty + history->image_size) * INSTRUCTIONS_PER_BYTE;
+}
+
+static void run_machine(History *history, uint64_t *budget, uint64_t most)
+{
+    Machine *machine = history->machine;
+    uint64_t allowed = MIN(*budget, most), left = allowed;
+    history->journal.replaying = history_in_past(history);
+    host_use_journal(machine->host, is_recording(history) ? &history->journal : NULL);
+    machine_run(machine, &left);
+    host_use_journal(machine->host, NULL);
+    history->now += allowed - left;
+    *budget -= allowed - left;
+    note_steering(history);
+}
+
+static void record(History *history, uint64_t *budget)
+{
+    if (was_disturbed(history))
+        history_mark(history);
+    run_machine(history, budget, UINT64_MAX);
+}
+
+/* ---- Replaying ---- */
+
+static void go_to(History *history, guint index)
+{
+    timeline_go_to(&history->timeline, index);
+    state_load(history->machine, history->image);
+    const Snapshot *snapshot = timeline_snapshot(&history->timeline, index);
+    history->now = snapshot->time;
+    history->journal.position = snapshot->journal_position;
+    note_steering(history);
+}
+
+static void replay(History *history, uint64_t *budget)
+{
+    Stop *stop = &history->machine->stop;
+    guint next = history->timeline.at + 1;
+    uint64_t next_time = timeline_snapshot(&history->timeline, next)->time;
+    undo_steering(history);
+    run_machine(history, budget, next_time - history->now);
+    bool cannot_go_on = stop->kind != STOP_NONE && stop->kind != STOP_LOCKSTEP;
+    if (still_recording(history) && (history->now == next_time || cannot_go_on))
+        go_to(history, next);
+    if (stop->kind == STOP_LOCKSTEP) /* it has been reported */
+        stop->kind = history->steering.stop.kind = STOP_NONE;
+}
+
+const Stop *history_run(History *history, uint64_t *budget)
+{
+    still_recording(history);
+    if (history_in_past(history))
+        replay(history, budget);
+    else
+        record(history, budget);
+    still_recording(history);
+    if (snapshot_is_due(history))
+        history_mark(history);
+    return &history->machine->stop;
+}
+
+void history_edit(History *history)
+{
+    timeline_drop_last(&history->timeline, future_snapshots(history));
+    journal_forget_future(&history->journal);
+    history->edited = true;
+}
+
+void history_rewind(History *history, uint64_t time)
+{
+    if (!history_in_past(history))
+        history_mark(history);
+    if (still_recording(history))
+        go_to(history, timeline_find(&history->timeline, time));
+}
+
+/* ---- The object ---- */
+
+HistoryExtent history_extent(const History *history)
+{
+    const Timeline *timeline = &history->timeline;
+    HistoryExtent extent = {history->now, history->now, timeline_length(timeline), 0,
+                            history->limit};
+    if (is_recording(history)) {
+        extent.first = timeline_snapshot(timeline, 0)->time;
+        extent.last = MAX(history->now, timeline_snapshot(timeline, extent.snapshots - 1)->time);
+        extent.size = needed_size(history);
+    }
+    return extent;
+}
+
+static bool post_guard(History *history, GError **error)
+{
+    Memory *memory = history->machine->memory;
+    if (!history->image && !(history->image = guard_reserve(STATE_MAX_SIZE, error)))
+        return false;
+    history->guard = history->timeline.guard = guard_new(
+        (Area[]){{memory->flat, memory_reserved_bytes(memory)}, {history->image, STATE_MAX_SIZE}},
+        error);
+    memory->guarded = history->guard != NULL;
+    return memory->guarded;
+}
+
+bool history_set_limit(History *history, uint64_t limit, GError **error)
+{
+    if (limit && !history->guard && !post_guard(history, error))
+        return false;
+    history->limit = limit;
+    history->journal.capacity = limit;
+    stop_recording(history);
+    history_mark(history);
+    return true;
+}
+
+History *history_new(Machine *machine, uint64_t limit, GError **error)
+{
+    g_autoptr(History) history = g_new0(History, 1);
+    history->machine = machine;
+    timeline_init(&history->timeline, NULL);
+    journal_init(&history->journal);
+    return history_set_limit(history, limit, error) ? g_steal_pointer(&history) : NULL;
+}
+
+void history_free(History *history)
+{
+    if (!history)
+        return;
+    timeline_clear(&history->timeline);
+    journal_clear(&history->journal);
+    g_clear_pointer(&history->guard, guard_free);
+    if (history->image)
+        munmap(history->image, STATE_MAX_SIZE);
+    history->machine->memory->guarded = false;
+    g_free(history);
+}

@@ -1,0 +1,46 @@
+/* A machine's past, within a bound on memory. Time counts the instructions issued.
+ *
+ * A run repeats exactly, given what it learnt from the host. So any moment can be reached from a
+ * snapshot before it, by a replay that takes those answers from a journal. What a debugger does to
+ * the machine is not repeated, but kept in a snapshot of its own, which the replay jumps to. */
+#pragma once
+
+#include "emu/machine.h"
+
+enum { HISTORY_DEFAULT_MIB = 512, HISTORY_MAX_MIB = 1 << 20 };
+
+typedef struct History History;
+
+/* Keeps at most `limit` bytes; 0 keeps nothing. Free it before the machine. */
+History *history_new(Machine *machine, uint64_t limit, GError **error);
+void history_free(History *history);
+
+/* Takes the place of machine_run. Between calls the scheduler, the current warp and the stop may be
+ * changed freely. In the past such changes are undone, and the recorded run is replayed, with no
+ * output; that may end the slice early. */
+const Stop *history_run(History *history, uint64_t *budget);
+
+/* Due before any other lasting change to the machine. In the past, it drops the future. */
+void history_edit(History *history);
+
+uint64_t history_now(const History *history);
+bool history_in_past(const History *history);
+
+/* Goes to the last snapshot that is not later than `time`, else to the first. Warps may move. */
+void history_rewind(History *history, uint64_t time);
+
+/* Takes a snapshot, so that this moment is quick to reach again. */
+void history_mark(History *history);
+
+typedef struct {
+    uint64_t first, last; /* the times that can be reached */
+    unsigned snapshots;
+    uint64_t size, limit; /* in bytes */
+} HistoryExtent;
+
+HistoryExtent history_extent(const History *history);
+
+/* Forgets all before the current moment, and all after. */
+bool history_set_limit(History *history, uint64_t limit, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
