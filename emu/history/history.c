@@ -16,7 +16,7 @@ typedef struct {
     Scheduler scheduler;
     Warp *current;
     Stop stop;
-} Steering;
+} Controls;
 
 struct History {
     Machine *machine;
@@ -28,7 +28,7 @@ struct History {
     Timeline timeline; /* empty while nothing is recorded */
     uint64_t resume_time;
     Journal journal;
-    Steering steering; /* as the machine itself left it */
+    Controls controls; /* as the machine itself left it */
     bool edited;
 };
 
@@ -53,32 +53,32 @@ uint64_t history_now(const History *history)
     return history->now;
 }
 
-/* ---- Steering ---- */
+/* ---- Controls ---- */
 
-static void note_steering(History *history)
+static void note_controls(History *history)
 {
     const Machine *machine = history->machine;
-    memcpy(&history->steering.scheduler, &machine->scheduler, sizeof(Scheduler));
-    history->steering.current = machine->current;
-    history->steering.stop = machine->stop;
+    memcpy(&history->controls.scheduler, &machine->scheduler, sizeof(Scheduler));
+    history->controls.current = machine->current;
+    history->controls.stop = machine->stop;
 }
 
-static void undo_steering(History *history)
+static void restore_controls(History *history)
 {
     Machine *machine = history->machine;
-    memcpy(&machine->scheduler, &history->steering.scheduler, sizeof(Scheduler));
-    machine->current = history->steering.current;
-    machine->stop = history->steering.stop;
+    memcpy(&machine->scheduler, &history->controls.scheduler, sizeof(Scheduler));
+    machine->current = history->controls.current;
+    machine->stop = history->controls.stop;
 }
 
 /* A difference in padding only costs a snapshot. */
 static bool was_disturbed(const History *history)
 {
     const Machine *machine = history->machine;
-    const Steering *steering = &history->steering;
-    const void *old = &steering->scheduler, *new = &machine->scheduler;
+    const Controls *controls = &history->controls;
+    const void *old = &controls->scheduler, *new = &machine->scheduler;
     return history->edited || memcmp(old, new, sizeof(Scheduler)) != 0 ||
-           steering->current != machine->current || steering->stop.kind != machine->stop.kind;
+           controls->current != machine->current || controls->stop.kind != machine->stop.kind;
 }
 
 /* ---- The bound on memory ---- */
@@ -179,13 +179,13 @@ static void take_snapshot(History *history, bool pinned)
 void history_mark(History *history)
 {
     if (history_in_past(history))
-        undo_steering(history);
+        restore_controls(history);
     if (is_recording(history))
         take_snapshot(history, was_disturbed(history));
     else if (history->limit)
         start_recording(history);
     history->edited = false;
-    note_steering(history);
+    note_controls(history);
 }
 
 static bool snapshot_is_due(const History *history)
@@ -212,7 +212,7 @@ static void run_machine(History *history, uint64_t *budget, uint64_t most)
     host_use_journal(machine->host, NULL);
     history->now += allowed - left;
     *budget -= allowed - left;
-    note_steering(history);
+    note_controls(history);
 }
 
 static void record(History *history, uint64_t *budget)
@@ -231,7 +231,7 @@ static void go_to(History *history, guint index)
     const Snapshot *snapshot = timeline_snapshot(&history->timeline, index);
     history->now = snapshot->time;
     history->journal.position = snapshot->journal_position;
-    note_steering(history);
+    note_controls(history);
 }
 
 static void replay(History *history, uint64_t *budget)
@@ -239,13 +239,13 @@ static void replay(History *history, uint64_t *budget)
     Stop *stop = &history->machine->stop;
     guint next = history->timeline.at + 1;
     uint64_t next_time = timeline_snapshot(&history->timeline, next)->time;
-    undo_steering(history);
+    restore_controls(history);
     run_machine(history, budget, next_time - history->now);
     bool cannot_go_on = stop->kind != STOP_NONE && stop->kind != STOP_LOCKSTEP;
     if (still_recording(history) && (history->now == next_time || cannot_go_on))
         go_to(history, next);
     if (stop->kind == STOP_LOCKSTEP) /* it has been reported */
-        stop->kind = history->steering.stop.kind = STOP_NONE;
+        stop->kind = history->controls.stop.kind = STOP_NONE;
 }
 
 const Stop *history_run(History *history, uint64_t *budget)
