@@ -232,3 +232,14 @@ bool program_holds_code(const Program *program, GuestAddr address)
     }
     return false;
 }
+
+bool program_holds_instruction(const Program *program, GuestAddr address)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(program->elf, section));) {
+        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
+            !(header.sh_flags & SHF_EXECINSTR) && address - header.sh_addr < header.sh_size)
+            return false;
+    }
+    return program_holds_code(program, address);
+}

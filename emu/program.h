@@ -45,6 +45,9 @@ void program_free(Program *program);
 /* Whether the address lies in one of the `code` segments. */
 bool program_holds_code(const Program *program, GuestAddr address);
 
+/* The same, but not for the constants that share those segments. */
+bool program_holds_instruction(const Program *program, GuestAddr address);
+
 /* Maps and fills the segments. A bare-metal program also gets RAM up to memory_shared_start(). */
 bool program_load(const Program *program, Memory *memory, GError **error);
 

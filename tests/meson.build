@@ -11,6 +11,7 @@ test_env = environment({
 python = find_program('python3')
 
 subdir('bench')
+subdir('cli')
 subdir('guest')
 subdir('isa')
 subdir('paths')

@@ -56,12 +56,19 @@ void diagnose_whereabouts(const Machine *machine, GString *text)
         describe_backtrace(text, machine, &machine->main, 0, path.pc);
 }
 
+static const Warp *first_live_warp(const Machine *machine)
+{
+    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+        if (warp->live)
+            return warp;
+    }
+    return &machine->main;
+}
+
 /* The first lane that waits stands for the deadlock. */
 static void describe_deadlock(GString *text, const Machine *machine)
 {
-    const Warp *first = machine->launch.running ? NULL : &machine->main;
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency)
-        first = !first && warp->live ? warp : first;
+    const Warp *first = first_live_warp(machine);
     Path paths[MAX_LANES];
     machine->target->parked_paths(first->cpu, paths);
     unsigned lane = lanes_first(paths->lanes);

@@ -46,10 +46,8 @@ static const char *cause(const Machine *machine, const Stop *stop)
 {
     switch (stop->fault.kind) {
     case FAULT_STORE:
-        if (memory_allows(machine->memory, stop->fault.address, 1, ACCESS_EXECUTE) &&
-            program_holds_code(machine->program, stop->fault.address))
-            return "write to code";
-        return "bad address";
+        return program_holds_instruction(machine->program, stop->fault.address) ? "write to code"
+                                                                                : "bad address";
     case FAULT_STACK_OVERFLOW:
         return "stack overflow";
     case FAULT_MISALIGNED_ATOMIC:
@@ -176,7 +174,8 @@ void fault_describe(GString *text, const Machine *machine, const Stop *stop)
     }
     describe_backtrace(text, machine, warp, lane, stop->pc);
     if (!machine_is_main(machine, warp)) {
-        g_string_append(text, "  the warp's paths, lane 0 leftmost:\n");
+        g_string_append_printf(text, "  the warp's paths in %s, lane 0 leftmost:\n",
+                               debuginfo_function(machine->debug_info, warp->block->kernel->entry));
         describe_paths(text, machine, warp);
     }
 }
