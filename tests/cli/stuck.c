@@ -75,6 +75,6 @@ int main(int argc, char **argv)
             return simt_launch(cases[i].kernel, NULL, 1, cases[i].threads);
     }
     if (argc > 1 && strcmp(argv[1], "reading") == 0)
-        return getchar(); /* reading */
+        return getchar() == EOF; /* reading */
     endless(NULL);
 }

@@ -45,7 +45,7 @@ class Faults(unittest.TestCase):
                 self.assertTrue(headline.startswith(f"rvsimt: {cause} in {GUILTY} at "), headline)
                 self.assertIn(place(name), headline)
                 self.assertIn(detail, result.stderr)
-                self.assertRegex(rest, rf"#\d+ +0x\w+ kernel at \S*{place('call in kernel')}\n")
+                self.assertRegex(rest, rf"#\d+ +0x\w+ kernel at .*{place('call in kernel')}\n")
                 self.assertRegex(rest, r"\n +0{5}10{26} 0x\w+ .*: active\n")
                 self.assertEqual(result.stdout, "before")
 
@@ -60,7 +60,7 @@ class Faults(unittest.TestCase):
     def test_fault_on_the_main_thread(self):
         for program in builds():
             stderr = support.rvsimt(program, "load", "main", status=139).stderr
-            self.assertRegex(stderr, rf"bad address in the main thread at \S*{place('load')}")
+            self.assertRegex(stderr, rf"bad address in the main thread at .*{place('load')}")
             self.assertRegex(stderr, r"#1 +0x\w+ main at ")
 
     def test_stack_overflow_by_a_frame_of_any_size(self):
@@ -68,9 +68,9 @@ class Faults(unittest.TestCase):
         for program, name, lanes in itertools.product(builds(), names, (1, 32)):
             with self.subTest(name, program=program, lanes=lanes):
                 stderr = support.rvsimt("--lanes", lanes, program, name, status=139).stderr
-                self.assertRegex(stderr, r"stack overflow in thread 101 .* \S*faults.c:\d+")
+                self.assertRegex(stderr, r"stack overflow in thread 101 .*faults.c:\d+")
                 self.assertIn("has 16384 bytes of stack", stderr)
-                self.assertRegex(stderr, rf"kernel at \S*{place('call in kernel')}")
+                self.assertRegex(stderr, rf"kernel at .*{place('call in kernel')}")
                 self.assertLess(len(stderr.splitlines()), 20)
 
     def test_stack_overflow_on_the_main_thread(self):

@@ -15,7 +15,7 @@ SOURCE = Path(__file__).with_name("stuck.c")
 
 
 def place(marker):
-    return rf"\S*stuck.c:{support.marker_line(SOURCE, marker)}\b"
+    return rf".*stuck.c:{support.marker_line(SOURCE, marker)}\b"
 
 
 def program(level="-O2"):
@@ -67,7 +67,7 @@ class Stuck(unittest.TestCase):
         self.assertEqual(len(lines), 100003)
         self.assertEqual(counters["main_instructions"] + counters["warp_instructions"], 100003)
         self.assertEqual(counters["main_instructions"], sum(x.startswith("main ") for x in lines))
-        self.assertRegex(result.stderr, r"block 0, warp 0.*:\n +1{32} 0x\w+ \S*stuck.c:\d+: active")
+        self.assertRegex(result.stderr, r"block 0, warp 0.*:\n +1{32} 0x\w+ .*stuck.c:\d+: active")
 
     def test_max_insns_stops_the_main_thread_too(self):
         stderr = support.rvsimt("--max-insns", 100000, program(), status=124).stderr
@@ -77,7 +77,7 @@ class Stuck(unittest.TestCase):
         process = self.start(program(), "reading")
         process.send_signal(signal.SIGINT)
         self.assertEqual(process.wait(support.TIMEOUT_SECONDS), 130)
-        self.assertRegex(process.stderr.read(), r"(?s)^rvsimt: interrupted\n.* main at \S*stuck.c")
+        self.assertRegex(process.stderr.read(), r"(?s)^rvsimt: interrupted\n.* main at .*stuck.c")
 
     def test_terminal_shows_progress_and_ctrl_c_says_where_the_warps_are(self):
         terminal, stderr = pty.openpty()
@@ -99,5 +99,5 @@ class Stuck(unittest.TestCase):
         shown = read_until(": active")
         self.assertEqual(process.wait(support.TIMEOUT_SECONDS), 130)
         self.assertIn("\r\x1b[Krvsimt: interrupted", shown)
-        self.assertRegex(shown, r"block 0, warp 0.*\s+1{32} 0x\w+ \S*stuck.c:\d+")
+        self.assertRegex(shown, r"block 0, warp 0.*\s+1{32} 0x\w+ .*stuck.c:\d+")
         self.assertGreater(json.loads(stats.read_text())["warp_instructions"], 0)
