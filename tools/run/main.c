@@ -121,7 +121,7 @@ static void report_statistics(Run *run)
 {
     double seconds = (double)(g_get_monotonic_time() - run->start_time) / 1e6;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (run->options->stats_summary) {
+    if (run->options->stats.summary) {
         stats_summarize(run->machine, seconds, text);
         say(run, text);
     }
@@ -174,7 +174,7 @@ static int run_program(const Options *options, GError **error)
     g_auto(Output) trace_output = {0}, stats_output = {0};
     g_autoptr(Trace) trace = NULL;
     if (!output_open(&trace_output, "--trace", options->trace_path, error) ||
-        !output_open(&stats_output, "--stats", options->stats_path, error) ||
+        !output_open(&stats_output, "--stats", options->stats.path, error) ||
         !output_check_distinct(&trace_output, &stats_output, error))
         return STATUS_REFUSED;
     g_autoptr(Machine) machine = new_machine(options, error);

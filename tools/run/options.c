@@ -7,38 +7,102 @@
 
 #include "emu/error.h"
 
-typedef enum {
-    OPTION_LANES = 256,
-    OPTION_WARPS,
-    OPTION_RECONVERGE,
-    OPTION_NO_YIELD,
-    OPTION_QUANTUM,
-    OPTION_SIMD,
-    OPTION_MAX_INSNS,
-    OPTION_STATS,
-    OPTION_TRACE,
-    OPTION_VERSION,
-    OPTION_HELP = 'h',
-} OptionId;
+enum { MAX_JOBS = 64, MAX_MIB = 1 << 20, DEFAULT_HISTORY_MIB = 512 };
 
-static const struct {
-    OptionId id;
+typedef struct Option Option;
+
+/* Stores `text`, which is NULL if none was given, in the option's field. */
+typedef bool Parser(const Option *option, const char *text, void *field, GError **error);
+
+struct Option {
     const char *name;
     const char *argument; /* as --help shows it: " N" is required and "[=N]" optional */
     const char *help;
-} table[] = {
-    {OPTION_LANES, "lanes", " N", "threads per warp, 1 to 64 (32)"},
-    {OPTION_WARPS, "warps", " N", "boot mode: start N full warps at the ELF entry"},
-    {OPTION_RECONVERGE, "reconverge", " NAME", "depth-pc (the default) or simty"},
-    {OPTION_NO_YIELD, "no-yield", "", "report the livelock that lockstep hardware would have"},
-    {OPTION_QUANTUM, "quantum", " N", "warp instructions per turn; 1 is Simty's order (16384)"},
-    {OPTION_SIMD, "simd", " NAME", "avx512, avx2 or portable (the best that the host has)"},
-    {OPTION_MAX_INSNS, "max-insns", " N",
-     "stop after N warp instructions and say where each path is"},
-    {OPTION_STATS, "stats", "[=FILE]", "print statistics on stderr, or write them to FILE as JSON"},
-    {OPTION_TRACE, "trace", " FILE", "write a line per warp instruction; - is stderr"},
-    {OPTION_HELP, "help", "", "print this text"},
-    {OPTION_VERSION, "version", "", "print the version"},
+    Parser *parse;
+    size_t offset;        /* of its field in Options */
+    uint64_t least, most; /* of a number */
+    char letter;
+};
+
+static bool parse_flag(const Option *option G_GNUC_UNUSED, const char *text G_GNUC_UNUSED,
+                       void *field, GError **error G_GNUC_UNUSED)
+{
+    return *(bool *)field = true;
+}
+
+static bool parse_text(const Option *option, const char *text, void *field, GError **error)
+{
+    *(const char **)field = text;
+    bool is_path = strstr(option->argument, "FILE");
+    return text[0] ||
+           error_set(error, "--%s needs a %s", option->name, is_path ? "file name" : "value");
+}
+
+static bool parse_number(const Option *option, const char *text, void *field, GError **error)
+{
+    if (g_ascii_string_to_unsigned(text, 10, option->least, option->most, field, NULL))
+        return true;
+    if (option->most == UINT64_MAX)
+        return error_set(error, "--%s takes a whole number from %" PRIu64 " up, not '%s'",
+                         option->name, option->least, text);
+    return error_set(error, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                     option->name, option->least, option->most, text);
+}
+
+static bool parse_count(const Option *option, const char *text, void *field, GError **error)
+{
+    uint64_t number = 0;
+    bool valid = parse_number(option, text, &number, error);
+    *(unsigned *)field = (unsigned)number;
+    return valid;
+}
+
+static bool parse_stats(const Option *option, const char *text, void *field, GError **error)
+{
+    StatsOptions *stats = field;
+    stats->summary |= !text;
+    return !text || parse_text(option, text, &stats->path, error);
+}
+
+#define FIELD(parser, field) .parse = (parser), .offset = offsetof(Options, field)
+#define FLAG(field) FIELD(parse_flag, field)
+#define TEXT(field) FIELD(parse_text, field)
+#define COUNT(field, limit) FIELD(parse_count, field), .least = 1, .most = (limit)
+#define NUMBER(field, lowest) FIELD(parse_number, field), .least = (lowest), .most = UINT64_MAX
+
+static const Option table[] = {
+    {"lanes", " N", "threads per warp, 1 to 64 (32)", COUNT(lanes, MAX_LANES)},
+    {"warps", " N", "boot mode: start N full warps at the ELF entry", COUNT(warps, INT32_MAX)},
+    {"reconverge", " NAME", "depth-pc (the default) or simty", TEXT(mechanism)},
+    {"shared-sp", "", "lanes run together only at equal stack depth", FLAG(shared_sp)},
+    {"no-yield", "", "report the livelock that lockstep hardware would have", FLAG(no_yield)},
+    {"quantum", " N", "warp instructions per turn; 1 is Simty's order (16384)", NUMBER(quantum, 1)},
+
+    {"jobs", " N", "host threads (all usable cores)", COUNT(jobs, MAX_JOBS), .letter = 'j'},
+    {"simd", " NAME", "avx512, avx2 or portable (the best that the host has)", TEXT(simd)},
+    {"max-insns", " N", "stop after N warp instructions and say where each path is",
+     NUMBER(max_instructions, 0)},
+
+    {"stats", "[=FILE]", "print statistics on stderr, or write them to FILE as JSON",
+     FIELD(parse_stats, stats)},
+    {"trace", " FILE", "write a line per warp instruction; - is stderr", TEXT(trace_path)},
+    {"report", " FILE", "write a divergence report with pictures, as HTML", TEXT(report_path)},
+    {"timing", "", "estimate Simty's cycle count", FLAG(timing)},
+
+    {"check", "", "find races and memory errors", FLAG(check)},
+    {"suppress", " FILE", "leave out the findings of --check that FILE lists", TEXT(suppress_path)},
+
+    {"gdb", " WHERE", "wait for a debugger on PORT, HOST:PORT, unix:PATH or stdio", TEXT(gdb_where),
+     .letter = 'g'},
+    {"history", " MIB", "memory for reverse execution under gdb (512)",
+     FIELD(parse_count, history_mib), .most = MAX_MIB},
+
+    {"threads", " N", "CPUs that a Linux guest sees (as many as --lanes)", COUNT(threads, 1024)},
+    {"sandbox", " DIR", "the guest may open files only under DIR", TEXT(sandbox)},
+    {"memory", " MIB", "the most memory that the guest may map", COUNT(memory_mib, MAX_MIB)},
+
+    {"help", "", "print this text", FLAG(help), .letter = 'h'},
+    {"version", "", "print the version", FLAG(version)},
 };
 
 char *options_help(void)
@@ -47,9 +111,10 @@ char *options_help(void)
         "Usage: rvsimt [OPTIONS] PROGRAM [ARGS...]\n"
         "Run a RISC-V program whose threads execute in warps. Build it with rvsimt-cc.\n\n"
         "Options, which end at PROGRAM:\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        g_autofree char *usage = g_strconcat("--", table[i].name, table[i].argument, NULL);
-        g_string_append_printf(text, "  %-19s%s\n", usage, table[i].help);
+    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
+        const char letter[] = {option->letter ? '-' : '\0', option->letter, ',', ' ', '\0'};
+        g_autofree char *usage = g_strconcat(letter, "--", option->name, option->argument, NULL);
+        g_string_append_printf(text, "  %-19s%s\n", usage, option->help);
     }
     g_string_append(text,
                     "\nThe exit status is the program's own, or 124 for a deadlock, a livelock or\n"
@@ -57,100 +122,69 @@ char *options_help(void)
     return g_string_free(text, FALSE);
 }
 
-static bool parse_number(const char *option, uint64_t least, uint64_t most, uint64_t *number,
-                         GError **error)
+/* The table in getopt_long's terms. */
+typedef struct {
+    char letters[2 * G_N_ELEMENTS(table) + 3];
+    struct option names[G_N_ELEMENTS(table) + 1];
+} Syntax;
+
+static int id_of(const Option *option)
 {
-    if (g_ascii_string_to_unsigned(optarg, 10, least, most, number, NULL))
-        return true;
-    if (most == UINT64_MAX)
-        return error_set(error, "--%s takes a whole number from %" PRIu64 " up, not '%s'", option,
-                         least, optarg);
-    return error_set(error, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                     option, least, most, optarg);
+    return option->letter ? option->letter : UCHAR_MAX + 1 + (int)(option - table);
 }
 
-static bool parse_count(const char *option, unsigned most, unsigned *count, GError **error)
+static Syntax describe_syntax(void)
 {
-    uint64_t number = 0;
-    bool valid = parse_number(option, 1, most, &number, error);
-    *count = (unsigned)number;
-    return valid;
-}
-
-static bool parse_path(const char *option, const char **path, GError **error)
-{
-    *path = optarg;
-    return optarg[0] || error_set(error, "--%s needs a file name", option);
-}
-
-static bool apply(Options *options, OptionId id, const char *name, GError **error)
-{
-    switch (id) {
-    case OPTION_LANES:
-        return parse_count(name, MAX_LANES, &options->lanes, error);
-    case OPTION_WARPS:
-        return parse_count(name, INT32_MAX, &options->warps, error);
-    case OPTION_QUANTUM:
-        return parse_number(name, 1, UINT64_MAX, &options->quantum, error);
-    case OPTION_MAX_INSNS:
-        return parse_number(name, 0, UINT64_MAX, &options->max_instructions, error);
-    case OPTION_TRACE:
-        return parse_path(name, &options->trace_path, error);
-    case OPTION_STATS:
-        options->stats_summary |= !optarg;
-        return !optarg || parse_path(name, &options->stats_path, error);
-    case OPTION_RECONVERGE:
-        options->mechanism = optarg;
-        break;
-    case OPTION_SIMD:
-        options->simd = optarg;
-        break;
-    case OPTION_NO_YIELD:
-        options->no_yield = true;
-        break;
-    case OPTION_HELP:
-        options->help = true;
-        break;
-    case OPTION_VERSION:
-        options->version = true;
-        break;
-    }
-    return true;
-}
-
-static void fill_long_options(struct option *long_options)
-{
+    Syntax syntax = {.letters = "+:"};
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
         char form = table[i].argument[0];
         int argument = form == ' ' ? required_argument : form ? optional_argument : no_argument;
-        long_options[i] = (struct option){table[i].name, argument, NULL, (int)table[i].id};
+        syntax.names[i] = (struct option){table[i].name, argument, NULL, id_of(&table[i])};
+        const char letter[] = {table[i].letter, form ? ':' : '\0', '\0'};
+        g_strlcat(syntax.letters, letter, sizeof syntax.letters);
     }
+    return syntax;
 }
 
 /* getopt_long takes abbreviations, which a new option could make ambiguous in a user's script. */
-static bool is_spelled_out(const char *word, const char *name)
+static const Option *find_option(int id, const char *word)
 {
-    return strcspn(word + 2, "=") == strlen(name);
+    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
+        bool spelled_out = word[1] != '-' || strcspn(word + 2, "=") == strlen(option->name);
+        if (id_of(option) == id && spelled_out)
+            return option;
+    }
+    return NULL;
+}
+
+static bool parse_options(Options *options, int argc, char **argv, GError **error)
+{
+    const Syntax syntax = describe_syntax();
+    for (;;) {
+        const char *word = argv[optind];
+        int id = getopt_long(argc, argv, syntax.letters, syntax.names, NULL);
+        if (id == -1)
+            return true;
+        if (id == ':')
+            return error_set(error, "%s needs a value; see 'rvsimt --help'", word);
+        const Option *option = find_option(id, word);
+        if (!option)
+            return error_set(error, "unknown option '%s'; see 'rvsimt --help'", word);
+        if (!option->parse(option, optarg, (char *)options + option->offset, error))
+            return false;
+    }
 }
 
 bool options_parse(Options *options, int argc, char **argv, GError **error)
 {
     *options = (Options){
-        .lanes = DEFAULT_LANES, .quantum = DEFAULT_QUANTUM, .max_instructions = UINT64_MAX};
-    struct option long_options[G_N_ELEMENTS(table) + 1] = {0};
-    fill_long_options(long_options);
-    for (;;) {
-        const char *word = argv[optind];
-        int index = -1, id = getopt_long(argc, argv, "+:h", long_options, &index);
-        if (id == -1)
-            break;
-        if (id == ':')
-            return error_set(error, "%s needs a value; see 'rvsimt --help'", word);
-        if (id == '?' || (index >= 0 && !is_spelled_out(word, table[index].name)))
-            return error_set(error, "unknown option '%s'; see 'rvsimt --help'", word);
-        if (!apply(options, id, index >= 0 ? table[index].name : word, error))
-            return false;
-    }
+        .lanes = DEFAULT_LANES,
+        .quantum = DEFAULT_QUANTUM,
+        .max_instructions = UINT64_MAX,
+        .history_mib = DEFAULT_HISTORY_MIB,
+    };
+    if (!parse_options(options, argc, argv, error))
+        return false;
     options->guest_argv = argv + optind;
     if (optind == argc && !options->help && !options->version)
         return error_set(

@@ -4,13 +4,34 @@
 #include "emu/machine.h"
 
 typedef struct {
+    bool summary;
+    const char *path;
+} StatsOptions;
+
+/* What was not given is 0 or NULL, unless it has a fixed default. */
+typedef struct {
     unsigned lanes, warps;
-    const char *mechanism, *simd;
-    bool no_yield;
+    const char *mechanism;
+    bool shared_sp, no_yield;
     uint64_t quantum;
+
+    unsigned jobs;
+    const char *simd;
     uint64_t max_instructions; /* UINT64_MAX without a limit */
-    bool stats_summary;
-    const char *stats_path, *trace_path;
+
+    StatsOptions stats;
+    const char *trace_path, *report_path;
+    bool timing;
+
+    bool check;
+    const char *suppress_path;
+
+    const char *gdb_where;
+    unsigned history_mib;
+
+    unsigned threads, memory_mib;
+    const char *sandbox;
+
     bool help, version;
     char **guest_argv; /* points into the arguments, as the strings do */
 } Options;
