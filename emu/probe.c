@@ -38,13 +38,28 @@ bool probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes)
     return false;
 }
 
-ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes)
+bool probes_want_access(const ProbeSet *set, GuestAddr pc, unsigned classes)
+{
+    for (const GSList *link = set->probes; link; link = link->next) {
+        const Probe *probe = link->data;
+        if (probe->access && covers(probe, pc, classes))
+            return classes & (PROBE_LOADS | PROBE_STORES | PROBE_FENCES);
+    }
+    return false;
+}
+
+ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes,
+                         const ProbedAccess *access)
 {
     for (const GSList *link = set->probes; link; link = link->next) {
         const Probe *probe = link->data;
         if (set->debugger_only && !probe->for_debugger)
             break;
-        if (covers(probe, pc, classes) && probe->hit(probe->context, pc, lanes) == PROBE_STOP)
+        if (!covers(probe, pc, classes))
+            continue;
+        ProbeVerdict verdict = access && probe->access ? probe->access(probe->context, access)
+                                                       : probe->hit(probe->context, pc, lanes);
+        if (verdict == PROBE_STOP)
             return PROBE_STOP;
     }
     return PROBE_CONTINUE;

@@ -9,18 +9,53 @@
 typedef enum { PROBE_CONTINUE, PROBE_STOP } ProbeVerdict;
 
 /* Bits of a set of instruction classes. An atomic operation both loads and stores. */
-enum { PROBE_ANY = 1, PROBE_LOADS = 2, PROBE_STORES = 4, PROBE_BRANCHES = 8 };
+enum { PROBE_ANY = 1, PROBE_LOADS = 2, PROBE_STORES = 4, PROBE_BRANCHES = 8, PROBE_FENCES = 16 };
+
+typedef enum {
+    PROBED_LOAD,
+    PROBED_STORE,
+    PROBED_ATOMIC,
+    PROBED_LOAD_RESERVED,
+    PROBED_STORE_CONDITIONAL,
+    PROBED_FENCE,
+} ProbedKind;
+
+/* How the active lanes' addresses relate. */
+typedef enum {
+    ADDRESSES_UNIFORM,
+    ADDRESSES_CONTIGUOUS, /* lane i's is i elements above lane 0's, were that active */
+    ADDRESSES_OWN_STACKS, /* each lies in its thread's stack or thread-local storage */
+    ADDRESSES_SCATTERED,
+} AddressShape;
+
+/* A memory access or a fence that is about to issue. The access may yet fault. */
+typedef struct {
+    GuestAddr pc;
+    LaneMask lanes;
+    ProbedKind kind;
+    /* A fence acquires if it orders earlier reads, and releases if it orders later writes. */
+    bool acquire, release;
+    unsigned size; /* 0 for a fence, which has none of the following */
+    AddressShape shape;
+    GuestAddr addresses[MAX_LANES];
+    LaneMask storing; /* of a store-conditional: the lanes whose store will succeed */
+    /* Of an atomic operation: a bit for each byte that it can change. An `or` leaves alone those in
+     * which its operand is zero, and an `and` those in which it is all ones. */
+    uint8_t changed_bytes[MAX_LANES];
+} ProbedAccess;
 
 typedef struct {
     /* Called before `lanes` of the current warp issue the instruction at `pc`. After PROBE_STOP the
      * instruction has not run, later probes have not heard of it, and all are asked again. */
     ProbeVerdict (*hit)(void *context, GuestAddr pc, LaneMask lanes);
+    /* If set, this is called instead for loads, stores and fences. */
+    ProbeVerdict (*access)(void *context, const ProbedAccess *access);
     void *context;
     /* It covers the instructions at these addresses, if any, and those of these classes. */
     GHashTable *addresses;
     unsigned classes;
-    bool
-        for_debugger; /* it is asked before the others, and also in calls that the debugger makes */
+    /* It is asked before the others, and also in calls that the debugger makes. */
+    bool for_debugger;
 } Probe;
 
 typedef struct {
@@ -37,4 +72,7 @@ void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc);
 
 /* `classes` are those of the instruction at `pc`. */
 bool probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes);
-ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes);
+/* Whether some probe that covers it wants a ProbedAccess. Without one, `access` may be NULL. */
+bool probes_want_access(const ProbeSet *set, GuestAddr pc, unsigned classes);
+ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes,
+                         const ProbedAccess *access);

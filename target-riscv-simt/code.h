@@ -36,6 +36,12 @@ struct Op {
         CodeBlock *link; /* where a jump last led */
         Window window;   /* where an access last fell */
         unsigned csr;
+        struct {
+            unsigned classes;
+            uint16_t opcode; /* of the instruction that it stands before */
+            uint8_t kind;    /* ProbedKind */
+            bool acquire, release;
+        } probe;
     };
     GuestAddr pc;
     uint8_t length;
@@ -63,6 +69,7 @@ typedef enum {
     OP_FALL_THROUGH = OP_ILLEGAL + 1,
     OP_FETCH_FAULT,
     OP_PROBE,
+    OP_PROBE_ACCESS,
     OP_FILL_TLS,
     OP_CHECK_STACK,
     OP_STEP_MECHANISM,

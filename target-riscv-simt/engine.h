@@ -30,6 +30,7 @@ struct Engine {
     const ProbeSet *probes;
     unsigned xlen, lanes;
     Event event;
+    ProbedAccess probed;
 
     uint64_t code_version; /* see refresh_code */
     CodeCache code;

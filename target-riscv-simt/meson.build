@@ -63,6 +63,7 @@ target_sources = files(
   'exact/collective.c',
   'exact/csr.c',
   'exact/float.c',
+  'exact/probing.c',
   'exact/reservation.c',
   'exact/system.c',
   'float/softfloat.c',

@@ -128,15 +128,58 @@ static unsigned probe_classes(const Insn *insn)
                                              [MEMORY_STORE] = PROBE_STORES,
                                              [MEMORY_ATOMIC] = PROBE_LOADS | PROBE_STORES};
     bool may_split = insn_is_branch(insn) || insn->opcode == OP_jalr;
-    return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0);
+    bool is_fence = insn->opcode == OP_fence || insn->opcode == OP_fence_tso;
+    return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0) |
+           (is_fence ? PROBE_FENCES : 0);
+}
+
+static ProbedKind probed_kind(const Insn *insn)
+{
+    static const ProbedKind by_memory_use[] = {[MEMORY_NONE] = PROBED_FENCE,
+                                               [MEMORY_LOAD] = PROBED_LOAD,
+                                               [MEMORY_STORE] = PROBED_STORE,
+                                               [MEMORY_ATOMIC] = PROBED_ATOMIC};
+    if (insn->opcode == OP_lr_w || insn->opcode == OP_lr_d)
+        return PROBED_LOAD_RESERVED;
+    if (insn->opcode == OP_sc_w || insn->opcode == OP_sc_d)
+        return PROBED_STORE_CONDITIONAL;
+    return by_memory_use[insn_memory_use(insn)];
+}
+
+static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes)
+{
+    enum { FENCE_LATER_WRITES = 20, FENCE_EARLIER_READS = 25, RELEASE = 25, ACQUIRE = 26 };
+    Op *op = emit_with_operands(t, OP_PROBE_ACCESS, insn);
+    op->probe.classes = classes;
+    op->probe.opcode = insn->opcode;
+    op->probe.kind = probed_kind(insn);
+    if (op->probe.kind == PROBED_FENCE) {
+        op->probe.acquire = insn->bits >> FENCE_EARLIER_READS & 1;
+        op->probe.release = insn->bits >> FENCE_LATER_WRITES & 1;
+        return;
+    }
+    op->size = insn_access_size(insn);
+    if (insn_memory_use(insn) == MEMORY_ATOMIC) {
+        op->immediate = 0;
+        op->probe.acquire = insn->bits >> ACQUIRE & 1;
+        op->probe.release = insn->bits >> RELEASE & 1;
+    }
+}
+
+static void emit_probe(Translation *t, const Insn *insn)
+{
+    unsigned classes = probe_classes(insn);
+    if (probes_want_access(t->engine->probes, t->pc, classes))
+        emit_access_probe(t, insn, classes);
+    else if (probes_cover(t->engine->probes, t->pc, classes))
+        emit(t, OP_PROBE)->probe.classes = classes;
 }
 
 /* Returns whether the block can go on after it. */
 static bool translate_instruction(Translation *t, const Insn *decoded)
 {
     Insn insn = simplify(*decoded);
-    if (probes_cover(t->engine->probes, t->pc, probe_classes(&insn)))
-        emit(t, OP_PROBE)->immediate = probe_classes(&insn);
+    emit_probe(t, &insn);
     t->length++;
     if (register_is(insn.rs1, REG_TP) || register_is(insn.rs2, REG_TP))
         emit(t, OP_FILL_TLS);

@@ -44,27 +44,47 @@ ALWAYS_INLINE Fuel check_stack(OP_PARAMS)
     return run_helper(OP_ARGS, access_check_new_frame);
 }
 
+ALWAYS_INLINE AddressShape address_shape(const Op *op, Cpu *cpu)
+{
+    xreg first = first_address(op, cpu), start = contiguous_start(op, cpu, op->size);
+    if (IN_ACTIVE_LANES(cpu, lane, stack_offset_in(op, cpu, lane) < (xreg)cpu->interleaved_size))
+        return ADDRESSES_OWN_STACKS;
+    if (IN_ACTIVE_LANES(cpu, lane, address_in(op, cpu, lane) == first))
+        return ADDRESSES_UNIFORM;
+    if (IN_ACTIVE_LANES(cpu, lane,
+                        address_in(op, cpu, lane) == start + lane_numbers.x[lane] * op->size))
+        return ADDRESSES_CONTIGUOUS;
+    return ADDRESSES_SCATTERED;
+}
+
+ALWAYS_INLINE Fuel probe_access(OP_PARAMS)
+{
+    engine->probed.shape = address_shape(op, cpu);
+    FOR_ALL_LANES (lane)
+        engine->probed.addresses[lane] = address_in(op, cpu, lane);
+    return run_helper(OP_ARGS, probing_access);
+}
+
 DEFINE_HANDLER_PAIR(fall_through, jump_to(OP_ARGS, (GuestAddr)op->immediate, false, whole))
 DEFINE_HANDLER_PAIR(read_id, shape_sequence(OP_ARGS, (xreg)cpu_id(cpu, op->csr, 0),
                                             (xreg)op->immediate, whole))
 DEFINE_HANDLER(step_mechanism, step_mechanism(OP_ARGS))
 DEFINE_HANDLER(fill_tls, cpu->tls_pending ? fill_tls(OP_ARGS) : run_next(OP_ARGS))
 DEFINE_HANDLER(check_stack, check_stack(OP_ARGS))
-SHAPE_helper(illegal, system_illegal) SHAPE_helper(fetch_fault, system_fetch_fault)
-    SHAPE_helper(probe, system_probe)
+DEFINE_HANDLER(probe_access, probe_access(OP_ARGS))
+DEFINE_HANDLER(probe, run_helper(OP_ARGS, probing_instruction))
+DEFINE_HANDLER(illegal, run_helper(OP_ARGS, system_illegal))
+DEFINE_HANDLER(fetch_fault, run_helper(OP_ARGS, system_fetch_fault))
 
-        static const Handlers *const handlers[OPERATION_COUNT] = {
+static const Handlers *const handlers[OPERATION_COUNT] = {
 #define INSN(name, pattern, operands, xlens, ...)                                                  \
     ONLY_ON_##xlens([OP_##name] = &op_##name##_handlers, )
 #include "target-riscv-simt/isa/insns.def"
-            [OP_ILLEGAL] = &illegal_handlers,
-            [OP_FALL_THROUGH] = &fall_through_handlers,
-            [OP_FETCH_FAULT] = &fetch_fault_handlers,
-            [OP_PROBE] = &probe_handlers,
-            [OP_FILL_TLS] = &fill_tls_handlers,
-            [OP_CHECK_STACK] = &check_stack_handlers,
-            [OP_STEP_MECHANISM] = &step_mechanism_handlers,
-            [OP_READ_ID] = &read_id_handlers,
+    [OP_ILLEGAL] = &illegal_handlers,           [OP_FALL_THROUGH] = &fall_through_handlers,
+    [OP_FETCH_FAULT] = &fetch_fault_handlers,   [OP_PROBE] = &probe_handlers,
+    [OP_PROBE_ACCESS] = &probe_access_handlers, [OP_FILL_TLS] = &fill_tls_handlers,
+    [OP_CHECK_STACK] = &check_stack_handlers,   [OP_STEP_MECHANISM] = &step_mechanism_handlers,
+    [OP_READ_ID] = &read_id_handlers,
 };
 
 static void start_registers(Cpu *cpu)

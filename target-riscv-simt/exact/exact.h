@@ -13,9 +13,11 @@ bool raise_event(const Op *op, const Cpu *cpu, Engine *engine, EventKind kind);
 bool raise_fault(const Op *op, const Cpu *cpu, Engine *engine, Fault fault);
 
 /* system.c */
-Helper system_ecall, system_ebreak, system_fence_i, system_illegal, system_fetch_fault,
-    system_probe;
+Helper system_ecall, system_ebreak, system_fence_i, system_illegal, system_fetch_fault;
 Helper system_exit, system_barrier, system_active, system_coordinate;
+
+/* probing.c. For an access, the caller has filled in the addresses of engine->probed. */
+Helper probing_instruction, probing_access;
 
 /* csr.c */
 Helper csr_execute;
@@ -26,6 +28,8 @@ bool access_check_atomic(const Op *op, Cpu *cpu, Engine *engine, unsigned permis
 
 /* reservation.c */
 Helper reservation_load, reservation_store;
+/* The active lanes in which a store-conditional with this operation's base would succeed. */
+LaneMask reservation_holders(const Op *op, const Cpu *cpu, Engine *engine);
 
 /* float.c: like a helper, for some of the active lanes. */
 bool float_execute(const Op *op, Cpu *cpu, Engine *engine, LaneMask lanes);

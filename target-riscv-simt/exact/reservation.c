@@ -28,19 +28,39 @@ bool reservation_load(const Op *op, Cpu *cpu, Engine *engine)
     return true;
 }
 
-static bool store_conditionally(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
+static bool holds_reservation(const Op *op, const Cpu *cpu, Engine *engine, unsigned lane)
 {
     GuestAddr address = cpu_integer(cpu, op->rs1, lane);
     const Reservation *reservation = &cpu->reservations[lane];
-    ConditionalStore *last = last_conditional_store(engine, address);
-    if (!(cpu->reserving & lane_bit(lane)) || reservation->address != address ||
-        reservation->value != read_word(op, engine, address) ||
-        (last->address == address && last->time > reservation->time))
-        return false;
+    const ConditionalStore *last = last_conditional_store(engine, address);
+    return (cpu->reserving & lane_bit(lane)) && reservation->address == address &&
+           (last->address != address || last->time <= reservation->time) &&
+           reservation->value == read_word(op, engine, address);
+}
 
+/* Of the lanes that hold one word, the lowest wins. */
+LaneMask reservation_holders(const Op *op, const Cpu *cpu, Engine *engine)
+{
+    LaneMask holders = 0;
+    FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
+        GuestAddr address = cpu_integer(cpu, op->rs1, lane);
+        bool beaten = !memory_allows(engine->memory, address, op->size, ACCESS_WRITE);
+        FOR_EACH_LANE (other, holders)
+            beaten |= cpu->reservations[other].address == address;
+        if (!beaten && holds_reservation(op, cpu, engine, lane))
+            holders |= lane_bit(lane);
+    }
+    return holders;
+}
+
+static bool store_conditionally(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
+{
+    if (!holds_reservation(op, cpu, engine, lane))
+        return false;
+    GuestAddr address = cpu->reservations[lane].address;
     uint64_t value = cpu_integer(cpu, op->rs2, lane);
     memory_poke(engine->memory, address, &value, op->size);
-    *last = (ConditionalStore){address, ++engine->monitor.clock};
+    *last_conditional_store(engine, address) = (ConditionalStore){address, ++engine->monitor.clock};
     return true;
 }
 
