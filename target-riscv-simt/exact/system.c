@@ -52,14 +52,6 @@ bool system_barrier(const Op *op, Cpu *cpu, Engine *engine)
     return raise_event(op, cpu, engine, EVENT_BARRIER);
 }
 
-bool system_probe(const Op *op, Cpu *cpu, Engine *engine)
-{
-    return engine->rehearsing ||
-           probes_fire(engine->probes, op->pc, (unsigned)op->immediate,
-                       cpu->schedule.active.lanes) == PROBE_CONTINUE ||
-           raise_event(op, cpu, engine, EVENT_PROBE);
-}
-
 /* Every engine drops its decoded code before it runs again. */
 bool system_fence_i(const Op *op, Cpu *cpu, Engine *engine)
 {
