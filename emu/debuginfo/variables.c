@@ -1,0 +1,154 @@
+#include "emu/debuginfo/variables.h"
+
+#include <dwarf.h>
+#include <inttypes.h>
+
+/* These bound the walks over a corrupt file. */
+enum { MAX_DEPTH = 128, MAX_PARTS = 1 << 16 };
+
+static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) != NULL;
+}
+
+/* 0 if unknown. */
+static Dwarf_Word size_of(Dwarf_Die *type)
+{
+    Dwarf_Word size;
+    return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
+}
+
+static bool number_of(Dwarf_Die *die, unsigned name, Dwarf_Word *value)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), value) == 0;
+}
+
+/* The index */
+
+/* 0 for a variable that has no fixed place, or that the linker has discarded. */
+static GuestAddr address_of(Dwarf_Die *variable)
+{
+    Dwarf_Attribute location, indexed;
+    Dwarf_Op *steps;
+    size_t count;
+    Dwarf_Addr address;
+    if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &steps, &count) != 0 ||
+        count != 1)
+        return 0;
+    if (steps->atom == DW_OP_addr)
+        return steps->number;
+    bool found = steps->atom == DW_OP_addrx &&
+                 dwarf_getlocation_attr(&location, steps, &indexed) == 0 &&
+                 dwarf_formaddr(&indexed, &address) == 0;
+    return found ? address : 0;
+}
+
+static void add_variable(GArray *variables, Dwarf_Die *die)
+{
+    StaticVariable variable = {.name = dwarf_diename(die), .start = address_of(die)};
+    if (!variable.name || !variable.start || !type_of(die, &variable.type))
+        return;
+    variable.end = variable.start + size_of(&variable.type);
+    g_array_append_val(variables, variable);
+}
+
+static void add_variables(GArray *variables, Dwarf_Die *parent, unsigned depth, Dwarf_Off *reached)
+{
+    Dwarf_Die die;
+    int end = depth == MAX_DEPTH || dwarf_child(parent, &die);
+    for (; !end && dwarf_dieoffset(&die) > *reached; end = dwarf_siblingof(&die, &die)) {
+        *reached = dwarf_dieoffset(&die);
+        if (dwarf_tag(&die) == DW_TAG_variable)
+            add_variable(variables, &die);
+        add_variables(variables, &die, depth + 1, reached);
+    }
+}
+
+GArray *variables_new(Dwarf *dwarf)
+{
+    GArray *variables = g_array_new(FALSE, FALSE, sizeof(StaticVariable));
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+        if (die.addr)
+            add_variables(variables, &die, 0, &(Dwarf_Off){0});
+    }
+    return variables;
+}
+
+const StaticVariable *variables_find(const GArray *variables, GuestAddr address)
+{
+    for (guint index = 0; index < variables->len; index++) {
+        const StaticVariable *variable = &g_array_index(variables, StaticVariable, index);
+        if (variable->start <= address && address < variable->end)
+            return variable;
+    }
+    return NULL;
+}
+
+/* Parts. Each of these moves `type` and `offset` to the part that holds the offset, if it can. */
+
+static bool select_element(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
+{
+    Dwarf_Word stride = size_of(type);
+    Dwarf_Die range;
+    for (int end = dwarf_child(type, &range); !end; end = dwarf_siblingof(&range, &range)) {
+        Dwarf_Word count = 0;
+        if (number_of(&range, DW_AT_upper_bound, &count))
+            count++;
+        else
+            number_of(&range, DW_AT_count, &count);
+        if (count == 0 || (stride /= count) == 0)
+            return false;
+        g_string_append_printf(path, "[%" PRIu64 "]", *offset / stride);
+        *offset %= stride;
+    }
+    return type_of(type, type);
+}
+
+/* Bit-fields have no location of this kind, and so leave the structure as the answer. */
+static bool select_member(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
+{
+    Dwarf_Die member, member_type;
+    int end = dwarf_child(type, &member);
+    for (unsigned i = 0; !end && i < MAX_PARTS; i++, end = dwarf_siblingof(&member, &member)) {
+        Dwarf_Word start;
+        if (!number_of(&member, DW_AT_data_member_location, &start) ||
+            !type_of(&member, &member_type) || *offset - start >= size_of(&member_type))
+            continue;
+        if (dwarf_diename(&member))
+            g_string_append_printf(path, ".%s", dwarf_diename(&member));
+        *type = member_type;
+        *offset -= start;
+        return true;
+    }
+    return false;
+}
+
+static bool select_part(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
+{
+    switch (dwarf_tag(type)) {
+    case DW_TAG_array_type:
+        return select_element(type, offset, path);
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+        return select_member(type, offset, path);
+    case DW_TAG_const_type:
+    case DW_TAG_typedef:
+    case DW_TAG_volatile_type:
+        return type_of(type, type);
+    default:
+        return false;
+    }
+}
+
+bool variable_select(const StaticVariable *variable, GuestAddr address, GString *path)
+{
+    Dwarf_Die type = variable->type;
+    Dwarf_Word offset = address - variable->start;
+    for (unsigned depth = 0; depth < MAX_DEPTH && select_part(&type, &offset, path); depth++)
+        continue;
+    return dwarf_tag(&type) == DW_TAG_atomic_type;
+}
