@@ -8,6 +8,11 @@ project('rvsimt', 'c',
 add_project_arguments('-D_GNU_SOURCE', '-DRVSIMT_VERSION="@0@"'.format(meson.project_version()),
   language: 'c')
 
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 cc = meson.get_compiler('c')
 root_include = include_directories('.')
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
@@ -16,7 +21,11 @@ libdw = dependency('libdw')
 jansson = dependency('jansson')
 libm = cc.find_library('m')
 
+# The guest's headers and runtime, and gdb's commands.
+sdk_install_dir = 'lib' / 'rvsimt'
+
 subdir('emu')
+subdir('gdb')
 subdir('target-riscv-simt')
 subdir('tools')
 subdir('examples')

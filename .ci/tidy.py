@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-GUEST_FOLDERS = ("examples", "tests", "tools/sdk")
+GUEST_FOLDERS = ("docs", "examples", "tests", "tools/sdk")
 GUEST_FLAGS = [
     "--target=riscv32-unknown-elf", "-march=rv32imafdc", "-mabi=ilp32d", "-std=gnu11",
     f"-I{ROOT}", f"-I{ROOT}/tools/sdk/include", "-D_GNU_SOURCE",

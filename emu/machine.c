@@ -118,3 +118,21 @@ const Stop *machine_run(Machine *machine, uint64_t *budget)
     scheduler_run(machine, budget);
     return &machine->stop;
 }
+
+Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane)
+{
+    const Kernel *kernel = &machine->launch.kernel;
+    *lane = 0;
+    if (thread == MAIN_THREAD)
+        return machine->main.live ? &machine->main : NULL;
+    for (unsigned i = 0; i < machine->residency.count; i++) {
+        const Block *block = machine->residency.blocks[i];
+        uint64_t within = (uint64_t)thread - (uint64_t)block->id * kernel->block_size;
+        if (within < kernel->block_size) {
+            Warp *warp = &block->warps[within / kernel->warp_size];
+            *lane = within % kernel->warp_size;
+            return warp->live & lane_bit(*lane) ? warp : NULL;
+        }
+    }
+    return NULL;
+}

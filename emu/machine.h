@@ -92,6 +92,19 @@ static inline bool machine_is_main(const Machine *machine, const Warp *warp)
     return warp == &machine->main;
 }
 
+static inline unsigned machine_width(const Machine *machine, const Warp *warp)
+{
+    return machine_is_main(machine, warp) ? 1 : machine->config.lanes;
+}
+
+static inline ThreadId machine_thread_id(const Machine *machine, const Warp *warp, unsigned lane)
+{
+    return machine_is_main(machine, warp) ? MAIN_THREAD : warp_global_id(warp, lane);
+}
+
+/* The warp and lane of a live, resident thread, else NULL. */
+Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane);
+
 static inline Engine *machine_engine(const Machine *machine, const Warp *warp)
 {
     return machine_is_main(machine, warp) ? machine->main_engine : machine->warp_engine;

@@ -13,6 +13,7 @@ emu_sources = files(
   'history/delta.c',
   'history/guard.c',
   'history/history.c',
+  'history/search.c',
   'history/state.c',
   'history/timeline.c',
   'host/blocking.c',

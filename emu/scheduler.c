@@ -61,6 +61,8 @@ static Warp *favourite(const Machine *machine)
 static bool review_favour(Machine *machine, const Warp *warp, uint64_t issued, bool polls_in_vain)
 {
     uint64_t *left = &machine->scheduler.steering.favour_left;
+    if (!favourite(machine)->live)
+        machine_pause(machine);
     *left = polls_in_vain || !favourite(machine)->live ? 0 : *left - issued;
     return *left && warp != favourite(machine) && machine_can_run(machine, favourite(machine));
 }

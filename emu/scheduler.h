@@ -34,7 +34,8 @@ void scheduler_run(Machine *machine, uint64_t *budget);
 /* Makes the warp that issues next the current one. Due after any change to who can run. */
 void scheduler_settle(Machine *machine);
 
-/* Prefers a resident warp for so many instructions, or until it ends or polls in vain. */
+/* Prefers a resident warp for so many instructions, or until it polls in vain or ends.
+ * With its end, the slice ends too. */
 void scheduler_favour(Machine *machine, const Warp *warp, uint64_t instructions);
 
 /* Runs only this warp from now on; NULL gives the others their turns again. */

@@ -36,13 +36,9 @@ static void exit_program(Machine *machine)
 /* Tells the host of each run of neighbouring lanes. */
 static void release_output(Machine *machine, const Warp *warp, LaneMask lanes)
 {
-    while (lanes) {
-        LaneMask later = lanes & (lanes + (lanes & -lanes));
-        LaneMask run = lanes & ~later;
+    for (LaneMask run; (run = lanes_first_run(lanes)); lanes &= ~run)
         host_threads_ended(machine->host, warp_global_id(warp, lanes_first(run)),
                            lanes_last(run) - lanes_first(run) + 1);
-        lanes = later;
-    }
 }
 
 static void proceed(Machine *machine, Warp *warp, const Event *event, LaneMask parked,
@@ -104,7 +100,7 @@ static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall
                       Outcome *outcome, int64_t *result)
 {
     bool is_main = machine_is_main(machine, warp);
-    ThreadId thread = is_main ? MAIN_THREAD : warp_global_id(warp, lane);
+    ThreadId thread = machine_thread_id(machine, warp, lane);
     switch (call->number) {
     case RVSIMT_SYS_EXIT:
         if (is_main || machine->config.boot_warps)

@@ -40,6 +40,12 @@ static inline unsigned lanes_last(LaneMask lanes)
     return MAX_LANES - 1 - (unsigned)__builtin_clzll(lanes);
 }
 
+/* The lowest lane of a mask, and those that follow it without a gap. */
+static inline LaneMask lanes_first_run(LaneMask lanes)
+{
+    return lanes & ~(lanes + (lanes & -lanes));
+}
+
 /* Declares `lane` and runs the body for each lane of `lanes`, in ascending order. */
 #define FOR_EACH_LANE(lane, lanes)                                                                 \
     for (LaneMask lane##_left = (lanes), lane = 0;                                                 \

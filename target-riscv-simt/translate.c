@@ -203,6 +203,8 @@ static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
     GuestAddr last_pc = t->pc;
     Insn insn;
     if (!insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn)) {
+        if (probes_cover(t->engine->probes, t->pc, 0)) /* a debugger's call returns to the stack */
+            emit(t, OP_PROBE);
         emit(t, OP_FETCH_FAULT);
         t->length = 1; /* so that the fault waits for the warp's turn */
         return last_pc;

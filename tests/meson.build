@@ -1,10 +1,11 @@
 # Each folder adds its Python unittest drivers to test_drivers. One that builds a helper program
 # adds that to test_depends, and names it in test_env.
 test_drivers = []
-test_depends = [rvsimt, rvsimt_cc]
+test_depends = [rvsimt, rvsimt_cc, rvsimt_gdb]
 test_env = environment({
   'RVSIMT': rvsimt.full_path(),
   'RVSIMT_CC': rvsimt_cc.full_path(),
+  'RVSIMT_GDB': rvsimt_gdb.full_path(),
   'PYTHONPATH': meson.current_source_dir(),
   'PYTHONDONTWRITEBYTECODE': '1',
 })
@@ -12,6 +13,8 @@ python = find_program('python3')
 
 subdir('bench')
 subdir('cli')
+subdir('fuzz')
+subdir('gdb')
 subdir('guest')
 subdir('isa')
 subdir('paths')

@@ -31,7 +31,7 @@ EXIT_REFUSED = 125
 SEED = os.environ.get("RVSIMT_TEST_SEED", "1")
 
 # Only a hang should ever reach this, even under sanitizers on a busy machine.
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = int(os.environ.get("RVSIMT_TEST_TIMEOUT", 300))
 
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")
 _serial_numbers = itertools.count()

@@ -5,10 +5,16 @@ foreach level : get_option('bindir').split('/')
   prefix_from_bindir = prefix_from_bindir / '..'
 endforeach
 
+sdk_location = '-DSDK_FROM_BINDIR="@0@"'.format(prefix_from_bindir / sdk_install_dir)
+
 rvsimt_cc = executable('rvsimt-cc', 'rvsimt-cc.c',
-  c_args: ['-DPICOLIBC_DIR="@0@"'.format(picolibc_dir),
-           '-DSDK_FROM_BINDIR="@0@"'.format(prefix_from_bindir / sdk_install_dir)],
+  c_args: ['-DPICOLIBC_DIR="@0@"'.format(picolibc_dir), sdk_location],
   dependencies: glib, link_depends: sdk, install: true)
 
-rvsimt = executable('rvsimt', 'run/main.c', 'run/messages.c', 'run/options.c', 'run/output.c',
-  dependencies: target, install: true)
+rvsimt = executable('rvsimt',
+  'run/debug.c', 'run/main.c', 'run/messages.c', 'run/options.c', 'run/output.c', 'run/run.c',
+  'run/signals.c',
+  dependencies: [gdb, target], install: true)
+
+rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/options.c', c_args: sdk_location,
+  dependencies: emu, link_depends: gdb_commands, install: true)

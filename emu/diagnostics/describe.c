@@ -181,25 +181,12 @@ static LaneMask describe_wait(GString *text, const Machine *machine, const Warp 
     return warp->progress.asleep | lane_bit(lane);
 }
 
-/* `shown_pc` is the instruction to name, which for parked lanes is the one that they wait in. */
-static void describe_path(GString *text, const Machine *machine, const Warp *warp, Path path,
-                          GuestAddr shown_pc, const char *state)
-{
-    g_string_append(text, "    ");
-    describe_mask(text, path.lanes, machine_is_main(machine, warp) ? 1 : machine->config.lanes);
-    g_string_append_c(text, ' ');
-    describe_address(text, machine, path.pc);
-    g_string_append_c(text, ' ');
-    describe_place(text, machine, warp, lanes_first(path.lanes), shown_pc);
-    g_string_append_printf(text, ": %s\n", state);
-}
-
-void describe_paths(GString *text, const Machine *machine, const Warp *warp)
+void describe_each_path(const Machine *machine, const Warp *warp, PathVisitor *visit, GString *text)
 {
     Path paths[MAX_LANES];
     unsigned count = machine->target->runnable_paths(warp->cpu, paths);
     for (unsigned i = 0; i < count; i++)
-        describe_path(text, machine, warp, paths[i], paths[i].pc, i ? "ready" : "active");
+        visit(text, machine, &(PathState){warp, paths[i], paths[i].pc, i ? "ready" : "active"});
 
     count = machine->target->parked_paths(warp->cpu, paths);
     for (const Path *path = paths; path < paths + count; path++) {
@@ -207,9 +194,30 @@ void describe_paths(GString *text, const Machine *machine, const Warp *warp)
             g_autoptr(GString) state = g_string_new(NULL);
             lanes = left & describe_wait(state, machine, warp, lanes_first(left));
             GuestAddr shown_pc = lanes & warp->progress.asleep ? path->pc : path->pc - 1;
-            describe_path(text, machine, warp, (Path){path->pc, lanes}, shown_pc, state->str);
+            visit(text, machine, &(PathState){warp, {path->pc, lanes}, shown_pc, state->str});
         }
     }
+}
+
+void describe_path_state(GString *text, const Machine *machine, const PathState *state)
+{
+    describe_address(text, machine, state->path.pc);
+    g_string_append_c(text, ' ');
+    describe_place(text, machine, state->warp, lanes_first(state->path.lanes), state->shown_pc);
+    g_string_append_printf(text, ": %s\n", state->state);
+}
+
+static void describe_path(GString *text, const Machine *machine, const PathState *state)
+{
+    g_string_append(text, "    ");
+    describe_mask(text, state->path.lanes, machine_width(machine, state->warp));
+    g_string_append_c(text, ' ');
+    describe_path_state(text, machine, state);
+}
+
+void describe_paths(GString *text, const Machine *machine, const Warp *warp)
+{
+    describe_each_path(machine, warp, describe_path, text);
 }
 
 void describe_guest_string(GString *text, const Machine *machine, GuestAddr address)

@@ -23,5 +23,21 @@ void describe_backtrace(GString *text, const Machine *machine, const Warp *warp,
                         GuestAddr pc);
 void describe_paths(GString *text, const Machine *machine, const Warp *warp);
 
+typedef struct {
+    const Warp *warp;
+    Path path;
+    GuestAddr shown_pc; /* the instruction to name: for parked lanes, the one that they wait in */
+    const char *state;
+} PathState;
+
+typedef void PathVisitor(GString *text, const Machine *machine, const PathState *state);
+
+/* Visits the runnable paths by priority, then the parked lanes by what they wait for. */
+void describe_each_path(const Machine *machine, const Warp *warp, PathVisitor *visit,
+                        GString *text);
+
+/* "PC file:line: state", to the end of the line. */
+PathVisitor describe_path_state;
+
 /* A string of the guest's, with control characters escaped. */
 void describe_guest_string(GString *text, const Machine *machine, GuestAddr address);

@@ -65,20 +65,32 @@ static const Warp *first_live_warp(const Machine *machine)
     return &machine->main;
 }
 
-/* The first lane that waits stands for the deadlock. */
-static void describe_deadlock(GString *text, const Machine *machine)
+/* The first lanes that wait stand for a deadlock. */
+const Warp *diagnose_culprits(const Machine *machine, const Stop *stop, Path *culprits)
 {
+    if (stop->kind != STOP_DEADLOCK) {
+        *culprits = (Path){stop->pc, stop->kind == STOP_FAULT ? stop->fault.lanes : stop->spinning};
+        return stop->warp;
+    }
     const Warp *first = first_live_warp(machine);
     Path paths[MAX_LANES];
     machine->target->parked_paths(first->cpu, paths);
-    unsigned lane = lanes_first(paths->lanes);
+    *culprits = paths[0];
+    return first;
+}
+
+static void describe_deadlock(GString *text, const Machine *machine, const Stop *stop)
+{
+    Path path;
+    const Warp *first = diagnose_culprits(machine, stop, &path);
+    unsigned lane = lanes_first(path.lanes);
 
     g_string_append(text, "deadlock: no thread can run, and ");
     describe_thread(text, machine, first, lane);
     g_string_append(text, " waits at ");
-    describe_place(text, machine, first, lane, paths->pc - 1);
+    describe_place(text, machine, first, lane, path.pc - 1);
     g_string_append_c(text, '\n');
-    describe_backtrace(text, machine, first, lane, paths->pc - 1);
+    describe_backtrace(text, machine, first, lane, path.pc - 1);
     diagnose_whereabouts(machine, text);
 }
 
@@ -121,7 +133,7 @@ void diagnose_stop(const Machine *machine, const Stop *stop, GString *text)
         fault_describe(text, machine, stop);
         break;
     case STOP_DEADLOCK:
-        describe_deadlock(text, machine);
+        describe_deadlock(text, machine, stop);
         break;
     case STOP_LIVELOCK:
         describe_livelock(text, machine, stop);

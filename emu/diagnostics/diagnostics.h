@@ -7,6 +7,9 @@
 /* For any stop but NONE and EXITED. */
 void diagnose_stop(const Machine *machine, const Stop *stop, GString *text);
 
+/* The warp and the lanes that are to blame for it. */
+const Warp *diagnose_culprits(const Machine *machine, const Stop *stop, Path *culprits);
+
 /* The exit status that stands for such a stop. */
 int diagnose_status(const Machine *machine, const Stop *stop);
 

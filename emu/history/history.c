@@ -11,6 +11,8 @@
  * times as long. */
 enum { MIN_INTERVAL = 1 << 20, INSTRUCTIONS_PER_BYTE = 4 };
 
+enum { SEEK_SLICE = 1 << 16 };
+
 /* What a debugger may change without saying so. */
 typedef struct {
     Scheduler scheduler;
@@ -234,6 +236,17 @@ static void go_to(History *history, guint index)
     note_controls(history);
 }
 
+static bool is_in_call(const History *history)
+{
+    return history->machine->scheduler.steering.call != CALL_NONE;
+}
+
+static void skip_calls(History *history)
+{
+    while (is_in_call(history) && history_in_past(history))
+        go_to(history, history->timeline.at + 1);
+}
+
 static void replay(History *history, uint64_t *budget)
 {
     Stop *stop = &history->machine->stop;
@@ -242,8 +255,10 @@ static void replay(History *history, uint64_t *budget)
     restore_controls(history);
     run_machine(history, budget, next_time - history->now);
     bool cannot_go_on = stop->kind != STOP_NONE && stop->kind != STOP_LOCKSTEP;
-    if (still_recording(history) && (history->now == next_time || cannot_go_on))
+    if (still_recording(history) && (history->now == next_time || cannot_go_on)) {
         go_to(history, next);
+        skip_calls(history);
+    }
     if (stop->kind == STOP_LOCKSTEP) /* it has been reported */
         stop->kind = history->controls.stop.kind = STOP_NONE;
 }
@@ -272,8 +287,19 @@ void history_rewind(History *history, uint64_t time)
 {
     if (!history_in_past(history))
         history_mark(history);
-    if (still_recording(history))
-        go_to(history, timeline_find(&history->timeline, time));
+    if (!still_recording(history))
+        return;
+    go_to(history, timeline_find(&history->timeline, time));
+    while (is_in_call(history) && history->timeline.at > 0)
+        go_to(history, history->timeline.at - 1);
+    skip_calls(history);
+}
+
+void history_seek(History *history, uint64_t time)
+{
+    history_rewind(history, time);
+    while (history->now < time && history_in_past(history))
+        history_run(history, &(uint64_t){MIN(time - history->now, SEEK_SLICE)});
 }
 
 /* ---- The object ---- */

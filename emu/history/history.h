@@ -2,7 +2,8 @@
  *
  * A run repeats exactly, given what it learnt from the host. So any moment can be reached from a
  * snapshot before it, by a replay that takes those answers from a journal. What a debugger does to
- * the machine is not repeated, but kept in a snapshot of its own, which the replay jumps to. */
+ * the machine is not repeated, but kept in a snapshot of its own, which the replay jumps to. That
+ * goes for the functions that it calls too, so some times cannot be reached. */
 #pragma once
 
 #include "emu/machine.h"
@@ -28,6 +29,9 @@ bool history_in_past(const History *history);
 
 /* Goes to the last snapshot that is not later than `time`, else to the first. Warps may move. */
 void history_rewind(History *history, uint64_t time);
+
+/* Goes to `time`, or as near to it as can be reached. */
+void history_seek(History *history, uint64_t time);
 
 /* Takes a snapshot, so that this moment is quick to reach again. */
 void history_mark(History *history);

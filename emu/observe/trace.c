@@ -13,6 +13,25 @@ struct Trace {
     uint64_t code_version; /* for which they hold */
 };
 
+void trace_describe_issue(GString *line, const Machine *machine, const Warp *warp, Path path)
+{
+    char name[24] = "main", columns[48];
+    if (!machine_is_main(machine, warp))
+        snprintf(name, sizeof name, "%" PRIu64, warp_number(warp));
+    snprintf(columns, sizeof columns, "%s %0*" PRIx64 " ", name, (int)machine->program->xlen / 4,
+             path.pc);
+    g_string_append(line, columns);
+    describe_mask(line, path.lanes, machine_width(machine, warp));
+}
+
+char *trace_describe_instruction(const Machine *machine, GuestAddr pc)
+{
+    g_autoptr(GString) insn = g_string_new(NULL);
+    machine->target->disassemble(machine->memory, machine->program->xlen, pc, insn);
+    return g_strdup_printf("  %-28s  # %s\n", insn->str,
+                           debuginfo_location(machine->debug_info, pc));
+}
+
 static const char *text_at(Trace *trace, GuestAddr pc)
 {
     const Machine *machine = trace->machine;
@@ -22,10 +41,7 @@ static const char *text_at(Trace *trace, GuestAddr pc)
     }
     char *text = g_hash_table_lookup(trace->texts, GSIZE_TO_POINTER(pc));
     if (!text) {
-        g_autoptr(GString) insn = g_string_new(NULL);
-        machine->target->disassemble(machine->memory, machine->program->xlen, pc, insn);
-        text = g_strdup_printf("  %-28s  # %s\n", insn->str,
-                               debuginfo_location(machine->debug_info, pc));
+        text = trace_describe_instruction(machine, pc);
         g_hash_table_insert(trace->texts, GSIZE_TO_POINTER(pc), text);
     }
     return text;
@@ -37,15 +53,8 @@ static ProbeVerdict write_line(void *context, GuestAddr pc, LaneMask lanes)
     const Machine *machine = trace->machine;
     if (host_is_replaying(machine->host))
         return PROBE_CONTINUE;
-    bool is_main = machine_is_main(machine, machine->current);
-    char warp[24] = "main", columns[48];
-    if (!is_main)
-        snprintf(warp, sizeof warp, "%" PRIu64, warp_number(machine->current));
-    snprintf(columns, sizeof columns, "%s %0*" PRIx64 " ", warp, (int)machine->program->xlen / 4,
-             pc);
-
-    g_string_assign(trace->line, columns);
-    describe_mask(trace->line, lanes, is_main ? 1 : machine->config.lanes);
+    trace_describe_issue(g_string_truncate(trace->line, 0), machine, machine->current,
+                         (Path){pc, lanes});
     g_string_append(trace->line, text_at(trace, pc));
     fwrite(trace->line->str, 1, trace->line->len, trace->file);
     return PROBE_CONTINUE;

@@ -11,4 +11,8 @@ typedef struct Trace Trace;
 Trace *trace_new(Machine *machine, FILE *file);
 void trace_free(Trace *trace);
 
+/* The two halves of a line: "WARP PC MASK", and the rest with its newline. */
+void trace_describe_issue(GString *line, const Machine *machine, const Warp *warp, Path path);
+char *trace_describe_instruction(const Machine *machine, GuestAddr pc);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

@@ -36,6 +36,13 @@ typedef int64_t sxreg;
 #define FOR_ALL_LANES(lane) _Pragma("GCC ivdep") for (size_t lane = 0; (lane) < LANES; (lane)++)
 #endif
 
+/* A lone thread's rows of 4-byte units lie only 4 bytes apart. */
+#if LANES == 1
+#define ROW_LAYOUT __attribute__((aligned(4)))
+#else
+#define ROW_LAYOUT
+#endif
+
 typedef union {
     xreg x[LANES];
     uint32_t u32[LANES];
@@ -45,7 +52,7 @@ typedef union {
 #if LANES > 1
     Vector vectors[sizeof(uint64_t) * LANES / sizeof(Vector)];
 #endif
-} Row;
+} Row ROW_LAYOUT;
 
 /* `unit` is the bytes per lane. Callers pass a constant, so these reduce to one case. */
 

@@ -12,6 +12,7 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import features
 import support
 import workloads
 
@@ -31,8 +32,9 @@ def parse_arguments():
         prog="tests/bench/run", description=__doc__,
         epilog="RVSIMT and RVSIMT_CC name the commands; the default is those in build/.")
     parser.add_argument("names", nargs="*", metavar="WORKLOAD",
-                        help=f"a workload ({', '.join(workloads.NAMES)}), or the group float or "
-                        "integer; all by default")
+                        help=f"a workload ({', '.join(workloads.NAMES)}), a group "
+                        f"({', '.join(workloads.GROUPS)}) or a feature "
+                        f"({', '.join(features.ALL)}); all by default")
     parser.add_argument("--xlen", type=int, choices=support.XLENS, action="append",
                         help="only RV32 or only RV64")
     parser.add_argument("--repeats", type=int, default=3, metavar="N",
@@ -43,11 +45,12 @@ def parse_arguments():
     arguments = parser.parse_args()
 
     chosen = [name for word in arguments.names for name in workloads.GROUPS.get(word, [word])]
-    for name in set(chosen) - set(workloads.NAMES):
+    for name in set(chosen) - set(workloads.NAMES) - set(features.ALL):
         parser.error(f"no workload is called {name}")
     if arguments.repeats < 1:
         parser.error("--repeats must be at least 1")
     arguments.names = [name for name in workloads.NAMES if name in chosen or not chosen]
+    arguments.features = [name for name in features.ALL if name in chosen or not chosen]
     arguments.xlen = arguments.xlen or support.XLENS
     return arguments
 
@@ -78,7 +81,7 @@ def time_process(command, checksum):
 
 
 def time_workload(name, xlen, arguments):
-    rvsimt = [support.command_path("RVSIMT"), *arguments.options]
+    rvsimt = [support.command_path("RVSIMT"), "--jobs", 1, *arguments.options]
     checksum = workloads.CHECKSUMS[name]
     contenders = [
         ([f"qemu-riscv{xlen}", workloads.build_for_qemu(name, xlen)], checksum),
@@ -136,8 +139,13 @@ def main():
     report = describe_setup(arguments)
     for key, value in report.items():
         print(f"{key + ':':<11}{value or 'none'}")
-    for xlen in arguments.xlen:
+    for xlen in arguments.xlen if arguments.names else ():
         report[f"rv{xlen}"] = run_xlen(xlen, arguments)
+    for name in arguments.features:
+        print(f"\n{name}")
+        for what, figure in features.ALL[name](arguments.repeats):
+            print(f"  {what:<66}{figure}", flush=True)
+            report.setdefault("features", {})[what] = figure
     if arguments.json:
         arguments.json.write_text(json.dumps(report, indent=2) + "\n")
 

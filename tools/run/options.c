@@ -122,6 +122,17 @@ char *options_help(void)
     return g_string_free(text, FALSE);
 }
 
+bool options_takes_value(const char *word)
+{
+    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
+        const char letter[] = {'-', option->letter, '\0'};
+        if (g_str_has_prefix(word, "--") ? g_str_equal(word + 2, option->name)
+                                         : option->letter && g_str_equal(word, letter))
+            return option->argument[0] == ' ';
+    }
+    return false;
+}
+
 /* The table in getopt_long's terms. */
 typedef struct {
     char letters[2 * G_N_ELEMENTS(table) + 3];

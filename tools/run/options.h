@@ -38,5 +38,8 @@ typedef struct {
 
 bool options_parse(Options *options, int argc, char **argv, GError **error);
 
+/* Whether this option, spelled as one word, takes the next word as its value. */
+bool options_takes_value(const char *word);
+
 /* The text of --help. */
 char *options_help(void);

@@ -1,6 +1,5 @@
 # The guest's headers and runtime. This folder has the same layout when built and when installed,
 # which lets rvsimt-cc work from either.
-sdk_install_dir = 'lib' / 'rvsimt'
 
 cross_gcc = find_program('riscv64-unknown-elf-gcc', required: false)
 if not cross_gcc.found()
@@ -70,6 +69,7 @@ sdk = [
     command: ['ln', '-sfn', meson.current_source_dir() / 'include', '@OUTPUT@']),
 ]
 install_subdir('include', install_dir: sdk_install_dir)
+install_subdir('runtime', install_dir: sdk_install_dir)  # for gdb to show
 
 foreach name : ['simt.ld', 'simt.specs']
   sdk += import('fs').copyfile(name, install: true, install_dir: sdk_install_dir)

@@ -1,5 +1,6 @@
 /* The entry point. */
 
+    .file 1 "crt0.S" /* so the assembler makes no line table, and gdb looks for no source */
     .cfi_sections .debug_frame
     .text
     .globl _start

@@ -1,0 +1,140 @@
+/* Which lanes of a path meet a breakpoint or a watchpoint. */
+#include "gdb/agent.h"
+#include "gdb/control/inferior.h"
+
+/* gdb does not withdraw a breakpoint's conditions when it plants one of its own at the same address
+ * for `step` or `finish`. So the focus is reported this often at each address whatever they say. */
+enum { BENEFITS_OF_DOUBT = 16 };
+
+typedef struct {
+    const Inferior *inferior;
+    Lane lane;
+} Subject;
+
+static bool read_register(const void *context, unsigned number, uint64_t *value)
+{
+    const Subject *subject = context;
+    return registers_read_lane(subject->inferior, subject->lane, number, value);
+}
+
+static bool read_memory(const void *context, uint64_t address, void *bytes, size_t size)
+{
+    const Machine *machine = ((const Subject *)context)->inferior->machine;
+    return memory_peek(machine->memory, address & lanes_below(machine->program->xlen), bytes, size);
+}
+
+/* A bit for each condition that holds, or that cannot be evaluated. */
+static uint64_t reasons(const Inferior *inferior, const Point *point, Lane lane)
+{
+    const AgentThread thread = {read_register, read_memory, &(Subject){inferior, lane}};
+    uint64_t bits = point->conditions->len == 0;
+    for (guint i = 0; i < point->conditions->len; i++) {
+        uint64_t value;
+        if (!agent_evaluate(point->conditions->pdata[i], &thread, &value) || value)
+            bits |= (uint64_t)1 << i % 64;
+    }
+    return bits;
+}
+
+LaneMask hits_like(const Inferior *inferior, Lane reported, GuestAddr pc, LaneMask lanes)
+{
+    const Point *point = points_break_at(&inferior->points, pc);
+    uint64_t seen = point ? reasons(inferior, point, reported) : 0;
+    FOR_EACH_LANE (lane, point ? lanes : 0) {
+        if (reasons(inferior, point, (Lane){reported.warp, lane}) & ~seen)
+            lanes &= ~lane_bit(lane);
+    }
+    return lanes;
+}
+
+static LaneMask doubtful_focus(Inferior *inferior, const Hit *hit, LaneMask declined)
+{
+    GHashTable *spent = inferior->points.doubt_spent;
+    uint64_t lane = inferior->focus - hit->first;
+    if (!spent || lane >= MAX_LANES || !(declined & lane_bit(lane)) || inferior->state != FORWARD)
+        return 0;
+    gpointer key = GSIZE_TO_POINTER(hit->pc);
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(spent, key));
+    if (count == BENEFITS_OF_DOUBT)
+        return 0;
+    g_hash_table_insert(spent, key, GSIZE_TO_POINTER(count + 1));
+    return lane_bit(lane);
+}
+
+static void meet_breakpoint(Inferior *inferior, const Point *point, LaneMask lanes, Hit *hit)
+{
+    hit->break_kind = point->where.kind;
+    FOR_EACH_LANE (lane, lanes) {
+        if (reasons(inferior, point, (Lane){inferior->machine->current, lane}))
+            hit->breaks |= lane_bit(lane);
+    }
+    hit->breaks |= doubtful_focus(inferior, hit, lanes & ~hit->breaks);
+}
+
+static LaneMask lanes_touching(const GdbPoint *watch, const ProbedAccess *access)
+{
+    bool writes = access->kind != PROBED_LOAD && access->kind != PROBED_LOAD_RESERVED;
+    bool reads = !writes || access->kind == PROBED_ATOMIC;
+    if ((watch->kind == GDB_POINT_WRITE && !writes) || (watch->kind == GDB_POINT_READ && !reads))
+        return 0;
+    LaneMask touching = 0;
+    FOR_EACH_LANE (lane,
+                   access->kind == PROBED_STORE_CONDITIONAL ? access->storing : access->lanes) {
+        GuestAddr address = access->addresses[lane];
+        if (address - watch->address < watch->size || watch->address - address < access->size)
+            touching |= lane_bit(lane);
+    }
+    return touching;
+}
+
+/* Of lanes that write to one place, the highest has the last word. */
+static LaneMask spokesman(const Inferior *inferior, const Hit *hit, const ProbedAccess *access,
+                          LaneMask touching)
+{
+    unsigned chosen = (unsigned)(thread_choose(inferior, hit->first, touching) - hit->first);
+    FOR_EACH_LANE (lane, access->kind == PROBED_LOAD ? 0 : touching) {
+        if (lane > chosen && access->addresses[lane] == access->addresses[chosen])
+            chosen = lane;
+    }
+    return lane_bit(chosen);
+}
+
+static void meet_watchpoint(const Inferior *inferior, GdbPoint watch, const ProbedAccess *access,
+                            Hit *hit)
+{
+    LaneMask lanes = lanes_touching(&watch, access);
+    if (lanes && !inferior->points.every_watcher)
+        lanes = spokesman(inferior, hit, access, lanes);
+    hit->watches |= lanes;
+    FOR_EACH_LANE (lane, lanes)
+        hit->watched[lane] = (GdbPoint){watch.kind, MAX(watch.address, access->addresses[lane]), 0};
+}
+
+void hits_find(Inferior *inferior, Path path, const ProbedAccess *access, Hit *hit)
+{
+    hit->pc = path.pc;
+    hit->first = thread_of(inferior->machine, inferior->machine->current, 0);
+    hit->breaks = hit->watches = 0;
+    FOR_EACH_POINT (point, &inferior->points) {
+        if (point_is_break(point) && point->where.address == path.pc)
+            meet_breakpoint(inferior, point, path.lanes, hit);
+        else if (!point_is_break(point) && access && access->size)
+            meet_watchpoint(inferior, point->where, access, hit);
+    }
+}
+
+GdbStop hits_take(const Inferior *inferior, Hit *hit, bool watches_first)
+{
+    bool watch = hit->watches && (watches_first || !hit->breaks);
+    LaneMask *lanes = watch ? &hit->watches : &hit->breaks;
+    GdbThread thread =
+        watch ? hit->first + lanes_first(*lanes) : thread_choose(inferior, hit->first, *lanes);
+    unsigned lane = (unsigned)(thread - hit->first);
+    *lanes &= ~lane_bit(lane);
+    if (!watch)
+        return (GdbStop){.kind = GDB_STOP_BREAKPOINT, .thread = thread, .point = hit->break_kind};
+    return (GdbStop){.kind = GDB_STOP_WATCHPOINT,
+                     .thread = thread,
+                     .point = hit->watched[lane].kind,
+                     .address = hit->watched[lane].address};
+}

@@ -1,0 +1,184 @@
+/* A machine under gdb's control, and what the parts of that control share.
+ *
+ * gdb believes that threads move independently, and lanes do not. docs/gdb-internals.md gives the
+ * rules that bridge the gap. */
+#pragma once
+
+#include "emu/history/search.h"
+#include "gdb/control/ledger.h"
+#include "gdb/control/points.h"
+
+/* gdb's id of a thread is its $tid plus this, which makes the main thread's 1. */
+enum { THREAD_ID_OFFSET = 2 };
+
+enum {
+    SLICE = 1 << 16, /* instructions between looks at the connection */
+    /* After each of the user's commands, the focused warp runs this long before any other does. */
+    LONG_TURN = 1 << 26,
+};
+
+typedef struct {
+    Warp *warp; /* NULL if the thread does not exist now */
+    unsigned lane;
+} Lane;
+
+/* The read-only registers that follow the processor's. */
+typedef enum {
+    SIMT_TID,
+    SIMT_BLOCK,
+    SIMT_WARP,
+    SIMT_LANE,
+    SIMT_CPC,
+    SIMT_EXEC,
+    SIMT_ACTIVE,
+    SIMT_REGISTERS,
+} SimtRegister;
+
+typedef struct {
+    GdbResume request;
+    bool steps_over;    /* gdb has lifted a point to get the thread past it */
+    bool holding;       /* so that the step can be answered with a preview */
+    bool awaiting;      /* the stepped lane's turn */
+    bool single;        /* one instruction is being issued */
+    bool at_branch;     /* that may split */
+    bool favouring;     /* the focus has been given its long turn */
+    unsigned to_retire; /* by the stepped lane */
+    Hit hit;
+    Probe point_probe, branch_probe;
+} Forward;
+
+typedef struct {
+    Search *search; /* NULL unless one is going on */
+    GdbThread stepping;
+    bool steps_over;
+    GHashTable *addresses;
+    uint64_t origin;
+    /* Where reverse-continue goes on from, and the lanes that it has yet to offer there. */
+    bool has_place, waived;
+    uint64_t place;
+    Hit hit, found;
+} Reverse;
+
+typedef struct {
+    GdbThread thread; /* whose registers gdb has written since it last resumed, */
+    Cpu *before;      /* and its warp before that */
+    GSList *calls;    /* innermost first */
+    GHashTable *held; /* by thread: a digest of the registers that gdb may have cached */
+    bool any;         /* something has been changed since the last stop */
+} Edits;
+
+typedef struct {
+    Machine *machine;
+    const DebugTarget *debug;
+    History *history;
+    GdbStub *stub;
+    const GdbRegisters *registers;
+
+    enum { STOPPED, FORWARD, BACKWARD, ENDED } state;
+    GdbStop last;
+    bool seen;          /* by the user: gdb has not just dealt with the last stop by itself */
+    bool stop_reported; /* the machine's */
+    int status;         /* once ENDED */
+    uint64_t max_instructions;
+
+    GdbThread focus, focus_when_listed;
+    unsigned listed, checked; /* threads in the last list, and those that gdb has asked for since */
+    GHashTable *revealed;     /* numbers of warps that are listed however many there are */
+    Preview *ghost;           /* stands in for a thread that gdb follows, once that is gone */
+
+    Points points;
+    Ledger ledger;
+    Forward forward;
+    Reverse reverse;
+    Edits edits;
+} Inferior;
+
+/* inferior.c */
+Inferior *inferior_new(Machine *machine, GdbStub *stub, uint64_t history_limit, GError **error);
+void inferior_free(Inferior *inferior);
+void inferior_report(Inferior *inferior, GdbStop stop);
+void inferior_report_signal(Inferior *inferior, GdbThread thread, int signal);
+/* The user has seen the last stop. */
+void inferior_stop_seen(Inferior *inferior);
+/* Lets the reported lane's mates pass its breakpoint unreported, or takes that back. Returns how
+ * many lanes that concerns. */
+unsigned inferior_waive(Inferior *inferior, bool waive);
+/* Forgets what gdb was told of lanes that have moved since. */
+void inferior_review_ledger(Inferior *inferior);
+void inferior_interrupt(Inferior *inferior);
+/* Leaves the machine fit to run on without a debugger. */
+void inferior_release(Inferior *inferior);
+
+/* threads.c */
+GdbThread thread_of(const Machine *machine, const Warp *warp, unsigned lane);
+Lane thread_find(Machine *machine, GdbThread thread);
+bool thread_issues_next(const Inferior *inferior, GdbThread thread);
+/* The focus if it is one of these lanes, else the lowest. */
+GdbThread thread_choose(const Inferior *inferior, GdbThread first, LaneMask lanes);
+GdbThread thread_running(const Inferior *inferior);
+/* What gdb is shown in the real lane's place, if anything. */
+const Preview *thread_stand_in(const Inferior *inferior, GdbThread thread);
+bool thread_exists(const Inferior *inferior, GdbThread thread);
+GuestAddr thread_pc(const Inferior *inferior, GdbThread thread);
+void thread_reveal(Inferior *inferior, GdbThread thread);
+void thread_list(const Inferior *inferior, GArray *threads);
+bool thread_describe(const Inferior *inferior, GdbThread thread, GString *text);
+/* Keeps a copy of a live thread, to be shown at `pc`. */
+void thread_keep_ghost(Inferior *inferior, GdbThread thread, GuestAddr pc);
+/* Does so if the instruction at `pc`, which the thread is about to issue, may be its last. */
+void thread_prepare_for_exit(Inferior *inferior, GdbThread thread, GuestAddr pc);
+/* The focused thread's warp, also when the thread itself has exited. NULL if it is gone. */
+Warp *thread_focused_warp(const Inferior *inferior);
+
+/* registers.c */
+GdbRegisters registers_describe(const DebugTarget *debug, unsigned xlen);
+void registers_free(GdbRegisters *registers);
+bool registers_read_lane(const Inferior *inferior, Lane lane, unsigned number, uint64_t *value);
+bool registers_read(const Inferior *inferior, GdbThread thread, unsigned number, uint64_t *value);
+
+/* edits.c */
+void edits_init(Edits *edits);
+void edits_clear(Inferior *inferior);
+void edits_note_read(Inferior *inferior, GdbThread thread);
+bool edits_write_register(Inferior *inferior, GdbThread thread, unsigned number, uint64_t value,
+                          GError **error);
+bool edits_write_memory(Inferior *inferior, GuestAddr address, const uint8_t *bytes, size_t size);
+/* gdb resumes. Begins the call of a function, if its writes have set one up. */
+void edits_conclude(Inferior *inferior, bool all_threads);
+/* The warp as it will be when the calls are over. gdb does not read its paths again then. */
+const Cpu *edits_outside_calls(const Inferior *inferior, const Warp *warp);
+void edits_abandon_calls(Inferior *inferior);
+
+/* hits.c */
+/* The lanes of the current warp that meet a point with this instruction. `access` may be NULL. */
+void hits_find(Inferior *inferior, Path path, const ProbedAccess *access, Hit *hit);
+/* Takes one lane out of a hit that has some, and says why that stops. */
+GdbStop hits_take(const Inferior *inferior, Hit *hit, bool watches_first);
+/* Those of `lanes` that have no reason to stop at `pc` which `reported` lacks. */
+LaneMask hits_like(const Inferior *inferior, Lane reported, GuestAddr pc, LaneMask lanes);
+
+/* forward.c */
+void forward_init(Inferior *inferior);
+bool forward_resume(Inferior *inferior, const GdbResume *request);
+void forward_advance(Inferior *inferior);
+void forward_halt(Inferior *inferior);
+void forward_favour_focus(Inferior *inferior);
+
+/* warp_step.c */
+/* Issues the next instruction of the focused warp, whatever points it meets, and writes its line of
+ * the trace to `text`; else why it cannot. */
+bool warp_step(Inferior *inferior, GString *text);
+
+/* stops.c: what becomes of the machine's own stops. */
+void stops_report(Inferior *inferior);
+/* Returns whether the machine can run on; else the program's end has been reported. */
+bool stops_overcome(Inferior *inferior, int signal);
+bool stops_concern(const Inferior *inferior, GdbThread thread);
+
+/* reverse.c */
+bool reverse_resume(Inferior *inferior, const GdbResume *request);
+void reverse_advance(Inferior *inferior);
+void reverse_abandon(Inferior *inferior);
+
+/* monitor.c */
+void monitor_obey(Inferior *inferior, const char *command, GString *reply);

@@ -1,0 +1,36 @@
+/* Puts a machine, and those that gdb's `run` starts after it, behind a stub. */
+#pragma once
+
+#include "emu/machine.h"
+#include "gdb/gdbstub.h"
+
+typedef struct {
+    uint64_t history_limit; /* in bytes */
+    uint64_t max_instructions;
+    /* Makes a machine in place of the last. `argv` is as for GdbTarget.restart. */
+    Machine *(*restart)(void *context, char *const *argv, GError **error);
+    /* The program has ended with this exit status, or was killed, which counts as 0. */
+    void (*ended)(void *context, int status);
+    void *context;
+} DebuggerConfig;
+
+typedef enum {
+    DEBUGGER_STOPPED,
+    DEBUGGER_RUNNING,
+    DEBUGGER_IDLE,     /* there is no program */
+    DEBUGGER_DETACHED, /* the machine is to run on by itself */
+} DebuggerState;
+
+typedef struct Debugger Debugger;
+
+/* The machine must have been made with `debugged` set. */
+Debugger *debugger_new(Machine *machine, const DebuggerConfig *config, GError **error);
+void debugger_free(Debugger *debugger);
+
+GdbStub *debugger_stub(Debugger *debugger);
+DebuggerState debugger_state(const Debugger *debugger);
+
+/* Runs the machine for a moment, if gdb has resumed it. Due after each gdbstub_receive too. */
+void debugger_advance(Debugger *debugger);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Debugger, debugger_free)

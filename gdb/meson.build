@@ -1,0 +1,29 @@
+gdb_sources = files(
+  'agent.c',
+  'connection.c',
+  'control/edits.c',
+  'control/forward.c',
+  'control/hits.c',
+  'control/inferior.c',
+  'control/ledger.c',
+  'control/monitor.c',
+  'control/points.c',
+  'control/preview.c',
+  'control/registers.c',
+  'control/reverse.c',
+  'control/stops.c',
+  'control/threads.c',
+  'control/warp_step.c',
+  'debugger.c',
+  'protocol/commands.c',
+  'protocol/data_commands.c',
+  'protocol/framing.c',
+  'protocol/run_commands.c',
+  'protocol/scanner.c',
+  'protocol/thread_commands.c',
+)
+
+gdb = declare_dependency(link_with: static_library('gdb', gdb_sources, dependencies: emu),
+  dependencies: emu)
+
+gdb_commands = import('fs').copyfile('simt_commands.py', install: true, install_dir: sdk_install_dir)

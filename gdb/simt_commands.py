@@ -1,0 +1,397 @@
+"""gdb commands for rvsimt's warps and lanes. rvsimt-gdb loads this file; so can `source`."""
+
+import os
+import re
+import sys
+from typing import Any, Callable, Iterable
+
+import gdb
+
+THREAD_ID_OFFSET = 2  # the stub's id of a thread is its $tid plus this
+DIVERGENCE_LOCATION = "*0xfffffffe"  # a breakpoint here tells the stub to catch splits
+RUNTIME_SOURCES = "rvsimt/tools/sdk/runtime"  # as programs name them
+CONTINUES = re.compile(r"^\s*(c|cont|continue|fg)\b", re.MULTILINE)
+MASK = re.compile(r"(?<= )[01]{2,}(?= +(0x|[a-z]))")
+
+
+def run(command: str) -> str:
+    return str(gdb.execute(command, to_string=True))
+
+
+def is_stopped() -> bool:
+    thread = gdb.selected_thread()
+    return thread is not None and bool(thread.is_stopped())
+
+
+def monitor(command: str) -> str:
+    """Runs a monitor command that concerns the selected thread."""
+    if not is_stopped():
+        raise gdb.GdbError("The program is not being run.")
+    run(f"monitor focus {tid_of(gdb.selected_thread())}")
+    return run(f"monitor {command}")
+
+
+def tid_of(thread: Any) -> int:
+    return int(thread.ptid[1] or thread.ptid[2]) - THREAD_ID_OFFSET
+
+
+def evaluate(expression: str) -> int:
+    try:
+        return int(gdb.parse_and_eval(expression))
+    except gdb.error as error:
+        raise gdb.GdbError(str(error)) from None
+
+
+def show(text: str) -> None:
+    """Writes text. On a terminal, the lanes that are on stand out in each mask."""
+    def highlight(mask: re.Match[str]) -> str:
+        return re.sub("1+", "\033[7;32m\\g<0>\033[m", mask.group())
+
+    styled = gdb.parameter("style enabled") and sys.__stdout__ and sys.__stdout__.isatty()
+    gdb.write(MASK.sub(highlight, text) if styled else text)
+
+
+def fold(numbers: Iterable[int]) -> str:
+    """0, 1, 2, 5 becomes "0-2,5"."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][1] + 1 == number:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
+
+
+# ---- The focus ----
+
+def threads_by_tid() -> dict[int, Any]:
+    return {tid_of(thread): thread for thread in gdb.selected_inferior().threads()}
+
+
+def focus_on(tid: int) -> None:
+    complaint = monitor(f"focus {tid}")
+    if complaint:
+        raise gdb.GdbError(complaint.strip())
+    gdb.execute(f"thread {threads_by_tid()[tid].num}")
+
+
+def warp_tids(first: int) -> range:
+    """The thread ids of the warp whose lane 0 has this one."""
+    in_block = first % evaluate("$simt_bsize")
+    return range(first, first + min(evaluate("$simt_wsize"), evaluate("$simt_bsize") - in_block))
+
+
+def own_warp_tids() -> range:
+    tid = evaluate("$tid")
+    return range(tid, tid + 1) if tid < 0 else warp_tids(tid - evaluate("$lane"))
+
+
+def enter_kernel() -> None:
+    """The main thread knows nothing of the launch's shape, so move to a thread that does."""
+    if not is_stopped():
+        raise gdb.GdbError("The program is not being run.")
+    if tid_of(gdb.selected_thread()) < 0:
+        threads = threads_by_tid()
+        if max(threads) < 0:
+            raise gdb.GdbError("No kernel is running, so there are no warps.")
+        threads[min(tid for tid in threads if tid >= 0)].switch()
+
+
+# ---- Commands ----
+
+Action = Callable[[str], None]
+
+
+def command(name: str, completer: int = gdb.COMPLETE_NONE) -> Callable[[Action], Action]:
+    """Makes a function a gdb command, with its docstring as the help."""
+    def register(action: Action) -> Action:
+        def invoke(_self: Any, argument: str, _from_tty: bool) -> None:
+            action(argument.strip())
+
+        text = re.sub(r"\n {4}", "\n", action.__doc__ or "").strip()
+        subclass = type(name, (gdb.Command,), {"__doc__": text, "invoke": invoke})
+        subclass(name, gdb.COMMAND_RUNNING, completer)
+        return action
+    return register
+
+
+@command("simt")
+def overview(_argument: str) -> None:
+    """Commands for rvsimt's warps and lanes. Every lane is a gdb thread.
+
+    info warps          a line per resident warp
+    info paths          the focused warp's paths, by priority
+    info lanes          its lanes, equal rows folded
+    warp N, lane N      move the focus to another warp, or within this one
+    tid N               move it to the thread with this global id
+    warp-step [N]       issue N instructions of the warp, whichever path is next
+    print-lanes EXPR    evaluate EXPR on every lane of the warp
+    catch divergence    stop when a path splits
+
+    These registers work in expressions: $tid, $block, $warp, $lane, $cpc, $exec, $active.
+    Masks have lane 0 on the left. "monitor help" lists more.
+    """
+    gdb.execute("help simt")
+
+
+@command("info warps")
+def info_warps(_argument: str) -> None:
+    """Show a line per resident warp: its state, mask, common PC and source line.
+
+    The number, which "warp N" takes and --trace prints, counts through the launch.
+    """
+    show(monitor("warps"))
+
+
+@command("info paths")
+def info_paths(_argument: str) -> None:
+    """Show the focused warp's paths in priority order, and its mechanism's own state."""
+    show(monitor("paths"))
+
+
+@command("info lanes")
+def info_lanes(_argument: str) -> None:
+    """Show the PC, line and state of each lane of the focused warp, equal rows folded."""
+    show(monitor("lanes"))
+
+
+@command("tid", gdb.COMPLETE_EXPRESSION)
+def tid(argument: str) -> None:
+    """Move the focus to the thread with a global id. The main thread's is -1.
+
+    Usage: tid N
+    """
+    focus_on(evaluate(argument or "$tid"))
+
+
+@command("lane", gdb.COMPLETE_EXPRESSION)
+def lane(argument: str) -> None:
+    """Move the focus to a lane of this warp.
+
+    Usage: lane N
+    """
+    number = evaluate(argument or "$lane")
+    enter_kernel()
+    tids = own_warp_tids()
+    if not 0 <= number < len(tids):
+        raise gdb.GdbError(f"This warp has lanes 0 to {len(tids) - 1}.")
+    focus_on(tids[number])
+
+
+@command("warp", gdb.COMPLETE_EXPRESSION)
+def warp(argument: str) -> None:
+    """Move the focus to a warp, keeping the lane if that lives there.
+
+    Usage: warp N
+           warp BLOCK N
+    N alone counts through the launch, as in "info warps". After BLOCK it counts within the block.
+    """
+    words = argument.split()
+    numbers = list(map(evaluate, words if all(map(str.isdigit, words)) else [argument]))
+    enter_kernel()
+    width, block_size = evaluate("$simt_wsize"), evaluate("$simt_bsize")
+    per_block = -(-block_size // width)
+    if not numbers:
+        numbers = [evaluate("$block"), evaluate("$warp")]
+    block, within = numbers[:2] if len(numbers) > 1 else divmod(numbers[0], per_block)
+    tids = list(warp_tids(block * block_size + within * width)) if within < per_block else []
+    own = evaluate("$lane")
+    for candidate in tids[own:own + 1] + tids:
+        if block >= 0 and not monitor(f"focus {candidate}"):
+            focus_on(candidate)
+            return
+    raise gdb.GdbError('There is no such warp now; see "info warps".')
+
+
+@command("warp-step", gdb.COMPLETE_EXPRESSION)
+def warp_step(argument: str) -> None:
+    """Issue instructions of the focused warp, whichever path is next, and show its paths.
+
+    Usage: warp-step [N]
+    Each instruction is shown as --trace would. Breakpoints and watchpoints do not stop it.
+    """
+    try:
+        for _ in range(evaluate(argument or "1")):
+            line = monitor("step")
+            show(line)
+            if not re.match(r"(\d+|main) [0-9a-f]+ [01]+ ", line):
+                return
+        show(monitor("paths"))
+    finally:
+        forget_cached_state()
+        mates.on_stop()
+
+
+def value_on(thread: Any, expression: str, level: int, function: str) -> str:
+    """Looks for the user's frame in another thread, which may be at another depth."""
+    thread.switch()
+    frames = [gdb.newest_frame()]
+    while (len(frames) <= level or frames[-1].name() != function) and frames[-1].older():
+        frames.append(frames[-1].older())
+    matching = [frame for frame in frames[level:] + frames if frame.name() == function]
+    (matching or frames)[0].select()
+    try:
+        return run(f"output {expression}").strip()
+    except gdb.error as error:
+        return f"<{str(error).rstrip('.')}>"
+
+
+@command("print-lanes", gdb.COMPLETE_EXPRESSION)
+def print_lanes(argument: str) -> None:
+    """Print an expression on every lane of the focused warp, equal values folded.
+
+    Usage: print-lanes[/FORMAT] EXPRESSION
+    Each lane evaluates it in its own frame of the selected function, or else its innermost one.
+    """
+    if not argument:
+        raise gdb.GdbError("Say what to print: print-lanes EXPRESSION")
+    tids, threads = own_warp_tids(), threads_by_tid()
+    own_thread, own_frame = gdb.selected_thread(), gdb.selected_frame()
+    level, function = own_frame.level(), own_frame.name()
+    lanes_by_value: dict[str, list[int]] = {}
+    try:
+        for number, thread_id in enumerate(tids):
+            if thread_id in threads:
+                value = value_on(threads[thread_id], argument, level, function)
+                lanes_by_value.setdefault(value, []).append(number)
+    finally:
+        own_thread.switch()
+        run(f"select-frame level {level}")
+        monitor(f"focus {tid_of(own_thread)}")
+    labels = [f"lane{'s' if len(lanes) > 1 else ''} {fold(lanes)}:"
+              for lanes in lanes_by_value.values()]
+    for label, value in zip(labels, lanes_by_value):
+        gdb.write(f"{label:{max(map(len, labels))}} {value}\n")
+
+
+@command("catch divergence")
+def catch_divergence(argument: str) -> None:
+    """Stop when a path splits, in any warp, and show the paths.
+
+    Usage: catch divergence [off]
+    It is listed as a breakpoint at an address without code. "delete" and "disable" work on it.
+    """
+    if argument not in ("", "on", "off"):
+        raise gdb.GdbError("Usage: catch divergence [off]")
+    for point in gdb.breakpoints():
+        if point.location == DIVERGENCE_LOCATION:
+            point.delete()
+    if argument != "off":
+        run(f"break {DIVERGENCE_LOCATION}")
+        gdb.write(f"Catchpoint {gdb.breakpoints()[-1].number} (divergence)\n")
+
+
+# ---- Keeping gdb and the stub in step ----
+
+def tell_stub(command: str) -> str:
+    """Like `monitor`, for short answers. gdb.execute would set off pending breakpoint commands."""
+    reply = gdb.selected_inferior().connection.send_packet("qRcmd," + command.encode().hex())
+    return "" if reply == b"OK" else bytes.fromhex(reply.decode()).decode()
+
+
+def forget_cached_state() -> None:
+    """gdb believes that threads which it did not resume have not moved."""
+    run("maint flush register-cache")
+    run("maint flush dcache")
+
+
+def breakpoints_at(pc: int) -> list[Any]:
+    return [point for point in gdb.breakpoints()
+            if point.enabled and point.type in (gdb.BP_BREAKPOINT, gdb.BP_HARDWARE_BREAKPOINT)
+            and any(place.enabled and place.address == pc for place in point.locations)]
+
+
+def dprintf_addresses() -> set[int]:
+    """Python is not shown these."""
+    entries = re.split(r"\n(?=\d+ )", run("info breakpoints"))
+    return {int(address, 16) for entry in entries if re.match(r"\d+ +dprintf +\w+ +y", entry)
+            for address in re.findall(r" y +(0x[0-9a-f]+) ", entry)}
+
+
+def is_selective(point: Any) -> bool:
+    return bool(point.condition) or point.thread is not None
+
+
+class Mates:
+    """The stub lets the rest of a path pass once the user has seen one lane of it stop. This has it
+    report them after all, when some breakpoint there could want them."""
+
+    def __init__(self) -> None:
+        self.pc = 0
+        self.dprintfs: set[int] = set()
+        self.hit_counts: dict[int, int] = {}
+        self.hit: list[Any] = []  # the breakpoints that caused the last stop
+        self.muted: list[Any] = []  # those that would stop on each mate, and so ignore them
+        self.busy = False  # the program runs, or this is at work: the changes are not the user's
+        self.busy_before_call = False
+
+    def wanted_by(self, point: Any) -> bool:
+        return bool(CONTINUES.search(point.commands or "") or point.ignore_count
+                    or (is_selective(point) and point not in self.hit))
+
+    def decide(self) -> None:
+        for point in self.muted:
+            if point.is_valid():
+                point.ignore_count = 0
+        here = breakpoints_at(self.pc)
+        wanted = self.pc in self.dprintfs or any(map(self.wanted_by, here))
+        count = tell_stub(f"mates {'all' if wanted else 'one'}").split()[0]
+        self.muted = [point for point in here
+                      if wanted and not self.wanted_by(point) and not is_selective(point)]
+        for point in self.muted:
+            point.ignore_count = int(count)
+        watchers = any(point.enabled and point.expression and is_selective(point)
+                       for point in gdb.breakpoints())
+        tell_stub(f"watchers {'all' if watchers else 'one'}")
+
+    def on_change(self, _event: Any = None) -> None:
+        if self.busy or not is_stopped():
+            return
+        self.busy = True
+        try:
+            self.decide()
+        finally:
+            self.busy = False
+
+    def on_stop(self, _event: Any = None) -> None:
+        self.busy = False
+        if not is_stopped():
+            return
+        self.pc = int(gdb.newest_frame().pc())
+        self.hit = [point for point in gdb.breakpoints()
+                    if point.hit_count != self.hit_counts.get(point.number, 0)]
+        self.hit_counts = {point.number: point.hit_count for point in gdb.breakpoints()}
+        if not any(point.commands for point in self.hit):
+            self.dprintfs = dprintf_addresses()
+            forget_cached_state()
+        self.on_change()
+
+    def on_resume(self, _event: Any) -> None:
+        self.busy = True
+
+    def on_call(self, event: Any) -> None:
+        """A call resumes the program, but ends without a stop."""
+        if isinstance(event, gdb.InferiorCallPreEvent):
+            self.busy_before_call = self.busy
+        else:
+            self.busy = self.busy_before_call
+
+
+def install() -> None:
+    for setting in ("osabi none", "print thread-events off", "remotetimeout 60"):
+        run(f"set {setting}")
+    run(f"skip -gfile {RUNTIME_SOURCES}/*")
+    installed = os.path.join(os.path.dirname(os.path.abspath(__file__)), "runtime")
+    quoted = re.sub(r"\W", r"\\\g<0>", installed)
+    if installed.isprintable() and os.path.isdir(installed):
+        run(f"set substitute-path {RUNTIME_SOURCES} {quoted}")
+    gdb.events.cont.connect(mates.on_resume)
+    gdb.events.inferior_call.connect(mates.on_call)
+    gdb.events.stop.connect(mates.on_stop)
+    for event in (gdb.events.breakpoint_created, gdb.events.breakpoint_modified,
+                  gdb.events.breakpoint_deleted):
+        event.connect(mates.on_change)
+
+
+mates = Mates()
+install()

@@ -1,0 +1,9 @@
+test_drivers += files(
+  'test_breakpoints.py',
+  'test_commands.py',
+  'test_connection.py',
+  'test_data.py',
+  'test_reverse.py',
+  'test_stepping.py',
+  'test_tutorial.py',
+)

@@ -1,0 +1,166 @@
+#include "tools/run/run.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "emu/diagnostics/diagnostics.h"
+#include "emu/observe/stats.h"
+#include "target-riscv-simt/riscv.h"
+#include "tools/run/signals.h"
+
+enum {
+    SLICE = 1 << 16, /* instructions between looks at signals, outputs and the clock */
+    TICK_MICROSECONDS = 100000,
+};
+
+static Machine *new_machine(const Options *options, char *const *argv, GError **error)
+{
+    bool gdb_has_stdio = g_strcmp0(options->gdb_where, "stdio") == 0;
+    return machine_new(
+        &(MachineConfig){
+            .target = &riscv_simt_target,
+            .simd = options->simd,
+            .mechanism = options->mechanism,
+            .lanes = options->lanes,
+            .boot_warps = options->warps,
+            .quantum = options->quantum,
+            .yield = !options->no_yield,
+            .debugged = options->gdb_where != NULL,
+            .argv = argv,
+            .envp = environ,
+            .stdio = {gdb_has_stdio ? -1 : STDIN_FILENO,
+                      gdb_has_stdio ? STDERR_FILENO : STDOUT_FILENO, STDERR_FILENO},
+            .interrupted = &signals.interrupted,
+        },
+        error);
+}
+
+static bool open_outputs(Run *run, GError **error)
+{
+    const Options *options = run->options;
+    return output_open(&run->trace_output, "--trace", options->trace_path, error) &&
+           output_open(&run->stats_output, "--stats", options->stats.path, error) &&
+           output_check_distinct(&run->trace_output, &run->stats_output, error);
+}
+
+static void hide_progress(void *messages)
+{
+    messages_hide_progress(messages);
+}
+
+Run *run_new(const Options *options, char *const *argv, GError **error)
+{
+    g_autoptr(Run) run = g_new0(Run, 1);
+    run->options = options;
+    if (!open_outputs(run, error) || !(run->machine = new_machine(options, argv, error)))
+        return NULL;
+    run->messages.shows_progress = isatty(STDERR_FILENO) && !options->gdb_where;
+    host_before_output(run->machine->host, hide_progress, &run->messages);
+    if (run->trace_output.file) {
+        output_begin(&run->trace_output);
+        run->trace = trace_new(run->machine, run->trace_output.file);
+        run->messages.shows_progress &= !isatty(fileno(run->trace_output.file));
+    }
+    run->start_time = g_get_monotonic_time();
+    return g_steal_pointer(&run);
+}
+
+void run_free(Run *run)
+{
+    g_clear_pointer(&run->machine, machine_free);
+    g_clear_pointer(&run->trace, trace_free);
+    output_close(&run->trace_output);
+    output_close(&run->stats_output);
+    g_free(run);
+}
+
+static void say(Run *run, const char *text)
+{
+    output_flush(&run->trace_output, NULL);
+    host_flush(run->machine->host);
+    messages_say(&run->messages, run->machine, text);
+}
+
+bool run_tend_outputs(Run *run, bool at_once)
+{
+    int64_t now = g_get_monotonic_time();
+    if (at_once || now >= run->next_tick) {
+        run->next_tick = now + TICK_MICROSECONDS;
+        host_flush(run->machine->host);
+        messages_show_progress(&run->messages, run->machine);
+    } else if (!run->machine->launch.running) {
+        messages_hide_progress(&run->messages);
+    }
+    return output_flush(&run->trace_output, NULL) && host_check_output(run->machine->host, NULL);
+}
+
+/* Returns the exit status, and in `text` why the run ended unless that was the guest's doing. */
+static int run_machine(Run *run, GString *text)
+{
+    for (uint64_t allowed = run->options->max_instructions;;) {
+        uint64_t slice = MIN(allowed, SLICE), left = slice;
+        const Stop *stop = machine_run(run->machine, &left);
+        allowed -= slice - left;
+        if (stop->kind == STOP_EXITED)
+            return stop->status;
+        diagnose_stop(run->machine, stop, text);
+        if (stop->kind == STOP_LOCKSTEP) {
+            say(run, text->str);
+            g_string_truncate(text, 0);
+        } else if (stop->kind != STOP_NONE) {
+            return diagnose_status(run->machine, stop);
+        }
+
+        if (signals.fatal || !allowed) {
+            if (signals.fatal)
+                g_string_append(text, signals.fatal == SIGINT ? "interrupted\n" : "terminated\n");
+            else
+                g_string_append_printf(
+                    text, "stopped by --max-insns after %" PRIu64 " warp instructions\n",
+                    run->options->max_instructions);
+            diagnose_whereabouts(run->machine, text);
+            return signals.fatal ? STATUS_SIGNAL_BASE + signals.fatal : STATUS_STUCK;
+        }
+        signals.interrupted = 0;
+        if (!run_tend_outputs(run, false))
+            return STATUS_REFUSED;
+    }
+}
+
+int run_to_end(Run *run, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    int status = run_machine(run, text);
+    return run_conclude(run, status, text->str, error);
+}
+
+static void report_statistics(Run *run)
+{
+    double seconds = (double)(g_get_monotonic_time() - run->start_time) / 1e6;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (run->options->stats.summary) {
+        stats_summarize(run->machine, seconds, text);
+        say(run, text->str);
+    }
+    if (run->stats_output.file) {
+        stats_to_json(run->machine, seconds, g_string_truncate(text, 0));
+        output_begin(&run->stats_output);
+        fputs(text->str, run->stats_output.file);
+    }
+}
+
+int run_conclude(Run *run, int status, const char *text, GError **error)
+{
+    messages_hide_progress(&run->messages);
+    output_flush(&run->trace_output, NULL);
+    host_flush_all(run->machine->host);
+    if (*text)
+        say(run, text);
+    report_statistics(run);
+    if (signals.fatal)
+        return status;
+    bool written = output_flush(&run->trace_output, error) &&
+                   output_flush(&run->stats_output, error) &&
+                   host_check_output(run->machine->host, error);
+    return written ? status : STATUS_REFUSED;
+}

@@ -1,0 +1,36 @@
+/* One run of a program: its machine, the observers that the options ask for, and their outputs. */
+#pragma once
+
+#include "emu/observe/trace.h"
+#include "tools/run/messages.h"
+#include "tools/run/options.h"
+#include "tools/run/output.h"
+
+enum { STATUS_REFUSED = 125 };
+
+typedef struct {
+    const Options *options;
+    Machine *machine;
+    Output trace_output, stats_output;
+    Trace *trace;
+    Messages messages;
+    int64_t start_time, next_tick;
+} Run;
+
+/* `argv` must outlast the run. */
+Run *run_new(const Options *options, char *const *argv, GError **error);
+void run_free(Run *run);
+
+/* Keeps what the user sees current: at once, or only now and then. Fails if an output cannot be
+ * written. */
+bool run_tend_outputs(Run *run, bool at_once);
+
+/* These return rvsimt's exit status. */
+
+/* Runs the machine until the program ends or is stopped, and concludes. */
+int run_to_end(Run *run, GError **error);
+
+/* Writes out all that is due at the end, `text` too unless it is empty. */
+int run_conclude(Run *run, int status, const char *text, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
