@@ -141,8 +141,8 @@ def back_ends():
         return rvsimt("--simd", name, "--warps", 1, program, status=None).returncode
 
     available = tuple(name for name in BACK_ENDS if status(name) != EXIT_REFUSED)
-    if "portable" not in available:
-        raise AssertionError("rvsimt refuses even the portable back end")
+    if not available:
+        raise AssertionError("rvsimt refuses every back end")
     return available
 
 

@@ -1,6 +1,7 @@
 """rvsimt-gdb, its Python commands, and the monitor commands beneath them."""
 
 import json
+import os
 import subprocess
 import unittest
 
@@ -92,22 +93,40 @@ class Launcher(unittest.TestCase):
             result = support.run(support.command_path("RVSIMT_GDB"), "-batch", *arguments, status=125)
             self.assertIn(message, result.stderr)
 
-    def test_machine_interface(self):
+
+class MachineInterface(unittest.TestCase):
+    def converse(self, command, setup, start):
         support.require_tool("gdb-multiarch")
-        command = [support.command_path("RVSIMT_GDB"), "-nx", "-i=mi", Setup().program()]
+        path = f"{support.command_path('RVSIMT').parent}:{os.environ['PATH']}"
         with subprocess.Popen(command, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                              stderr=subprocess.DEVNULL) as gdb:
+                              stderr=subprocess.DEVNULL, env=os.environ | {"PATH": path}) as gdb:
             def ask(request, answer):
                 gdb.stdin.write(request + "\n")
                 gdb.stdin.flush()
-                return next(row for row in gdb.stdout if answer in row)
+                row = next(row for row in gdb.stdout if answer in row or row.startswith("^error"))
+                self.assertIn(answer, row)
+                return row
 
+            for request in setup:
+                ask(request, "^")
             ask('-break-insert -c "tid == 37" f', "^done,bkpt")
-            self.assertIn('name="tid",value="37"', ask("-exec-run", "breakpoint-hit"))
+            self.assertIn('name="tid",value="37"', ask(start, "breakpoint-hit"))
             self.assertIn("tid 37, block 1", ask("-thread-info", "^done,threads"))
             self.assertIn(f'line="{line("in f") + 1}"', ask("-exec-next", "*stopped"))
             self.assertIn(f'line="{line("in f")}"', ask("-exec-next --reverse", "*stopped"))
             ask("-gdb-exit", "^exit")
+
+    def test_launcher(self):
+        self.converse([support.command_path("RVSIMT_GDB"), "-nx", "-i=mi", Setup().program()], [],
+                      "-exec-run")
+
+    def test_launch_configuration_of_the_manual(self):
+        text = (support.ROOT / "docs" / "gdb.md").read_text().split("```json")[1].split("```")[0]
+        text = text.replace("${workspaceFolder}/kernel", str(Setup().program()))
+        [launch] = json.loads(text)["configurations"]
+        self.converse(["gdb-multiarch", "-nx", "--interpreter=mi"],
+                      [command["text"] for command in launch["customLaunchSetupCommands"]],
+                      "-" + launch["launchCompleteCommand"])
 
 
 if __name__ == "__main__":
