@@ -11,6 +11,7 @@ FOLDER = Path(__file__).resolve().parent
 GROUPS = {
     "float": ("saxpy", "sgemm", "nbody", "mandelbrot", "spmv", "raytrace"),
     "integer": ("hash", "histogram", "sort"),
+    "mixed": ("tiled", "reduce", "blur", "particles", "divide", "automaton"),
     "scalar": ("scalar",),
 }
 NAMES = tuple(name for group in GROUPS.values() for name in group)
