@@ -14,6 +14,10 @@ if get_option('fuzzing')
 endif
 
 cc = meson.get_compiler('c')
+# Code that runs between instructions moves a few words at a time. Vector loads of words that were just
+# stored one by one stall the host, and a call to memmove costs more than the move.
+small_moves = cc.get_supported_arguments('-fno-tree-vectorize', '-fno-tree-loop-distribute-patterns',
+  '-mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign')
 root_include = include_directories('.')
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 libelf = dependency('libelf')

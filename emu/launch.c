@@ -69,6 +69,8 @@ static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size)
     launch->tally->threads += (uint64_t)kernel->blocks * kernel->block_size;
     scheduler_restart(&machine->scheduler);
     progress_launch_started(&machine->progress);
+    if (machine->config.jobs > 1)
+        machine_pause(machine);
     return true;
 }
 
@@ -76,6 +78,8 @@ void launch_finish(Machine *machine)
 {
     launch_tally(&machine->launch);
     machine->launch.running = false;
+    if (machine->config.jobs > 1)
+        machine_pause(machine);
     if (machine->config.boot_warps)
         machine->stop = (Stop){.kind = STOP_EXITED, .status = machine->failed_status};
 }

@@ -1,7 +1,7 @@
 /* Launches: checking a request, starting and finishing it, and the tally per kernel. */
 #pragma once
 
-#include "emu/warp.h"
+#include "emu/parallel/jobs.h"
 
 enum { MAX_BLOCK_SIZE = 1024, BOOT_STACK_SIZE = 16 << 10 };
 
@@ -11,6 +11,7 @@ typedef struct {
     uint64_t launches, threads;
     Counters counters;
     int64_t microseconds;
+    Pace pace;
 } KernelTally;
 
 typedef struct {

@@ -2,13 +2,15 @@
 
 #include "emu/error.h"
 
-static Engine *new_engine(Machine *machine, unsigned lanes, Counters *counters)
+Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *probes,
+                           Counters *counters, Engine *leader)
 {
     return machine->target->engine_new(&(EngineConfig){
         .program = machine->program,
         .memory = machine->memory,
         .host = machine->host,
-        .probes = &machine->probes,
+        .probes = probes,
+        .leader = leader,
         .counters = counters,
         .lanes = lanes,
         .simd = machine->config.simd,
@@ -28,7 +30,8 @@ static bool start_main_thread(Machine *machine, GError **error)
     machine->main_kernel = launch_from_entry(machine, 1);
     machine->main_kernel.sp_offset = stack.sp - stack.bottom;
     machine->main_kernel.main_argv = stack.argv;
-    machine->main_engine = new_engine(machine, 1, &machine->main_counters);
+    machine->main_engine =
+        machine_new_engine(machine, 1, &machine->probes, &machine->main_counters, NULL);
     machine->main_block = (Block){.kernel = &machine->main_kernel,
                                   .live_threads = 1,
                                   .warp_count = 1,
@@ -76,15 +79,17 @@ static bool resolve_names(MachineConfig *config, GError **error)
 
 Machine *machine_new(const MachineConfig *config, GError **error)
 {
-    g_autoptr(Machine) machine = g_new0(Machine, 1);
+    g_autoptr(Machine) machine = g_aligned_alloc0(1, sizeof(Machine), _Alignof(Machine));
     machine->config = *config;
+    machine->config.jobs = MAX(config->jobs, 1);
     machine->target = config->target;
     launch_init(&machine->launch);
     progress_init(machine);
     if (!resolve_names(&machine->config, error) || !load_program(machine, error))
         return NULL;
 
-    machine->warp_engine = new_engine(machine, config->lanes, &machine->launch.counters);
+    machine->warp_engine = machine_new_engine(machine, config->lanes, &machine->probes,
+                                              &machine->launch.counters, NULL);
     if (config->boot_warps ? !launch_boot(machine, error) : !start_main_thread(machine, error))
         return NULL;
     scheduler_settle(machine);
@@ -96,6 +101,7 @@ void machine_free(Machine *machine)
     if (!machine)
         return;
     const Target *target = machine->target;
+    g_clear_pointer(&machine->sprinters, sprinters_free);
     futexes_clear(&machine->futexes);
     residency_clear(machine);
     progress_clear(&machine->progress);
@@ -108,14 +114,14 @@ void machine_free(Machine *machine)
     g_clear_pointer(&machine->debug_info, debuginfo_free);
     g_clear_pointer(&machine->memory, memory_free);
     g_clear_pointer(&machine->program, program_free);
-    g_free(machine);
+    g_aligned_free(machine);
 }
 
 const Stop *machine_run(Machine *machine, uint64_t *budget)
 {
     if (machine->stop.kind == STOP_LOCKSTEP)
         machine->stop.kind = STOP_NONE;
-    scheduler_run(machine, budget);
+    (machine->config.jobs > 1 ? jobs_run : scheduler_run)(machine, budget);
     return &machine->stop;
 }
 

@@ -4,11 +4,12 @@
 
 #include "emu/futex.h"
 #include "emu/launch.h"
+#include "emu/parallel/sprint.h"
 #include "emu/progress.h"
 #include "emu/residency.h"
 #include "emu/scheduler.h"
 
-enum { DEFAULT_LANES = 32, DEFAULT_QUANTUM = 16384 };
+enum { DEFAULT_LANES = 32, DEFAULT_QUANTUM = 16384, MAX_JOBS = MAX_RESIDENT_BLOCKS };
 
 typedef struct {
     const Target *target;
@@ -16,6 +17,7 @@ typedef struct {
     unsigned lanes;
     unsigned boot_warps; /* 0 for hosted mode */
     uint64_t quantum;
+    unsigned jobs; /* host threads; with more than one, no probe may be added */
     bool yield;
     /* As many blocks as fit are resident, an endless loop is no livelock, an interrupted system
      * call is made again, and between slices the current warp is the one that issues next. */
@@ -66,6 +68,7 @@ struct Machine {
     Scheduler scheduler;
     Futexes futexes;
     Progress progress;
+    Sprinters *sprinters; /* NULL until the first sprint */
 
     Warp *current;          /* that is running, or ran last */
     ThreadId failed_thread; /* the lowest that has exited with a status other than 0, */
@@ -77,11 +80,16 @@ struct Machine {
 Machine *machine_new(const MachineConfig *config, GError **error);
 void machine_free(Machine *machine);
 
+/* See EngineConfig. */
+Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *probes,
+                           Counters *counters, Engine *leader);
+
 /* Issues up to *budget instructions, the main thread's included, and takes them off it. How a run
- * is cut into slices does not change it. An interrupted system call ends the slice. */
+ * is cut into slices does not change it. An interrupted system call ends the slice. With
+ * several jobs, the budget is only a guide. */
 const Stop *machine_run(Machine *machine, uint64_t *budget);
 
-/* For a probe that is about to stop its warp: the slice ends too. */
+/* Ends the slice early. A probe that calls this must also stop its warp. */
 static inline void machine_pause(Machine *machine)
 {
     machine->pausing = true;

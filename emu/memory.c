@@ -260,3 +260,12 @@ char *memory_read_string(const Memory *memory, GuestAddr start, size_t max_lengt
     }
     return NULL;
 }
+
+void memory_allow_races(const Memory *memory G_GNUC_UNUSED)
+{
+#ifdef __SANITIZE_THREAD__
+    void AnnotateBenignRaceSized(const char *file, int line, void *start, size_t size,
+                                 const char *what);
+    AnnotateBenignRaceSized(__FILE__, __LINE__, memory->flat, memory->size, "guest memory");
+#endif
+}

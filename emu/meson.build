@@ -33,6 +33,9 @@ emu_sources = files(
   'observe/stats.c',
   'observe/trace.c',
   'page_scrub.c',
+  'parallel/crew.c',
+  'parallel/jobs.c',
+  'parallel/sprint.c',
   'probe.c',
   'program.c',
   'program_load.c',
@@ -48,7 +51,7 @@ emu_sources = files(
 
 emu_dependencies = [glib, libelf, libdw, jansson]
 emu = declare_dependency(
-  link_with: static_library('emu', emu_sources,
+  link_with: static_library('emu', emu_sources, c_args: small_moves,
     include_directories: root_include, dependencies: emu_dependencies),
   include_directories: root_include,
   dependencies: emu_dependencies,

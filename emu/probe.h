@@ -9,7 +9,14 @@
 typedef enum { PROBE_CONTINUE, PROBE_STOP } ProbeVerdict;
 
 /* Bits of a set of instruction classes. An atomic operation both loads and stores. */
-enum { PROBE_ANY = 1, PROBE_LOADS = 2, PROBE_STORES = 4, PROBE_BRANCHES = 8, PROBE_FENCES = 16 };
+enum {
+    PROBE_ANY = 1,
+    PROBE_LOADS = 2,
+    PROBE_STORES = 4,
+    PROBE_BRANCHES = 8,
+    PROBE_FENCES = 16,
+    PROBE_SYSTEM = 32, /* those that concern the whole machine, as system calls do */
+};
 
 typedef enum {
     PROBED_LOAD,

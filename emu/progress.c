@@ -13,22 +13,25 @@ enum {
     CONFIRMING_STEPS = 1 << 11,
     MAX_STEPS = 1 << 20,
     POLLS_PER_TRY = 4,
-    POLL_WEIGHT = 256, /* a stop at a poll takes about as long as this many instructions */
     SHORTEST_NAP = 32,
     LONGEST_NAP = 1 << 16,
     /* A loop that all threads are in may be meant to run until the user ends it. */
     ENDLESS_LOOP_PATIENCE = 1 << 30,
 };
 
+bool progress_polls_in_vain(WarpProgress *warp, LaneMask lanes)
+{
+    warp->polls = lanes == warp->polling ? warp->polls + 1 : 1;
+    warp->polling = lanes;
+    return warp->polls > POLLS_PER_TRY;
+}
+
 static ProbeVerdict poll_hit(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
 {
     Machine *machine = context;
     if (machine_is_main(machine, machine->current))
         return PROBE_CONTINUE;
-    WarpProgress *warp = &machine->current->progress;
-    warp->polls = lanes == warp->polling ? warp->polls + 1 : 1;
-    warp->polling = lanes;
-    return warp->polls > POLLS_PER_TRY ? PROBE_STOP : PROBE_CONTINUE;
+    return progress_polls_in_vain(&machine->current->progress, lanes) ? PROBE_STOP : PROBE_CONTINUE;
 }
 
 void progress_init(Machine *machine)

@@ -7,6 +7,9 @@
 /* A path that has waited for this many of its warp's instructions runs soon, spin or no spin. */
 enum { STARVATION_BOUND = 1 << 24 };
 
+/* A stop at a poll takes about as long as this many instructions. */
+enum { POLL_WEIGHT = 256 };
+
 typedef struct {
     uint64_t idle;       /* instructions since a thread last ended */
     uint64_t next_exam;  /* the value of `idle` at which the warps are examined */
@@ -35,3 +38,20 @@ static inline uint64_t progress_allowance(const Progress *progress, const WarpPr
 
 /* After the warp has issued some instructions. Returns false if it should give up its turn. */
 bool progress_review(Machine *machine, Warp *warp, uint64_t issued);
+
+/* These lanes are about to poll. */
+bool progress_polls_in_vain(WarpProgress *warp, LaneMask lanes);
+
+/* A sprint only counts. Whatever falls due in it is done at the next review. */
+static inline void progress_note_issued(WarpProgress *warp, uint64_t issued)
+{
+    warp->since_starvation_check = MIN(warp->since_starvation_check + issued, STARVATION_BOUND - 1);
+}
+
+static inline void progress_note_sprint(Progress *progress, uint64_t issued, bool threads_ended)
+{
+    if (threads_ended)
+        progress_thread_ended(progress);
+    else
+        progress->idle = MIN(progress->idle + issued, progress->next_exam - 1);
+}

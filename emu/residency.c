@@ -23,21 +23,22 @@ void residency_clear(Machine *machine)
 static bool prepare_stacks(Machine *machine, uint64_t size, unsigned needed)
 {
     Memory *memory = machine->memory;
-    if (memory->stacks.size == size && memory->stacks.warps >= needed)
-        return true;
-
     unsigned lanes = machine->config.lanes;
     uint64_t stride = page_ceiling(size) + STACK_GAP;
     uint64_t fitting = MEMORY_STACKS_SPAN / stride / lanes;
     if (fitting < needed)
         return false;
+    unsigned for_jobs = (unsigned)MIN((uint64_t)needed * machine->config.jobs, fitting);
+    if (memory->stacks.size == size && memory->stacks.warps >= for_jobs)
+        return true;
+
     unsigned wanted = MAX(MAX_RESIDENT_THREADS / lanes, MAX_RESIDENT_BLOCKS);
     residency_clear(machine);
     memory->stacks = (Stacks){
         .base = memory_stacks_start(memory),
         .size = size,
         .stride = stride,
-        .warps = machine->config.boot_warps ? needed : MAX(needed, MIN(wanted, fitting)),
+        .warps = machine->config.boot_warps ? needed : MAX(for_jobs, MIN(wanted, fitting)),
         .lanes = lanes,
         .word_size = machine->program->xlen / 8,
         .row_size = machine->target->stack_row_size(machine->warp_engine),
@@ -78,7 +79,7 @@ static bool prepare_shared(Machine *machine, uint32_t size)
 
 static unsigned count_slots(const Machine *machine, const Kernel *kernel)
 {
-    uint64_t by_threads = MAX(MAX_RESIDENT_THREADS / kernel->block_size, 1);
+    uint64_t by_threads = MAX(MAX_RESIDENT_THREADS / kernel->block_size, machine->config.jobs);
     uint64_t by_stacks = machine->memory->stacks.warps / warps_per_block(kernel);
     uint64_t by_shared = (MEMORY_SHARED_SPAN - MEMORY_GAP) / shared_stride(kernel->shared_size);
     uint64_t by_grid = MIN(kernel->blocks, MAX_RESIDENT_BLOCKS);
@@ -122,12 +123,11 @@ static Cpu *new_cpu(const Machine *machine, unsigned index)
     return machine->target->cpu_new(machine->warp_engine, &own);
 }
 
-void residency_admit(Machine *machine)
+void residency_start_block(const Machine *machine, Block *block, uint32_t id)
 {
-    Residency *residency = &machine->residency;
-    Block *block = residency->blocks[residency->count++];
+    const Residency *residency = &machine->residency;
     const Kernel *kernel = block->kernel;
-    block->id = machine->launch.blocks_started++;
+    block->id = id;
     block->live_threads = kernel->block_size;
 
     WarpStart start = {.kernel = kernel, .block_id = block->id};
@@ -139,6 +139,32 @@ void residency_admit(Machine *machine)
             MIN(kernel->warp_size, kernel->block_size - start.warp_id * kernel->warp_size));
         *warp = (Warp){.cpu = cpu, .block = block, .id = start.warp_id, .live = start.lanes};
         machine->target->start(cpu, &start);
+    }
+}
+
+void residency_admit(Machine *machine)
+{
+    Residency *residency = &machine->residency;
+    residency_start_block(machine, residency->blocks[residency->count++],
+                          machine->launch.blocks_started++);
+}
+
+static uint64_t order_of(const Block *block)
+{
+    return block->live_threads ? block->id : UINT64_MAX;
+}
+
+void residency_sort(Residency *residency)
+{
+    Block **blocks = residency->blocks;
+    residency->count = 0;
+    for (unsigned i = 0; i < residency->slot_count; i++) {
+        Block *block = blocks[i];
+        unsigned place = i;
+        for (; place > 0 && order_of(blocks[place - 1]) > order_of(block); place--)
+            blocks[place] = blocks[place - 1];
+        blocks[place] = block;
+        residency->count += block->live_threads != 0;
     }
 }
 

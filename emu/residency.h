@@ -9,9 +9,9 @@ enum { MAX_RESIDENT_THREADS = 2048, MAX_RESIDENT_BLOCKS = 64 };
 typedef struct {
     unsigned slot_count;
     Block slots[MAX_RESIDENT_BLOCKS];
-    Block *
-        blocks[MAX_RESIDENT_BLOCKS]; /* the resident ones by id, then the free ones, latest first */
-    unsigned count;                  /* of resident ones */
+    /* The resident ones by id, then the free ones, latest first. */
+    Block *blocks[MAX_RESIDENT_BLOCKS];
+    unsigned count; /* of resident ones */
 
     /* These outlast a launch, so that the next of the same shape finds them ready. */
     Warp *warps; /* one per set of stacks in Memory; each gets its Cpu when first used */
@@ -27,6 +27,11 @@ bool residency_can_admit(const Machine *machine);
 
 /* Starts the next block, as the last resident one. */
 void residency_admit(Machine *machine);
+
+/* For a sprint: starts a block in a free slot, touching nothing else; and at its end, puts `blocks`
+ * in order again. */
+void residency_start_block(const Machine *machine, Block *block, uint32_t id);
+void residency_sort(Residency *residency);
 
 /* The index-th resident block has ended. */
 void residency_retire(Machine *machine, unsigned index);

@@ -36,6 +36,13 @@ static bool run_main_thread(Machine *machine, uint64_t *budget)
     return !was_interrupted(machine, kind);
 }
 
+static void finish_launch_if_done(Machine *machine)
+{
+    if (machine->launch.blocks_ended == machine->launch.kernel.blocks &&
+        machine->stop.kind == STOP_NONE)
+        launch_finish(machine);
+}
+
 static void end_turn(Machine *machine, const Warp *warp, bool can_run)
 {
     Scheduler *scheduler = &machine->scheduler;
@@ -47,9 +54,17 @@ static void end_turn(Machine *machine, const Warp *warp, bool can_run)
         return;
     residency_retire(machine, scheduler->block);
     scheduler->warp = 0;
-    if (machine->launch.blocks_ended == machine->launch.kernel.blocks &&
-        machine->stop.kind == STOP_NONE)
-        launch_finish(machine);
+    finish_launch_if_done(machine);
+}
+
+void scheduler_resume(Machine *machine)
+{
+    Scheduler *scheduler = &machine->scheduler;
+    unsigned next = scheduler->block + 1;
+    *scheduler =
+        (Scheduler){.block = next < machine->residency.count ? next : 0, .round_ran = true};
+    finish_launch_if_done(machine);
+    machine->pausing = false;
 }
 
 static Warp *favourite(const Machine *machine)

@@ -29,6 +29,9 @@ void scheduler_restart(Scheduler *scheduler);
 /* See machine_run. */
 void scheduler_run(Machine *machine, uint64_t *budget);
 
+/* A sprint has changed which blocks are resident. */
+void scheduler_resume(Machine *machine);
+
 /* The rest is for a debugged machine, between slices. */
 
 /* Makes the warp that issues next the current one. Due after any change to who can run. */

@@ -27,6 +27,9 @@ typedef struct {
     Host *host;
     const ProbeSet *probes;
     Counters *counters; /* that the engine adds to */
+    /* If set, the engine runs alongside others that name the same one, and shares its reservations.
+     */
+    Engine *leader;
     unsigned lanes;
     const char *simd, *mechanism; /* names that choose_simd and choose_mechanism have accepted */
 } EngineConfig;

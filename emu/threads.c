@@ -7,25 +7,35 @@
 
 enum { HIGHEST_SIGNAL = 64 };
 
-static void release_barrier_if_full(Machine *machine, Block *block)
+static void release_barrier_if_full(const Target *target, Block *block)
 {
     if (!block->threads_at_barrier || block->threads_at_barrier < block->live_threads)
         return;
     block->threads_at_barrier = 0;
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         if (warp->at_barrier)
-            machine->target->wake(warp->cpu, warp->at_barrier);
+            target->wake(warp->cpu, warp->at_barrier);
         warp->at_barrier = 0;
     }
 }
 
-static void arrive_at_barrier(Machine *machine, Warp *warp, const Event *event)
+void threads_arrive_at_barrier(const Target *target, Engine *engine, Warp *warp, const Event *event)
 {
-    machine->target->proceed(machine_engine(machine, warp), warp->cpu, event->next_pc,
-                             event->path.lanes, 0);
+    target->proceed(engine, warp->cpu, event->next_pc, event->path.lanes, 0);
     warp->at_barrier |= event->path.lanes;
     warp->block->threads_at_barrier += lanes_count(event->path.lanes);
-    release_barrier_if_full(machine, warp->block);
+    release_barrier_if_full(target, warp->block);
+}
+
+void threads_proceed(const Target *target, Engine *engine, Warp *warp, const Event *event,
+                     LaneMask parked, LaneMask ended)
+{
+    target->proceed(engine, warp->cpu, event->next_pc, parked, ended);
+    if (!ended)
+        return;
+    warp->live &= ~ended;
+    warp->block->live_threads -= lanes_count(ended);
+    release_barrier_if_full(target, warp->block);
 }
 
 static void exit_program(Machine *machine)
@@ -44,18 +54,15 @@ static void release_output(Machine *machine, const Warp *warp, LaneMask lanes)
 static void proceed(Machine *machine, Warp *warp, const Event *event, LaneMask parked,
                     LaneMask ended)
 {
-    machine->target->proceed(machine_engine(machine, warp), warp->cpu, event->next_pc, parked,
-                             ended);
+    threads_proceed(machine->target, machine_engine(machine, warp), warp, event, parked, ended);
     if (!ended)
         return;
-    warp->live &= ~ended;
-    warp->block->live_threads -= lanes_count(ended);
     if (machine_is_main(machine, warp)) {
         exit_program(machine);
         return;
     }
-    release_output(machine, warp, ended);
-    release_barrier_if_full(machine, warp->block);
+    if (host_holds_lines(machine->host))
+        release_output(machine, warp, ended);
     progress_thread_ended(&machine->progress);
 }
 
@@ -161,7 +168,7 @@ void threads_handle_event(Machine *machine, Warp *warp, const Event *event)
         proceed(machine, warp, event, 0, event->path.lanes);
         break;
     case EVENT_BARRIER:
-        arrive_at_barrier(machine, warp, event);
+        threads_arrive_at_barrier(machine->target, machine_engine(machine, warp), warp, event);
         break;
     case EVENT_SYSCALL:
         make_calls(machine, warp, event);

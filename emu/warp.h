@@ -23,8 +23,9 @@ typedef struct {
     WarpProgress progress;
 } Warp;
 
+/* Neighbours may be on different host threads, so each has a cache line to itself. */
 struct Block {
-    const Kernel *kernel;
+    _Alignas(64) const Kernel *kernel;
     uint32_t id;
     unsigned slot; /* which of the launch's stacks and shared memory it uses */
     uint32_t live_threads, threads_at_barrier;

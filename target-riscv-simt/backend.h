@@ -6,6 +6,8 @@
 typedef struct {
     unsigned xlen, width;
     const Handlers *const *handlers; /* by Opcode or InternalOpcode */
+    /* Handlers that run both of two neighbouring operations, or NULL. */
+    const Handlers *(*find_pair)(unsigned first, unsigned second);
     /* Issues at least one instruction, or raises an event. Returns how many it issued. */
     Fuel (*run)(Cpu *cpu, Engine *engine, Fuel fuel);
     void (*start_registers)(Cpu *cpu);

@@ -81,6 +81,8 @@ typedef enum {
 typedef enum {
     PATTERN_UNIFORM,
     PATTERN_CONTIGUOUS,
+    PATTERN_UNIFORM_GROUPS, /* as those, within each few lanes: the rows of a 2-D block */
+    PATTERN_CONTIGUOUS_GROUPS,
     PATTERN_SCATTERED,
     PATTERN_STACK_ROW,       /* each lane in its own stack, all at one offset */
     PATTERN_STACK_SCATTERED, /* ... at different offsets */

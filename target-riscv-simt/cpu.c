@@ -72,7 +72,8 @@ void cpu_start(Cpu *cpu, const WarpStart *start)
         memset(cpu->missed, 0, sizeof cpu->missed);
     start_ids(cpu, start);
     memset(cpu->flags, 0, sizeof cpu->flags);
-    cpu_set_frm(cpu, ~(LaneMask)0, kernel->float_mode);
+    if (kernel->float_mode || cpu->not_nearest[ROUND_DYNAMIC])
+        cpu_set_frm(cpu, ~(LaneMask)0, kernel->float_mode);
     cpu->start_registers(cpu);
     if (kernel->main_argv)
         cpu_set_integer(cpu, REG_A1, 0, kernel->main_argv);

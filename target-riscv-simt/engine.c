@@ -32,6 +32,8 @@ Engine *engine_new(const EngineConfig *config)
     engine->host = config->host;
     engine->probes = config->probes;
     engine->counters = config->counters;
+    engine->leader = config->leader ? config->leader : engine;
+    engine->concurrent = config->leader != NULL;
     engine->xlen = program->xlen;
     engine->lanes = config->lanes;
     engine->backend = backend_find(config->simd, program->xlen, config->lanes);
@@ -46,6 +48,7 @@ Engine *engine_new(const EngineConfig *config)
 void engine_free(Engine *engine)
 {
     code_cache_clear(&engine->code);
+    g_mutex_clear(&engine->monitor_lock);
     g_free(engine);
 }
 

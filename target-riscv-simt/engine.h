@@ -35,6 +35,10 @@ struct Engine {
     uint64_t code_version; /* see refresh_code */
     CodeCache code;
 
+    /* Engines that run at the same time all use their leader's monitor, under its lock. */
+    Engine *leader;
+    bool concurrent;
+    GMutex monitor_lock;
     Monitor monitor;
 };
 

@@ -1,13 +1,18 @@
 #include "target-riscv-simt/flow.h"
 
-static Schedule schedule_alone(Path path)
+/* Field by field, or gcc builds a copy on the stack and stalls on reading it back. */
+static void schedule_alone(Schedule *schedule, GuestAddr pc, LaneMask lanes)
 {
-    return (Schedule){.active = path, .limit = UINT64_MAX, .paths = path.lanes != 0};
+    schedule->active.pc = pc;
+    schedule->active.lanes = lanes;
+    schedule->floor = 0;
+    schedule->limit = UINT64_MAX;
+    schedule->paths = lanes != 0;
 }
 
 void flow_start(Cpu *cpu, Path path)
 {
-    cpu->schedule = schedule_alone(path);
+    schedule_alone(&cpu->schedule, path.pc, path.lanes);
     cpu->live = path.lanes;
     cpu->parked = cpu->issuing = 0;
     cpu->parked_count = cpu->arrival_count = 0;
@@ -23,14 +28,14 @@ static void park(Cpu *cpu, Path path)
             return;
         }
     }
-    cpu->parked_paths[cpu->parked_count++] = path;
+    cpu->parked_paths[cpu->parked_count++] = path_read(&path);
 }
 
 void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, LaneMask ended)
 {
     cpu->live &= ~ended;
     if (!cpu->live) {
-        cpu->schedule = schedule_alone((Path){pc, 0});
+        schedule_alone(&cpu->schedule, pc, 0);
         return;
     }
     if (parked)
@@ -44,7 +49,7 @@ void flow_wake(Cpu *cpu, LaneMask lanes)
     cpu->parked &= ~lanes;
     unsigned kept = 0;
     for (unsigned i = 0; i < cpu->parked_count; i++) {
-        Path path = cpu->parked_paths[i];
+        Path path = path_read(&cpu->parked_paths[i]);
         if (path.lanes & lanes)
             cpu->mechanism->wake(cpu, (Path){path.pc, path.lanes & lanes});
         if (path.lanes & ~lanes)

@@ -16,6 +16,7 @@ handler_flags = [
   '-fno-stack-protector',
 ] + cc.get_supported_arguments(
   '-fno-tree-loop-distribute-patterns',  # a row that is copied must stay in vector registers
+  '-Wno-tsan',  # fences order guest memory, which ThreadSanitizer is told to ignore
 )
 # The loops over lanes vectorise only at -O3. Below -O2, inlining alone keeps the stack small.
 optimized = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
@@ -82,6 +83,7 @@ target_sources = files(
 )
 
 target = declare_dependency(
-  link_with: [static_library('target', target_sources, dependencies: emu)] + handler_libraries,
+  link_with: [static_library('target', target_sources, c_args: small_moves, dependencies: emu)]
+    + handler_libraries,
   dependencies: [emu, libm],
 )

@@ -13,12 +13,16 @@ typedef struct {
     Op ops[MAX_OPS]; /* until the end, `refund` counts the instructions issued up to each */
 } Translation;
 
+static Handler *handler_for(const Translation *t, const Handlers *handlers)
+{
+    return t->kind == BLOCK_WHOLE ? handlers->whole : handlers->masked;
+}
+
 static Op *emit(Translation *t, unsigned opcode)
 {
-    const Handlers *handlers = t->engine->backend->handlers[opcode];
     Op *op = &t->ops[t->count++];
     *op = (Op){
-        .run = t->kind == BLOCK_WHOLE ? handlers->whole : handlers->masked,
+        .run = handler_for(t, t->engine->backend->handlers[opcode]),
         .opcode = opcode,
         .pc = t->pc,
         .refund = t->length,
@@ -129,8 +133,9 @@ static unsigned probe_classes(const Insn *insn)
                                              [MEMORY_ATOMIC] = PROBE_LOADS | PROBE_STORES};
     bool may_split = insn_is_branch(insn) || insn->opcode == OP_jalr;
     bool is_fence = insn->opcode == OP_fence || insn->opcode == OP_fence_tso;
+    bool is_system = insn->opcode == OP_ecall || insn->opcode == OP_fence_i;
     return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0) |
-           (is_fence ? PROBE_FENCES : 0);
+           (is_fence ? PROBE_FENCES : 0) | (is_system ? PROBE_SYSTEM : 0);
 }
 
 static ProbedKind probed_kind(const Insn *insn)
@@ -219,6 +224,15 @@ static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
     return last_pc;
 }
 
+static void pair_operations(Translation *t)
+{
+    for (Op *op = t->ops; op + 1 < t->ops + t->count; op++) {
+        const Handlers *pair = t->engine->backend->find_pair(op[0].opcode, op[1].opcode);
+        if (pair)
+            op->run = handler_for(t, pair);
+    }
+}
+
 CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit,
                            size_t *size)
 {
@@ -228,6 +242,7 @@ CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAd
     t.pc = pc;
     t.length = t.count = 0;
     GuestAddr last_pc = translate_instructions(&t, limit);
+    pair_operations(&t);
 
     *size = sizeof(CodeBlock) + t.count * sizeof(Op);
     CodeBlock *block = g_malloc(*size);

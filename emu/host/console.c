@@ -158,6 +158,11 @@ int console_write(Console *console, StreamId id, ThreadId thread, const char *by
     return -stream->error;
 }
 
+bool console_holds_lines(const Console *console)
+{
+    return console->held != 0;
+}
+
 void console_threads_ended(Console *console, ThreadId first, unsigned count)
 {
     for (ThreadId thread = first; console->held > 0 && thread < first + count; thread++) {

@@ -20,6 +20,7 @@ void console_put(Console *console, StreamId id, ThreadId thread, char byte);
 int console_write(Console *console, StreamId id, ThreadId thread, const char *bytes, size_t size);
 
 /* These do the work of the host_ functions of the same names. */
+bool console_holds_lines(const Console *console);
 void console_threads_ended(Console *console, ThreadId first, unsigned count);
 void console_flush(Console *console);
 void console_flush_all(Console *console);

@@ -121,6 +121,11 @@ void host_archive(Host *host, Archive *archive)
     heap_archive(host->heap, archive);
 }
 
+bool host_holds_lines(const Host *host)
+{
+    return console_holds_lines(host->console);
+}
+
 void host_threads_ended(Host *host, ThreadId first, unsigned count)
 {
     if (!host_is_replaying(host))

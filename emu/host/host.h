@@ -46,8 +46,9 @@ bool host_is_replaying(const Host *host);
 /* Saves or loads what the host knows of the guest's memory. Files and output are not included. */
 void host_archive(Host *host, Archive *archive);
 
-/* Passes on the unfinished lines of threads first to first + count - 1, which have ended. Costs
- * one comparison while no thread has such a line. */
+bool host_holds_lines(const Host *host);
+
+/* Passes on the unfinished lines of threads first to first + count - 1, which have ended. */
 void host_threads_ended(Host *host, ThreadId first, unsigned count);
 
 /* Writes out buffered output, but for kernel threads' unfinished lines. */

@@ -39,8 +39,9 @@ void stats_summarize(Machine *machine, double seconds, GString *text)
 {
     const MachineConfig *config = &machine->config;
     Counters sum = total(machine);
-    g_string_append_printf(text, "statistics: %u lanes, %s, %s, %.3f seconds\n", config->lanes,
-                           config->mechanism, config->simd, seconds);
+    g_string_append_printf(text, "statistics: %u lanes, %s, %s, %u job%s, %.3f seconds\n",
+                           config->lanes, config->mechanism, config->simd, config->jobs,
+                           config->jobs > 1 ? "s" : "", seconds);
     summarize_count(text, "main instructions", machine->main_counters.warp_instructions);
     summarize_count(text, "warp instructions", sum.warp_instructions);
     summarize_count(text, "thread instructions", sum.thread_instructions);
@@ -95,8 +96,9 @@ void stats_to_json(Machine *machine, double seconds, GString *text)
 {
     const MachineConfig *config = &machine->config;
     Counters sum = total(machine);
-    json_t *root = json_pack("{si si ss ss si}", "format", STATS_FORMAT, "lanes", config->lanes,
-                             "reconverge", config->mechanism, "simd", config->simd, "jobs", 1);
+    json_t *root =
+        json_pack("{si si ss ss si}", "format", STATS_FORMAT, "lanes", config->lanes, "reconverge",
+                  config->mechanism, "simd", config->simd, "jobs", config->jobs);
     set_count(root, "main_instructions", machine->main_counters.warp_instructions);
     set_counters(root, machine, &sum, seconds);
 

@@ -130,7 +130,8 @@ static Fuel run_warp(Cpu *cpu, Engine *engine, Fuel fuel)
         const bool whole = true;                                                                   \
         return call;                                                                               \
     }                                                                                              \
-    static const Handlers name##_handlers = {.masked = name##_masked, .whole = name##_whole};
+    static const Handlers name##_handlers = {.masked = LANES == 1 ? name##_whole : name##_masked,  \
+                                             .whole = name##_whole};
 
 /* The same for an instruction that is too heavy to gain from a second copy. */
 #define DEFINE_HANDLER(name, call)                                                                 \

@@ -1,6 +1,7 @@
 /* The engine's handlers. The build compiles this file once per back end, with XLEN, LANES,
  * SIMD_HEADER and BACKEND_SYMBOL set. */
 #include "target-riscv-simt/engine/shapes_atomic.h"
+#include "target-riscv-simt/engine/shapes_collective.h"
 #include "target-riscv-simt/engine/shapes_control.h"
 #include "target-riscv-simt/engine/shapes_float.h"
 
@@ -16,6 +17,9 @@
 #define INSN(name, pattern, operands, xlens, shape, ...)                                           \
     ONLY_ON_##xlens(SHAPE_##shape(op_##name, __VA_ARGS__))
 #include "target-riscv-simt/isa/insns.def"
+
+/* Pairs are made of those handlers. */
+#include "target-riscv-simt/engine/pairs.h"
 
 static Fuel step_mechanism(OP_PARAMS)
 {
@@ -106,6 +110,7 @@ const Backend BACKEND_SYMBOL = {
     .xlen = XLEN,
     .width = LANES,
     .handlers = handlers,
+    .find_pair = find_pair,
     .run = run_warp,
     .start_registers = start_registers,
 };

@@ -6,8 +6,9 @@
 
 enum {
     WORD = sizeof(xreg),
-    RUNS_PER_EXAMINATION =
-        64, /* the scattered handlers take any addresses, so look up now and then */
+    GROUP = 8,
+    /* The scattered handlers take any addresses, so they look for a better pattern now and then. */
+    RUNS_PER_EXAMINATION = 64,
 };
 
 ALWAYS_INLINE xreg address_in(const Op *op, Cpu *cpu, size_t lane)
@@ -53,6 +54,27 @@ ALWAYS_INLINE bool is_contiguous(const Op *op, Cpu *cpu, unsigned size)
 ALWAYS_INLINE bool is_scattered(const Op *op, Cpu *cpu)
 {
     return IN_ACTIVE_LANES(cpu, lane, in_window(op, address_in(op, cpu, lane)));
+}
+
+/* Whether in a full warp each address is `step` above the one before, but for each group's first.
+ */
+ALWAYS_INLINE bool is_grouped(const Op *op, Cpu *cpu, unsigned step)
+{
+    if (LANES < GROUP || active_lanes(cpu) != ALL_LANES)
+        return false;
+    const Row *base = integer_row(cpu, op->rs1);
+    xreg differences[GROUP] = {0}, any = 0;
+    bool allowed = true;
+    _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
+    {
+        xreg start = base->x[first], offset = start + (xreg)op->immediate - (xreg)op->window.start;
+        allowed &=
+            offset < (xreg)op->window.size && (xreg)op->window.size - offset > (GROUP - 1) * step;
+        _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++) differences[lane] |=
+            (base->x[first + lane] - lane_numbers.x[lane] * step) ^ start;
+    }
+    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++) any |= differences[lane];
+    return allowed && !any;
 }
 
 ALWAYS_INLINE xreg stack_offset_in(const Op *op, Cpu *cpu, size_t lane)
@@ -109,6 +131,10 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, Engine *engine, unsigned per
         return PATTERN_UNIFORM;
     if (is_contiguous(op, cpu, op->size))
         return PATTERN_CONTIGUOUS;
+    if (permissions == ACCESS_READ && is_grouped(op, cpu, 0))
+        return PATTERN_UNIFORM_GROUPS;
+    if (is_grouped(op, cpu, op->size))
+        return PATTERN_CONTIGUOUS_GROUPS;
     return is_scattered(op, cpu) ? PATTERN_SCATTERED : PATTERN_COUNT;
 }
 
@@ -120,6 +146,8 @@ OUT_OF_LINE Fuel choose_pattern(OP_PARAMS)
     if (pattern == PATTERN_COUNT)
         return run_helper(OP_ARGS, access_execute);
     op->countdown = RUNS_PER_EXAMINATION;
-    op->run = handlers->patterns[pattern];
-    return op->run(OP_ARGS);
+    if (LANES > 1 ||
+        pattern != PATTERN_UNIFORM) /* else it may be the first of a pair, and stays so */
+        op->run = handlers->patterns[pattern];
+    return handlers->patterns[pattern](OP_ARGS);
 }

@@ -11,20 +11,53 @@ ALWAYS_INLINE xreg update(uint8_t *place, xreg operand, unsigned size, IntegerSe
     return old;
 }
 
-/* For addresses that do not all lie in one region. */
-OUT_OF_LINE Fuel atomic_anywhere(OP_PARAMS, IntegerSemantics *semantics)
+/* The first of `lanes`, and those that follow it at the same address. */
+ALWAYS_INLINE LaneMask lanes_at_one_place(const Row *addresses, LaneMask lanes)
+{
+    LaneMask rest = lanes;
+    while (rest && addresses->x[lanes_first(rest)] == addresses->x[lanes_first(lanes)])
+        rest &= rest - 1;
+    return lanes & ~rest;
+}
+
+/* For addresses that do not all lie in one region, or that other host threads may use. Neighbouring
+ * lanes at one address need only one of the host's atomic operations, which are slow. */
+OUT_OF_LINE bool update_anywhere(Op *op, Cpu *cpu, Engine *engine, IntegerSemantics *semantics,
+                                 bool checked)
 {
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
-    if (!access_check_atomic(op, cpu, engine, ACCESS_READ | ACCESS_WRITE))
-        return fuel + op->refund;
+    if (!checked && !access_check_atomic(op, cpu, engine, ACCESS_READ | ACCESS_WRITE))
+        return false;
     move_window(op, cpu, engine, ACCESS_READ | ACCESS_WRITE);
-    const Row *operands = integer_row(cpu, op->rs2);
-    FOR_EACH_LANE (lane, active_lanes(cpu)) {
-        uint8_t *place = memory_locate(engine->memory, address_in(op, cpu, lane));
-        integer_row(cpu, op->rd)->x[lane] = update(place, operands->x[lane], op->size, semantics);
+    const Row *addresses = integer_row(cpu, op->rs1), *operands = integer_row(cpu, op->rs2);
+    for (LaneMask left = active_lanes(cpu), lanes; left; left &= ~lanes) {
+        lanes = lanes_at_one_place(addresses, left);
+        xreg address = addresses->x[lanes_first(lanes)], results[LANES];
+        uint8_t *place = checked ? engine->flat + address : memory_locate(engine->memory, address);
+        uint64_t old, new;
+        do {
+            old = new = op->size == 4 ? *(volatile uint32_t *)place : *(volatile uint64_t *)place;
+            FOR_EACH_LANE (lane, lanes)
+                results[lane] = update((uint8_t *)&new, operands->x[lane], op->size, semantics);
+        } while (!host_word_swap(place, op->size, old, new));
+        FOR_EACH_LANE (lane, lanes)
+            integer_row(cpu, op->rd)->x[lane] = results[lane];
     }
-    return run_next(OP_ARGS);
+    return true;
+}
+
+OUT_OF_LINE Fuel atomic_anywhere(OP_PARAMS, IntegerSemantics *semantics, bool checked)
+{
+    return update_anywhere(op, cpu, engine, semantics, checked) ? run_next(OP_ARGS)
+                                                                : fuel + op->refund;
+}
+
+/* A block's shared memory is used by one host thread only. */
+ALWAYS_INLINE bool window_is_private(const Op *op, const Engine *engine)
+{
+    return !engine->concurrent ||
+           op->window.start - memory_shared_start(engine->memory) < MEMORY_SHARED_SPAN;
 }
 
 ALWAYS_INLINE Fuel shape_atomic(OP_PARAMS, unsigned size, IntegerSemantics *semantics)
@@ -32,7 +65,9 @@ ALWAYS_INLINE Fuel shape_atomic(OP_PARAMS, unsigned size, IntegerSemantics *sema
     const Row *addresses = integer_row(cpu, op->rs1), *operands = integer_row(cpu, op->rs2);
     if (unlikely(!IN_ACTIVE_LANES(
             cpu, lane, in_window(op, addresses->x[lane]) & (addresses->x[lane] % size == 0))))
-        return atomic_anywhere(OP_ARGS, semantics);
+        return atomic_anywhere(OP_ARGS, semantics, false);
+    if (unlikely(!window_is_private(op, engine)))
+        return atomic_anywhere(OP_ARGS, semantics, true);
     Row *result = integer_row(cpu, op->rd);
     uint8_t *flat = engine->flat;
     IN_EACH_ACTIVE_LANE(cpu, lane,

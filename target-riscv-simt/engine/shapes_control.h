@@ -21,12 +21,16 @@ OUT_OF_LINE Fuel split(OP_PARAMS, LaneMask taken)
     return run_active_path(cpu, engine, fuel);
 }
 
-ALWAYS_INLINE Fuel shape_branch(OP_PARAMS, IntegerSemantics *condition, bool whole)
+ALWAYS_INLINE LaneMask lanes_taking(const Op *op, Cpu *cpu, IntegerSemantics *condition)
 {
     const Row *a = integer_row(cpu, op->rs1), *b = integer_row(cpu, op->rs2);
-    LaneMask active = active_lanes(cpu);
-    LaneMask taken =
-        active & LANES_WHERE(lane, sizeof(xreg), condition(a->x[lane], b->x[lane]) != 0);
+    return active_lanes(cpu) &
+           LANES_WHERE(lane, sizeof(xreg), condition(a->x[lane], b->x[lane]) != 0);
+}
+
+ALWAYS_INLINE Fuel shape_branch(OP_PARAMS, IntegerSemantics *condition, bool whole)
+{
+    LaneMask active = active_lanes(cpu), taken = lanes_taking(op, cpu, condition);
     if (!taken)
         return run_next(OP_ARGS);
     if (taken == active)
@@ -36,12 +40,8 @@ ALWAYS_INLINE Fuel shape_branch(OP_PARAMS, IntegerSemantics *condition, bool who
 
 ALWAYS_INLINE void write_link(const Op *op, Cpu *cpu, bool whole)
 {
-    if (LANES > 1 && op->rd == ROW_SINK)
-        return;
-    Row link;
-    FOR_ALL_LANES (lane)
-        link.x[lane] = (xreg)op_next_pc(op, XLEN);
-    row_commit(cpu, integer_row(cpu, op->rd), &link, sizeof(xreg), whole);
+    if (LANES == 1 || op->rd != ROW_SINK)
+        broadcast(cpu, op->rd, (xreg)op_next_pc(op, XLEN), whole);
 }
 
 ALWAYS_INLINE Fuel shape_jump(OP_PARAMS, bool whole)
@@ -93,9 +93,11 @@ ALWAYS_INLINE Fuel shape_jump_indirect(OP_PARAMS, bool whole)
     return jump_to(OP_ARGS, target, true, whole);
 }
 
-/* The lanes of a warp run on one host thread, and other warps see their accesses in order. */
+/* Warps on one host thread see each other's accesses in order anyway. */
 ALWAYS_INLINE Fuel shape_fence(OP_PARAMS)
 {
+    if (engine->concurrent)
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
     return run_next(OP_ARGS);
 }
 

@@ -41,18 +41,29 @@ ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, Access a
     unit_write(to, access.size, row_get(source, register_unit(access), lane));
 }
 
-ALWAYS_INLINE Fuel loaded(OP_PARAMS, Access access)
+ALWAYS_INLINE void note_load(const Op *op, Cpu *cpu, Access access)
 {
     if (access.value == FLOATING)
         float_bits_written(cpu, op->rd, access.size);
+}
+
+ALWAYS_INLINE Fuel loaded(OP_PARAMS, Access access)
+{
+    note_load(op, cpu, access);
     return run_next(OP_ARGS);
+}
+
+ALWAYS_INLINE void commit_load(const Op *op, Cpu *cpu, const Row *result, Access access)
+{
+    row_commit(cpu, load_destination(op, cpu, access), result, register_unit(access),
+               is_whole(cpu));
+    note_load(op, cpu, access);
 }
 
 ALWAYS_INLINE Fuel finish_load(OP_PARAMS, const Row *result, Access access)
 {
-    row_commit(cpu, load_destination(op, cpu, access), result, register_unit(access),
-               is_whole(cpu));
-    return loaded(OP_ARGS, access);
+    commit_load(op, cpu, result, access);
+    return run_next(OP_ARGS);
 }
 
 /* FOR_EACH_LANE over the active lanes, unrolled for a full warp. */
@@ -66,25 +77,36 @@ ALWAYS_INLINE Fuel finish_load(OP_PARAMS, const Row *result, Access access)
         }                                                                                          \
     } while (0)
 
-ALWAYS_INLINE Fuel load_uniform(OP_PARAMS, Access access)
+ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, const Engine *engine, Access access)
 {
     if (unlikely(!is_uniform(op, cpu)))
-        return choose_pattern(OP_ARGS);
+        return false;
     const uint8_t *from = engine->flat + first_address(op, cpu);
     Row result;
     FOR_ALL_LANES (lane)
         load_lane(&result, lane, from, access);
-    return finish_load(OP_ARGS, &result, access);
+    commit_load(op, cpu, &result, access);
+    return true;
+}
+
+ALWAYS_INLINE bool try_store_uniform(const Op *op, Cpu *cpu, const Engine *engine, Access access)
+{
+    if (unlikely(!is_uniform(op, cpu)))
+        return false;
+    const Row *source = store_source(op, cpu, access);
+    store_lane(engine->flat + first_address(op, cpu), source, lanes_last(active_lanes(cpu)),
+               access);
+    return true;
+}
+
+ALWAYS_INLINE Fuel load_uniform(OP_PARAMS, Access access)
+{
+    return try_load_uniform(op, cpu, engine, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
 }
 
 ALWAYS_INLINE Fuel store_uniform(OP_PARAMS, Access access)
 {
-    if (unlikely(!is_uniform(op, cpu)))
-        return choose_pattern(OP_ARGS);
-    const Row *source = store_source(op, cpu, access);
-    store_lane(engine->flat + first_address(op, cpu), source, lanes_last(active_lanes(cpu)),
-               access);
-    return run_next(OP_ARGS);
+    return try_store_uniform(op, cpu, engine, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
 }
 
 ALWAYS_INLINE Fuel load_contiguous(OP_PARAMS, Access access)
@@ -111,6 +133,51 @@ ALWAYS_INLINE Fuel store_contiguous(OP_PARAMS, Access access)
     } else {
         FOR_EACH_LANE (lane, active_lanes(cpu))
             store_lane(to + lane * access.size, source, lane, access);
+    }
+    return run_next(OP_ARGS);
+}
+
+/* `step` is 0 or the size of the access. */
+ALWAYS_INLINE Fuel load_groups(OP_PARAMS, Access access, unsigned step)
+{
+    if (unlikely(!is_grouped(op, cpu, step)))
+        return choose_pattern(OP_ARGS);
+    Row result;
+    _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
+    {
+        const uint8_t *from = engine->flat + address_in(op, cpu, first);
+        _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++)
+            load_lane(&result, first + lane, from + lane * step, access);
+    }
+    return finish_load(OP_ARGS, &result, access);
+}
+
+ALWAYS_INLINE Fuel load_uniform_groups(OP_PARAMS, Access access)
+{
+    return load_groups(OP_ARGS, access, 0);
+}
+
+ALWAYS_INLINE Fuel load_contiguous_groups(OP_PARAMS, Access access)
+{
+    return load_groups(OP_ARGS, access, access.size);
+}
+
+/* Lanes that share an address are rare among stores. */
+ALWAYS_INLINE Fuel store_uniform_groups(OP_PARAMS, Access access G_GNUC_UNUSED)
+{
+    return choose_pattern(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel store_contiguous_groups(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_grouped(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    const Row *source = store_source(op, cpu, access);
+    _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
+    {
+        uint8_t *to = engine->flat + address_in(op, cpu, first);
+        _Pragma("GCC ivdep") _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++)
+            store_lane(to + lane * access.size, source, first + lane, access);
     }
     return run_next(OP_ARGS);
 }
@@ -229,18 +296,22 @@ ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
         return direction##_##pattern(OP_ARGS, name##_handlers.access);                             \
     }
 
+/* A lone thread's access is nearly always uniform, so it begins with that handler. */
 #define DEFINE_ACCESS_HANDLERS(name, direction, ...)                                               \
-    static Handler name##_uniform, name##_contiguous, name##_scattered, name##_stack_row,          \
-        name##_stack_scattered;                                                                    \
+    static Handler name##_uniform, name##_contiguous, name##_uniform_groups,                       \
+        name##_contiguous_groups, name##_scattered, name##_stack_row, name##_stack_scattered;      \
     static const Handlers name##_handlers = {                                                      \
-        .masked = choose_pattern,                                                                  \
-        .whole = choose_pattern,                                                                   \
-        .patterns = {name##_uniform, name##_contiguous, name##_scattered, name##_stack_row,        \
+        .masked = LANES == 1 ? name##_uniform : choose_pattern,                                    \
+        .whole = LANES == 1 ? name##_uniform : choose_pattern,                                     \
+        .patterns = {name##_uniform, name##_contiguous, name##_uniform_groups,                     \
+                     name##_contiguous_groups, name##_scattered, name##_stack_row,                 \
                      name##_stack_scattered},                                                      \
         .access = {__VA_ARGS__},                                                                   \
     };                                                                                             \
     DEFINE_PATTERN_HANDLER(name, direction, uniform)                                               \
     DEFINE_PATTERN_HANDLER(name, direction, contiguous)                                            \
+    DEFINE_PATTERN_HANDLER(name, direction, uniform_groups)                                        \
+    DEFINE_PATTERN_HANDLER(name, direction, contiguous_groups)                                     \
     DEFINE_PATTERN_HANDLER(name, direction, scattered)                                             \
     DEFINE_PATTERN_HANDLER(name, direction, stack_row)                                             \
     DEFINE_PATTERN_HANDLER(name, direction, stack_scattered)

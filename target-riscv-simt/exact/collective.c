@@ -1,5 +1,7 @@
 /* Votes and shuffles. Lanes arrive in groups and are parked until all their live members have come
  * to the same operation, at any address. Their operands wait in their registers meanwhile. */
+#include "target-riscv-simt/exact/collective.h"
+
 #include "target-riscv-simt/exact/exact.h"
 #include "target-riscv-simt/flow.h"
 
@@ -41,11 +43,6 @@ typedef struct {
     uint64_t values[MAX_LANES];
 } Contributions;
 
-static bool is_shuffle(unsigned opcode)
-{
-    return opcode >= OP_simt_shfl && opcode <= OP_simt_shfl_xor;
-}
-
 static void contribute(const Cpu *cpu, const Arrival *arrival, Contributions *all)
 {
     if (is_shuffle(arrival->opcode)) {
@@ -55,20 +52,6 @@ static void contribute(const Cpu *cpu, const Arrival *arrival, Contributions *al
     } else if (arrival->opcode != OP_simt_sync) {
         FOR_EACH_LANE (lane, arrival->lanes & all->members)
             all->votes |= (LaneMask)(cpu_integer(cpu, arrival->rs1, lane) != 0) << lane;
-    }
-}
-
-static uint64_t shuffle_source(unsigned opcode, uint64_t lane, uint32_t operand)
-{
-    switch (opcode) {
-    case OP_simt_shfl_up:
-        return lane - operand;
-    case OP_simt_shfl_down:
-        return lane + operand;
-    case OP_simt_shfl_xor:
-        return lane ^ operand;
-    default:
-        return operand;
     }
 }
 
@@ -84,7 +67,7 @@ static void deliver(Cpu *cpu, const Arrival *arrival, const Contributions *all)
     } else if (arrival->opcode == OP_simt_ballot) {
         cpu_set_mask(cpu, arrival->rd, arrival->lanes, all->votes);
     } else if (arrival->opcode != OP_simt_sync) {
-        bool result = arrival->opcode == OP_simt_any ? all->votes != 0 : all->votes == all->members;
+        uint64_t result = vote_result(arrival->opcode, all->votes, all->members);
         FOR_EACH_LANE (lane, arrival->lanes)
             cpu_set_integer(cpu, arrival->rd, lane, result);
     }

@@ -26,6 +26,14 @@ Helper csr_execute;
 Helper access_execute, access_check_new_frame;
 bool access_check_atomic(const Op *op, Cpu *cpu, Engine *engine, unsigned permissions);
 
+/* Replaces a word of 4 or 8 bytes if it still holds `old`, atomically on the host. */
+static inline bool host_word_swap(void *place, unsigned size, uint64_t old, uint64_t new)
+{
+    return size == 4
+               ? __sync_bool_compare_and_swap((uint32_t *)place, (uint32_t)old, (uint32_t) new)
+               : __sync_bool_compare_and_swap((uint64_t *)place, old, new);
+}
+
 /* reservation.c */
 Helper reservation_load, reservation_store;
 /* The active lanes in which a store-conditional with this operation's base would succeed. */

@@ -5,7 +5,19 @@
 static ConditionalStore *last_conditional_store(Engine *engine, GuestAddr address)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    return &engine->monitor.stores[address * golden_ratio >> (64 - CONDITIONAL_STORE_BITS)];
+    return &engine->leader->monitor.stores[address * golden_ratio >> (64 - CONDITIONAL_STORE_BITS)];
+}
+
+static void lock_monitor(Engine *engine)
+{
+    if (engine->concurrent)
+        g_mutex_lock(&engine->leader->monitor_lock);
+}
+
+static void unlock_monitor(Engine *engine)
+{
+    if (engine->concurrent)
+        g_mutex_unlock(&engine->leader->monitor_lock);
 }
 
 static uint64_t read_word(const Op *op, const Engine *engine, GuestAddr address)
@@ -18,12 +30,14 @@ bool reservation_load(const Op *op, Cpu *cpu, Engine *engine)
 {
     if (!access_check_atomic(op, cpu, engine, ACCESS_READ))
         return false;
+    lock_monitor(engine);
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
         GuestAddr address = cpu_integer(cpu, op->rs1, lane);
         uint64_t value = read_word(op, engine, address);
-        cpu->reservations[lane] = (Reservation){address, value, engine->monitor.clock};
+        cpu->reservations[lane] = (Reservation){address, value, engine->leader->monitor.clock};
         cpu_set_integer(cpu, op->rd, lane, value);
     }
+    unlock_monitor(engine);
     cpu->reserving |= cpu->schedule.active.lanes;
     return true;
 }
@@ -59,8 +73,13 @@ static bool store_conditionally(const Op *op, Cpu *cpu, Engine *engine, unsigned
         return false;
     GuestAddr address = cpu->reservations[lane].address;
     uint64_t value = cpu_integer(cpu, op->rs2, lane);
-    memory_poke(engine->memory, address, &value, op->size);
-    *last_conditional_store(engine, address) = (ConditionalStore){address, ++engine->monitor.clock};
+    if (!engine->concurrent)
+        memory_poke(engine->memory, address, &value, op->size);
+    else if (!host_word_swap(memory_locate(engine->memory, address), op->size,
+                             cpu->reservations[lane].value, value))
+        return false;
+    *last_conditional_store(engine, address) =
+        (ConditionalStore){address, ++engine->leader->monitor.clock};
     return true;
 }
 
@@ -68,8 +87,10 @@ bool reservation_store(const Op *op, Cpu *cpu, Engine *engine)
 {
     if (!access_check_atomic(op, cpu, engine, ACCESS_READ | ACCESS_WRITE))
         return false;
+    lock_monitor(engine);
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes)
         cpu_set_integer(cpu, op->rd, lane, !store_conditionally(op, cpu, engine, lane));
+    unlock_monitor(engine);
     cpu->reserving &= ~cpu->schedule.active.lanes;
     return true;
 }

@@ -61,7 +61,7 @@ static inline LaneMask take_lanes_at(PathList *list, GuestAddr pc)
         if (found.pc != pc)
             continue;
         for (list->count--; i < list->count; i++)
-            list->entries[i] = list->entries[i + 1];
+            ranked_path_copy(&list->entries[i], &list->entries[i + 1]);
         return found.lanes;
     }
     return 0;
@@ -81,20 +81,48 @@ static void start(Cpu *cpu)
     state->levels.at[0] = (Level){0, cpu->schedule.active.lanes};
 }
 
-static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
+/* The commonest step: a branch sends some lanes ahead, no further than the next waiting path, and
+ * the others run on. With all lanes at one depth, the list stays in order. */
+static inline bool split_in_order(State *state, Schedule *schedule, const Path sides[2])
+{
+    PathList *list = &state->waiting;
+    bool swapped = sides[0].pc > sides[1].pc;
+    Path lower = path_read(&sides[swapped]), upper = path_read(&sides[!swapped]);
+    if (state->levels.count > 1 || upper.pc > schedule->limit)
+        return false;
+    if (upper.pc == schedule->limit) {
+        list->entries[list->count - 1].path.lanes |= upper.lanes;
+    } else {
+        path_list_insert(list, upper, state->levels.at[0].depth);
+        schedule->limit = upper.pc;
+        schedule->paths++;
+    }
+    schedule->active.pc = lower.pc;
+    schedule->active.lanes = lower.lanes;
+    return true;
+}
+
+static __attribute__((noinline)) void rearrange(Cpu *cpu, const Path *next, unsigned count,
+                                                int calls)
 {
     State *state = cpu_mechanism_state(cpu);
     if (calls)
         change_depth(&state->levels, cpu->schedule.active.lanes, calls);
     for (unsigned i = 0; i < count; i++)
-        place(state, next[i]);
+        place(state, path_read(&next[i]));
     path_list_elect(&state->waiting, &cpu->schedule);
+}
+
+static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
+{
+    if (count != 2 || calls || !split_in_order(cpu_mechanism_state(cpu), &cpu->schedule, next))
+        rearrange(cpu, next, count, calls);
 }
 
 static void wake(Cpu *cpu, Path woken)
 {
-    Path paths[] = {woken, cpu->schedule.active};
-    step(cpu, paths, cpu->schedule.active.lanes ? 2 : 1, 0);
+    Path paths[] = {path_read(&woken), path_read(&cpu->schedule.active)};
+    rearrange(cpu, paths, cpu->schedule.active.lanes ? 2 : 1, 0);
 }
 
 static void list_waiting(const Cpu *cpu, Path *paths)

@@ -15,6 +15,12 @@ typedef struct {
     unsigned paths; /* runnable ones, the active one too */
 } Schedule;
 
+/* By fields: one wide load of what was just stored in pieces would stall the host. */
+static inline Path path_read(const Path *path)
+{
+    return (Path){path->pc, path->lanes};
+}
+
 typedef struct {
     const char *name;
     size_t state_size;

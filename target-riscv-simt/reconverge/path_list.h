@@ -19,11 +19,18 @@ static inline bool path_precedes(const RankedPath *a, Path b, int64_t b_rank)
     return a->rank != b_rank ? a->rank > b_rank : a->path.pc < b.pc;
 }
 
+static inline void ranked_path_copy(RankedPath *to, const RankedPath *from)
+{
+    to->path.pc = from->path.pc;
+    to->path.lanes = from->path.lanes;
+    to->rank = from->rank;
+}
+
 static inline void path_list_insert(PathList *list, Path path, int64_t rank)
 {
     RankedPath *slot = &list->entries[list->count++];
     for (; slot > list->entries && path_precedes(slot - 1, path, rank); slot--)
-        slot[0] = slot[-1];
+        ranked_path_copy(slot, slot - 1);
     *slot = (RankedPath){path, rank};
 }
 
@@ -31,7 +38,7 @@ static inline void path_list_insert(PathList *list, Path path, int64_t rank)
 static inline void path_list_elect(PathList *list, Schedule *schedule)
 {
     schedule->paths = list->count;
-    schedule->active = list->count ? list->entries[--list->count].path : (Path){0, 0};
+    schedule->active = list->count ? path_read(&list->entries[--list->count].path) : (Path){0, 0};
 
     GuestAddr floor = 0, limit = UINT64_MAX;
     for (unsigned i = 0; i < list->count; i++) {

@@ -1,5 +1,6 @@
 """What the options cost or gain. Each function yields rows of (what, figure), for RV32."""
 
+import json
 import re
 import statistics
 import time
@@ -74,3 +75,62 @@ def gdb(repeats):
     seconds = gdb_seconds(repeats, ["tbreak kernel", "continue", interrupt, "continue", answer],
                           launches(1, 8000000, 256))
     yield "Ctrl-C to the prompt, with 2,048 threads listed", f"{seconds:.3f} s"
+
+
+def seconds_with(repeats, name, *option_lists):
+    program = workloads.build_for_rvsimt(name, 32)
+    return best_seconds(repeats, *(rvsimt(*options, program) for options in option_lists))
+
+
+def mean_gain(repeats, names, old, new):
+    times = [seconds_with(repeats, name, old, new) for name in names]
+    return f"{statistics.geometric_mean(before / after for before, after in times):.2f}"
+
+
+def statistics_of(*arguments):
+    path = support.scratch_path("stats.json")
+    support.run(*rvsimt(f"--stats={path}", *arguments))
+    return json.loads(path.read_text())
+
+
+@feature
+def widths(repeats):
+    back_ends = support.back_ends()
+    for best, other in zip(back_ends, back_ends[1:]):
+        yield (f"speed of --simd {other} against {best}",
+               mean_gain(repeats, SPMD, ["--simd", best], ["--simd", other]))
+    converged = ("saxpy", "sgemm", "nbody", "hash", "histogram")
+    yield "speed of --lanes 64 against 32, converged code", mean_gain(repeats, converged, [], ["--lanes", 64])
+
+    def cost(name, lanes):
+        runs = [statistics_of("--lanes", lanes, workloads.build_for_rvsimt(name, 32)) for _ in range(repeats)]
+        return min(run["seconds"] / run["warp_instructions"] for run in runs)
+
+    ratios = [cost(name, 4) / cost(name, 32) for name in workloads.GROUPS["float"]]
+    yield "time per warp instruction, --lanes 4 against 32", f"{statistics.geometric_mean(ratios):.2f}"
+
+
+@feature
+def jobs(repeats):
+    for name in ("spmv", "hash", "sort", "tiled", "automaton", "histogram"):
+        yield f"speed of --jobs 2 against 1, {name}", mean_gain(repeats, [name], [], ["--jobs", 2])
+
+
+def peak_megabytes(command):
+    """A child of Python's would start with Python's own peak."""
+    return int(support.run("time", "-f", "%M", *command).stderr) / 1024
+
+
+@feature
+def scale(repeats):
+    yield "a small program, start to end", f"{best_seconds(10 * repeats, rvsimt(*launches(1, 1, 32)))[0] * 1e3:.1f} ms"
+    for count in (1, 2):
+        [seconds] = best_seconds(repeats, rvsimt("--jobs", count, *launches(500000, 2, 32)))
+        yield f"a launch of two empty warps, --jobs {count}", f"{seconds * 2:.2f} us"
+    ten, hundred = best_seconds(repeats, *(rvsimt(*launches(1, n, 250)) for n in (40000, 400000)))
+    yield "time of 100 million threads against 10 million", f"{hundred / ten:.1f}"
+    small, large = (peak_megabytes(rvsimt(*launches(1, n, 250))) for n in (4000, 400000))
+    yield "peak memory for 1 and 100 million threads", f"{small:.1f} and {large:.1f} MB"
+    shuffles = support.compile_hosted(workloads.FOLDER / "shuffles.c")
+    [seconds] = best_seconds(repeats, rvsimt(shuffles, 1000000))
+    yield "a shuffle or vote, with its loop", f"{seconds / 6 * 1e3:.0f} ns"

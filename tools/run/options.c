@@ -7,7 +7,7 @@
 
 #include "emu/error.h"
 
-enum { MAX_JOBS = 64, MAX_MIB = 1 << 20, DEFAULT_HISTORY_MIB = 512 };
+enum { MAX_MIB = 1 << 20, DEFAULT_HISTORY_MIB = 512 };
 
 typedef struct Option Option;
 

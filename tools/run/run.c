@@ -1,6 +1,7 @@
 #include "tools/run/run.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "emu/diagnostics/diagnostics.h"
@@ -13,6 +14,18 @@ enum {
     TICK_MICROSECONDS = 100000,
 };
 
+/* What watches a run needs it to go in one order. */
+static unsigned count_jobs(const Options *options)
+{
+    cpu_set_t usable;
+    if (options->gdb_where || options->trace_path || options->check || options->report_path ||
+        options->timing || options->max_instructions != UINT64_MAX)
+        return 1;
+    if (options->jobs)
+        return options->jobs;
+    return sched_getaffinity(0, sizeof usable, &usable) ? 1 : MIN(CPU_COUNT(&usable), MAX_JOBS);
+}
+
 static Machine *new_machine(const Options *options, char *const *argv, GError **error)
 {
     bool gdb_has_stdio = g_strcmp0(options->gdb_where, "stdio") == 0;
@@ -24,6 +37,7 @@ static Machine *new_machine(const Options *options, char *const *argv, GError **
             .lanes = options->lanes,
             .boot_warps = options->warps,
             .quantum = options->quantum,
+            .jobs = count_jobs(options),
             .yield = !options->no_yield,
             .debugged = options->gdb_where != NULL,
             .argv = argv,
