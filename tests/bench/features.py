@@ -112,8 +112,13 @@ def widths(repeats):
 
 @feature
 def jobs(repeats):
+    """Two runs side by side show what the host's second core is worth."""
     for name in ("spmv", "hash", "sort", "tiled", "automaton", "histogram"):
-        yield f"speed of --jobs 2 against 1, {name}", mean_gain(repeats, [name], [], ["--jobs", 2])
+        one = rvsimt(workloads.build_for_rvsimt(name, 32))
+        side_by_side = ["sh", "-c", '"$@" & "$@"; wait', "sh", *one]
+        alone, shared, apart = best_seconds(2 * repeats, one, [*one[:-1], "--jobs", 2, one[-1]], side_by_side)
+        yield (f"speed of --jobs 2 against 1, {name}",
+               f"{alone / shared:.2f} (two processes: {2 * alone / apart:.2f})")
 
 
 def peak_megabytes(command):

@@ -22,8 +22,9 @@ OPTIMISATION = ("-O2", "-fno-reorder-blocks", "-fno-thread-jumps")
 
 @functools.cache
 def _guest_object(name, xlen):
-    """Both emulators run this very object."""
-    return support.compile_hosted(FOLDER / f"{name}.c", "-c", *OPTIMISATION, xlen=xlen)
+    """Both emulators run this very object. `name` may also be a source's path."""
+    source = name if isinstance(name, Path) else FOLDER / f"{name}.c"
+    return support.compile_hosted(source, "-c", "-I", FOLDER, *OPTIMISATION, xlen=xlen)
 
 
 def build_for_rvsimt(name, xlen):
