@@ -18,6 +18,16 @@ const char *debuginfo_function(DebugInfo *info, GuestAddr pc);
  * those of <simt.h> are, counts as its caller's line. */
 const char *debuginfo_location(DebugInfo *info, GuestAddr pc);
 
+/* The line of debuginfo_location, for those who want to read it. The strings are not escaped. */
+typedef struct {
+    const char *file;   /* NULL if the line is unknown */
+    const char *folder; /* in which it was compiled, or NULL */
+    unsigned line;
+    bool library;
+} SourceLine;
+
+SourceLine debuginfo_source_line(DebugInfo *info, GuestAddr pc);
+
 /* "name" or "name+8" for an address within a variable or function, else NULL. */
 const char *debuginfo_symbol(DebugInfo *info, GuestAddr address);
 

@@ -17,6 +17,7 @@ void launch_init(Launch *launch)
 
 void launch_clear(Launch *launch)
 {
+    g_clear_pointer(&launch->counters.branch_costs, g_hash_table_unref);
     g_byte_array_unref(launch->tls_image);
     g_ptr_array_unref(launch->tallies);
     g_hash_table_unref(launch->tallies_by_entry);
@@ -29,6 +30,15 @@ void counters_add(Counters *sum, const Counters *more)
     sum->splits += more->splits;
     sum->merges += more->merges;
     sum->max_paths = MAX(sum->max_paths, more->max_paths);
+    sum->max_depth = MAX(sum->max_depth, more->max_depth);
+}
+
+void counters_move(Counters *sum, Counters *more)
+{
+    counters_add(sum, more);
+    if (sum->branch_costs)
+        branch_costs_move(sum->branch_costs, more->branch_costs);
+    *more = (Counters){.branch_costs = more->branch_costs};
 }
 
 void launch_tally(Launch *launch)
@@ -36,9 +46,9 @@ void launch_tally(Launch *launch)
     if (!launch->running)
         return;
     int64_t now = g_get_monotonic_time();
-    counters_add(&launch->tally->counters, &launch->counters);
+    launch->tallied_instructions += launch->counters.warp_instructions;
+    counters_move(&launch->tally->counters, &launch->counters);
     launch->tally->microseconds += now - launch->tally_time;
-    launch->counters = (Counters){0};
     launch->tally_time = now;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     int64_t start_time; /* by g_get_monotonic_time */
     Counters counters;  /* of the running launch, since it was last tallied */
     int64_t tally_time;
+    uint64_t tallied_instructions;
     KernelTally *tally;
     GPtrArray *tallies; /* in the order of first launches */
     GHashTable *tallies_by_entry;
@@ -45,3 +46,11 @@ void launch_finish(Machine *machine);
 void launch_tally(Launch *launch);
 
 void counters_add(Counters *sum, const Counters *more);
+/* The same, and `more` starts again from nothing. */
+void counters_move(Counters *sum, Counters *more);
+
+/* Issued by the warps of all launches so far. */
+static inline uint64_t launch_instructions(const Launch *launch)
+{
+    return launch->tallied_instructions + launch->counters.warp_instructions;
+}

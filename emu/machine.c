@@ -13,6 +13,8 @@ Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *pro
         .leader = leader,
         .counters = counters,
         .lanes = lanes,
+        .shared_sp = machine->config.shared_sp,
+        .for_main_thread = counters == &machine->main_counters,
         .simd = machine->config.simd,
         .mechanism = machine->config.mechanism,
     });
@@ -68,13 +70,15 @@ static bool load_program(Machine *machine, GError **error)
     return true;
 }
 
-static bool resolve_names(MachineConfig *config, GError **error)
+static bool resolve_names(Machine *machine, GError **error)
 {
-    config->simd = config->target->choose_simd(config->simd, error);
-    if (!config->simd)
+    MachineConfig *config = &machine->config;
+    if (!(config->simd = config->target->choose_simd(config->simd, error)) ||
+        !(machine->mechanism = config->target->choose_mechanism(config->mechanism, error)))
         return false;
-    config->mechanism = config->target->choose_mechanism(config->mechanism, error);
-    return config->mechanism != NULL;
+    config->mechanism = machine->mechanism->name;
+    config->yield &= machine->mechanism->can_yield;
+    return true;
 }
 
 Machine *machine_new(const MachineConfig *config, GError **error)
@@ -84,8 +88,9 @@ Machine *machine_new(const MachineConfig *config, GError **error)
     machine->config.jobs = MAX(config->jobs, 1);
     machine->target = config->target;
     launch_init(&machine->launch);
+    machine->launch.counters.branch_costs = config->blames_branches ? branch_costs_new() : NULL;
     progress_init(machine);
-    if (!resolve_names(&machine->config, error) || !load_program(machine, error))
+    if (!resolve_names(machine, error) || !load_program(machine, error))
         return NULL;
 
     machine->warp_engine = machine_new_engine(machine, config->lanes, &machine->probes,

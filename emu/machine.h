@@ -18,7 +18,8 @@ typedef struct {
     unsigned boot_warps; /* 0 for hosted mode */
     uint64_t quantum;
     unsigned jobs; /* host threads; with more than one, no probe may be added */
-    bool yield;
+    bool yield, shared_sp;
+    bool blames_branches; /* see Counters.branch_costs */
     /* As many blocks as fit are resident, an endless loop is no livelock, an interrupted system
      * call is made again, and between slices the current warp is the one that issues next. */
     bool debugged;
@@ -50,6 +51,7 @@ typedef struct {
 struct Machine {
     MachineConfig config; /* with the defaults filled in */
     const Target *target;
+    const MechanismInfo *mechanism;
     Program *program;
     Memory *memory;
     DebugInfo *debug_info;

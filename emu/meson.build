@@ -1,5 +1,6 @@
 emu_sources = files(
   'archive.c',
+  'branch_costs.c',
   'debuginfo/debuginfo.c',
   'debuginfo/source_map.c',
   'debuginfo/symbol_table.c',

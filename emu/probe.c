@@ -25,6 +25,8 @@ void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc)
 
 static bool covers(const Probe *probe, GuestAddr pc, unsigned classes)
 {
+    if (probe->warps_only && (classes & PROBE_IN_MAIN))
+        return false;
     return (probe->classes & classes) ||
            (probe->addresses && g_hash_table_contains(probe->addresses, GSIZE_TO_POINTER(pc)));
 }
@@ -51,6 +53,7 @@ bool probes_want_access(const ProbeSet *set, GuestAddr pc, unsigned classes)
 ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes,
                          const ProbedAccess *access)
 {
+    bool all_rest = true;
     for (const GSList *link = set->probes; link; link = link->next) {
         const Probe *probe = link->data;
         if (set->debugger_only && !probe->for_debugger)
@@ -61,6 +64,7 @@ ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, La
                                                        : probe->hit(probe->context, pc, lanes);
         if (verdict == PROBE_STOP)
             return PROBE_STOP;
+        all_rest &= verdict == PROBE_REST;
     }
-    return PROBE_CONTINUE;
+    return all_rest && !set->debugger_only ? PROBE_REST : PROBE_CONTINUE;
 }

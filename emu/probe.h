@@ -6,7 +6,14 @@
 
 #include "emu/types.h"
 
-typedef enum { PROBE_CONTINUE, PROBE_STOP } ProbeVerdict;
+typedef enum {
+    PROBE_CONTINUE,
+    PROBE_STOP,
+    /* For an access: continue, and there is no need to tell of its next PROBE_REST_LENGTH runs. */
+    PROBE_REST,
+} ProbeVerdict;
+
+enum { PROBE_REST_LENGTH = 60 };
 
 /* Bits of a set of instruction classes. An atomic operation both loads and stores. */
 enum {
@@ -16,6 +23,10 @@ enum {
     PROBE_BRANCHES = 8,
     PROBE_FENCES = 16,
     PROBE_SYSTEM = 32, /* those that concern the whole machine, as system calls do */
+    /* Between two of these, the same lanes issue neighbouring instructions. Which instructions they
+     * are may change during a run. */
+    PROBE_RUNS = 64,
+    PROBE_IN_MAIN = 128, /* no class to ask for: the main thread is about to issue it */
 };
 
 typedef enum {
@@ -63,6 +74,7 @@ typedef struct {
     unsigned classes;
     /* It is asked before the others, and also in calls that the debugger makes. */
     bool for_debugger;
+    bool warps_only;
 } Probe;
 
 typedef struct {

@@ -48,6 +48,12 @@ bool program_holds_code(const Program *program, GuestAddr address);
 /* The same, but not for the constants that share those segments. */
 bool program_holds_instruction(const Program *program, GuestAddr address);
 
+/* An array of CodeSegment, by address: `code` without the constants. */
+GArray *program_instructions(const Program *program);
+
+/* Reads the file's bytes for an address. Fails if it has none. */
+bool program_read(const Program *program, GuestAddr address, void *to, size_t size);
+
 /* Maps and fills the segments. A bare-metal program also gets RAM up to memory_shared_start(). */
 bool program_load(const Program *program, Memory *memory, GError **error);
 

@@ -1,6 +1,7 @@
 /* All that the machine knows of the processor. */
 #pragma once
 
+#include "emu/branch_costs.h"
 #include "emu/debuginfo.h"
 #include "emu/host/host.h"
 #include "emu/probe.h"
@@ -18,8 +19,16 @@ typedef struct {
 
 typedef struct {
     uint64_t warp_instructions, thread_instructions;
-    uint64_t splits, merges, max_paths;
+    uint64_t splits, merges, max_paths, max_depth;
+    GHashTable *branch_costs; /* NULL unless somebody wants them */
 } Counters;
+
+typedef struct {
+    const char *name;
+    /* The state per warp that hardware would have needed for a run with these peaks. */
+    uint64_t (*state_bits)(uint64_t lanes, uint64_t xlen, const Counters *peaks);
+    bool can_yield; /* spinning lanes can make way for the others */
+} MechanismInfo;
 
 typedef struct {
     const Program *program;
@@ -31,6 +40,7 @@ typedef struct {
      */
     Engine *leader;
     unsigned lanes;
+    bool shared_sp, for_main_thread;
     const char *simd, *mechanism; /* names that choose_simd and choose_mechanism have accepted */
 } EngineConfig;
 
@@ -71,6 +81,8 @@ typedef enum {
     FAULT_MISALIGNED_ATOMIC,
     FAULT_ILLEGAL_INSTRUCTION,
     FAULT_BAD_ROUNDING_MODE,
+    FAULT_DIVERGENCE, /* at an ordinary branch, under a mechanism for structured code */
+    FAULT_NESTING,
     FAULT_BREAKPOINT,
     FAULT_ASSERTION,
     FAULT_SIGNAL,
@@ -127,9 +139,9 @@ typedef struct DebugTarget DebugTarget;
 typedef struct {
     const DebugTarget *debug;
 
-    /* Each gives the proper name for `name`, or the default for NULL. */
+    /* Each gives the default for NULL. */
     const char *(*choose_simd)(const char *name, GError **error);
-    const char *(*choose_mechanism)(const char *name, GError **error);
+    const MechanismInfo *(*choose_mechanism)(const char *name, GError **error);
 
     Engine *(*engine_new)(const EngineConfig *config);
     void (*engine_free)(Engine *engine);
@@ -163,6 +175,10 @@ typedef struct {
     /* These fill in up to MAX_LANES paths and return how many. Runnable ones come by priority. */
     unsigned (*runnable_paths)(const Cpu *cpu, Path *paths);
     unsigned (*parked_paths)(const Cpu *cpu, Path *paths);
+    /* Whole lines on what the mechanism knows beyond those paths. */
+    void (*describe_mechanism)(const Cpu *cpu, GString *text);
+    /* Where the sides of the branch at `pc` are sure to meet; UINT64_MAX if not before a return. */
+    GuestAddr (*join_of)(Engine *engine, GuestAddr pc);
     bool (*collective_wait)(const Cpu *cpu, unsigned lane, CollectiveWait *wait);
 
     /* Tries out up to `steps` instructions per path on a copy of the warp, with the `asleep` lanes

@@ -20,6 +20,9 @@ Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks)
     cpu->width = width;
     cpu->size = size;
     cpu->mechanism = engine->mechanism;
+    cpu->graph = engine->graph;
+    cpu->shared_sp = engine->shared_sp;
+    cpu->watches_sp = engine->watches_sp;
     cpu->mechanism_offset = mechanism_offset;
     cpu->start_registers = engine->backend->start_registers;
     cpu->stacks = *stacks;

@@ -1,7 +1,9 @@
 /* The state of one warp. It is one flat allocation that points into nothing of its own. */
 #pragma once
 
+#include "target-riscv-simt/blame.h"
 #include "target-riscv-simt/float/softfloat.h"
+#include "target-riscv-simt/graph/flow_graph.h"
 #include "target-riscv-simt/isa/csr.h"
 #include "target-riscv-simt/reconverge/mechanism.h"
 
@@ -32,6 +34,8 @@ struct Cpu {
     LaneMask issuing; /* see Target.take_issuing_lanes */
     uint64_t issued;
     const Mechanism *mechanism;
+    const FlowGraph *graph; /* if the mechanism needs one */
+    bool shared_sp, watches_sp;
     WarpStacks stacks;
     uint64_t interleaved_size; /* stacks.size, or 0 if they have no rows */
 
@@ -57,9 +61,10 @@ struct Cpu {
     Path parked_paths[MAX_LANES];
     Arrival arrivals[MAX_LANES];
     Reservation reservations[MAX_LANES];
-    uint64_t
-        missed[MAX_LANES]; /* instructions issued without this lane, if the engine counts them */
     bool counts_missed;
+    uint64_t missed[MAX_LANES];      /* instructions issued without this lane */
+    GuestAddr initial_sp[MAX_LANES]; /* see reconverge/stack_use.h */
+    Blame blame;
 
     /* The integer rows, the singles, the doubles; then the mechanism's state. */
     _Alignas(ROW_ALIGNMENT) uint8_t rows[];

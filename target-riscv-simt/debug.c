@@ -80,6 +80,7 @@ static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instructio
     Insn insn;
     if (!insn_fetch(memory, pc, xlen, &insn))
         return false;
+    insn = insn_as_plain(insn);
     unsigned access = access_of(&insn);
     *instruction = (Instruction){
         .length = insn.length,
@@ -105,6 +106,7 @@ static bool rehearse(Engine *engine, Cpu *cpu)
     Counters counters = *engine->counters;
     g_autofree Monitor *monitor = g_memdup2(&engine->monitor, sizeof engine->monitor);
     engine->rehearsing = true;
+    engine->counters->branch_costs = NULL;
     EventKind outcome = engine_run(engine, cpu, &(uint64_t){1})->kind;
     engine->rehearsing = false;
     engine->monitor = *monitor;

@@ -1,5 +1,7 @@
 #include "target-riscv-simt/engine.h"
 
+#include "target-riscv-simt/flow.h"
+
 /* Where the compiler does not turn a handler's last call into a jump, each operation takes a stack
  * frame. Returning after this many instructions bounds the stack. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -39,6 +41,12 @@ Engine *engine_new(const EngineConfig *config)
     engine->backend = backend_find(config->simd, program->xlen, config->lanes);
     /* A lone thread has nothing to reconverge, and the default costs it nothing. */
     engine->mechanism = mechanism_find(config->lanes > 1 ? config->mechanism : NULL, NULL);
+    engine->shared_sp = config->shared_sp && config->lanes > 1 && !engine->mechanism->nesting;
+    engine->watches_sp = engine->shared_sp || engine->mechanism->watches_sp;
+    engine->for_main_thread = config->for_main_thread;
+    engine->program = program;
+    if (engine->mechanism->needs_graph)
+        engine_graph(engine->leader);
     for (guint i = 0; i < program->code->len && config->lanes > 1; i++)
         engine->counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
     code_cache_init(&engine->code);
@@ -48,8 +56,16 @@ Engine *engine_new(const EngineConfig *config)
 void engine_free(Engine *engine)
 {
     code_cache_clear(&engine->code);
+    g_clear_pointer(&engine->graph, flow_graph_free);
     g_mutex_clear(&engine->monitor_lock);
     g_free(engine);
+}
+
+const FlowGraph *engine_graph(Engine *engine)
+{
+    if (!engine->graph)
+        engine->graph = flow_graph_new(engine->program);
+    return engine->graph;
 }
 
 void engine_count_missed(Cpu *cpu, uint64_t instructions)
@@ -73,7 +89,7 @@ static void refresh_code(Engine *engine)
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
 {
     engine->event.kind = EVENT_NONE;
-    engine->counters->max_paths = MAX(engine->counters->max_paths, cpu->schedule.paths);
+    flow_note_peaks(cpu, engine->counters);
     while (*budget && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
         refresh_code(engine);
         Fuel fuel = (Fuel)MIN(*budget, MAX_CHAIN);

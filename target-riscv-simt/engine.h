@@ -25,6 +25,9 @@ struct Engine {
     bool rehearsing;    /* a forecast is running, and probes must not hear of it */
     const Backend *backend;
     const Mechanism *mechanism;
+    bool shared_sp, watches_sp, for_main_thread;
+    const Program *program;
+    FlowGraph *graph; /* NULL until it is needed */
     Memory *memory;
     Host *host;
     const ProbeSet *probes;
@@ -44,6 +47,8 @@ struct Engine {
 
 Engine *engine_new(const EngineConfig *config);
 void engine_free(Engine *engine);
+
+const FlowGraph *engine_graph(Engine *engine);
 
 /* See Target.run. */
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget);

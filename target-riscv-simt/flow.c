@@ -1,5 +1,8 @@
 #include "target-riscv-simt/flow.h"
 
+#include "target-riscv-simt/reconverge/stack_use.h"
+#include "target-riscv-simt/reconverge/structured.h"
+
 /* Field by field, or gcc builds a copy on the stack and stalls on reading it back. */
 static void schedule_alone(Schedule *schedule, GuestAddr pc, LaneMask lanes)
 {
@@ -16,7 +19,44 @@ void flow_start(Cpu *cpu, Path path)
     cpu->live = path.lanes;
     cpu->parked = cpu->issuing = 0;
     cpu->parked_count = cpu->arrival_count = 0;
+    cpu->blame.count = 0;
+    cpu->blame.charged = 0;
+    if (cpu->watches_sp)
+        stack_use_start(cpu);
     cpu->mechanism->start(cpu);
+}
+
+void flow_step_closely(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls)
+{
+    Path parts[MAX_LANES];
+    unsigned part_count = 0;
+    if (cpu->watches_sp)
+        stack_use_update(cpu, cpu->schedule.active.lanes);
+    for (unsigned i = 0; i < count; i++) {
+        for (LaneMask left = next[i].lanes; left; left &= ~parts[part_count++].lanes)
+            parts[part_count] = (Path){next[i].pc, stack_use_peers(cpu, lanes_first(left), left)};
+    }
+    if (counters->branch_costs)
+        blame_charge(cpu, counters->branch_costs, part_count ? part_count - 1 : 0);
+    flow_count_step(cpu, counters, parts, part_count, calls);
+    if (counters->branch_costs)
+        blame_settle(cpu, counters->branch_costs);
+}
+
+bool flow_structure(Cpu *cpu, Counters *counters, const Structure *structure)
+{
+    unsigned splits = structure->zero && structure->zero != structure->on;
+    unsigned unmerged = cpu->schedule.paths + splits;
+    if (counters->branch_costs)
+        blame_charge(cpu, counters->branch_costs, splits);
+    if (!structured_execute(cpu, structure))
+        return false;
+    counters->splits += splits;
+    counters->merges += unmerged - MIN(unmerged, cpu->schedule.paths);
+    flow_note_peaks(cpu, counters);
+    if (counters->branch_costs)
+        blame_settle(cpu, counters->branch_costs);
+    return true;
 }
 
 static void park(Cpu *cpu, Path path)
@@ -36,6 +76,8 @@ void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, L
     cpu->live &= ~ended;
     if (!cpu->live) {
         schedule_alone(&cpu->schedule, pc, 0);
+        if (counters->branch_costs)
+            blame_settle(cpu, counters->branch_costs);
         return;
     }
     if (parked)
@@ -50,8 +92,10 @@ void flow_wake(Cpu *cpu, LaneMask lanes)
     unsigned kept = 0;
     for (unsigned i = 0; i < cpu->parked_count; i++) {
         Path path = path_read(&cpu->parked_paths[i]);
-        if (path.lanes & lanes)
-            cpu->mechanism->wake(cpu, (Path){path.pc, path.lanes & lanes});
+        for (LaneMask left = path.lanes & lanes, peers; left; left &= ~peers) {
+            peers = cpu->shared_sp ? stack_use_peers(cpu, lanes_first(left), left) : left;
+            cpu->mechanism->wake(cpu, (Path){path.pc, peers});
+        }
         if (path.lanes & ~lanes)
             cpu->parked_paths[kept++] = (Path){path.pc, path.lanes & ~lanes};
     }

@@ -6,16 +6,38 @@
 
 void flow_start(Cpu *cpu, Path path);
 
-/* See Mechanism.step. */
-static inline void flow_step(Cpu *cpu, Counters *counters, const Path *next, unsigned count,
-                             int calls)
+static inline void flow_note_peaks(const Cpu *cpu, Counters *counters)
+{
+    counters->max_paths = MAX(counters->max_paths, cpu->schedule.paths);
+    counters->max_depth = MAX(counters->max_depth, cpu->schedule.depth);
+}
+
+static inline void flow_count_step(Cpu *cpu, Counters *counters, const Path *next, unsigned count,
+                                   int calls)
 {
     unsigned unmerged = cpu->schedule.paths - 1 + count;
     cpu->mechanism->step(cpu, next, count, calls);
     counters->splits += count ? count - 1 : 0;
     counters->merges += unmerged - cpu->schedule.paths;
-    counters->max_paths = MAX(counters->max_paths, cpu->schedule.paths);
+    flow_note_peaks(cpu, counters);
 }
+
+/* The same, for runs that follow the stack pointers or the branches' costs. */
+void flow_step_closely(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls);
+
+/* See Mechanism.step. */
+static inline void flow_step(Cpu *cpu, Counters *counters, const Path *next, unsigned count,
+                             int calls)
+{
+    if (__builtin_expect(cpu->watches_sp || counters->branch_costs, 0))
+        flow_step_closely(cpu, counters, next, count, calls);
+    else
+        flow_count_step(cpu, counters, next, count, calls);
+}
+
+/* Carries out a structured instruction, under a mechanism for those. See structured_execute. */
+typedef struct Structure Structure;
+bool flow_structure(Cpu *cpu, Counters *counters, const Structure *structure);
 
 /* See Target.proceed. */
 void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, LaneMask ended);

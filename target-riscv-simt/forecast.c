@@ -69,7 +69,7 @@ static Site *site_at(Rehearsal *r, GuestAddr pc)
     if (site || !insn_fetch(r->engine->memory, pc, r->cpu->xlen, &insn))
         return site;
     site = g_new0(Site, 1);
-    site->insn = insn;
+    site->insn = insn_as_plain(insn);
     site->pc = pc;
     g_hash_table_insert(r->sites, GSIZE_TO_POINTER(pc), site);
     return site;
@@ -317,6 +317,7 @@ bool forecast_warp(Engine *engine, const Cpu *cpu, LaneMask asleep, uint64_t ste
     Counters counters = *engine->counters;
     g_autofree Monitor *monitor = g_memdup2(&engine->monitor, sizeof engine->monitor);
     engine->rehearsing = true;
+    engine->counters->branch_costs = NULL;
     flow_wake(r.cpu, asleep);
     rehearse_warp(&r, steps);
     engine->rehearsing = false;

@@ -7,10 +7,10 @@
 #include "target-riscv-simt/forecast.h"
 #include "target-riscv-simt/isa/explain.h"
 
-static const char *choose_mechanism(const char *name, GError **error)
+static const MechanismInfo *choose_mechanism(const char *name, GError **error)
 {
     const Mechanism *mechanism = mechanism_find(name, error);
-    return mechanism ? mechanism->name : NULL;
+    return mechanism ? &mechanism->info : NULL;
 }
 
 static unsigned stack_row_size(const Engine *engine)
@@ -77,6 +77,18 @@ static unsigned parked_paths(const Cpu *cpu, Path *paths)
     return cpu->parked_count;
 }
 
+static void describe_mechanism(const Cpu *cpu, GString *text)
+{
+    if (cpu->live)
+        cpu->mechanism->describe(cpu, text);
+}
+
+static GuestAddr join_of(Engine *engine, GuestAddr pc)
+{
+    const FlowBlock *block = flow_graph_find(engine_graph(engine), pc);
+    return block ? block->join : NO_JOIN;
+}
+
 static void read_registers(const Cpu *cpu, unsigned lane, uint64_t registers[UNWIND_REGISTERS])
 {
     for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
@@ -120,6 +132,8 @@ const Target riscv_simt_target = {
     .take_issuing_lanes = take_issuing_lanes,
     .runnable_paths = flow_runnable_paths,
     .parked_paths = parked_paths,
+    .describe_mechanism = describe_mechanism,
+    .join_of = join_of,
     .collective_wait = collective_describe,
     .forecast = forecast_warp,
     .read_registers = read_registers,

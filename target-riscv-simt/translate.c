@@ -9,6 +9,7 @@ typedef struct {
     BlockKind kind;
     GuestAddr pc;
     unsigned length; /* instructions so far */
+    bool starts_run;
     unsigned count;
     Op ops[MAX_OPS]; /* until the end, `refund` counts the instructions issued up to each */
 } Translation;
@@ -122,7 +123,7 @@ static bool ends_block(const Insn *insn)
     case OP_ILLEGAL:
         return true;
     default:
-        return false;
+        return insn_is_structured(insn);
     }
 }
 
@@ -155,6 +156,7 @@ static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes
 {
     enum { FENCE_LATER_WRITES = 20, FENCE_EARLIER_READS = 25, RELEASE = 25, ACQUIRE = 26 };
     Op *op = emit_with_operands(t, OP_PROBE_ACCESS, insn);
+    op->countdown = 0;
     op->probe.classes = classes;
     op->probe.opcode = insn->opcode;
     op->probe.kind = probed_kind(insn);
@@ -173,7 +175,8 @@ static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes
 
 static void emit_probe(Translation *t, const Insn *insn)
 {
-    unsigned classes = probe_classes(insn);
+    unsigned classes = probe_classes(insn) | (t->starts_run ? PROBE_RUNS : 0) |
+                       (t->engine->for_main_thread ? PROBE_IN_MAIN : 0);
     if (probes_want_access(t->engine->probes, t->pc, classes))
         emit_access_probe(t, insn, classes);
     else if (probes_cover(t->engine->probes, t->pc, classes))
@@ -183,8 +186,10 @@ static void emit_probe(Translation *t, const Insn *insn)
 /* Returns whether the block can go on after it. */
 static bool translate_instruction(Translation *t, const Insn *decoded)
 {
-    Insn insn = simplify(*decoded);
-    emit_probe(t, &insn);
+    Insn plain = simplify(insn_as_plain(*decoded));
+    Insn insn = t->engine->mechanism->nesting && insn_is_structured(decoded) ? *decoded : plain;
+    emit_probe(t, &plain);
+    t->starts_run = insn_is_branch(&plain);
     t->length++;
     if (register_is(insn.rs1, REG_TP) || register_is(insn.rs2, REG_TP))
         emit(t, OP_FILL_TLS);
@@ -194,7 +199,7 @@ static bool translate_instruction(Translation *t, const Insn *decoded)
 
     if (ends_block(&insn))
         return false;
-    if (t->engine->mechanism->watches_sp && register_is(insn.rd, REG_SP)) {
+    if (t->engine->watches_sp && register_is(insn.rd, REG_SP)) {
         emit_exit_to(t, OP_STEP_MECHANISM, t->pc);
         return false;
     }
@@ -241,6 +246,7 @@ CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAd
     t.kind = kind;
     t.pc = pc;
     t.length = t.count = 0;
+    t.starts_run = true;
     GuestAddr last_pc = translate_instructions(&t, limit);
     pair_operations(&t);
 

@@ -168,6 +168,13 @@ const char *debuginfo_location(DebugInfo *info, GuestAddr pc)
     return remember(info, info->locations, describe_location, pc);
 }
 
+SourceLine debuginfo_source_line(DebugInfo *info, GuestAddr pc)
+{
+    SourcePlace places[MAX_SOURCE_PLACES];
+    find_places(info, pc, places);
+    return (SourceLine){places->file, places->folder, places->line, places->library};
+}
+
 const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
 {
     return remember(info, info->names, describe_symbol, address);

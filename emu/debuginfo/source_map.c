@@ -143,6 +143,7 @@ static SourcePlace place_in(Dwarf_Die *unit, const char *path, unsigned line)
     if (!path || line == 0)
         return place;
     place.file = name_as_given(unit, path);
+    place.folder = string_attribute(unit, DW_AT_comp_dir);
     while (place.library && g_str_has_prefix(place.file, "../")) /* from a build folder long gone */
         place.file += strlen("../");
     return place;

@@ -10,6 +10,7 @@
 typedef struct {
     const char *function; /* NULL if unknown, as in assembly */
     const char *file;     /* NULL if the line is unknown */
+    const char *folder;   /* in which it was compiled, or NULL */
     unsigned line;
     bool library; /* compiled into picolibc, libgcc or the guest runtime */
 } SourcePlace;

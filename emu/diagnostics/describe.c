@@ -218,6 +218,7 @@ static void describe_path(GString *text, const Machine *machine, const PathState
 void describe_paths(GString *text, const Machine *machine, const Warp *warp)
 {
     describe_each_path(machine, warp, describe_path, text);
+    machine->target->describe_mechanism(warp->cpu, text);
 }
 
 void describe_guest_string(GString *text, const Machine *machine, GuestAddr address)

@@ -110,9 +110,12 @@ static void describe_livelock(GString *text, const Machine *machine, const Stop 
     g_string_append(text, "livelock: ");
     describe_spin(text, machine, stop);
     if (stop->starving)
-        g_string_append(
-            text, ", and keeps other lanes of its warp from running\n  lockstep hardware hangs so; "
-                  "release a lock inside the loop that takes it, or leave out --no-yield\n");
+        g_string_append_printf(
+            text,
+            ", and keeps other lanes of its warp from running\n  lockstep hardware hangs so; "
+            "release a lock inside the loop that takes it, or %s\n",
+            machine->mechanism->can_yield ? "leave out --no-yield"
+                                          : "use a mechanism that can yield, such as depth-pc");
     else
         g_string_append(text, ", and no thread that can run will end the loop\n");
     if (!stop->starving && launch->blocks_started < launch->kernel.blocks)

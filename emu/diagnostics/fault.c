@@ -28,6 +28,8 @@ int fault_signal(const Machine *machine, const Stop *stop)
     switch (stop->fault.kind) {
     case FAULT_ILLEGAL_INSTRUCTION:
     case FAULT_BAD_ROUNDING_MODE:
+    case FAULT_DIVERGENCE:
+    case FAULT_NESTING:
         return GUEST_SIGILL;
     case FAULT_BREAKPOINT:
         return GUEST_SIGTRAP;
@@ -55,6 +57,10 @@ static const char *cause(const Machine *machine, const Stop *stop)
     case FAULT_ILLEGAL_INSTRUCTION:
     case FAULT_BAD_ROUNDING_MODE:
         return "illegal instruction";
+    case FAULT_DIVERGENCE:
+        return "divergent branch";
+    case FAULT_NESTING:
+        return "nesting overflow or underflow";
     case FAULT_BREAKPOINT:
         return "ebreak";
     case FAULT_ASSERTION:
@@ -140,6 +146,20 @@ static void describe_detail(GString *text, const Machine *machine, const Stop *s
         break;
     case FAULT_BAD_ROUNDING_MODE:
         g_string_append(text, "frm holds no rounding mode; set it to one of 0 to 4");
+        break;
+    case FAULT_DIVERGENCE:
+        machine->target->disassemble(machine->memory, machine->program->xlen, stop->pc, text);
+        g_string_append_printf(text,
+                               " parts the lanes, which %s cannot follow; use the macros of "
+                               "<simt.inc>, or a mechanism for ordinary binaries such as depth-pc",
+                               machine->config.mechanism);
+        break;
+    case FAULT_NESTING:
+        machine->target->disassemble(machine->memory, machine->program->xlen, stop->pc, text);
+        g_string_append(
+            text,
+            " would overflow the 32 levels, or lacks the simt_if or simt_loop that it belongs to; "
+            "nest less deeply, and jump neither into nor out of a construct");
         break;
     case FAULT_BREAKPOINT:
         g_string_append(text, "a breakpoint or trap instruction; compilers emit one for "

@@ -152,6 +152,7 @@ Sprinters *sprinters_new(Machine *machine)
     team->jobs = g_aligned_alloc0(team->count, sizeof(Job), CACHE_LINE);
     for (Job *job = team->jobs; job < team->jobs + team->count; job++) {
         job->team = team;
+        job->counters.branch_costs = machine->config.blames_branches ? branch_costs_new() : NULL;
         job->system_probe =
             (Probe){.hit = meet_system_instruction, .context = job, .classes = PROBE_SYSTEM};
         job->poll_probe = (Probe){
@@ -172,6 +173,7 @@ void sprinters_free(Sprinters *team)
     for (Job *job = team->jobs; job < team->jobs + team->count; job++) {
         team->machine->target->engine_free(job->engine);
         probes_clear(&job->probes);
+        g_clear_pointer(&job->counters.branch_costs, g_hash_table_unref);
     }
     g_aligned_free(team->jobs);
     g_aligned_free(team);
@@ -225,7 +227,7 @@ static unsigned deal(Sprinters *team)
 static uint64_t collect(Machine *machine, Job *job)
 {
     uint64_t useful = job->useful;
-    counters_add(&machine->launch.counters, &job->counters);
+    counters_move(&machine->launch.counters, &job->counters);
     machine->launch.blocks_ended += job->blocks_ended;
     progress_note_sprint(&machine->progress, job->spent, job->threads_ended);
     const Warp *blamed = machine->stop.warp;
@@ -233,7 +235,6 @@ static uint64_t collect(Machine *machine, Job *job)
         (machine->stop.kind != STOP_FAULT || job->current->block->id < blamed->block->id))
         threads_handle_event(machine, job->current, job->fault);
 
-    job->counters = (Counters){0};
     job->slot_count = job->blocks_ended = 0;
     job->spent = job->useful = 0;
     job->threads_ended = false;

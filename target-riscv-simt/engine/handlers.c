@@ -23,6 +23,7 @@
 
 static Fuel step_mechanism(OP_PARAMS)
 {
+    cpu->schedule.active.pc = op[-1].pc;
     tell_mechanism(cpu, engine, fuel, (GuestAddr)op->immediate, 0);
     return run_active_path(cpu, engine, fuel);
 }
@@ -63,6 +64,10 @@ ALWAYS_INLINE AddressShape address_shape(const Op *op, Cpu *cpu)
 
 ALWAYS_INLINE Fuel probe_access(OP_PARAMS)
 {
+    if (op->countdown) {
+        op->countdown--;
+        return run_next(OP_ARGS);
+    }
     engine->probed.shape = address_shape(op, cpu);
     FOR_ALL_LANES (lane)
         engine->probed.addresses[lane] = address_in(op, cpu, lane);

@@ -9,6 +9,7 @@ OUT_OF_LINE void tell_mechanism_of_split(OP_PARAMS, LaneMask taken)
     vector_unit_release();
     Path sides[] = {{(GuestAddr)op->immediate, taken},
                     {op_next_pc(op, XLEN), active_lanes(cpu) & ~taken}};
+    cpu->schedule.active.pc = op->pc;
     flow_step(cpu, engine->counters, sides, 2, 0);
 }
 
@@ -16,6 +17,8 @@ OUT_OF_LINE Fuel split(OP_PARAMS, LaneMask taken)
 {
     if (unlikely((GuestAddr)op->immediate == op_next_pc(op, XLEN)))
         return run_next(OP_ARGS);
+    if (unlikely(cpu->mechanism->nesting))
+        return run_helper(OP_ARGS, system_divergence);
     fuel += op->refund;
     tell_mechanism_of_split(OP_ARGS, taken);
     return run_active_path(cpu, engine, fuel);
@@ -69,11 +72,14 @@ OUT_OF_LINE void tell_mechanism_of_targets(OP_PARAMS)
     write_link(op, cpu, false);
     count_issued(cpu, engine, fuel);
     vector_unit_release();
+    cpu->schedule.active.pc = op->pc;
     flow_step(cpu, engine->counters, targets, count, op->calls);
 }
 
 OUT_OF_LINE Fuel jump_apart(OP_PARAMS)
 {
+    if (unlikely(cpu->mechanism->nesting))
+        return run_helper(OP_ARGS, system_divergence);
     fuel += op->refund;
     tell_mechanism_of_targets(OP_ARGS);
     return run_active_path(cpu, engine, fuel);

@@ -15,6 +15,7 @@ bool raise_fault(const Op *op, const Cpu *cpu, Engine *engine, Fault fault);
 /* system.c */
 Helper system_ecall, system_ebreak, system_fence_i, system_illegal, system_fetch_fault;
 Helper system_exit, system_barrier, system_active, system_coordinate;
+Helper system_structure, system_divergence;
 
 /* probing.c. For an access, the caller has filled in the addresses of engine->probed. */
 Helper probing_instruction, probing_access;

@@ -3,10 +3,12 @@
 
 static bool fire(const Op *op, Cpu *cpu, Engine *engine, const ProbedAccess *access)
 {
-    return engine->rehearsing ||
-           probes_fire(engine->probes, op->pc, op->probe.classes, cpu->schedule.active.lanes,
-                       access) == PROBE_CONTINUE ||
-           raise_event(op, cpu, engine, EVENT_PROBE);
+    if (engine->rehearsing)
+        return true;
+    ProbeVerdict verdict =
+        probes_fire(engine->probes, op->pc, op->probe.classes, cpu->schedule.active.lanes, access);
+    ((Op *)op)->countdown = verdict == PROBE_REST ? PROBE_REST_LENGTH : 0;
+    return verdict != PROBE_STOP || raise_event(op, cpu, engine, EVENT_PROBE);
 }
 
 bool probing_instruction(const Op *op, Cpu *cpu, Engine *engine)

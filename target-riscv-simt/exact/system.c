@@ -1,6 +1,6 @@
 /* Instructions that raise an event for the machine, or ask about the thread. */
 #include "target-riscv-simt/exact/exact.h"
-#include "target-riscv-simt/flow.h"
+#include "target-riscv-simt/reconverge/structured.h"
 
 bool raise_event(const Op *op, const Cpu *cpu, Engine *engine, EventKind kind)
 {
@@ -88,4 +88,23 @@ bool system_coordinate(const Op *op, Cpu *cpu, Engine *engine G_GNUC_UNUSED)
         }
     }
     return true;
+}
+
+bool system_divergence(const Op *op, Cpu *cpu, Engine *engine)
+{
+    return fault_all_lanes(op, cpu, engine, FAULT_DIVERGENCE);
+}
+
+bool system_structure(const Op *op, Cpu *cpu, Engine *engine)
+{
+    Structure structure = {.opcode = op->opcode,
+                           .on = cpu->schedule.active.lanes,
+                           .next = op_next_pc(op, cpu->xlen),
+                           .target = wrap_to_xlen(op->pc + (uint64_t)op->immediate, cpu->xlen)};
+    bool has_condition = op->opcode == OP_simt_if || op->opcode == OP_simt_while;
+    FOR_EACH_LANE (lane, has_condition ? structure.on : 0)
+        structure.zero |= (LaneMask)(cpu_integer(cpu, op->rs1, lane) == 0) << lane;
+    if (!flow_structure(cpu, engine->counters, &structure))
+        fault_all_lanes(op, cpu, engine, FAULT_NESTING);
+    return false;
 }

@@ -167,6 +167,20 @@ bool insn_fetch(const Memory *memory, GuestAddr pc, unsigned xlen, Insn *insn)
     return true;
 }
 
+Insn insn_as_plain(Insn insn)
+{
+    if (!insn_is_structured(&insn))
+        return insn;
+    if (insn.opcode == OP_simt_if || insn.opcode == OP_simt_while) {
+        insn.opcode = OP_beq;
+        insn.rs2 = (Register){FILE_INTEGER, REG_ZERO};
+    } else {
+        insn.opcode = insn.opcode == OP_simt_else || insn.opcode == OP_simt_done ? OP_jal : OP_lui;
+        insn.rd = (Register){FILE_INTEGER, REG_ZERO};
+    }
+    return insn;
+}
+
 static bool is_link_register(Register reg)
 {
     return reg.number == REG_RA || reg.number == REG_T0;

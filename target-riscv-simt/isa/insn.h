@@ -56,6 +56,14 @@ static inline bool insn_is_branch(const Insn *insn)
     return insn->opcode >= OP_beq && insn->opcode <= OP_bgeu;
 }
 
+static inline bool insn_is_structured(const Insn *insn)
+{
+    return insn->opcode >= OP_simt_if && insn->opcode <= OP_simt_loop;
+}
+
+/* A structured instruction as the branch, jump or nop that it is to a lone thread. */
+Insn insn_as_plain(Insn insn);
+
 static inline bool register_is(Register reg, unsigned integer_number)
 {
     return reg.file == FILE_INTEGER && reg.number == integer_number;

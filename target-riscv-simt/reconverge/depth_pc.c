@@ -1,7 +1,7 @@
 /* depth-pc: Simty's path list, refined for compiled code. The path that is most calls deep runs,
  * then the one with the lowest PC; paths at one PC merge wherever they stand in the list. */
-#include "target-riscv-simt/cpu.h"
 #include "target-riscv-simt/reconverge/path_list.h"
+#include "target-riscv-simt/reconverge/stack_use.h"
 
 /* The lanes that are `depth` calls deep. Only differences between depths matter. */
 typedef struct {
@@ -53,12 +53,12 @@ static void change_depth(Levels *levels, LaneMask lanes, int calls)
     memcpy(levels->at, changed.at, changed.count * sizeof(Level));
 }
 
-/* Removes the path that waits at `pc`, if there is one, and returns its lanes. */
-static inline LaneMask take_lanes_at(PathList *list, GuestAddr pc)
+/* Removes the waiting path that `path` joins, if there is one, and returns its lanes. */
+static inline LaneMask take_lanes_at(const Cpu *cpu, PathList *list, Path path)
 {
     for (unsigned i = list->count; i-- > 0;) {
         Path found = list->entries[i].path;
-        if (found.pc != pc)
+        if (found.pc != path.pc || !stack_use_allows_merge(cpu, found.lanes, path.lanes))
             continue;
         for (list->count--; i < list->count; i++)
             ranked_path_copy(&list->entries[i], &list->entries[i + 1]);
@@ -67,9 +67,9 @@ static inline LaneMask take_lanes_at(PathList *list, GuestAddr pc)
     return 0;
 }
 
-static inline void place(State *state, Path path)
+static inline void place(const Cpu *cpu, State *state, Path path)
 {
-    path.lanes |= take_lanes_at(&state->waiting, path.pc);
+    path.lanes |= take_lanes_at(cpu, &state->waiting, path);
     path_list_insert(&state->waiting, path, depth_of(&state->levels, path.lanes));
 }
 
@@ -109,13 +109,14 @@ static __attribute__((noinline)) void rearrange(Cpu *cpu, const Path *next, unsi
     if (calls)
         change_depth(&state->levels, cpu->schedule.active.lanes, calls);
     for (unsigned i = 0; i < count; i++)
-        place(state, path_read(&next[i]));
+        place(cpu, state, path_read(&next[i]));
     path_list_elect(&state->waiting, &cpu->schedule);
 }
 
 static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
 {
-    if (count != 2 || calls || !split_in_order(cpu_mechanism_state(cpu), &cpu->schedule, next))
+    if (count != 2 || calls || cpu->shared_sp ||
+        !split_in_order(cpu_mechanism_state(cpu), &cpu->schedule, next))
         rearrange(cpu, next, count, calls);
 }
 
@@ -131,11 +132,29 @@ static void list_waiting(const Cpu *cpu, Path *paths)
     path_list_copy(&state->waiting, paths);
 }
 
+static void describe(const Cpu *cpu, GString *text)
+{
+    const Levels *levels = &((const State *)cpu_mechanism_state(cpu))->levels;
+    int64_t depths[MAX_LANES], least = INT64_MAX;
+    FOR_EACH_LANE (lane, cpu->live)
+        least = MIN(least, depth_of(levels, lane_bit(lane)));
+    FOR_EACH_LANE (lane, cpu->live)
+        depths[lane] = depth_of(levels, lane_bit(lane)) - least;
+    if (depth_of(levels, cpu->live) > least)
+        mechanism_describe_lanes(text, cpu, "relative call depths", cpu->live, depths, false);
+}
+
+static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks)
+{
+    return peaks->max_paths * (xlen + lanes) + lanes * CALL_DEPTH_BITS;
+}
+
 const Mechanism depth_pc_mechanism = {
-    .name = "depth-pc",
+    .info = {"depth-pc", state_bits, .can_yield = true},
     .state_size = sizeof(State),
     .start = start,
     .step = step,
     .wake = wake,
     .list_waiting = list_waiting,
+    .describe = describe,
 };

@@ -13,6 +13,7 @@ typedef struct {
      * active. */
     GuestAddr floor, limit;
     unsigned paths; /* runnable ones, the active one too */
+    unsigned depth; /* of the mechanism's stack, if it has one */
 } Schedule;
 
 /* By fields: one wide load of what was just stored in pieces would stall the host. */
@@ -21,23 +22,45 @@ static inline Path path_read(const Path *path)
     return (Path){path->pc, path->lanes};
 }
 
+typedef struct Nesting Nesting;
+
 typedef struct {
-    const char *name;
+    MechanismInfo info;
     size_t state_size;
-    bool watches_sp; /* wants a step after every write to sp */
+    bool watches_sp;        /* wants a step after every write to sp */
+    bool needs_graph;       /* of the program's control flow */
+    const Nesting *nesting; /* if it runs on the structured instructions */
 
     /* The warp's threads begin, as the one path that the schedule already holds. */
     void (*start)(Cpu *cpu);
-    /* The active path has become these paths, whose PCs differ, after a call (+1), a return (-1) or
-     * neither. Lanes that are in none of them have been parked or have ended. */
+    /* The active path has become these paths, after a call (+1), a return (-1) or neither. Lanes
+     * that are in none of them have been parked or have ended. If there are several, they cannot
+     * run together, and active.pc is that of the instruction which parted them. */
     void (*step)(Cpu *cpu, const Path *next, unsigned count, int calls);
     /* Parked lanes can run again. */
     void (*wake)(Cpu *cpu, Path woken);
     /* Fills in the runnable paths behind the active one, by priority. */
     void (*list_waiting)(const Cpu *cpu, Path *paths);
+    /* Writes whole lines on the state that the list of paths does not show. */
+    void (*describe)(const Cpu *cpu, GString *text);
 } Mechanism;
 
-extern const Mechanism depth_pc_mechanism, simty_mechanism;
+extern const Mechanism depth_pc_mechanism, simty_mechanism, min_pc_mechanism, min_sp_pc_mechanism,
+    takahashi_mechanism, lorie_strong_mechanism, ipdom_stack_mechanism, mask_stack_mechanism,
+    activity_counter_mechanism, ptpc_mechanism;
 
 /* The default for NULL. */
 const Mechanism *mechanism_find(const char *name, GError **error);
+
+/* For `describe`: a line with a value for each of `lanes`, and a dash for the others. */
+void mechanism_describe_lanes(GString *text, const Cpu *cpu, const char *title, LaneMask lanes,
+                              const int64_t values[MAX_LANES], bool hex);
+
+/* The bits that hold the numbers 0 to `most`. */
+static inline unsigned bits_for(uint64_t most)
+{
+    return g_bit_storage(most);
+}
+
+/* How wide a call depth is taken to be in hardware. */
+enum { CALL_DEPTH_BITS = 8 };

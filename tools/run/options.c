@@ -73,7 +73,11 @@ static bool parse_stats(const Option *option, const char *text, void *field, GEr
 static const Option table[] = {
     {"lanes", " N", "threads per warp, 1 to 64 (32)", COUNT(lanes, MAX_LANES)},
     {"warps", " N", "boot mode: start N full warps at the ELF entry", COUNT(warps, INT32_MAX)},
-    {"reconverge", " NAME", "depth-pc (the default) or simty", TEXT(mechanism)},
+    {"reconverge", " NAME",
+     "depth-pc (the default), simty, min-pc, min-sp-pc, takahashi,\n"
+     "                     lorie-strong, ipdom-stack; for <simt.inc> also mask-stack,\n"
+     "                     activity-counter, ptpc",
+     TEXT(mechanism)},
     {"shared-sp", "", "lanes run together only at equal stack depth", FLAG(shared_sp)},
     {"no-yield", "", "report the livelock that lockstep hardware would have", FLAG(no_yield)},
     {"quantum", " N", "warp instructions per turn; 1 is Simty's order (16384)", NUMBER(quantum, 1)},

@@ -39,6 +39,9 @@ static Machine *new_machine(const Options *options, char *const *argv, GError **
             .quantum = options->quantum,
             .jobs = count_jobs(options),
             .yield = !options->no_yield,
+            .shared_sp = options->shared_sp,
+            .blames_branches =
+                (options->stats.summary || options->report_path) && !options->gdb_where,
             .debugged = options->gdb_where != NULL,
             .argv = argv,
             .envp = environ,

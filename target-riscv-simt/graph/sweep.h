@@ -1,0 +1,26 @@
+/* Reads a program's code from end to end, and finds the instructions that change the flow. */
+#pragma once
+
+#include "emu/program.h"
+
+typedef enum {
+    TRANSFER_BRANCH,
+    TRANSFER_JUMP,
+    TRANSFER_TABLE,
+    TRANSFER_CALL,
+    TRANSFER_RETURN, /* or a jump to who knows where */
+    TRANSFER_EXIT,   /* of the thread */
+    TRANSFER_TRAP,
+} TransferKind;
+
+typedef struct {
+    TransferKind kind;
+    GuestAddr pc, next;
+    GuestAddr target; /* or the address of the table; NO_TARGET for a call through a pointer */
+    bool relative;    /* the table holds distances from its own start */
+} Transfer;
+
+#define NO_TARGET UINT64_MAX
+
+/* Returns an array of Transfer, by address. `code` holds CodeSegment. */
+GArray *sweep_code(const GArray *code, unsigned xlen);

@@ -1,0 +1,53 @@
+/* min-sp-pc (Collange, 2011): a PC and a stack pointer per thread. The lane that uses the most
+ * stack leads, then the lowest PC, and every lane at that PC comes along. */
+#include "target-riscv-simt/reconverge/lane_pcs.h"
+
+static bool is_deeper(const Cpu *cpu, const LanePcs *state, unsigned a, unsigned b)
+{
+    int64_t more = stack_used(cpu, a) - stack_used(cpu, b);
+    return more ? more > 0 : lane_pcs_lower(cpu, state, a, b);
+}
+
+static void start(Cpu *cpu)
+{
+    lane_pcs_start(cpu_mechanism_state(cpu), cpu);
+}
+
+static void step(Cpu *cpu, const Path *next, unsigned count, int calls G_GNUC_UNUSED)
+{
+    lane_pcs_step(cpu_mechanism_state(cpu), cpu, next, count);
+    lane_pcs_elect(cpu_mechanism_state(cpu), cpu, is_deeper);
+}
+
+static void wake(Cpu *cpu, Path woken)
+{
+    lane_pcs_wake(cpu_mechanism_state(cpu), cpu, woken);
+    lane_pcs_elect(cpu_mechanism_state(cpu), cpu, is_deeper);
+}
+
+static void list_waiting(const Cpu *cpu, Path *paths)
+{
+    lane_pcs_list_waiting(cpu_mechanism_state(cpu), cpu, is_deeper, paths);
+}
+
+static void describe(const Cpu *cpu, GString *text)
+{
+    lane_pcs_describe(cpu_mechanism_state(cpu), cpu, text);
+    stack_use_describe(cpu, text);
+}
+
+static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks G_GNUC_UNUSED)
+{
+    return lanes * 2 * xlen;
+}
+
+const Mechanism min_sp_pc_mechanism = {
+    .info = {"min-sp-pc", state_bits, .can_yield = true},
+    .state_size = sizeof(LanePcs),
+    .watches_sp = true,
+    .start = start,
+    .step = step,
+    .wake = wake,
+    .list_waiting = list_waiting,
+    .describe = describe,
+};

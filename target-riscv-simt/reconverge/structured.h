@@ -1,0 +1,57 @@
+/* What the mechanisms for structured instructions share.
+ *
+ * Each supplies a Nesting: its hardware's state, which says which lanes are on. This part works out
+ * where each lane goes, and parks lanes, which that hardware could not. Parked lanes take a copy of
+ * the state with them, and from then on run apart from the rest. */
+#pragma once
+
+#include "target-riscv-simt/flow.h"
+
+enum { MAX_NESTING = 32, NESTING_STATE_SIZE = 832 };
+
+/* One structured instruction, executed by the lanes that are on. */
+struct Structure {
+    Opcode opcode;
+    LaneMask on, zero; /* those whose register is zero, if it has one */
+    GuestAddr next, target;
+};
+
+struct Nesting {
+    void (*start)(void *state, LaneMask lanes);
+    /* Returns false, and changes nothing, if the state would overflow or underflow. */
+    bool (*execute)(void *state, const Structure *structure);
+    /* These lanes are gone for good. */
+    void (*drop)(void *state, LaneMask lanes);
+    /* The lanes that are on. If none is, it skips on to those that wait furthest in. */
+    LaneMask (*settle)(void *state);
+    unsigned (*depth)(const void *state);
+    void (*describe)(const void *state, const Cpu *cpu, GString *text);
+};
+
+typedef struct {
+    LaneMask lanes;
+    uint64_t state[NESTING_STATE_SIZE / sizeof(uint64_t)];
+} NestingContext;
+
+typedef struct {
+    LaneMask parked;
+    GuestAddr pcs[MAX_LANES]; /* where lanes that are off will go on */
+    unsigned count, running;
+    NestingContext contexts[MAX_LANES];
+} StructuredState;
+
+void structured_start(Cpu *cpu);
+void structured_step(Cpu *cpu, const Path *next, unsigned count, int calls);
+void structured_wake(Cpu *cpu, Path woken);
+void structured_list_waiting(const Cpu *cpu, Path *paths);
+void structured_describe(const Cpu *cpu, GString *text);
+
+/* Returns false if the nesting is too deep or unbalanced. */
+bool structured_execute(Cpu *cpu, const Structure *structure);
+
+#define STRUCTURED_MECHANISM(name, bits, operations)                                               \
+    {                                                                                              \
+        .info = {name, bits}, .state_size = sizeof(StructuredState), .nesting = (operations),      \
+        .start = structured_start, .step = structured_step, .wake = structured_wake,               \
+        .list_waiting = structured_list_waiting, .describe = structured_describe,                  \
+    }
