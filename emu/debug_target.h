@@ -1,4 +1,4 @@
-/* What a debugger needs of the processor, beyond what the machine does. */
+/* What a debugger or an observer needs of the processor, beyond what the machine does. */
 #pragma once
 
 #include "emu/target.h"
@@ -11,10 +11,18 @@ typedef struct {
     bool writable;
 } RegisterInfo;
 
+typedef enum { UNIT_INTEGER, UNIT_MULTIPLY, UNIT_FLOAT, UNIT_DIVIDE } Unit;
+
+/* Registers of all kinds are numbered below this. 0 stands for none. */
+enum { OPERAND_COUNT = 64 };
+
 typedef struct {
     unsigned length;
+    Unit unit;
+    uint8_t writes, reads[3];
+    bool is_barrier;
+    bool indirect;    /* a jump to `base` plus `offset` */
     bool jumps;       /* or branches */
-    bool calls;       /* a function */
     bool synchronous; /* it involves other lanes or the machine, so it cannot be rehearsed */
     unsigned access;  /* ACCESS_READ and ACCESS_WRITE; the rest is about that access */
     unsigned size, base;

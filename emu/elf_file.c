@@ -43,8 +43,10 @@ static bool refuse_other_format(const char *path, const Head *head, GError **err
                          "%s is source code, not a program; compile it first: "
                          "rvsimt-cc %s -o program",
                          path, path);
-    return error_set(error, "%s is %snot an ELF file; build a RISC-V program with rvsimt-cc", path,
-                     memchr(head->text, '\0', head->size) ? "" : "text, ");
+    return error_set(error,
+                     "%s is %snot an ELF file; build a RISC-V program with rvsimt-cc, or name the "
+                     "kind of image with --format",
+                     path, memchr(head->text, '\0', head->size) ? "" : "text, ");
 }
 
 static const char *machine_name(unsigned machine)
@@ -143,22 +145,33 @@ static bool read_start(int fd, char *bytes, size_t *size)
 }
 
 /* The head is judged first, so that a wrong file of any size is refused at once. */
-static bool read_checked(const char *path, int fd, char **bytes, size_t *size, GError **error)
+static bool read_checked(const char *path, const ImageOptions *image, int fd, char **bytes,
+                         size_t *size, GError **error)
 {
     Head head = {.size = MIN(sizeof head.text, *size)};
     if (!read_start(fd, head.text, &head.size))
         return refuse_unreadable(path, error);
-    if (!check_head(path, &head, error))
+    bool is_elf = starts_with(&head, ELFMAG);
+    if (is_elf && (image->format || image->xlen || image->address || image->has_entry))
+        return error_set(error, "%s is an ELF file; leave out the options for images", path);
+    if ((is_elf || !image_is_meant(path, head.text, head.size, image)) &&
+        !check_head(path, &head, error))
         return false;
 
     *bytes = *size <= MAX_FILE_SIZE ? g_try_malloc(*size) : NULL;
     if (!*bytes)
         return error_set(error, "%s is too large to load; strip it, or read its data at run time",
                          path);
-    return read_start(fd, *bytes, size) || refuse_unreadable(path, error);
+    if (!read_start(fd, *bytes, size))
+        return refuse_unreadable(path, error);
+    if (!is_elf) {
+        g_autofree char *contents = *bytes;
+        *bytes = image_to_elf(path, contents, size, image, error);
+    }
+    return *bytes != NULL;
 }
 
-char *elf_file_read(const char *path, size_t *size, GError **error)
+char *elf_file_read(const char *path, const ImageOptions *image, size_t *size, GError **error)
 {
     struct stat status;
     if (!check_status(path, &status, error))
@@ -170,7 +183,7 @@ char *elf_file_read(const char *path, size_t *size, GError **error)
     }
     g_autofree char *bytes = NULL;
     *size = (size_t)status.st_size;
-    bool complete = read_checked(path, fd, &bytes, size, error);
+    bool complete = read_checked(path, image, fd, &bytes, size, error);
     close(fd);
     return complete ? g_steal_pointer(&bytes) : NULL;
 }

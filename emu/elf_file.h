@@ -1,8 +1,8 @@
 /* Reads a file that should be a RISC-V executable, or says what it is instead. */
 #pragma once
 
-#include <glib.h>
+#include "emu/bare/image.h"
 
 /* The whole file, which the caller frees. It starts with the complete ELF header of a
  * little-endian RISC-V executable; nothing behind that header has been checked. */
-char *elf_file_read(const char *path, size_t *size, GError **error);
+char *elf_file_read(const char *path, const ImageOptions *image, size_t *size, GError **error);

@@ -1,10 +1,13 @@
 #include "emu/futex.h"
 
 #include <errno.h>
+#include <time.h>
 
+#include "emu/linux/numbers.h"
 #include "emu/machine.h"
 
-enum { FUTEX_WAIT = 0, FUTEX_WAKE = 1, FUTEX_PRIVATE_FLAG = 128 };
+enum { WAIT, WAKE, REQUEUE = 3, COMPARE_AND_REQUEUE, WAIT_BITSET = 9, WAKE_BITSET };
+enum { PRIVATE_FLAG = 128, REALTIME_FLAG = 256 };
 
 void futexes_clear(Futexes *futexes)
 {
@@ -12,18 +15,32 @@ void futexes_clear(Futexes *futexes)
     g_queue_clear_full(&futexes->chosen, g_free);
 }
 
-static int64_t wait_on(Machine *machine, Waiter waiter, uint32_t expected)
+/* Returns 0 or a negative error number. */
+static int read_deadline(Machine *machine, GuestAddr at, int clock, bool is_absolute,
+                         uint64_t *deadline)
 {
-    uint32_t value;
-    if (!memory_read(machine->memory, waiter.address, &value, sizeof value))
+    enum { NANOSECONDS = 1000000000 };
+    struct {
+        uint64_t seconds, nanoseconds;
+    } time;
+    if (!memory_read(machine->memory, at, &time, sizeof time))
         return -EFAULT;
-    if (value != expected)
-        return -EAGAIN;
-    g_queue_push_tail(&machine->futexes.waiting, g_memdup2(&waiter, sizeof waiter));
+    if (time.seconds > INT64_MAX || time.nanoseconds >= NANOSECONDS)
+        return -EINVAL;
+    *deadline =
+        host_deadline(machine->host, clock,
+                      MIN(time.seconds, UINT32_MAX) * NANOSECONDS + time.nanoseconds, is_absolute);
     return 0;
 }
 
-static int64_t choose(Futexes *futexes, GuestAddr address, int32_t most)
+static int64_t park(Machine *machine, Waiter waiter, LaneMask *parked)
+{
+    g_queue_push_tail(&machine->futexes.waiting, g_memdup2(&waiter, sizeof waiter));
+    *parked |= lane_bit(waiter.lane);
+    return 0;
+}
+
+int64_t futex_choose(Futexes *futexes, GuestAddr address, int32_t most)
 {
     int32_t count = 0;
     for (GList *link = futexes->waiting.head, *next; link && count < most; link = next) {
@@ -40,24 +57,80 @@ static int64_t choose(Futexes *futexes, GuestAddr address, int32_t most)
 int64_t futex_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
                    LaneMask *parked)
 {
-    GuestAddr address = call->args[0];
-    uint32_t operation = (uint32_t)call->args[1] & ~FUTEX_PRIVATE_FLAG;
-    if (address % sizeof(uint32_t))
-        return -EINVAL;
-    if (operation == FUTEX_WAKE)
-        return choose(&machine->futexes, address, (int32_t)call->args[2]);
-    if (operation != FUTEX_WAIT || call->args[3])
+    Waiter waiter = {warp, lane, call->args[0], 0};
+    uint32_t flags = (uint32_t)call->args[1], operation = flags & ~(PRIVATE_FLAG | REALTIME_FLAG),
+             value;
+    if (waiter.address % sizeof value || !waiter.address)
+        return waiter.address ? -EINVAL : -EFAULT;
+    /* Any waiter must be ready to wake for nothing, so waking serves for requeueing too. */
+    if (operation == WAKE || operation == WAKE_BITSET || operation == REQUEUE ||
+        operation == COMPARE_AND_REQUEUE)
+        return futex_choose(&machine->futexes, waiter.address,
+                            operation == WAKE ? (int32_t)call->args[2] : INT32_MAX);
+    if (operation != WAIT && operation != WAIT_BITSET)
         return -ENOSYS;
-    int64_t result = wait_on(machine, (Waiter){warp, lane, address}, (uint32_t)call->args[2]);
-    if (result == 0)
-        *parked |= lane_bit(lane);
-    return result;
+    if (!memory_read(machine->memory, waiter.address, &value, sizeof value))
+        return -EFAULT;
+    if (value != (uint32_t)call->args[2])
+        return -EAGAIN;
+    int failure = call->args[3]
+                      ? read_deadline(machine, call->args[3],
+                                      flags & REALTIME_FLAG ? CLOCK_REALTIME : CLOCK_MONOTONIC,
+                                      operation == WAIT_BITSET, &waiter.deadline)
+                      : 0;
+    return failure ?: park(machine, waiter, parked);
+}
+
+int64_t futex_sleep(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
+                    LaneMask *parked)
+{
+    Waiter waiter = {warp, lane, 0, 0};
+    const uint64_t *args = call->args;
+    int failure = call->number == LINUX_CLOCK_NANOSLEEP
+                      ? read_deadline(machine, args[2], (int)args[0], args[1] & TIMER_ABSTIME,
+                                      &waiter.deadline)
+                      : read_deadline(machine, args[0], CLOCK_MONOTONIC, false, &waiter.deadline);
+    return failure ?: park(machine, waiter, parked);
 }
 
 void futex_wake_chosen(Machine *machine)
 {
-    for (Waiter *waiter; (waiter = g_queue_pop_head(&machine->futexes.chosen)); g_free(waiter))
+    for (Waiter *waiter; (waiter = g_queue_pop_head(&machine->futexes.chosen)); g_free(waiter)) {
         machine->target->wake(waiter->warp->cpu, lane_bit(waiter->lane));
+        machine->scheduler.round_ran = true;
+        if (machine->process && !machine_is_main(machine, waiter->warp))
+            gathering_begin(waiter->warp);
+    }
+}
+
+uint64_t futex_next_deadline(const Futexes *futexes)
+{
+    uint64_t earliest = 0;
+    for (const GList *link = futexes->waiting.head; link; link = link->next)
+        earliest = MIN(earliest - 1, ((const Waiter *)link->data)->deadline - 1) + 1;
+    return earliest;
+}
+
+void futex_expire(Machine *machine, bool idle)
+{
+    Futexes *futexes = &machine->futexes;
+    uint64_t deadline = futex_next_deadline(futexes);
+    if (!deadline)
+        return;
+    if (idle)
+        host_doze(machine->host, deadline);
+    uint64_t now = host_nanoseconds(machine->host);
+    for (GList *link = futexes->waiting.head, *next; link; link = next) {
+        const Waiter *waiter = link->data;
+        next = link->next;
+        if (!waiter->deadline || waiter->deadline > now)
+            continue;
+        machine->target->write_syscall_result(waiter->warp->cpu, waiter->lane,
+                                              waiter->address ? -ETIMEDOUT : 0);
+        g_queue_unlink(&futexes->waiting, link);
+        g_queue_push_tail_link(&futexes->chosen, link);
+    }
+    futex_wake_chosen(machine);
 }
 
 LaneMask futex_waiting_with(const Futexes *futexes, const Warp *warp, unsigned lane,

@@ -1,4 +1,4 @@
-/* Futexes park the lanes that wait for the guest runtime's locks. They wake in order of arrival. */
+/* Futexes park the lanes that wait for a lock, or for a time. They wake in order of arrival. */
 #pragma once
 
 #include "emu/warp.h"
@@ -6,7 +6,8 @@
 typedef struct {
     Warp *warp;
     unsigned lane;
-    GuestAddr address;
+    GuestAddr address; /* 0 for a sleep */
+    uint64_t deadline; /* by host_nanoseconds; 0 if there is none */
 } Waiter;
 
 typedef struct {
@@ -17,10 +18,21 @@ typedef struct {
 
 void futexes_clear(Futexes *futexes);
 
-/* RVSIMT_SYS_FUTEX. Adds the lane to *parked if it has to wait. */
+/* RVSIMT_SYS_FUTEX, and Linux's two calls to sleep. Adds the lane to *parked if it has to wait. */
 int64_t futex_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
                    LaneMask *parked);
+int64_t futex_sleep(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
+                    LaneMask *parked);
+
+/* Returns how many it has chosen to wake. */
+int64_t futex_choose(Futexes *futexes, GuestAddr address, int32_t most);
 void futex_wake_chosen(Machine *machine);
+
+/* The earliest deadline, or 0. */
+uint64_t futex_next_deadline(const Futexes *futexes);
+
+/* Wakes the lanes whose time is up. If the machine is `idle`, it first sleeps for a moment. */
+void futex_expire(Machine *machine, bool idle);
 
 /* The lanes of a warp that wait on the same word as `lane`, which is stored in *address. */
 LaneMask futex_waiting_with(const Futexes *futexes, const Warp *warp, unsigned lane,

@@ -72,6 +72,7 @@ static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size)
     if (!residency_prepare(machine, stack_size))
         return false;
     launch->running = true;
+    launch->count++;
     launch->blocks_started = launch->blocks_ended = 0;
     launch->start_time = launch->tally_time = g_get_monotonic_time();
     launch->tally = tally_of(launch, kernel->entry);
@@ -90,8 +91,6 @@ void launch_finish(Machine *machine)
     machine->launch.running = false;
     if (machine->config.jobs > 1)
         machine_pause(machine);
-    if (machine->config.boot_warps)
-        machine->stop = (Stop){.kind = STOP_EXITED, .status = machine->failed_status};
 }
 
 Kernel launch_from_entry(const Machine *machine, uint32_t threads)
@@ -124,6 +123,15 @@ bool launch_boot(Machine *machine, GError **error)
         return error_set(error, "--warps %u: the host has no memory for the stacks; start fewer",
                          warps);
     return true;
+}
+
+void launch_for_threads(Machine *machine, uint32_t block_size)
+{
+    Kernel kernel = launch_from_entry(machine, block_size);
+    kernel.blocks = kernel.grid[0] = MAX_RESIDENT_BLOCKS;
+    start(machine, &kernel, 0);
+    machine->launch.blocks_started = kernel.blocks;
+    machine->launch.tally->threads -= (uint64_t)kernel.blocks * block_size;
 }
 
 static uint64_t round_up(uint64_t size, uint64_t alignment)

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     bool running;
+    uint64_t count; /* of launches so far */
     Kernel kernel;
     GByteArray *tls_image;
     uint32_t blocks_started, blocks_ended;
@@ -35,6 +36,9 @@ void launch_clear(Launch *launch);
 Kernel launch_from_entry(const Machine *machine, uint32_t threads);
 
 bool launch_boot(Machine *machine, GError **error);
+
+/* A launch for threads that have stacks of their own. Its blocks are all resident, and empty. */
+void launch_for_threads(Machine *machine, uint32_t block_size);
 
 /* RVSIMT_SYS_LAUNCH, from the main thread. */
 int64_t launch_request(Machine *machine, GuestAddr request);

@@ -1,5 +1,6 @@
 #include "emu/machine.h"
 
+#include "emu/bare/board.h"
 #include "emu/error.h"
 
 Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *probes,
@@ -31,7 +32,7 @@ static bool start_main_thread(Machine *machine, GError **error)
 
     machine->main_kernel = launch_from_entry(machine, 1);
     machine->main_kernel.sp_offset = stack.sp - stack.bottom;
-    machine->main_kernel.main_argv = stack.argv;
+    machine->main_kernel.main_argv = machine->process ? 0 : stack.argv;
     machine->main_engine =
         machine_new_engine(machine, 1, &machine->probes, &machine->main_counters, NULL);
     machine->main_block = (Block){.kernel = &machine->main_kernel,
@@ -51,7 +52,7 @@ static bool start_main_thread(Machine *machine, GError **error)
 static bool load_program(Machine *machine, GError **error)
 {
     const MachineConfig *config = &machine->config;
-    machine->program = program_open(config->argv[0], error);
+    machine->program = program_open(config->argv[0], &config->image, error);
     if (!machine->program)
         return false;
     machine->memory = memory_new(machine->program->xlen, error);
@@ -61,12 +62,36 @@ static bool load_program(Machine *machine, GError **error)
     HostConfig host = {
         .xlen = machine->program->xlen,
         .heap_start = machine->program->end,
+        .argv = config->argv,
+        .cpus = config->cpus,
+        .memory_cap = config->memory_cap,
+        .sandbox = config->sandbox,
         .flat_ram = machine->program->kind == PROGRAM_BARE_METAL,
         .interrupted = config->interrupted,
     };
     memcpy(host.stdio, config->stdio, sizeof host.stdio);
-    machine->host = host_new(machine->memory, &host);
+    machine->host = host_new(machine->memory, &host, error);
     machine->debug_info = debuginfo_new(machine->program);
+    return machine->host && host_check_memory(machine->host, error);
+}
+
+static bool prepare_surroundings(Machine *machine, GError **error)
+{
+    const Program *program = machine->program;
+    if (program->kind == PROGRAM_BARE_METAL)
+        board_init(machine);
+    if (program->kind != PROGRAM_LINUX)
+        return true;
+    if (machine->config.boot_warps)
+        return error_set(
+            error, "%s is a Linux program, and starts its own threads; use --threads, not --warps",
+            program->path);
+    if (machine->mechanism->is_structured)
+        return error_set(
+            error,
+            "%s is a Linux program, which %s cannot run; use a mechanism for ordinary binaries",
+            program->path, machine->mechanism->name);
+    machine->process = process_new(machine);
     return true;
 }
 
@@ -87,10 +112,12 @@ Machine *machine_new(const MachineConfig *config, GError **error)
     machine->config = *config;
     machine->config.jobs = MAX(config->jobs, 1);
     machine->target = config->target;
+    machine->config.cpus = config->cpus ?: config->lanes;
     launch_init(&machine->launch);
     machine->launch.counters.branch_costs = config->blames_branches ? branch_costs_new() : NULL;
     progress_init(machine);
-    if (!resolve_names(machine, error) || !load_program(machine, error))
+    if (!resolve_names(machine, error) || !load_program(machine, error) ||
+        !prepare_surroundings(machine, error))
         return NULL;
 
     machine->warp_engine = machine_new_engine(machine, config->lanes, &machine->probes,
@@ -107,6 +134,7 @@ void machine_free(Machine *machine)
         return;
     const Target *target = machine->target;
     g_clear_pointer(&machine->sprinters, sprinters_free);
+    g_clear_pointer(&machine->process, process_free);
     futexes_clear(&machine->futexes);
     residency_clear(machine);
     progress_clear(&machine->progress);
@@ -134,8 +162,8 @@ Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane)
 {
     const Kernel *kernel = &machine->launch.kernel;
     *lane = 0;
-    if (thread == MAIN_THREAD)
-        return machine->main.live ? &machine->main : NULL;
+    if (machine->main.live && thread == machine_thread_id(machine, &machine->main, 0))
+        return &machine->main;
     for (unsigned i = 0; i < machine->residency.count; i++) {
         const Block *block = machine->residency.blocks[i];
         uint64_t within = (uint64_t)thread - (uint64_t)block->id * kernel->block_size;
@@ -146,4 +174,13 @@ Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane)
         }
     }
     return NULL;
+}
+
+bool machine_expects_wake(const Machine *machine)
+{
+    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+        if (warp->progress.newborn || warp->progress.held)
+            return true;
+    }
+    return futex_next_deadline(&machine->futexes) != 0;
 }

@@ -4,6 +4,7 @@
 
 #include "emu/futex.h"
 #include "emu/launch.h"
+#include "emu/linux/process.h"
 #include "emu/parallel/sprint.h"
 #include "emu/progress.h"
 #include "emu/residency.h"
@@ -25,6 +26,10 @@ typedef struct {
     bool debugged;
     char *const *argv, *const *envp; /* argv[0] is the program's path */
     int stdio[3];
+    ImageOptions image;
+    unsigned cpus;       /* that a Linux guest sees; 0 for a warp's worth */
+    uint64_t memory_cap; /* see HostConfig */
+    const char *sandbox;
     const volatile sig_atomic_t *interrupted; /* see HostConfig */
 } MachineConfig;
 
@@ -70,6 +75,9 @@ struct Machine {
     Scheduler scheduler;
     Futexes futexes;
     Progress progress;
+    Process *process; /* of a Linux program, else NULL */
+    bool semihosted;  /* these two are the board's */
+    Probe end_probe;
     Sprinters *sprinters; /* NULL until the first sprint */
 
     Warp *current;          /* that is running, or ran last */
@@ -109,8 +117,12 @@ static inline unsigned machine_width(const Machine *machine, const Warp *warp)
 
 static inline ThreadId machine_thread_id(const Machine *machine, const Warp *warp, unsigned lane)
 {
-    return machine_is_main(machine, warp) ? MAIN_THREAD : warp_global_id(warp, lane);
+    return machine_is_main(machine, warp) && !machine->process ? MAIN_THREAD
+                                                               : warp_global_id(warp, lane);
 }
+
+/* Whether some parked lane will wake, whatever the others do. */
+bool machine_expects_wake(const Machine *machine);
 
 /* The warp and lane of a live, resident thread, else NULL. */
 Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane);

@@ -153,6 +153,11 @@ static void discard(Memory *memory, GuestAddr start, GuestAddr end)
     memset(memory->flat + high, 0, end - high);
 }
 
+void memory_zero(Memory *memory, GuestAddr start, uint64_t size)
+{
+    discard(memory, start, start + size);
+}
+
 void memory_unmap(Memory *memory, GuestAddr start, uint64_t size)
 {
     if (size == 0 || !in_address_space(memory, start, size))

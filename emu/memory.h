@@ -75,6 +75,9 @@ static inline GuestAddr memory_program_end(const Memory *memory)
 bool memory_map(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions);
 void memory_unmap(Memory *memory, GuestAddr start, uint64_t size);
 
+/* Makes mapped bytes zero, and gives their pages back to the host. */
+void memory_zero(Memory *memory, GuestAddr start, uint64_t size);
+
 /* Finds zeroed rows for memory->stacks, of which the caller has set all else but warp_bytes. */
 bool memory_make_stacks(Memory *memory);
 void memory_drop_stacks(Memory *memory);

@@ -28,16 +28,16 @@ static bool covers(const Probe *probe, GuestAddr pc, unsigned classes)
     if (probe->warps_only && (classes & PROBE_IN_MAIN))
         return false;
     return (probe->classes & classes) ||
-           (probe->addresses && g_hash_table_contains(probe->addresses, GSIZE_TO_POINTER(pc)));
+           (probe->addresses && !(classes & PROBE_RUNS) &&
+            g_hash_table_contains(probe->addresses, GSIZE_TO_POINTER(pc)));
 }
 
-bool probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes)
+unsigned probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes)
 {
-    for (const GSList *link = set->probes; link; link = link->next) {
-        if (covers(link->data, pc, classes))
-            return true;
-    }
-    return false;
+    unsigned count = 0;
+    for (const GSList *link = set->probes; link; link = link->next)
+        count += covers(link->data, pc, classes);
+    return count;
 }
 
 bool probes_want_access(const ProbeSet *set, GuestAddr pc, unsigned classes)
@@ -53,18 +53,17 @@ bool probes_want_access(const ProbeSet *set, GuestAddr pc, unsigned classes)
 ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes,
                          const ProbedAccess *access)
 {
-    bool all_rest = true;
+    ProbeVerdict verdict = PROBE_CONTINUE;
     for (const GSList *link = set->probes; link; link = link->next) {
         const Probe *probe = link->data;
         if (set->debugger_only && !probe->for_debugger)
             break;
         if (!covers(probe, pc, classes))
             continue;
-        ProbeVerdict verdict = access && probe->access ? probe->access(probe->context, access)
-                                                       : probe->hit(probe->context, pc, lanes);
+        verdict = access && probe->access ? probe->access(probe->context, access)
+                                          : probe->hit(probe->context, pc, lanes);
         if (verdict == PROBE_STOP)
             return PROBE_STOP;
-        all_rest &= verdict == PROBE_REST;
     }
-    return all_rest && !set->debugger_only ? PROBE_REST : PROBE_CONTINUE;
+    return verdict;
 }

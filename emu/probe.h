@@ -9,7 +9,8 @@
 typedef enum {
     PROBE_CONTINUE,
     PROBE_STOP,
-    /* For an access: continue, and there is no need to tell of its next PROBE_REST_LENGTH runs. */
+    /* For an access that may rest: continue, and there is no need to tell of its next
+       PROBE_REST_LENGTH runs. */
     PROBE_REST,
 } ProbeVerdict;
 
@@ -26,7 +27,9 @@ enum {
     /* Between two of these, the same lanes issue neighbouring instructions. Which instructions they
      * are may change during a run. */
     PROBE_RUNS = 64,
-    PROBE_IN_MAIN = 128, /* no class to ask for: the main thread is about to issue it */
+    PROBE_POINTER_CALLS = 128,
+    PROBE_ENDLESS_JUMPS = 256, /* to themselves */
+    PROBE_IN_MAIN = 512,       /* no class to ask for: the main thread is about to issue it */
 };
 
 typedef enum {
@@ -53,6 +56,7 @@ typedef struct {
     ProbedKind kind;
     /* A fence acquires if it orders earlier reads, and releases if it orders later writes. */
     bool acquire, release;
+    bool may_rest; /* no other probe covers it, so PROBE_REST will be heeded */
     unsigned size; /* 0 for a fence, which has none of the following */
     AddressShape shape;
     GuestAddr addresses[MAX_LANES];
@@ -89,8 +93,8 @@ void probes_remove(ProbeSet *set, Probe *probe);
 void probes_clear(ProbeSet *set);
 void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc);
 
-/* `classes` are those of the instruction at `pc`. */
-bool probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes);
+/* How many cover the instruction at `pc`, which has these classes. */
+unsigned probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes);
 /* Whether some probe that covers it wants a ProbedAccess. Without one, `access` may be NULL. */
 bool probes_want_access(const ProbeSet *set, GuestAddr pc, unsigned classes);
 ProbeVerdict probes_fire(const ProbeSet *set, GuestAddr pc, unsigned classes, LaneMask lanes,

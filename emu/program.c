@@ -47,6 +47,10 @@ static bool read_notes(Program *program, Elf_Data *notes, GError **error)
         if (note.n_type == RVSIMT_NOTE_TYPE && note.n_namesz == sizeof RVSIMT_NOTE_OWNER &&
             memcmp(bytes + name, RVSIMT_NOTE_OWNER, note.n_namesz) == 0)
             return read_abi_version(program, bytes + field, note.n_descsz, error);
+        if (note.n_type == NT_GNU_ABI_TAG && note.n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(bytes + name, ELF_NOTE_GNU, note.n_namesz) == 0 &&
+            program->kind == PROGRAM_BARE_METAL)
+            program->kind = PROGRAM_LINUX;
     }
     return true;
 }
@@ -133,6 +137,8 @@ static bool read_headers(Program *program, GError **error)
 
     program->xlen = gelf_getclass(program->elf) == ELFCLASS32 ? 32 : 64;
     program->entry = header.e_entry;
+    program->is_embedded = header.e_flags & EF_RISCV_RVE;
+    program->header_count = header.e_phnum;
     for (int index = 0; index < header.e_phnum; index++) {
         if (!read_program_header(program, index, error))
             return false;
@@ -181,22 +187,55 @@ static bool check_entry(const Program *program, GError **error)
                      program->path, program->entry);
 }
 
-static GuestAddr find_global_pointer(Elf *elf)
+static void read_symbols(Program *program)
 {
-    for (SymbolWalk walk = symbols_walk(elf); symbols_next(&walk);) {
-        if (strcmp(walk.name, "__global_pointer$") == 0)
-            return walk.symbol.st_value;
+    for (SymbolWalk walk = symbols_walk(program->elf); symbols_next(&walk);) {
+        GuestAddr address = walk.symbol.st_value;
+        if (g_str_equal(walk.name, "__global_pointer$"))
+            program->global_pointer = address;
+        else if (g_str_equal(walk.name, "tohost"))
+            program->to_host = address;
+        else if (g_str_equal(walk.name, "fromhost"))
+            program->from_host = address;
+        program->has_semihosting |= g_str_equal(walk.name, "sys_semihost");
     }
-    return 0;
 }
 
-Program *program_open(const char *path, GError **error)
+/* The attributes hold the -march that it was built for. */
+static void read_attributes(Program *program)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(program->elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RISCV_ATTRIBUTES ||
+            !header.sh_size || !in_file(program, header.sh_offset, header.sh_size))
+            continue;
+        const char *text = program->file_bytes + header.sh_offset;
+        program->floats_in_integers = memmem(text, header.sh_size, "_zfinx", strlen("_zfinx"));
+        program->doubles_in_integers = memmem(text, header.sh_size, "_zdinx", strlen("_zdinx"));
+    }
+}
+
+static void find_loaded_headers(Program *program)
+{
+    GElf_Ehdr header;
+    gelf_getehdr(program->elf, &header);
+    for (guint index = 0; index < program->segments->len; index++) {
+        const Segment *segment = &g_array_index(program->segments, Segment, index);
+        uint64_t offset =
+            header.e_phoff - (uint64_t)(segment->bytes - (const uint8_t *)program->file_bytes);
+        if (offset < segment->file_size)
+            program->headers = segment->address + offset;
+    }
+}
+
+Program *program_open(const char *path, const ImageOptions *image, GError **error)
 {
     g_autoptr(Program) program = g_new0(Program, 1);
     program->path = g_strdup(path);
     program->segments = g_array_new(FALSE, FALSE, sizeof(Segment));
     program->code = g_array_new(FALSE, FALSE, sizeof(CodeSegment));
-    program->file_bytes = elf_file_read(path, &program->file_size, error);
+    program->file_bytes =
+        elf_file_read(path, image ?: &(ImageOptions){0}, &program->file_size, error);
     if (!program->file_bytes)
         return NULL;
 
@@ -207,7 +246,9 @@ Program *program_open(const char *path, GError **error)
     survey_segments(program);
     if (!check_entry(program, error))
         return NULL;
-    program->global_pointer = find_global_pointer(program->elf);
+    read_symbols(program);
+    read_attributes(program);
+    find_loaded_headers(program);
     return g_steal_pointer(&program);
 }
 

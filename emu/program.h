@@ -3,11 +3,16 @@
 
 #include <libelf.h>
 
+#include "emu/bare/image.h"
 #include "emu/memory.h"
+
+/* A, C, D, F, I and M, as bits in the order of the alphabet. */
+enum { ISA_LETTERS = 0x112d };
 
 typedef enum {
     PROGRAM_BARE_METAL, /* all memory is RAM */
     PROGRAM_RVSIMT,     /* from rvsimt-cc: only what it maps, with permissions */
+    PROGRAM_LINUX,      /* likewise */
 } ProgramKind;
 
 typedef struct {
@@ -31,15 +36,22 @@ typedef struct {
     ProgramKind kind;
     unsigned xlen;
     GuestAddr entry;
-    GuestAddr global_pointer; /* 0 without the symbol */
-    GuestAddr end;            /* of the highest segment: the heap starts here */
-    GArray *segments;         /* of Segment, by address */
-    GArray *code;             /* of CodeSegment: the file's bytes of each executable segment */
+    GuestAddr global_pointer;     /* 0 without the symbol */
+    GuestAddr to_host, from_host; /* HTIF's words, or 0 */
+    bool has_semihosting;
+    bool is_embedded;                             /* RV32E */
+    bool floats_in_integers, doubles_in_integers; /* Zfinx, Zdinx */
+    GuestAddr headers;                            /* where the program headers are loaded, or 0 */
+    unsigned header_count;
+    GuestAddr end;    /* of the highest segment: the heap starts here */
+    GArray *segments; /* of Segment, by address */
+    GArray *code;     /* of CodeSegment: the file's bytes of each executable segment */
     char *file_bytes;
     size_t file_size;
 } Program;
 
-Program *program_open(const char *path, GError **error);
+/* `image` may be NULL, for no options. */
+Program *program_open(const char *path, const ImageOptions *image, GError **error);
 void program_free(Program *program);
 
 /* Whether the address lies in one of the `code` segments. */

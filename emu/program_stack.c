@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "emu/error.h"
 
@@ -40,24 +41,56 @@ static void add_string_list(Image *image, char *const *strings)
     add_word(image, 0);
 }
 
-static void add_auxiliary_vector(Image *image, const Program *program)
+/* The bytes that should be random are not, so that a run repeats. */
+static void add_auxiliary_vector(Image *image, const Program *program, GuestAddr random_bytes)
 {
-    const uint64_t words[] = {AT_PAGESZ, GUEST_PAGE_SIZE, AT_ENTRY, program->entry, AT_NULL, 0};
-    for (size_t index = 0; index < G_N_ELEMENTS(words); index++)
-        add_word(image, words[index]);
+    const uint64_t entries[][2] = {
+        {AT_PAGESZ, GUEST_PAGE_SIZE},
+        {AT_ENTRY, program->entry},
+        {AT_PHDR, program->headers},
+        {AT_PHENT, program->xlen == 32 ? sizeof(Elf32_Phdr) : sizeof(Elf64_Phdr)},
+        {AT_PHNUM, program->header_count},
+        {AT_HWCAP, ISA_LETTERS},
+        {AT_CLKTCK, 100},
+        {AT_UID, getuid()},
+        {AT_EUID, getuid()},
+        {AT_GID, getgid()},
+        {AT_EGID, getgid()},
+        {AT_SECURE, 0},
+        {AT_RANDOM, random_bytes},
+        {AT_EXECFN, image->strings_start},
+        {AT_NULL, 0},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(entries); index++) {
+        add_word(image, entries[index][0]);
+        add_word(image, entries[index][1]);
+    }
+}
+
+/* glibc's OpenMP would have waiting threads spin, and starve the lanes that they wait for. */
+static GStrv complete_environment(const Program *program, char *const *envp)
+{
+    GStrv copy = g_strdupv((char **)envp);
+    return program->kind == PROGRAM_LINUX
+               ? g_environ_setenv(copy, "OMP_WAIT_POLICY", "passive", FALSE)
+               : copy;
 }
 
 bool program_build_stack(const Program *program, Memory *memory, char *const *argv,
-                         char *const *envp, MainStack *stack, GError **error)
+                         char *const *given_envp, MainStack *stack, GError **error)
 {
+    static const char random_bytes[] = "rvsimt, no dice";
+    g_auto(GStrv) envp = complete_environment(program, given_envp);
     GuestAddr top = memory_main_stack_top(memory), bottom = top - MEMORY_MAIN_STACK_SIZE;
     g_autoptr(GByteArray) words = g_byte_array_new(), strings = g_byte_array_new();
-    Image image = {program->xlen / 8, top - strings_size(argv) - strings_size(envp), words,
+    Image image = {program->xlen / 8,
+                   top - strings_size(argv) - strings_size(envp) - sizeof random_bytes, words,
                    strings};
     add_word(&image, g_strv_length((char **)argv));
     add_string_list(&image, argv);
     add_string_list(&image, envp);
-    add_auxiliary_vector(&image, program);
+    add_auxiliary_vector(&image, program, top - sizeof random_bytes);
+    g_byte_array_append(strings, (const guint8 *)random_bytes, sizeof random_bytes);
     if (words->len + strings->len > MAX_ARGUMENT_BYTES)
         return error_set(error,
                          "the arguments and the environment take more than %d MiB; "

@@ -196,7 +196,8 @@ static bool examine(Machine *machine, uint64_t steps)
     }
     bool others_wait = exam.first.starving || exam.some_are_parked;
     bool endless = !machine->config.debugged && machine->progress.idle >= ENDLESS_LOOP_PATIENCE;
-    if (!residency_can_admit(machine) && (others_wait || endless)) {
+    if (!residency_can_admit(machine) && !machine_expects_wake(machine) &&
+        (others_wait || endless)) {
         machine->stop = exam.first;
         machine->stop.kind = STOP_LIVELOCK;
     }

@@ -33,6 +33,7 @@ static inline uint64_t progress_allowance(const Progress *progress, const WarpPr
 {
     uint64_t allowed =
         MIN(progress->next_exam - progress->idle, STARVATION_BOUND - warp->since_starvation_check);
+    allowed = warp->gathering_left ? MIN(allowed, warp->gathering_left) : allowed;
     return warp->asleep ? MIN(allowed, warp->nap_left) : allowed;
 }
 

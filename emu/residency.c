@@ -91,9 +91,13 @@ bool residency_prepare(Machine *machine, uint64_t stack_size)
     Residency *residency = &machine->residency;
     const Kernel *kernel = &machine->launch.kernel;
     unsigned warp_count = warps_per_block(kernel);
-    if (!prepare_stacks(machine, stack_size, warp_count))
+    if (stack_size && !prepare_stacks(machine, stack_size, warp_count))
         return false;
-    residency->slot_count = count_slots(machine, kernel);
+    if (!stack_size && !residency->warps) {
+        machine->memory->stacks.warps = kernel->blocks * warp_count;
+        residency->warps = g_new0(Warp, machine->memory->stacks.warps);
+    }
+    residency->slot_count = stack_size ? count_slots(machine, kernel) : kernel->blocks;
     if (!residency->slot_count || !prepare_shared(machine, kernel->shared_size))
         return false;
 
@@ -118,28 +122,42 @@ bool residency_can_admit(const Machine *machine)
 static Cpu *new_cpu(const Machine *machine, unsigned index)
 {
     const Stacks *stacks = &machine->memory->stacks;
-    WarpStacks own = {stacks_bottom(stacks, index, 0), stacks->size, stacks->stride,
-                      stacks_rows(stacks, index)};
+    WarpStacks own = {0};
+    if (stacks->size)
+        own = (WarpStacks){stacks_bottom(stacks, index, 0), stacks->size, stacks->stride,
+                           stacks_rows(stacks, index)};
     return machine->target->cpu_new(machine->warp_engine, &own);
 }
 
-void residency_start_block(const Machine *machine, Block *block, uint32_t id)
+static void start_block(const Machine *machine, Block *block, uint32_t id, uint32_t threads)
 {
     const Residency *residency = &machine->residency;
     const Kernel *kernel = block->kernel;
     block->id = id;
-    block->live_threads = kernel->block_size;
+    block->live_threads = threads;
 
     WarpStart start = {.kernel = kernel, .block_id = block->id};
     start.shared = kernel->shared_size ? shared_address(machine, block->slot) : 0;
     for (; start.warp_id < block->warp_count; start.warp_id++) {
         Warp *warp = &block->warps[start.warp_id];
         Cpu *cpu = warp->cpu ? warp->cpu : new_cpu(machine, (unsigned)(warp - residency->warps));
-        start.lanes = lanes_below(
-            MIN(kernel->warp_size, kernel->block_size - start.warp_id * kernel->warp_size));
+        start.lanes =
+            threads
+                ? lanes_below(MIN(kernel->warp_size, threads - start.warp_id * kernel->warp_size))
+                : 0;
         *warp = (Warp){.cpu = cpu, .block = block, .id = start.warp_id, .live = start.lanes};
         machine->target->start(cpu, &start);
     }
+}
+
+void residency_start_block(const Machine *machine, Block *block, uint32_t id)
+{
+    start_block(machine, block, id, block->kernel->block_size);
+}
+
+void residency_start_empty_block(const Machine *machine, Block *block, uint32_t id)
+{
+    start_block(machine, block, id, 0);
 }
 
 void residency_admit(Machine *machine)

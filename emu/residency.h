@@ -19,7 +19,8 @@ typedef struct {
     unsigned shared_mapped; /* slots */
 } Residency;
 
-/* Makes room for the machine's launch. Fails if not even one block fits. */
+/* Makes room for the machine's launch. Fails if not even one block fits. With a `stack_size` of 0,
+ * every block gets a slot without stacks. */
 bool residency_prepare(Machine *machine, uint64_t stack_size);
 void residency_clear(Machine *machine);
 
@@ -32,6 +33,8 @@ void residency_admit(Machine *machine);
  * in order again. */
 void residency_start_block(const Machine *machine, Block *block, uint32_t id);
 void residency_sort(Residency *residency);
+
+void residency_start_empty_block(const Machine *machine, Block *block, uint32_t id);
 
 /* The index-th resident block has ended. */
 void residency_retire(Machine *machine, unsigned index);

@@ -1,6 +1,7 @@
 #include "emu/scheduler.h"
 
 #include "emu/host/abi.h"
+#include "emu/linux/numbers.h"
 #include "emu/machine.h"
 #include "emu/threads.h"
 
@@ -23,7 +24,7 @@ static uint64_t issue(Machine *machine, Warp *warp, uint64_t allowed, EventKind 
 
 static bool was_interrupted(const Machine *machine, EventKind kind)
 {
-    return kind == EVENT_SYSCALL && *machine->config.interrupted;
+    return (kind == EVENT_SYSCALL || kind == EVENT_SEMIHOSTING) && *machine->config.interrupted;
 }
 
 /* These two return false to end the slice early. */
@@ -31,16 +32,23 @@ static bool run_main_thread(Machine *machine, uint64_t *budget)
 {
     EventKind kind;
     *budget -= issue(machine, &machine->main, *budget, &kind);
-    if (machine->stop.kind == STOP_NONE && !machine_can_run(machine, &machine->main))
+    if (machine->stop.kind != STOP_NONE || machine->launch.running ||
+        machine_can_run(machine, &machine->main))
+        return !was_interrupted(machine, kind);
+    if (!futex_next_deadline(&machine->futexes))
         machine->stop.kind = STOP_DEADLOCK;
-    return !was_interrupted(machine, kind);
+    futex_expire(machine, true);
+    return false;
 }
 
 static void finish_launch_if_done(Machine *machine)
 {
-    if (machine->launch.blocks_ended == machine->launch.kernel.blocks &&
-        machine->stop.kind == STOP_NONE)
-        launch_finish(machine);
+    if (machine->launch.blocks_ended != machine->launch.kernel.blocks ||
+        machine->stop.kind != STOP_NONE)
+        return;
+    launch_finish(machine);
+    if (!machine->main.live)
+        machine->stop = (Stop){.kind = STOP_EXITED, .status = machine->failed_status};
 }
 
 static void end_turn(Machine *machine, const Warp *warp, bool can_run)
@@ -65,6 +73,18 @@ void scheduler_resume(Machine *machine)
         (Scheduler){.block = next < machine->residency.count ? next : 0, .round_ran = true};
     finish_launch_if_done(machine);
     machine->pausing = false;
+}
+
+void scheduler_blocks_added(Machine *machine)
+{
+    Residency *residency = &machine->residency;
+    const Block *current = machine->current->block;
+    residency_sort(residency);
+    machine->launch.blocks_ended = machine->launch.kernel.blocks - residency->count;
+    for (unsigned i = 0; i < residency->count; i++) {
+        if (residency->blocks[i] == current)
+            machine->scheduler.block = i;
+    }
 }
 
 static Warp *favourite(const Machine *machine)
@@ -97,6 +117,8 @@ static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
     if (machine->stop.kind != STOP_NONE)
         return false;
 
+    if (warp->progress.gathering_left)
+        gathering_review(machine, warp, issued);
     bool should_go_on = progress_review(machine, warp, issued);
     if (favouring && review_favour(machine, warp, issued, !should_go_on))
         should_go_on = false;
@@ -150,6 +172,14 @@ static void turn_to_favourite(Machine *machine)
     scheduler->warp = can_run ? warp->id : 0;
 }
 
+static void tend_waiters(Machine *machine, bool idle)
+{
+    if (machine->futexes.waiting.length)
+        futex_expire(machine, idle && !(machine->process && machine->process->births_due));
+    if (machine->process && machine->launch.running)
+        process_tend(machine, idle);
+}
+
 static bool begin_turn(Machine *machine)
 {
     Scheduler *scheduler = &machine->scheduler;
@@ -157,9 +187,12 @@ static bool begin_turn(Machine *machine)
         residency_admit(machine);
     if (scheduler->steering.favour_left)
         turn_to_favourite(machine);
-    Warp *warp = find_turn(machine);
+    tend_waiters(machine, false);
+    Warp *warp = machine->launch.running ? find_turn(machine) : NULL;
     if (!warp) {
-        machine->stop.kind = STOP_DEADLOCK;
+        if (machine->launch.running && !machine_expects_wake(machine))
+            machine->stop.kind = STOP_DEADLOCK;
+        tend_waiters(machine, true);
         return false;
     }
     machine->current = warp;
@@ -191,6 +224,7 @@ static bool involves_threads(const Machine *machine, const Warp *warp, const Eve
     Syscall call;
     machine->target->read_syscall(warp->cpu, lanes_first(event->path.lanes), &call);
     return call.number == RVSIMT_SYS_EXIT || call.number == RVSIMT_SYS_FUTEX ||
+           call.number == LINUX_CLONE || call.number == LINUX_CLOCK_NANOSLEEP ||
            (call.number == RVSIMT_SYS_LAUNCH && machine->scheduler.steering.call == CALL_IN_MAIN);
 }
 
@@ -233,8 +267,8 @@ void scheduler_settle(Machine *machine)
         machine->current = &machine->main;
     else if (scheduler->turn_left)
         machine->current = &machine->residency.blocks[scheduler->block]->warps[scheduler->warp];
-    else
-        begin_turn(machine);
+    else if (!begin_turn(machine) && !machine->launch.running)
+        machine->current = &machine->main;
 }
 
 void scheduler_favour(Machine *machine, const Warp *warp, uint64_t instructions)

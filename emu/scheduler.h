@@ -29,6 +29,9 @@ void scheduler_restart(Scheduler *scheduler);
 /* See machine_run. */
 void scheduler_run(Machine *machine, uint64_t *budget);
 
+/* Threads have appeared in blocks that were not resident. */
+void scheduler_blocks_added(Machine *machine);
+
 /* A sprint has changed which blocks are resident. */
 void scheduler_resume(Machine *machine);
 

@@ -28,6 +28,7 @@ typedef struct {
     /* The state per warp that hardware would have needed for a run with these peaks. */
     uint64_t (*state_bits)(uint64_t lanes, uint64_t xlen, const Counters *peaks);
     bool can_yield; /* spinning lanes can make way for the others */
+    bool is_structured;
 } MechanismInfo;
 
 typedef struct {
@@ -73,6 +74,14 @@ typedef struct {
     uint8_t *rows; /* NULL for the main thread, whose stack is ordinary memory */
 } WarpStacks;
 
+/* Where a thread that joins a running warp gets its registers. */
+typedef struct {
+    const Cpu *cpu;
+    unsigned lane;
+    bool is_clone;        /* so its system call returns 0, */
+    GuestAddr stack, tls; /* and it has these, unless they are 0 */
+} ThreadOrigin;
+
 typedef enum {
     FAULT_LOAD,
     FAULT_STORE,
@@ -103,6 +112,7 @@ typedef struct {
 typedef enum {
     EVENT_NONE, /* the budget is spent, or no lane can run */
     EVENT_SYSCALL,
+    EVENT_SEMIHOSTING, /* like a system call, with the operation and its parameter as arguments */
     EVENT_BARRIER,
     EVENT_THREAD_END,
     EVENT_FAULT,
@@ -164,12 +174,20 @@ typedef struct {
     void (*proceed)(Engine *engine, Cpu *cpu, GuestAddr pc, LaneMask parked, LaneMask ended);
     void (*wake)(Cpu *cpu, LaneMask lanes);
 
+    /* Makes a lane live, and parked at `pc`. */
+    void (*add_thread)(Cpu *cpu, unsigned lane, GuestAddr pc, const ThreadOrigin *origin);
+    /* While all lanes are parked: they count as equally deep in calls from now on. */
+    void (*forget_depths)(Cpu *cpu);
+    /* Sends the lanes of a fault or system call to their trap handler. Fails if they have none. */
+    bool (*trap)(Engine *engine, Cpu *cpu, const Event *event);
+
     void (*read_syscall)(const Cpu *cpu, unsigned lane, Syscall *call);
     void (*write_syscall_result)(Cpu *cpu, unsigned lane, int64_t result);
 
     /* No lanes if none can run. */
     Path (*active_path)(const Cpu *cpu);
     LaneMask (*runnable_lanes)(const Cpu *cpu);
+    uint64_t (*issued)(const Cpu *cpu); /* instructions, since the warp started */
     /* The lanes that have issued an instruction since the last call. */
     LaneMask (*take_issuing_lanes)(Cpu *cpu);
     /* These fill in up to MAX_LANES paths and return how many. Runnable ones come by priority. */

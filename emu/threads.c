@@ -2,7 +2,9 @@
 
 #include <errno.h>
 
+#include "emu/bare/board.h"
 #include "emu/host/abi.h"
+#include "emu/linux/numbers.h"
 #include "emu/machine.h"
 
 enum { HIGHEST_SIGNAL = 64 };
@@ -86,6 +88,11 @@ typedef struct {
     Fault fault;
 } Outcome;
 
+uint64_t syscall_signal(const Syscall *call)
+{
+    return call->args[call->number == LINUX_TGKILL ? 2 : 1];
+}
+
 /* Lanes that fail with the same arguments share the fault. */
 static void fail(const Machine *machine, const Warp *warp, unsigned lane, const Syscall *call,
                  Fault *fault)
@@ -108,10 +115,19 @@ static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall
 {
     bool is_main = machine_is_main(machine, warp);
     ThreadId thread = machine_thread_id(machine, warp, lane);
+    if (machine->process && process_call(machine, warp, lane, call, result))
+        return true;
+    if (call->number == LINUX_CLOCK_NANOSLEEP ||
+        (machine->process && call->number == RVSIMT_SYS_NANOSLEEP)) {
+        *result = futex_sleep(machine, warp, lane, call, &outcome->parked);
+        return true;
+    }
     switch (call->number) {
     case RVSIMT_SYS_EXIT:
         if (is_main || machine->config.boot_warps)
             note_status(machine, thread, (uint8_t)call->args[0]);
+        if (machine->process)
+            process_thread_exits(machine, thread);
         outcome->ended |= lane_bit(lane);
         return false;
     case RVSIMT_SYS_EXIT_GROUP:
@@ -119,8 +135,12 @@ static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall
         outcome->ends_program = true;
         return false;
     case RVSIMT_SYS_TKILL:
-        *result = call->args[1] ? -EINVAL : 0;
-        if (!call->args[1] || call->args[1] > HIGHEST_SIGNAL)
+    case LINUX_KILL:
+    case LINUX_TGKILL:
+        *result = syscall_signal(call) ? -EINVAL : 0;
+        if (call->number != RVSIMT_SYS_TKILL && call->args[0] != GUEST_PID && call->args[0])
+            *result = -ESRCH;
+        if (!syscall_signal(call) || syscall_signal(call) > HIGHEST_SIGNAL || *result == -ESRCH)
             return true;
         /* fall through */
     case RVSIMT_SYS_ASSERT:
@@ -130,10 +150,11 @@ static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall
         *result = futex_call(machine, warp, lane, call, &outcome->parked);
         return true;
     case RVSIMT_SYS_LAUNCH:
-        *result = is_main ? launch_request(machine, call->args[0]) : -EPERM;
+        *result = is_main && !machine->process ? launch_request(machine, call->args[0]) : -EPERM;
         return true;
     default:
-        *result = host_syscall(machine->host, thread, call);
+        /* A Linux program's threads share their C library's buffers, and so their lines. */
+        *result = host_syscall(machine->host, machine->process ? MAIN_THREAD : thread, call);
         return true;
     }
 }
@@ -145,6 +166,8 @@ static void make_calls(Machine *machine, Warp *warp, const Event *event)
         Syscall call;
         int64_t result;
         machine->target->read_syscall(warp->cpu, lane, &call);
+        if (event->kind == EVENT_SEMIHOSTING)
+            call = host_semihosting_call(machine->host, call.args[0], call.args[1]);
         if (!make_call(machine, warp, lane, &call, &outcome, &result))
             continue;
         if (machine->config.debugged && result == -EINTR && lane == lanes_first(event->path.lanes))
@@ -158,11 +181,15 @@ static void make_calls(Machine *machine, Warp *warp, const Event *event)
     } else {
         proceed(machine, warp, event, outcome.parked, outcome.ended);
         futex_wake_chosen(machine);
+        if (machine->process)
+            process_calls_made(machine, warp, event->next_pc, outcome.parked || outcome.ended);
     }
 }
 
 void threads_handle_event(Machine *machine, Warp *warp, const Event *event)
 {
+    if (machine->program->kind == PROGRAM_BARE_METAL && board_takes(machine, warp, event))
+        return;
     switch (event->kind) {
     case EVENT_THREAD_END:
         proceed(machine, warp, event, 0, event->path.lanes);
@@ -170,6 +197,9 @@ void threads_handle_event(Machine *machine, Warp *warp, const Event *event)
     case EVENT_BARRIER:
         threads_arrive_at_barrier(machine->target, machine_engine(machine, warp), warp, event);
         break;
+    case EVENT_SEMIHOSTING:
+        machine->semihosted = true;
+        /* fall through */
     case EVENT_SYSCALL:
         make_calls(machine, warp, event);
         break;

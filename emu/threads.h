@@ -3,6 +3,9 @@
 
 #include "emu/warp.h"
 
+/* Of a call that raises one. */
+uint64_t syscall_signal(const Syscall *call);
+
 void threads_handle_event(Machine *machine, Warp *warp, const Event *event);
 
 /* These touch only the warp's own block. The second is as Target.proceed. */

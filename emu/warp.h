@@ -13,6 +13,10 @@ typedef struct {
     LaneMask polling;              /* the lanes that last passed a known poll, */
     unsigned polls;                /* and how often in a row */
     uint64_t since_starvation_check;
+
+    /* For Linux threads: see linux/gathering.c. */
+    LaneMask newborn, gathering, arriving, held;
+    uint64_t gathering_left;
 } WarpProgress;
 
 typedef struct {

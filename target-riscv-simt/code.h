@@ -40,7 +40,7 @@ struct Op {
             unsigned classes;
             uint16_t opcode; /* of the instruction that it stands before */
             uint8_t kind;    /* ProbedKind */
-            bool acquire, release;
+            bool acquire, release, may_rest;
         } probe;
     };
     GuestAddr pc;

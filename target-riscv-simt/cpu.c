@@ -13,13 +13,18 @@ Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks)
     unsigned xlen = engine->xlen, width = engine->backend->width;
     size_t rows_size = rows_doubles_offset(xlen, width) + sizeof(double) * REGISTER_COUNT * width;
     size_t mechanism_offset = round_up_to_row(sizeof(Cpu) + rows_size);
-    size_t size = round_up_to_row(mechanism_offset + engine->mechanism->state_size);
+    size_t csrs_offset = round_up_to_row(mechanism_offset + engine->mechanism->state_size);
+    bool has_machine_mode = engine->program->kind == PROGRAM_BARE_METAL;
+    size_t size = round_up_to_row(csrs_offset +
+                                  (has_machine_mode ? sizeof(uint64_t) * MACHINE_CSRS * width : 0));
 
     Cpu *cpu = g_aligned_alloc0(1, size, ROW_ALIGNMENT);
     cpu->xlen = xlen;
     cpu->width = width;
     cpu->size = size;
     cpu->mechanism = engine->mechanism;
+    cpu->machine_csrs_offset = has_machine_mode ? csrs_offset : 0;
+    cpu->call_register = engine->program->is_embedded ? REG_T0 : REG_A7;
     cpu->graph = engine->graph;
     cpu->shared_sp = engine->shared_sp;
     cpu->watches_sp = engine->watches_sp;
@@ -81,6 +86,24 @@ void cpu_start(Cpu *cpu, const WarpStart *start)
     if (kernel->main_argv)
         cpu_set_integer(cpu, REG_A1, 0, kernel->main_argv);
     flow_start(cpu, (Path){kernel->entry, start->lanes});
+}
+
+void cpu_add_thread(Cpu *cpu, unsigned lane, GuestAddr pc, const ThreadOrigin *origin)
+{
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++) {
+        cpu_set_integer(cpu, reg, lane, cpu_integer(origin->cpu, reg, origin->lane));
+        cpu_set_float(cpu, reg, lane, cpu_float(origin->cpu, reg, origin->lane));
+    }
+    cpu_set_flags(cpu, lane_bit(lane), cpu_flags(origin->cpu, origin->lane));
+    cpu_set_frm(cpu, lane_bit(lane), cpu_frm(origin->cpu, origin->lane));
+    if (origin->is_clone)
+        cpu_set_integer(cpu, REG_A0, lane, 0);
+    if (origin->stack)
+        cpu_set_integer(cpu, REG_SP, lane, origin->stack);
+    if (origin->tls)
+        cpu_set_integer(cpu, REG_TP, lane, origin->tls);
+    cpu->reserving &= ~lane_bit(lane);
+    flow_add_lane(cpu, lane, pc);
 }
 
 void cpu_fill_tls(Cpu *cpu)

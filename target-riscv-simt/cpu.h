@@ -56,6 +56,8 @@ struct Cpu {
     unsigned xlen;
     unsigned width; /* lanes in a row: at least as many as the warp has */
     size_t size, mechanism_offset;
+    size_t machine_csrs_offset; /* 0 if it has no machine mode */
+    unsigned call_register;     /* holds the number of a system call */
     void (*start_registers)(Cpu *cpu);
 
     Path parked_paths[MAX_LANES];
@@ -66,7 +68,8 @@ struct Cpu {
     GuestAddr initial_sp[MAX_LANES]; /* see reconverge/stack_use.h */
     Blame blame;
 
-    /* The integer rows, the singles, the doubles; then the mechanism's state. */
+    /* The integer rows, the singles, the doubles; then the mechanism's state, and machine mode's.
+     */
     _Alignas(ROW_ALIGNMENT) uint8_t rows[];
 };
 
@@ -85,10 +88,28 @@ static inline void *cpu_mechanism_state(const Cpu *cpu)
     return (uint8_t *)cpu + cpu->mechanism_offset;
 }
 
+enum {
+    MACHINE_STATUS,
+    MACHINE_IE,
+    MACHINE_TVEC,
+    MACHINE_SCRATCH,
+    MACHINE_EPC,
+    MACHINE_CAUSE,
+    MACHINE_TVAL,
+    MACHINE_IN_USER_MODE,
+    MACHINE_CSRS
+};
+
+static inline uint64_t *cpu_machine_csrs(const Cpu *cpu, unsigned lane)
+{
+    return (uint64_t *)((uint8_t *)cpu + cpu->machine_csrs_offset) + (size_t)lane * MACHINE_CSRS;
+}
+
 Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks);
 Cpu *cpu_copy(const Cpu *cpu);
 void cpu_free(Cpu *cpu);
 void cpu_start(Cpu *cpu, const WarpStart *start);
+void cpu_add_thread(Cpu *cpu, unsigned lane, GuestAddr pc, const ThreadOrigin *origin);
 void cpu_fill_tls(Cpu *cpu);
 
 /* One lane at a time, for all that is not on the fast path. Values are zero-extended. */

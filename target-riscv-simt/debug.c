@@ -72,7 +72,24 @@ static bool is_synchronous(const Insn *insn)
     bool reads_clock =
         insn_is_csr_access(insn) && (insn->csr == CSR_TIME || insn->csr == CSR_TIMEH);
     return (is_simt && insn->opcode != OP_simt_coord) || reads_clock || insn->opcode == OP_ecall ||
-           insn->opcode == OP_fence_i;
+           insn->opcode == OP_fence_i || insn->opcode == OP_ebreak;
+}
+
+static Unit unit_of(const Insn *insn)
+{
+    static const char *const dividing[] = {"div", "rem", "fdiv", "fsqrt"};
+    for (size_t i = 0; i < G_N_ELEMENTS(dividing); i++) {
+        if (g_str_has_prefix(insn->name, dividing[i]))
+            return UNIT_DIVIDE;
+    }
+    if (insn->rd.file == FILE_FLOAT || insn->rs1.file == FILE_FLOAT)
+        return UNIT_FLOAT;
+    return g_str_has_prefix(insn->name, "mul") ? UNIT_MULTIPLY : UNIT_INTEGER;
+}
+
+static uint8_t operand_of(Register reg)
+{
+    return reg.file == FILE_NONE ? 0 : reg.number + (reg.file == FILE_FLOAT ? REGISTER_COUNT : 0);
 }
 
 static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instruction *instruction)
@@ -85,7 +102,11 @@ static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instructio
     *instruction = (Instruction){
         .length = insn.length,
         .jumps = insn_is_branch(&insn) || insn.opcode == OP_jal || insn.opcode == OP_jalr,
-        .calls = insn_call_depth_change(&insn) > 0,
+        .indirect = insn.opcode == OP_jalr,
+        .is_barrier = insn.opcode == OP_simt_barrier,
+        .unit = access ? UNIT_INTEGER : unit_of(&insn),
+        .writes = operand_of(insn.rd),
+        .reads = {operand_of(insn.rs1), operand_of(insn.rs2), operand_of(insn.rs3)},
         .synchronous = is_synchronous(&insn),
         .access = access,
         .size = access ? insn_access_size(&insn) : 0,

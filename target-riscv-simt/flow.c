@@ -21,9 +21,7 @@ void flow_start(Cpu *cpu, Path path)
     cpu->parked_count = cpu->arrival_count = 0;
     cpu->blame.count = 0;
     cpu->blame.charged = 0;
-    if (cpu->watches_sp)
-        stack_use_start(cpu);
-    cpu->mechanism->start(cpu);
+    flow_forget_depths(cpu);
 }
 
 void flow_step_closely(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls)
@@ -69,6 +67,23 @@ static void park(Cpu *cpu, Path path)
         }
     }
     cpu->parked_paths[cpu->parked_count++] = path_read(&path);
+}
+
+void flow_forget_depths(Cpu *cpu)
+{
+    if (cpu->watches_sp)
+        stack_use_start(cpu);
+    cpu->mechanism->start(cpu);
+}
+
+/* The mechanism is not told when the last lanes end, so it starts afresh after that. */
+void flow_add_lane(Cpu *cpu, unsigned lane, GuestAddr pc)
+{
+    if (!cpu->live)
+        cpu->mechanism->start(cpu);
+    cpu->live |= lane_bit(lane);
+    cpu->initial_sp[lane] = cpu_integer(cpu, REG_SP, lane);
+    park(cpu, (Path){pc, lane_bit(lane)});
 }
 
 void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, LaneMask ended)

@@ -41,6 +41,8 @@ bool flow_structure(Cpu *cpu, Counters *counters, const Structure *structure);
 
 /* See Target.proceed. */
 void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, LaneMask ended);
+void flow_add_lane(Cpu *cpu, unsigned lane, GuestAddr pc);
+void flow_forget_depths(Cpu *cpu);
 void flow_wake(Cpu *cpu, LaneMask lanes);
 unsigned flow_runnable_paths(const Cpu *cpu, Path *paths);
 

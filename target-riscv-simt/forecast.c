@@ -197,7 +197,7 @@ static void note_control(Rehearsal *r, Site *site, LaneMask lanes)
 static bool skip_syscall(Rehearsal *r, const Event *event)
 {
     FOR_EACH_LANE (lane, event->path.lanes) {
-        uint64_t number = cpu_integer(r->cpu, REG_A7, lane);
+        uint64_t number = cpu_integer(r->cpu, r->cpu->call_register, lane);
         if (number == RVSIMT_SYS_EXIT || number == RVSIMT_SYS_EXIT_GROUP ||
             number == RVSIMT_SYS_FUTEX || number == RVSIMT_SYS_TKILL || number == RVSIMT_SYS_ASSERT)
             return false;

@@ -68,6 +68,7 @@ target_sources = files(
   'exact/probing.c',
   'exact/reservation.c',
   'exact/system.c',
+  'exact/trap.c',
   'float/softfloat.c',
   'flow.c',
   'forecast.c',

@@ -44,7 +44,7 @@ static void proceed(Engine *engine, Cpu *cpu, GuestAddr pc, LaneMask parked, Lan
 
 static void read_syscall(const Cpu *cpu, unsigned lane, Syscall *call)
 {
-    call->number = cpu_integer(cpu, REG_A7, lane);
+    call->number = cpu_integer(cpu, cpu->call_register, lane);
     for (unsigned i = 0; i < G_N_ELEMENTS(call->args); i++)
         call->args[i] = cpu_integer(cpu, REG_A0 + i, lane);
 }
@@ -62,6 +62,11 @@ static Path active_path(const Cpu *cpu)
 static LaneMask runnable_lanes(const Cpu *cpu)
 {
     return cpu->live & ~cpu->parked;
+}
+
+static uint64_t issued(const Cpu *cpu)
+{
+    return cpu->issued;
 }
 
 static LaneMask take_issuing_lanes(Cpu *cpu)
@@ -125,10 +130,14 @@ const Target riscv_simt_target = {
     .run = engine_run,
     .proceed = proceed,
     .wake = flow_wake,
+    .add_thread = cpu_add_thread,
+    .forget_depths = flow_forget_depths,
+    .trap = trap_enter,
     .read_syscall = read_syscall,
     .write_syscall_result = write_syscall_result,
     .active_path = active_path,
     .runnable_lanes = runnable_lanes,
+    .issued = issued,
     .take_issuing_lanes = take_issuing_lanes,
     .runnable_paths = flow_runnable_paths,
     .parked_paths = parked_paths,

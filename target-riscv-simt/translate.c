@@ -1,8 +1,8 @@
 /* Turns instructions into a block of operations. */
 #include "target-riscv-simt/engine.h"
 
-/* An instruction may bring a probe, two checks and the end of the block. */
-enum { MAX_OPS = 4 * MAX_BLOCK_LENGTH + 1 };
+/* An instruction may bring two probes, two checks or four moves, and the end of the block. */
+enum { MAX_OPS = 8 * MAX_BLOCK_LENGTH + 1 };
 
 typedef struct {
     Engine *engine;
@@ -54,7 +54,9 @@ static void emit_exit_to(Translation *t, unsigned opcode, GuestAddr target)
 static void emit_csr_access(Translation *t, const Insn *insn)
 {
     unsigned csr = insn->csr == CSR_MHARTID ? CSR_GLOBAL_ID : insn->csr;
-    if (!insn_csr_access_is_legal(insn, t->engine->xlen)) {
+    bool is_forbidden =
+        csr_is_machine_level(insn->csr) && t->engine->program->kind != PROGRAM_BARE_METAL;
+    if (is_forbidden || !insn_csr_access_is_legal(insn, t->engine->xlen)) {
         emit(t, OP_ILLEGAL);
     } else if (csr - CSR_GLOBAL_ID < ID_CSR_COUNT) {
         Op *op = emit_with_operands(t, OP_READ_ID, insn);
@@ -62,7 +64,8 @@ static void emit_csr_access(Translation *t, const Insn *insn)
         op->immediate = id_csr_counts_lanes(csr) ? -1 : 0;
     } else {
         emit_with_operands(t, insn->opcode, insn)->csr = csr;
-        t->engine->counts_missed |= csr == CSR_INSTRET || csr == CSR_INSTRETH;
+        t->engine->counts_missed |=
+            csr == CSR_INSTRET || csr == CSR_INSTRETH || csr == CSR_MINSTRET;
     }
 }
 
@@ -96,6 +99,39 @@ static void emit_instruction(Translation *t, const Insn *insn)
     }
 }
 
+/* The format is the letter after the last dot, or for a conversion's result after the first. */
+static bool holds_double(const Insn *insn, bool is_result)
+{
+    return (is_result ? strchr : strrchr)(insn->name, '_')[1] == 'd';
+}
+
+/* Under Zfinx the float registers are free, so each stands in for the integer one of its number. */
+static void emit_on_integer_registers(Translation *t, const Insn *insn)
+{
+    bool has_doubles = t->engine->program->doubles_in_integers && t->engine->xlen == 64;
+    if (insn_memory_use(insn) != MEMORY_NONE ||
+        ((holds_double(insn, true) || holds_double(insn, false)) && !has_doubles)) {
+        emit(t, OP_ILLEGAL);
+        return;
+    }
+    const Register sources[] = {insn->rs1, insn->rs2, insn->rs3};
+    for (const Register *source = sources; source < sources + G_N_ELEMENTS(sources); source++) {
+        if (source->file == FILE_FLOAT)
+            emit_with_operands(t, holds_double(insn, false) ? OP_fmv_d_x : OP_fmv_w_x,
+                               &(Insn){.rd = *source, .rs1 = *source});
+    }
+    emit_instruction(t, insn);
+    if (insn->rd.file == FILE_FLOAT)
+        emit_with_operands(t, holds_double(insn, true) ? OP_fmv_x_d : OP_fmv_x_w,
+                           &(Insn){.rd = {FILE_INTEGER, insn->rd.number}, .rs1 = insn->rd});
+}
+
+static bool uses_float_registers(const Insn *insn)
+{
+    return insn->rd.file == FILE_FLOAT || insn->rs1.file == FILE_FLOAT ||
+           insn->rs2.file == FILE_FLOAT;
+}
+
 /* Frames that addi makes end in the gap below the stack. Larger ones could jump over it, so they
  * are checked as they are made. */
 static void emit_stack_check(Translation *t, const Insn *insn)
@@ -117,6 +153,7 @@ static bool ends_block(const Insn *insn)
     case OP_jalr:
     case OP_ecall:
     case OP_ebreak:
+    case OP_mret:
     case OP_fence_i:
     case OP_simt_exit:
     case OP_simt_barrier:
@@ -134,9 +171,14 @@ static unsigned probe_classes(const Insn *insn)
                                              [MEMORY_ATOMIC] = PROBE_LOADS | PROBE_STORES};
     bool may_split = insn_is_branch(insn) || insn->opcode == OP_jalr;
     bool is_fence = insn->opcode == OP_fence || insn->opcode == OP_fence_tso;
-    bool is_system = insn->opcode == OP_ecall || insn->opcode == OP_fence_i;
+    bool is_system =
+        insn->opcode == OP_ecall || insn->opcode == OP_ebreak || insn->opcode == OP_fence_i;
+    bool calls_pointer = insn->opcode == OP_jalr && insn_call_depth_change(insn) > 0 &&
+                         !register_is(insn->rs1, REG_RA);
+    bool is_endless = insn->opcode == OP_jal && insn->immediate == 0;
     return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0) |
-           (is_fence ? PROBE_FENCES : 0) | (is_system ? PROBE_SYSTEM : 0);
+           (is_fence ? PROBE_FENCES : 0) | (is_system ? PROBE_SYSTEM : 0) |
+           (calls_pointer ? PROBE_POINTER_CALLS : 0) | (is_endless ? PROBE_ENDLESS_JUMPS : 0);
 }
 
 static ProbedKind probed_kind(const Insn *insn)
@@ -158,6 +200,7 @@ static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes
     Op *op = emit_with_operands(t, OP_PROBE_ACCESS, insn);
     op->countdown = 0;
     op->probe.classes = classes;
+    op->probe.may_rest = probes_cover(t->engine->probes, t->pc, classes) == 1;
     op->probe.opcode = insn->opcode;
     op->probe.kind = probed_kind(insn);
     if (op->probe.kind == PROBED_FENCE) {
@@ -175,11 +218,13 @@ static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes
 
 static void emit_probe(Translation *t, const Insn *insn)
 {
-    unsigned classes = probe_classes(insn) | (t->starts_run ? PROBE_RUNS : 0) |
-                       (t->engine->for_main_thread ? PROBE_IN_MAIN : 0);
+    unsigned classes = probe_classes(insn) | (t->engine->for_main_thread ? PROBE_IN_MAIN : 0);
     if (probes_want_access(t->engine->probes, t->pc, classes))
         emit_access_probe(t, insn, classes);
     else if (probes_cover(t->engine->probes, t->pc, classes))
+        emit(t, OP_PROBE)->probe.classes = classes;
+    classes = PROBE_RUNS | (classes & PROBE_IN_MAIN);
+    if (t->starts_run && probes_cover(t->engine->probes, t->pc, classes))
         emit(t, OP_PROBE)->probe.classes = classes;
 }
 
@@ -194,7 +239,10 @@ static bool translate_instruction(Translation *t, const Insn *decoded)
     if (register_is(insn.rs1, REG_TP) || register_is(insn.rs2, REG_TP))
         emit(t, OP_FILL_TLS);
     emit_stack_check(t, &insn);
-    emit_instruction(t, &insn);
+    if (t->engine->program->floats_in_integers && uses_float_registers(&insn))
+        emit_on_integer_registers(t, &insn);
+    else
+        emit_instruction(t, &insn);
     t->pc = wrap_to_xlen(t->pc + insn.length, t->engine->xlen);
 
     if (ends_block(&insn))

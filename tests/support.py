@@ -9,6 +9,7 @@ Meson names the commands in the environment. To run one driver by hand:
 import atexit
 import functools
 import itertools
+import json
 import os
 import random
 import re
@@ -26,6 +27,9 @@ CROSS_PREFIX = "riscv64-unknown-elf-"
 BACK_ENDS = ("avx512", "avx2", "portable")
 XLENS = (32, 64)
 EXIT_REFUSED = 125
+ORDINARY_MECHANISMS = ("depth-pc", "simty", "min-pc", "min-sp-pc", "takahashi", "lorie-strong",
+                       "ipdom-stack")
+STRUCTURED_MECHANISMS = ("mask-stack", "activity-counter", "ptpc")
 
 # Random tests derive everything from this, so a run repeats; another value explores further.
 SEED = os.environ.get("RVSIMT_TEST_SEED", "1")
@@ -129,6 +133,22 @@ def compile_bare(source, *flags, xlen=32):
     target = [f"-march=rv{xlen}imafdc", "-mabi=" + {32: "ilp32d", 64: "lp64d"}[xlen]]
     run(CROSS_PREFIX + "gcc", *target, "-g", "-nostdlib", "-static", source, *flags, "-o", program)
     return program
+
+
+@functools.cache
+def compile_linux(source, *flags):
+    """Builds a static RV64 Linux program, once per process."""
+    program = scratch_path(Path(source).stem)
+    compiler = "riscv64-linux-gnu-" + ("g++" if str(source).endswith(".cpp") else "gcc")
+    run(require_tool(compiler), "-O2", "-g", "-static", source, *flags, "-o", program)
+    return program
+
+
+def statistics(*arguments, **options):
+    """Runs rvsimt, and returns what --stats=FILE has written."""
+    path = scratch_path("stats.json")
+    rvsimt(f"--stats={path}", *arguments, **options)
+    return json.loads(path.read_text())
 
 
 @functools.cache

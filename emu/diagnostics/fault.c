@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "emu/diagnostics/describe.h"
+#include "emu/threads.h"
 
 /* Linux's numbers, which are the guest's on any host. */
 enum {
@@ -37,8 +38,10 @@ int fault_signal(const Machine *machine, const Stop *stop)
         return GUEST_SIGABRT;
     case FAULT_MISALIGNED_ATOMIC:
         return GUEST_SIGBUS;
-    case FAULT_SIGNAL:
-        return (int)last_call(machine, stop).args[1];
+    case FAULT_SIGNAL: {
+        Syscall call = last_call(machine, stop);
+        return (int)syscall_signal(&call);
+    }
     default:
         return GUEST_SIGSEGV;
     }

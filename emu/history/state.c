@@ -104,19 +104,17 @@ static void archive_futexes(Archive *archive, Futexes *futexes, const WarpMove *
     }
 }
 
-static void archive_progress(Archive *archive, Progress *progress)
+static void archive_addresses(Archive *archive, GHashTable *addresses)
 {
-    ARCHIVE(archive, *progress);
-    GHashTable *polls = progress->poll_probe.addresses;
-    guint count = archive_count(archive, g_hash_table_size(polls));
+    guint count = archive_count(archive, g_hash_table_size(addresses));
     g_autofree gpointer *pcs =
-        archive->loading ? g_new(gpointer, count) : g_hash_table_get_keys_as_array(polls, NULL);
+        archive->loading ? g_new(gpointer, count) : g_hash_table_get_keys_as_array(addresses, NULL);
     archive_bytes(archive, pcs, count * sizeof(gpointer));
     if (!archive->loading)
         return;
-    g_hash_table_remove_all(polls);
+    g_hash_table_remove_all(addresses);
     for (guint i = 0; i < count; i++)
-        g_hash_table_add(polls, pcs[i]);
+        g_hash_table_add(addresses, pcs[i]);
 }
 
 static void archive_outcome(Archive *archive, Machine *machine, const WarpMove *move)
@@ -143,7 +141,13 @@ static void archive_machine(Archive *archive, Machine *machine)
         archive_warp(archive, machine, &move.now[i]);
 
     archive_launch(archive, &machine->launch);
-    archive_progress(archive, &machine->progress);
+    ARCHIVE(archive, machine->progress);
+    archive_addresses(archive, machine->progress.poll_probe.addresses);
+    ARCHIVE(archive, machine->semihosted);
+    if (machine->process) {
+        ARCHIVE(archive, *machine->process);
+        archive_addresses(archive, machine->process->entry_probe.addresses);
+    }
     host_archive(machine->host, archive);
     archive_array(archive, machine->memory->regions);
     archive_futexes(archive, &machine->futexes, &move);

@@ -16,6 +16,18 @@ struct Host {
     Heap *heap;
     DescriptorTable descriptors;
     Journal *journal; /* or NULL */
+
+    char *const *argv;
+    unsigned cpus;
+    int folder, sandbox; /* host descriptors: the guest's working folder, and its bound or -1 */
+    int64_t start_time;  /* by g_get_monotonic_time */
+    uint64_t own_memory; /* that the host's process held before the guest ran */
+    bool flat_ram;
+    int semihosting_error;
+
+    GHashTable *unknown_calls;
+    void (*warn)(void *context, const char *text);
+    void *warn_context;
 };
 
 /* Guest buffers are copied in pieces of this size, as those on a stack are not contiguous. */
@@ -59,11 +71,32 @@ typedef int64_t SyscallHandler(Host *host, ThreadId thread, const uint64_t *args
 /* file_calls.c */
 SyscallHandler sys_read, sys_write, sys_putc, sys_flush, sys_lseek, sys_fstat, sys_ioctl, sys_close;
 
+/* descriptor_calls.c */
+SyscallHandler sys_readv, sys_writev, sys_pread, sys_pwrite, sys_dup, sys_dup3, sys_fcntl,
+    sys_ftruncate, sys_fsync, sys_getdents64;
+
 /* path_calls.c */
-SyscallHandler sys_openat, sys_newfstatat, sys_mkdirat, sys_unlinkat, sys_renameat2;
+SyscallHandler sys_openat, sys_newfstatat, sys_mkdirat, sys_unlinkat, sys_renameat2, sys_faccessat,
+    sys_readlinkat, sys_chdir, sys_getcwd;
+SyscallHandler sys_open, sys_stat, sys_mkdir, sys_unlink, sys_access;
+
+/* identity_calls.c */
+SyscallHandler sys_getpid, sys_getppid, sys_getuid, sys_getgid, sys_uname, sys_prlimit, sys_sysinfo;
+
+/* semihosting.c. No register can hold this number on RV32, and no RV64 program has a use for it. */
+#define SEMIHOSTING_CALL ((uint64_t)1 << 40)
+SyscallHandler sys_semihosting;
+
+/* call_names.c: NULL if it is not known. */
+const char *call_name(uint64_t number);
+
+/* For a call that a replay makes again, but which needs something from the world outside. */
+int64_t call_through_journal(Host *host, SyscallHandler *handler, ThreadId thread,
+                             const uint64_t *args);
 
 /* memory_calls.c */
-SyscallHandler sys_brk, sys_mmap, sys_munmap, sys_mprotect;
+SyscallHandler sys_brk, sys_mmap, sys_munmap, sys_mprotect, sys_mremap, sys_madvise;
 
 /* clock_calls.c */
-SyscallHandler sys_clock_gettime, sys_nanosleep, sys_getrandom;
+SyscallHandler sys_clock_gettime, sys_nanosleep, sys_getrandom, sys_clock_getres, sys_gettimeofday,
+    sys_times, sys_getrusage;

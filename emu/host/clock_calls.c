@@ -54,3 +54,36 @@ int64_t sys_getrandom(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
     }
     return (int64_t)done;
 }
+
+int64_t sys_clock_getres(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    return args[1] ? copy_out_time(host, args[1], (struct timespec){.tv_nsec = 1}) : 0;
+}
+
+static GuestTime in_microseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (GuestTime){now.tv_sec, now.tv_nsec / 1000};
+}
+
+int64_t sys_gettimeofday(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    GuestTime now = in_microseconds(CLOCK_REALTIME);
+    return args[0] ? copy_out(host, args[0], &now, sizeof now) : 0;
+}
+
+/* All of the emulator's time counts as the guest's own. */
+int64_t sys_times(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    enum { TICK_MICROSECONDS = 10000 };
+    const uint64_t ticks[4] = {(uint64_t)clock() / TICK_MICROSECONDS};
+    int64_t status = args[0] ? copy_out(host, args[0], ticks, (size_t)4 * host->xlen / 8) : 0;
+    return status ?: g_get_monotonic_time() / TICK_MICROSECONDS;
+}
+
+int64_t sys_getrusage(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    const GuestTime usage[9] = {in_microseconds(CLOCK_PROCESS_CPUTIME_ID)};
+    return copy_out(host, args[1], usage, sizeof usage);
+}

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static int copy_fd(int fd)
@@ -24,9 +25,9 @@ void descriptors_close_all(DescriptorTable *table)
         descriptors_close(table, number);
 }
 
-static int lowest_free(const DescriptorTable *table)
+static int lowest_free(const DescriptorTable *table, int least)
 {
-    for (int number = 0; number < MAX_DESCRIPTORS; number++) {
+    for (int number = MAX(least, 0); number < MAX_DESCRIPTORS; number++) {
         if (!table->entries[number].open)
             return number;
     }
@@ -35,12 +36,12 @@ static int lowest_free(const DescriptorTable *table)
 
 bool descriptors_full(const DescriptorTable *table)
 {
-    return lowest_free(table) < 0;
+    return lowest_free(table, 0) < 0;
 }
 
-int descriptors_add(DescriptorTable *table, int fd, StreamId stream)
+static int add(DescriptorTable *table, int fd, StreamId stream, int least)
 {
-    int number = lowest_free(table);
+    int number = lowest_free(table, least);
     if (number < 0)
         close(fd);
     else
@@ -48,13 +49,29 @@ int descriptors_add(DescriptorTable *table, int fd, StreamId stream)
     return number;
 }
 
-int descriptors_duplicate(DescriptorTable *table, int number)
+int descriptors_add(DescriptorTable *table, int fd)
+{
+    return add(table, fd, STREAM_NONE, 0);
+}
+
+int descriptors_add_text(DescriptorTable *table, const char *text)
+{
+    int fd = memfd_create("text", MFD_CLOEXEC);
+    if (fd >= 0 && pwrite(fd, text, strlen(text), 0) >= 0)
+        return descriptors_add(table, fd);
+    int cause = errno;
+    if (fd >= 0)
+        close(fd);
+    return -cause;
+}
+
+int descriptors_duplicate(DescriptorTable *table, int number, int least)
 {
     const Descriptor *original = descriptors_get(table, number);
     if (!original)
         return -EBADF;
     int fd = copy_fd(original->fd);
-    return fd < 0 ? -errno : descriptors_add(table, fd, original->stream);
+    return fd < 0 ? -errno : add(table, fd, original->stream, least);
 }
 
 int descriptors_close(DescriptorTable *table, int number)

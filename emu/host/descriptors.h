@@ -30,8 +30,9 @@ static inline const Descriptor *descriptors_get(const DescriptorTable *table, in
 
 bool descriptors_full(const DescriptorTable *table);
 
-/* These return a negative error number when they fail. The first two otherwise return the new
+/* These return a negative error number when they fail. The first three otherwise return the new
  * entry's number, the lowest that was free. descriptors_add takes over `fd` in either case. */
-int descriptors_add(DescriptorTable *table, int fd, StreamId stream);
-int descriptors_duplicate(DescriptorTable *table, int number);
+int descriptors_add(DescriptorTable *table, int fd);
+int descriptors_add_text(DescriptorTable *table, const char *text);
+int descriptors_duplicate(DescriptorTable *table, int number, int least);
 int descriptors_close(DescriptorTable *table, int number);

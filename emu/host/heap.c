@@ -17,18 +17,17 @@ struct Heap {
     bool flat_ram;
     GuestAddr start, brk;
     GArray *mappings; /* of Range: disjoint, highest first, and all above the break's page */
-    uint64_t mapped;  /* bytes in them */
-    uint64_t budget;
+    uint64_t cap;
 };
 
-Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram)
+Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram, uint64_t cap)
 {
     Heap *heap = g_new0(Heap, 1);
     heap->memory = memory;
     heap->flat_ram = flat_ram;
     heap->start = heap->brk = page_ceiling(start);
     heap->mappings = g_array_new(FALSE, FALSE, sizeof(Range));
-    heap->budget = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
+    heap->cap = cap ?: (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 4 * 3;
     return heap;
 }
 
@@ -41,7 +40,6 @@ void heap_free(Heap *heap)
 void heap_archive(Heap *heap, Archive *archive)
 {
     ARCHIVE(archive, heap->brk);
-    ARCHIVE(archive, heap->mapped);
     archive_array(archive, heap->mappings);
 }
 
@@ -78,16 +76,44 @@ static bool too_fragmented(const Heap *heap)
     return MAX(heap->mappings->len, heap->memory->regions->len) >= MAX_REGIONS;
 }
 
-static bool can_afford(const Heap *heap, uint64_t size)
+uint64_t heap_cap(const Heap *heap)
 {
-    uint64_t used = heap->mapped + (page_ceiling(heap->brk) - heap->start);
-    return size <= heap->budget - used;
+    return heap->cap;
+}
+
+/* Address space that is only reserved, as for each thread's malloc arena, costs nothing. */
+static uint64_t usable_within(const Heap *heap, Range range)
+{
+    uint64_t size = 0;
+    for (guint i = 0; i < heap->memory->regions->len; i++) {
+        const Region *region = &g_array_index(heap->memory->regions, Region, i);
+        if (region->permissions && region->start < range.end && region->end > range.start)
+            size += MIN(region->end, range.end) - MAX(region->start, range.start);
+    }
+    return size;
+}
+
+uint64_t heap_usable_bytes(const Heap *heap)
+{
+    if (!heap->flat_ram)
+        return usable_within(heap, (Range){0, memory_program_end(heap->memory)});
+    uint64_t size = page_ceiling(heap->brk) - heap->start;
+    for (guint i = 0; i < heap->mappings->len; i++)
+        size += mapping(heap, i)->end - mapping(heap, i)->start;
+    return size;
+}
+
+static bool can_afford(const Heap *heap, Range range, unsigned permissions)
+{
+    uint64_t more = range.end - range.start - (heap->flat_ram ? 0 : usable_within(heap, range));
+    return !permissions || !more || heap_usable_bytes(heap) + more <= heap->cap;
 }
 
 static bool acquire(Heap *heap, Range range, unsigned permissions)
 {
-    return heap->flat_ram ||
-           memory_map(heap->memory, range.start, range.end - range.start, permissions);
+    return can_afford(heap, range, permissions) &&
+           (heap->flat_ram ||
+            memory_map(heap->memory, range.start, range.end - range.start, permissions));
 }
 
 /* Flat RAM comes straight back, zeroed for its next owner. */
@@ -107,8 +133,7 @@ GuestAddr heap_move_break(Heap *heap, GuestAddr wanted)
     GuestAddr old_end = room.start, new_end = page_ceiling(wanted);
     if (new_end < old_end)
         release(heap, (Range){new_end, old_end});
-    else if (!can_afford(heap, new_end - old_end) ||
-             !acquire(heap, (Range){old_end, new_end}, ACCESS_READ | ACCESS_WRITE))
+    else if (!acquire(heap, (Range){old_end, new_end}, ACCESS_READ | ACCESS_WRITE))
         return heap->brk;
     heap->brk = wanted;
     return wanted;
@@ -117,10 +142,8 @@ GuestAddr heap_move_break(Heap *heap, GuestAddr wanted)
 /* Maps a range that lies in gap_above(index). */
 static int64_t add_mapping(Heap *heap, guint index, Range range, unsigned permissions)
 {
-    uint64_t size = range.end - range.start;
-    if (too_fragmented(heap) || !can_afford(heap, size) || !acquire(heap, range, permissions))
+    if (too_fragmented(heap) || !acquire(heap, range, permissions))
         return -ENOMEM;
-    heap->mapped += size;
     if (index > 0 && mapping(heap, index - 1)->start == range.end)
         mapping(heap, index - 1)->start = range.start;
     else
@@ -136,7 +159,6 @@ static void remove_mappings(Heap *heap, Range range)
         Range old = *mapping(heap, index);
         Range gone = {MAX(old.start, range.start), MIN(old.end, range.end)};
         release(heap, gone);
-        heap->mapped -= gone.end - gone.start;
 
         g_array_remove_index(heap->mappings, index);
         const Range remains[] = {{gone.end, old.end}, {old.start, gone.start}};

@@ -1,5 +1,5 @@
 /* The memory that a guest asks for as it runs. The break grows upwards from the program's end, and
- * mappings downwards from memory_program_end(). Together they never exceed the host's memory. */
+ * mappings downwards from memory_program_end(). With the program, they never exceed a cap. */
 #pragma once
 
 #include "emu/archive.h"
@@ -8,9 +8,13 @@
 typedef struct Heap Heap;
 
 /* With `flat_ram` everything is mapped and stays so, and the heap only hands out addresses. */
-Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram);
+Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram, uint64_t cap);
 void heap_free(Heap *heap);
 void heap_archive(Heap *heap, Archive *archive);
+
+/* A cap of 0 stands for three quarters of the host's memory. */
+uint64_t heap_cap(const Heap *heap);
+uint64_t heap_usable_bytes(const Heap *heap);
 
 /* Returns the break, which has not moved if it cannot be at `wanted`. */
 GuestAddr heap_move_break(Heap *heap, GuestAddr wanted);

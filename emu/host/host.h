@@ -18,8 +18,12 @@ typedef int64_t ThreadId;
 typedef struct {
     unsigned xlen;
     GuestAddr heap_start;
-    bool flat_ram; /* bare metal: memory is all mapped, and stays so */
-    int stdio[3];  /* the host descriptors behind the guest's 0, 1 and 2; -1 reads as empty */
+    char *const *argv;
+    unsigned cpus;       /* that the guest sees */
+    uint64_t memory_cap; /* in bytes; 0 for the default */
+    const char *sandbox; /* the folder that files must lie under, or NULL */
+    bool flat_ram;       /* bare metal: memory is all mapped, and stays so */
+    int stdio[3];        /* the host descriptors behind the guest's 0, 1 and 2; -1 reads as empty */
     /* A blocking call gives up with -EINTR once a signal handler, installed without SA_RESTART,
      * has set this. */
     const volatile sig_atomic_t *interrupted;
@@ -29,14 +33,35 @@ typedef struct Host Host;
 typedef struct Archive Archive;
 typedef struct Journal Journal;
 
-Host *host_new(Memory *memory, const HostConfig *config);
+Host *host_new(Memory *memory, const HostConfig *config, GError **error);
 void host_free(Host *host);
 
 /* Returns the call's result, or a negative Linux error number. */
 int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call);
 
+bool host_serves(uint64_t number);
+
+/* The system call that stands for a semihosting call. */
+Syscall host_semihosting_call(const Host *host, uint64_t operation, uint64_t parameter);
+
+/* Fails if the guest holds more memory than its cap. A guest that has to ask for memory cannot. */
+bool host_check_memory(const Host *host, GError **error);
+
+/* Has `warn` called with a line of text when the guest first makes each unknown call. */
+void host_on_warning(Host *host, void (*warn)(void *context, const char *text), void *context);
+
+/* The text of a regular file that the guest could open and that has at most `most` bytes, or NULL.
+ */
+char *host_read_file(Host *host, const char *path, size_t most);
+
 /* A clock that never goes back. */
 uint64_t host_nanoseconds(Host *host);
+
+/* What that clock will show when another of Linux's clocks shows `time`, or `time` from now. */
+uint64_t host_deadline(Host *host, int clock, uint64_t time, bool is_absolute);
+
+/* Sleeps for a short time at most, towards a deadline. */
+void host_doze(Host *host, uint64_t deadline);
 
 /* From now on, what the guest learns from the world outside goes into `journal`. While that is
  * replaying, it comes from there, and the world is left alone. NULL ends this. */

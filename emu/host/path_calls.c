@@ -23,7 +23,7 @@ static int read_path(const Host *host, const uint64_t *args, Path *path)
             return -EFAULT;
     } while (path->name[length++]);
 
-    path->folder = AT_FDCWD;
+    path->folder = host->folder;
     if (int_argument(args[0]) == AT_FDCWD || g_path_is_absolute(path->name))
         return 0;
     const Descriptor *folder = descriptors_get(&host->descriptors, int_argument(args[0]));
@@ -37,7 +37,8 @@ static int read_path(const Host *host, const uint64_t *args, Path *path)
 static int read_entry_path(const Host *host, const uint64_t *args, Path *path)
 {
     int status = read_path(host, args, path);
-    return status < 0 ? status : path_guard_check(path->folder, path->name, false);
+    return status < 0 ? status
+                      : path_guard_check(host->sandbox, path->folder, path->name, PATH_ENTRY);
 }
 
 /* The guest's descriptor that a name such as /dev/stdout stands for, or -1. */
@@ -54,6 +55,14 @@ static int named_descriptor(const char *name)
         g_str_has_prefix(name, prefix) &&
         g_ascii_string_to_unsigned(name + strlen(prefix), 10, 0, INT_MAX, &number, NULL);
     return numbered ? (int)number : -1;
+}
+
+static bool is_list_of_cpus(const char *name)
+{
+    static const char *const names[] = {"/sys/devices/system/cpu/online",
+                                        "/sys/devices/system/cpu/possible",
+                                        "/sys/devices/system/cpu/present", NULL};
+    return g_strv_contains(names, name);
 }
 
 /* Linux numbers these flags differently from one processor to the next. Others are ignored, and
@@ -96,14 +105,19 @@ int64_t sys_openat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *ar
         return -EMFILE;
     int named = named_descriptor(path.name);
     if (named >= 0)
-        return descriptors_duplicate(&host->descriptors, named);
+        return descriptors_duplicate(&host->descriptors, named, 0);
+    if (is_list_of_cpus(path.name)) {
+        g_autofree char *list = g_strdup_printf("0-%u\n", host->cpus - 1);
+        return descriptors_add_text(&host->descriptors, list);
+    }
 
     int flags = host_open_flags(args[2]);
-    status = path_guard_check(path.folder, path.name, !(flags & O_NOFOLLOW));
+    status = path_guard_check(host->sandbox, path.folder, path.name,
+                              flags & O_NOFOLLOW ? PATH_LINK : PATH_FILE);
     if (status < 0)
         return status;
     int fd = open_patiently(host, &path, flags, args[3] & ALLPERMS);
-    return fd < 0 ? fd : descriptors_add(&host->descriptors, fd, STREAM_NONE);
+    return fd < 0 ? fd : descriptors_add(&host->descriptors, fd);
 }
 
 int64_t sys_newfstatat(Host *host, ThreadId thread, const uint64_t *args)
@@ -112,12 +126,14 @@ int64_t sys_newfstatat(Host *host, ThreadId thread, const uint64_t *args)
     int status = read_path(host, args, &path);
     if (status < 0)
         return status;
-    int named = named_descriptor(path.name);
+    bool is_descriptor = !path.name[0] && (args[3] & AT_EMPTY_PATH);
+    int named = is_descriptor ? int_argument(args[0]) : named_descriptor(path.name);
     if (named >= 0)
         return sys_fstat(host, thread, (const uint64_t[]){(uint64_t)named, args[2]});
 
     int flags = int_argument(args[3]);
-    status = path_guard_check(path.folder, path.name, !(flags & AT_SYMLINK_NOFOLLOW));
+    status = path_guard_check(host->sandbox, path.folder, path.name,
+                              flags & AT_SYMLINK_NOFOLLOW ? PATH_LINK : PATH_FILE);
     if (status < 0)
         return status;
     struct stat found;
@@ -151,4 +167,109 @@ int64_t sys_renameat2(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
     if (status < 0)
         return status;
     return guest_result(renameat2(from.folder, from.name, to.folder, to.name, (unsigned)args[4]));
+}
+
+static int read_file_path(const Host *host, const uint64_t *args, Path *path, PathUse use)
+{
+    int status = read_path(host, args, path);
+    return status < 0 ? status : path_guard_check(host->sandbox, path->folder, path->name, use);
+}
+
+int64_t sys_faccessat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    Path path;
+    int status = read_file_path(host, args, &path, PATH_FILE);
+    return status < 0 ? status
+                      : guest_result(faccessat(path.folder, path.name, int_argument(args[2]), 0));
+}
+
+int64_t sys_readlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    Path path = {0};
+    char target[PATH_MAX];
+    int64_t length = read_file_path(host, args, &path, PATH_LINK);
+    if (strncmp(path.name, "/proc/self/exe", sizeof path.name) == 0)
+        length = realpath(host->argv[0], target) ? (int64_t)strlen(target) : -errno;
+    else if (length == 0)
+        length = guest_result(readlinkat(path.folder, path.name, target, sizeof target));
+    if (length < 0)
+        return length;
+    length = (int64_t)MIN((uint64_t)length, args[3]);
+    return copy_out(host, args[2], target, (size_t)length) ?: length;
+}
+
+/* The emulator's own working folder stays as it is. */
+int64_t sys_chdir(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    Path path;
+    int status = read_file_path(host, (uint64_t[]){(uint64_t)AT_FDCWD, args[0]}, &path, PATH_FILE);
+    int fd =
+        status
+            ?: (int)guest_result(openat(path.folder, path.name, O_PATH | O_DIRECTORY | O_CLOEXEC));
+    if (fd < 0)
+        return fd;
+    if (host->folder >= 0)
+        close(host->folder);
+    host->folder = fd;
+    return 0;
+}
+
+int64_t sys_getcwd(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", host->folder);
+    g_autofree char *name = host->folder >= 0 ? g_file_read_link(link, NULL) : g_get_current_dir();
+    size_t size = name ? strlen(name) + 1 : 0;
+    return !name ? -ENOENT : size > args[1] ? -ERANGE : copy_out(host, args[0], name, size) ?: (int64_t)size;
+}
+
+char *host_read_file(Host *host, const char *path, size_t most)
+{
+    struct stat status;
+    char *text = NULL;
+    if (path_guard_check(host->sandbox, AT_FDCWD, path, PATH_FILE) == 0 &&
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size <= most)
+        g_file_get_contents(path, &text, NULL, NULL);
+    return text;
+}
+
+/* ---- newlib's calls, which name no folder ---- */
+
+static int64_t call_here(SyscallHandler *handler, Host *host, ThreadId thread, const uint64_t *args)
+{
+    return handler(host, thread, (uint64_t[]){(uint64_t)AT_FDCWD, args[0], args[1], 0});
+}
+
+/* Some versions of newlib number the flags as Linux does, and the others as BSD does. Only the
+ * first use this bit, and they do whenever they create a file. */
+int64_t sys_open(Host *host, ThreadId thread, const uint64_t *args)
+{
+    enum { LINUX_CREATE = 0x40 };
+    static const unsigned from_bsd[][2] = {
+        {0x8, 0x400}, {0x200, LINUX_CREATE}, {0x400, 0x200}, {0x800, 0x80}};
+    uint64_t flags = args[1] & O_ACCMODE;
+    for (size_t i = 0; i < G_N_ELEMENTS(from_bsd); i++)
+        flags |= args[1] & from_bsd[i][0] ? from_bsd[i][1] : 0;
+    return sys_openat(host, thread,
+                      (uint64_t[]){(uint64_t)AT_FDCWD, args[0],
+                                   args[1] & LINUX_CREATE ? args[1] : flags, args[2]});
+}
+
+int64_t sys_unlink(Host *host, ThreadId thread, const uint64_t *args)
+{
+    return call_here(sys_unlinkat, host, thread, (uint64_t[]){args[0], 0});
+}
+
+int64_t sys_stat(Host *host, ThreadId thread, const uint64_t *args)
+{
+    return call_here(sys_newfstatat, host, thread, args);
+}
+
+int64_t sys_mkdir(Host *host, ThreadId thread, const uint64_t *args)
+{
+    return call_here(sys_mkdirat, host, thread, args);
+}
+
+int64_t sys_access(Host *host, ThreadId thread, const uint64_t *args)
+{
+    return call_here(sys_faccessat, host, thread, args);
 }

@@ -1,12 +1,11 @@
 #include "emu/observe/stats.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 
 /* Keys may be added within a format. Its number changes only if one is dropped or redefined. */
 enum { STATS_FORMAT = 1 };
 
-static Counters total(Machine *machine)
+Counters stats_total(Machine *machine)
 {
     Counters sum = {0};
     launch_tally(&machine->launch);
@@ -19,6 +18,26 @@ static double efficiency(const Machine *machine, const Counters *counters)
 {
     double slots = (double)machine->config.lanes * (double)counters->warp_instructions;
     return slots > 0 ? (double)counters->thread_instructions / slots : 0;
+}
+
+static uint64_t state_bits(const Machine *machine, const Counters *counters)
+{
+    return machine->mechanism->state_bits(machine->config.lanes, machine->program->xlen, counters);
+}
+
+static void summarize_branches(const Machine *machine, const Counters *sum, GString *text)
+{
+    enum { SHOWN = 5 };
+    g_autoptr(GArray) costs = branch_costs_sorted(machine->launch.counters.branch_costs);
+    if (costs->len)
+        g_string_append_printf(text, "  %-20s %8s %11s\n", "costliest branches", "idle", "splits");
+    for (guint i = 0; i < MIN(costs->len, SHOWN); i++) {
+        const BranchCost *cost = &g_array_index(costs, BranchCost, i);
+        g_string_append_printf(text, "  0x%-18" PRIx64 " %7.1f%% %11" PRIu64 "  %s\n", cost->pc,
+                               100 * (double)cost->idle_slots / (double)sum->warp_instructions /
+                                   machine->config.lanes,
+                               cost->splits, debuginfo_location(machine->debug_info, cost->pc));
+    }
 }
 
 static void summarize_kernel(const Machine *machine, const KernelTally *tally, GString *text)
@@ -38,7 +57,7 @@ static void summarize_count(GString *text, const char *name, uint64_t count)
 void stats_summarize(Machine *machine, double seconds, GString *text)
 {
     const MachineConfig *config = &machine->config;
-    Counters sum = total(machine);
+    Counters sum = stats_total(machine);
     g_string_append_printf(text, "statistics: %u lanes, %s, %s, %u job%s, %.3f seconds\n",
                            config->lanes, config->mechanism, config->simd, config->jobs,
                            config->jobs > 1 ? "s" : "", seconds);
@@ -50,6 +69,10 @@ void stats_summarize(Machine *machine, double seconds, GString *text)
     summarize_count(text, "splits", sum.splits);
     summarize_count(text, "merges", sum.merges);
     summarize_count(text, "max paths", sum.max_paths);
+    if (sum.max_depth) {
+        summarize_count(text, "max stack depth", sum.max_depth);
+        summarize_count(text, "state bytes per warp", (state_bits(machine, &sum) + 7) / 8);
+    }
 
     const GPtrArray *tallies = machine->launch.tallies;
     if (tallies->len)
@@ -57,6 +80,8 @@ void stats_summarize(Machine *machine, double seconds, GString *text)
                                "threads", "warp instructions", "efficiency", "seconds");
     for (guint i = 0; i < tallies->len; i++)
         summarize_kernel(machine, tallies->pdata[i], text);
+    if (machine->launch.counters.branch_costs)
+        summarize_branches(machine, &sum, text);
 }
 
 static void set_count(json_t *object, const char *key, uint64_t count)
@@ -73,6 +98,8 @@ static void set_counters(json_t *object, const Machine *machine, const Counters 
     set_count(object, "splits", counters->splits);
     set_count(object, "merges", counters->merges);
     set_count(object, "max_paths", counters->max_paths);
+    set_count(object, "max_depth", counters->max_depth);
+    set_count(object, "state_bits", state_bits(machine, counters));
     json_object_set_new(object, "seconds", json_real(seconds));
 }
 
@@ -86,16 +113,10 @@ static json_t *kernel_to_json(const Machine *machine, const KernelTally *tally)
     return object;
 }
 
-static int append_json(const char *bytes, size_t size, void *text)
-{
-    g_string_append_len(text, bytes, (gssize)size);
-    return 0;
-}
-
-void stats_to_json(Machine *machine, double seconds, GString *text)
+json_t *stats_to_json(Machine *machine, double seconds)
 {
     const MachineConfig *config = &machine->config;
-    Counters sum = total(machine);
+    Counters sum = stats_total(machine);
     json_t *root =
         json_pack("{si si ss ss si}", "format", STATS_FORMAT, "lanes", config->lanes, "reconverge",
                   config->mechanism, "simd", config->simd, "jobs", config->jobs);
@@ -106,8 +127,5 @@ void stats_to_json(Machine *machine, double seconds, GString *text)
     for (guint i = 0; i < machine->launch.tallies->len; i++)
         json_array_append_new(kernels, kernel_to_json(machine, machine->launch.tallies->pdata[i]));
     json_object_set_new(root, "kernels", kernels);
-
-    json_dump_callback(root, append_json, text, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    g_string_append_c(text, '\n');
-    json_decref(root);
+    return root;
 }

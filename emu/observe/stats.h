@@ -1,10 +1,12 @@
-/* --stats: the counters of a run so far, for people or as JSON. */
+/* A run's counters, for people and as JSON. */
 #pragma once
+
+#include <jansson.h>
 
 #include "emu/machine.h"
 
-/* Written as a diagnostic is. */
-void stats_summarize(Machine *machine, double seconds, GString *text);
+/* Of all launches so far. */
+Counters stats_total(Machine *machine);
 
-/* One object and a newline. */
-void stats_to_json(Machine *machine, double seconds, GString *text);
+void stats_summarize(Machine *machine, double seconds, GString *text);
+json_t *stats_to_json(Machine *machine, double seconds);

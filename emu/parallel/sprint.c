@@ -187,10 +187,11 @@ static uint32_t blocks_at_hand(const Machine *machine)
 
 bool sprint_is_possible(const Machine *machine)
 {
-    if (blocks_at_hand(machine) < 2 || host_holds_lines(machine->host))
+    if (blocks_at_hand(machine) < 2 || host_holds_lines(machine->host) ||
+        (machine->process && machine->process->births_due))
         return false;
     FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
-        if (warp->progress.asleep)
+        if (warp->progress.asleep || warp->progress.gathering_left)
             return false;
     }
     return true;

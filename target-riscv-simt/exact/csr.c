@@ -1,6 +1,20 @@
 /* The CSR instructions, for all CSRs but the ids. The translator has checked that each is legal. */
 #include "target-riscv-simt/exact/exact.h"
 
+/* NULL for a CSR that keeps no value. */
+static uint64_t *machine_csr(const Cpu *cpu, unsigned csr, unsigned lane)
+{
+    static const unsigned numbers[] = {
+        [MACHINE_STATUS] = CSR_MSTATUS,   [MACHINE_IE] = CSR_MIE,   [MACHINE_TVEC] = CSR_MTVEC,
+        [MACHINE_SCRATCH] = CSR_MSCRATCH, [MACHINE_EPC] = CSR_MEPC, [MACHINE_CAUSE] = CSR_MCAUSE,
+        [MACHINE_TVAL] = CSR_MTVAL};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        if (numbers[i] == csr)
+            return cpu_machine_csrs(cpu, lane) + i;
+    }
+    return NULL;
+}
+
 /* The counters leave out the instruction that reads them, which has been counted already. */
 static uint64_t read_csr(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t now)
 {
@@ -12,18 +26,31 @@ static uint64_t read_csr(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t n
     case CSR_FCSR:
         return cpu_frm(cpu, lane) << FLAG_COUNT | cpu_flags(cpu, lane);
     case CSR_CYCLE:
+    case CSR_MCYCLE:
+        return cpu->issued - 1;
     case CSR_CYCLEH:
-        return (cpu->issued - 1) >> (csr == CSR_CYCLEH ? 32 : 0);
+    case CSR_MCYCLEH:
+        return (cpu->issued - 1) >> 32;
     case CSR_INSTRET:
+    case CSR_MINSTRET:
+        return cpu->issued - 1 - cpu->missed[lane];
     case CSR_INSTRETH:
-        return (cpu->issued - 1 - cpu->missed[lane]) >> (csr == CSR_INSTRETH ? 32 : 0);
-    default:
+    case CSR_MINSTRETH:
+        return (cpu->issued - 1 - cpu->missed[lane]) >> 32;
+    case CSR_TIME:
+    case CSR_TIMEH:
         return now >> (csr == CSR_TIMEH ? 32 : 0);
+    case CSR_MISA:
+        return (uint64_t)(cpu->xlen / 32) << (cpu->xlen - 2) | ISA_LETTERS | 1 << ('u' - 'a');
+    default:
+        return machine_csr(cpu, csr, lane) ? *machine_csr(cpu, csr, lane) : 0;
     }
 }
 
-static void write_csr(Cpu *cpu, unsigned csr, unsigned lane, unsigned value)
+static void write_csr(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
 {
+    if (machine_csr(cpu, csr, lane))
+        *machine_csr(cpu, csr, lane) = value;
     if (csr == CSR_FFLAGS || csr == CSR_FCSR)
         cpu_set_flags(cpu, lane_bit(lane), value);
     if (csr == CSR_FRM || csr == CSR_FCSR)
@@ -52,7 +79,7 @@ bool csr_execute(const Op *op, Cpu *cpu, Engine *engine)
         uint64_t source = cpu_integer(cpu, op->rs1, lane) | (uint64_t)op->immediate;
         uint64_t old = read_csr(cpu, op->csr, lane, now), new = new_value(op, old, source);
         if (new != old)
-            write_csr(cpu, op->csr, lane, (unsigned)new);
+            write_csr(cpu, op->csr, lane, new);
         cpu_set_integer(cpu, op->rd, lane, old);
     }
     return true;

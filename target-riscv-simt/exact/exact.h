@@ -20,6 +20,10 @@ Helper system_structure, system_divergence;
 /* probing.c. For an access, the caller has filled in the addresses of engine->probed. */
 Helper probing_instruction, probing_access;
 
+/* trap.c. See Target.trap. */
+bool trap_enter(Engine *engine, Cpu *cpu, const Event *event);
+Helper trap_return;
+
 /* csr.c */
 Helper csr_execute;
 

@@ -37,6 +37,7 @@ bool probing_access(const Op *op, Cpu *cpu, Engine *engine)
     access->kind = op->probe.kind;
     access->acquire = op->probe.acquire;
     access->release = op->probe.release;
+    access->may_rest = op->probe.may_rest;
     access->size = op->size;
     if (access->kind == PROBED_STORE_CONDITIONAL) {
         access->storing = reservation_holders(op, cpu, engine);

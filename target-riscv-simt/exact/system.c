@@ -22,8 +22,19 @@ static bool fault_all_lanes(const Op *op, Cpu *cpu, Engine *engine, FaultKind ki
     return raise_fault(op, cpu, engine, fault);
 }
 
+/* slli x0, x0, 31; ebreak; srai x0, x0, 7 */
+static bool is_semihosting_call(const Op *op, const Engine *engine)
+{
+    static const uint32_t sequence[] = {0x01f01013, 0x00100073, 0x40705013};
+    uint32_t found[G_N_ELEMENTS(sequence)];
+    return memory_peek(engine->memory, op->pc - 4, found, sizeof found) &&
+           memcmp(found, sequence, sizeof found) == 0;
+}
+
 bool system_ebreak(const Op *op, Cpu *cpu, Engine *engine)
 {
+    if (is_semihosting_call(op, engine))
+        return raise_event(op, cpu, engine, EVENT_SEMIHOSTING);
     return fault_all_lanes(op, cpu, engine, FAULT_BREAKPOINT);
 }
 

@@ -11,6 +11,12 @@ enum {
 /* The ids and sizes of the SIMT extension are consecutive. */
 enum { ID_CSR_COUNT = CSR_SHARED_SIZE - CSR_GLOBAL_ID + 1 };
 
+/* Only bare-metal programs have these. Every program has mhartid. */
+static inline bool csr_is_machine_level(unsigned number)
+{
+    return (number >> 8 & 3) == 3 && number != CSR_MHARTID;
+}
+
 /* NULL for a CSR that does not exist at this XLEN. */
 const char *csr_name(unsigned number, unsigned xlen);
 

@@ -16,6 +16,9 @@ static const char *reason(const Insn *insn, unsigned xlen)
     if (insn->bits == 0 || insn->bits == UNIMP)
         return "this is 'unimp' or empty memory; the thread ran past its code or through a bad "
                "pointer";
+    if (insn->opcode == OP_mret ||
+        (insn_is_csr_access(insn) && insn_csr_access_is_legal(insn, xlen)))
+        return "only a bare-metal program has machine mode";
     if (insn_is_csr_access(insn) && csr_name(insn->csr, xlen))
         return "it writes to a read-only CSR";
     if (insn_is_csr_access(insn))

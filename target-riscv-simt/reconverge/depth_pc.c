@@ -78,7 +78,7 @@ static void start(Cpu *cpu)
     State *state = cpu_mechanism_state(cpu);
     state->waiting.count = 0;
     state->levels.count = 1;
-    state->levels.at[0] = (Level){0, cpu->schedule.active.lanes};
+    state->levels.at[0] = (Level){0, cpu->live};
 }
 
 /* The commonest step: a branch sends some lanes ahead, no further than the next waiting path, and
@@ -122,6 +122,11 @@ static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
 
 static void wake(Cpu *cpu, Path woken)
 {
+    Levels *levels = &((State *)cpu_mechanism_state(cpu))->levels;
+    LaneMask newcomers = woken.lanes;
+    for (unsigned i = 0; i < levels->count; i++)
+        newcomers &= ~levels->at[i].lanes;
+    levels->at[0].lanes |= newcomers;
     Path paths[] = {path_read(&woken), path_read(&cpu->schedule.active)};
     rearrange(cpu, paths, cpu->schedule.active.lanes ? 2 : 1, 0);
 }
@@ -136,12 +141,15 @@ static void describe(const Cpu *cpu, GString *text)
 {
     const Levels *levels = &((const State *)cpu_mechanism_state(cpu))->levels;
     int64_t depths[MAX_LANES], least = INT64_MAX;
-    FOR_EACH_LANE (lane, cpu->live)
+    LaneMask known = 0;
+    for (unsigned i = 0; i < levels->count; i++)
+        known |= levels->at[i].lanes & cpu->live;
+    FOR_EACH_LANE (lane, known)
         least = MIN(least, depth_of(levels, lane_bit(lane)));
-    FOR_EACH_LANE (lane, cpu->live)
+    FOR_EACH_LANE (lane, known)
         depths[lane] = depth_of(levels, lane_bit(lane)) - least;
-    if (depth_of(levels, cpu->live) > least)
-        mechanism_describe_lanes(text, cpu, "relative call depths", cpu->live, depths, false);
+    if (known && depth_of(levels, known) > least)
+        mechanism_describe_lanes(text, cpu, "relative call depths", known, depths, false);
 }
 
 static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks)

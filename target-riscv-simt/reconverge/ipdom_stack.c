@@ -122,7 +122,8 @@ static void start(Cpu *cpu)
 {
     State *state = cpu_mechanism_state(cpu);
     state->count = 0;
-    add_root(cpu, state, (Place){cpu->schedule.active.pc, 0}, cpu->live);
+    if (cpu->schedule.active.lanes)
+        add_root(cpu, state, (Place){cpu->schedule.active.pc, 0}, cpu->schedule.active.lanes);
     run_top(cpu, state);
 }
 

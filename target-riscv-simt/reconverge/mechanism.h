@@ -31,7 +31,8 @@ typedef struct {
     bool needs_graph;       /* of the program's control flow */
     const Nesting *nesting; /* if it runs on the structured instructions */
 
-    /* The warp's threads begin, as the one path that the schedule already holds. */
+    /* The warp's threads begin, as the one path that the schedule already holds, which may be
+     * empty. */
     void (*start)(Cpu *cpu);
     /* The active path has become these paths, after a call (+1), a return (-1) or neither. Lanes
      * that are in none of them have been parked or have ended. If there are several, they cannot

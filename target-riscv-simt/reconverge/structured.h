@@ -51,7 +51,8 @@ bool structured_execute(Cpu *cpu, const Structure *structure);
 
 #define STRUCTURED_MECHANISM(name, bits, operations)                                               \
     {                                                                                              \
-        .info = {name, bits}, .state_size = sizeof(StructuredState), .nesting = (operations),      \
-        .start = structured_start, .step = structured_step, .wake = structured_wake,               \
-        .list_waiting = structured_list_waiting, .describe = structured_describe,                  \
+        .info = {name, bits, .is_structured = true}, .state_size = sizeof(StructuredState),        \
+        .nesting = (operations), .start = structured_start, .step = structured_step,               \
+        .wake = structured_wake, .list_waiting = structured_list_waiting,                          \
+        .describe = structured_describe,                                                           \
     }

@@ -1,6 +1,6 @@
 """What the options cost or gain. Each function yields rows of (what, figure), for RV32."""
 
-import json
+import os
 import re
 import statistics
 import time
@@ -87,12 +87,6 @@ def mean_gain(repeats, names, old, new):
     return f"{statistics.geometric_mean(before / after for before, after in times):.2f}"
 
 
-def statistics_of(*arguments):
-    path = support.scratch_path("stats.json")
-    support.run(*rvsimt(f"--stats={path}", *arguments))
-    return json.loads(path.read_text())
-
-
 @feature
 def widths(repeats):
     back_ends = support.back_ends()
@@ -103,7 +97,7 @@ def widths(repeats):
     yield "speed of --lanes 64 against 32, converged code", mean_gain(repeats, converged, [], ["--lanes", 64])
 
     def cost(name, lanes):
-        runs = [statistics_of("--lanes", lanes, workloads.build_for_rvsimt(name, 32)) for _ in range(repeats)]
+        runs = [support.statistics("-j", 1, "--lanes", lanes, workloads.build_for_rvsimt(name, 32)) for _ in range(repeats)]
         return min(run["seconds"] / run["warp_instructions"] for run in runs)
 
     ratios = [cost(name, 4) / cost(name, 32) for name in workloads.GROUPS["float"]]
@@ -139,3 +133,27 @@ def scale(repeats):
     shuffles = support.compile_hosted(workloads.FOLDER / "shuffles.c")
     [seconds] = best_seconds(repeats, rvsimt(shuffles, 1000000))
     yield "a shuffle or vote, with its loop", f"{seconds / 6 * 1e3:.0f} ns"
+
+
+def mean_cost(repeats, names, *options):
+    ratios = [after / before for before, after in (seconds_with(repeats, name, [], options) for name in names)]
+    return f"{statistics.geometric_mean(ratios):.1f} (worst {max(ratios):.1f})"
+
+
+@feature
+def observers(repeats):
+    yield "time with --stats against a plain run", mean_cost(repeats, SPMD, "--stats")
+    yield "time with --report", mean_cost(repeats, SPMD, "--report", support.scratch_path("report.html"))
+    yield "time with --check, float group", mean_cost(repeats, workloads.GROUPS["float"], "--check")
+
+
+@feature
+def openmp(repeats):
+    program = support.compile_linux(support.TESTS / "linux" / "numerics.c", "-fopenmp")
+    one_core = ["env", "OMP_NUM_THREADS=32", "OMP_WAIT_POLICY=passive", "taskset", "-c", min(os.sched_getaffinity(0))]
+    for case in ("multiply", "stencil"):
+        arguments = [program, case, 4]
+        qemu, own = best_seconds(repeats, [*one_core, "qemu-riscv64", *arguments],
+                                 [*one_core, *rvsimt(*arguments)])
+        efficiency = support.statistics(*arguments)["simd_efficiency"]
+        yield f"OpenMP {case} on 32 lanes against qemu-riscv64, one core", f"{qemu / own:.1f} (SIMD efficiency {efficiency:.2f})"

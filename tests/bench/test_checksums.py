@@ -1,6 +1,7 @@
 """The benchmark's workloads compute the right results, and its command reports on them."""
 
 import json
+import os
 import unittest
 
 import support
@@ -17,6 +18,13 @@ class Checksums(unittest.TestCase):
                 with self.subTest(workload=name, xlen=xlen):
                     result = support.rvsimt(workloads.build_for_rvsimt(name, xlen))
                     self.assertEqual((result.stdout, result.stderr), (checksum + "\n", ""))
+
+    @unittest.skipUnless(os.environ.get("RVSIMT_TEST_LONG"), "takes a minute")
+    def test_every_mechanism_gives_the_checksums(self):
+        for name, checksum in workloads.CHECKSUMS.items():
+            for mechanism in support.ORDINARY_MECHANISMS[1:] if name != "scalar" else ():
+                result = support.rvsimt("--reconverge", mechanism, workloads.build_for_rvsimt(name, 32))
+                self.assertEqual(result.stdout, checksum + "\n", (name, mechanism))
 
 
 class Command(unittest.TestCase):

@@ -1,4 +1,3 @@
-#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -20,44 +19,30 @@ char *fuzz_file(const void *bytes, size_t size)
     return path;
 }
 
-#define WRITE_HEADERS(bits, file, total)                                                           \
-    do {                                                                                           \
-        Elf##bits##_Ehdr header = {                                                                \
-            .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS##bits, ELFDATA2LSB, 1},       \
-            .e_type = ET_EXEC,                                                                     \
-            .e_machine = EM_RISCV,                                                                 \
-            .e_version = EV_CURRENT,                                                               \
-            .e_entry = FUZZ_ENTRY,                                                                 \
-            .e_phoff = sizeof header,                                                              \
-            .e_ehsize = sizeof header,                                                             \
-            .e_phentsize = sizeof(Elf##bits##_Phdr),                                               \
-            .e_phnum = 1};                                                                         \
-        Elf##bits##_Phdr segment = {.p_type = PT_LOAD,                                             \
-                                    .p_flags = PF_R | PF_X,                                        \
-                                    .p_vaddr = FUZZ_ENTRY - CODE_OFFSET,                           \
-                                    .p_paddr = FUZZ_ENTRY - CODE_OFFSET,                           \
-                                    .p_filesz = (total),                                           \
-                                    .p_memsz = (total)};                                           \
-        memcpy(file, &header, sizeof header);                                                      \
-        memcpy((file) + sizeof header, &segment, sizeof segment);                                  \
-    } while (0)
-
 GBytes *fuzz_elf(unsigned xlen, const void *code, size_t size)
 {
-    enum { CODE_OFFSET = 0x100 };
-    size_t total = CODE_OFFSET + size;
-    uint8_t *file = g_malloc0(total);
-    if (xlen == 32)
-        WRITE_HEADERS(32, file, total);
-    else
-        WRITE_HEADERS(64, file, total);
-    memcpy(file + CODE_OFFSET, code, size);
-    return g_bytes_new_take(file, total);
+    g_autoptr(GByteArray) bytes = g_byte_array_append(g_byte_array_new(), code, (guint)size);
+    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(ImagePiece));
+    g_array_append_vals(pieces, &(ImagePiece){FUZZ_ENTRY, bytes}, 1);
+    return g_byte_array_free_to_bytes(image_write_elf(xlen, FUZZ_ENTRY, pieces));
+}
+
+/* Nothing can be made in a folder that has been removed. */
+static const char *empty_folder(void)
+{
+    static char path[32];
+    if (!*path) {
+        g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+        snprintf(path, sizeof path, "/proc/self/fd/%d", open(folder, O_PATH));
+        rmdir(folder);
+    }
+    return path;
 }
 
 Machine *fuzz_machine(const char *path, MachineConfig config)
 {
-    static const volatile sig_atomic_t never;
+    /* So no call waits. */
+    static const volatile sig_atomic_t interrupted = 1;
     static char *argv[2];
     static int sink = -1;
     if (sink < 0)
@@ -70,6 +55,8 @@ Machine *fuzz_machine(const char *path, MachineConfig config)
     config.envp = argv + 1;
     config.stdio[0] = -1;
     config.stdio[1] = config.stdio[2] = sink;
-    config.interrupted = config.interrupted ?: &never;
+    config.interrupted = &interrupted;
+    config.memory_cap = 64 << 20;
+    config.sandbox = empty_folder();
     return machine_new(&config, NULL);
 }

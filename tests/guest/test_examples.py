@@ -16,9 +16,20 @@ class ExampleTest(unittest.TestCase):
                 with self.subTest(xlen=xlen, lanes=lanes):
                     output = run_quietly("--lanes", lanes, *options, program, *arguments)
                     self.assertRegex(output, r"\A.*: correct\n\Z")
+        for mechanism in support.ORDINARY_MECHANISMS[1:]:
+            with self.subTest(mechanism):
+                self.assertEqual(run_quietly("--lanes", lanes, "--reconverge", mechanism, *options,
+                                             program, *arguments), output)
 
     def test_vector_add(self):
         self.check("vector_add.c")
+
+    def test_collatz(self):
+        self.check("collatz.c")
+
+    def test_nested_if(self):
+        program = support.compile_hosted(EXAMPLES / "nested_if.S", "-nostdlib")
+        self.assertEqual(run_quietly("--warps", 2, "--lanes", 4, program), "")
 
     def test_reduce(self):
         self.check("reduce.c", lane_counts=LANE_COUNTS)

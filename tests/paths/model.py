@@ -1,4 +1,4 @@
-"""The two forms of the path list, written for plainness and not for speed."""
+"""The mechanisms that need no control-flow graph, written for plainness and not for speed."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -84,7 +84,25 @@ class SimtyWarp(Warp):
         return paths
 
 
-MECHANISMS = {"depth-pc": DepthPcWarp, "simty": SimtyWarp}
+class MinPcWarp(Warp):
+    """All lanes at the lowest PC run."""
+
+    def arrange(self, paths):
+        return sorted(self.group_by_pc(lane for path in paths for lane in path), key=self.pc)
+
+
+class MinSpPcWarp(Warp):
+    """The lane with the most stack used leads, then the lowest PC; all lanes at its PC run."""
+
+    def arrange(self, paths):
+        def priority(path):
+            return min((-self.position(lane).stack_used, self.pc(path)) for lane in path)
+
+        return sorted(self.group_by_pc(lane for path in paths for lane in path), key=priority)
+
+
+MECHANISMS = {"depth-pc": DepthPcWarp, "simty": SimtyWarp, "min-pc": MinPcWarp,
+              "min-sp-pc": MinSpPcWarp, "takahashi": MinPcWarp}
 
 
 def run(mechanism, threads, lanes):

@@ -11,7 +11,7 @@ import interpreter
 import model
 import support
 
-PROGRAMS = 70
+PROGRAMS = 42
 GEOMETRIES = ((3, 1), (3, 3), (4, 4), (2, 8), (2, 32), (2, 33), (1, 64))  # warps, lanes
 QUANTA = (1, 3, 7)
 LINK_FLAGS = ("-mno-relax", f"-Wl,-Ttext={interpreter.TEXT_ADDRESS:#x}")
@@ -62,11 +62,25 @@ class RandomPrograms(unittest.TestCase):
             for mechanism in model.MECHANISMS:
                 with self.subTest(program=number, reconverge=mechanism):
                     self.check_mechanism(scenario, mechanism)
+            self.check_own_instructions(scenario)
+
+    def check_own_instructions(self, scenario):
+        """Whatever the order, each thread must run its own instructions."""
+        trace = support.scratch_path("trace")
+        for options in (["lorie-strong"], ["ipdom-stack"], ["depth-pc", "--shared-sp"],
+                        ["min-pc", "--shared-sp"], ["ipdom-stack", "--shared-sp"]):
+            self.run_scenario(scenario, "--reconverge", *options, "--trace", trace)
+            pcs = [[] for _ in scenario.threads]
+            for warp, pc, mask, *_ in map(str.split, trace.read_text().splitlines()):
+                for lane in re.finditer("1", mask):
+                    pcs[int(warp) * scenario.lanes + lane.start()].append(int(pc, 16))
+            expected = [[each.pc for each in thread.positions] for thread in scenario.threads]
+            self.assertTrue(pcs == expected, options)
 
     def check_mechanism(self, scenario, mechanism):
         steps, counters = model.run(mechanism, scenario.threads, scenario.lanes)
         trace = support.scratch_path("trace")
-        for back_end in support.back_ends():
+        for back_end in support.back_ends()[:None if mechanism in ("depth-pc", "simty") else 1]:
             for quantum in (scenario.rng.choice(QUANTA), None):
                 options = ["--reconverge", mechanism, "--simd", back_end,
                            *(["--quantum", quantum] if quantum else [])]

@@ -16,7 +16,7 @@ static Fixture *start(HostConfig config)
     config.heap_start = HEAP_START;
     config.interrupted = &fixture->interrupted;
     fixture->config = config;
-    fixture->host = host_new(fixture->memory, &config);
+    fixture->host = host_new(fixture->memory, &config, NULL);
     fixture->next_string = STRINGS;
     return fixture;
 }

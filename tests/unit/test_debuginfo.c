@@ -42,7 +42,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Guest, guest_clear)
 
 static Guest guest_open(const char *path, const char *recipe)
 {
-    Program *program = program_open(path, NULL);
+    Program *program = program_open(path, NULL, NULL);
     g_assert(program);
     return (Guest){recipe, program, debuginfo_new(program)};
 }

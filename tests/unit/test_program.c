@@ -86,7 +86,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loaded, loaded_clear)
 static Loaded load_file(const char *path)
 {
     Loaded loaded = {0};
-    loaded.program = program_open(path, &loaded.error);
+    loaded.program = program_open(path, NULL, &loaded.error);
     if (loaded.program) {
         loaded.memory = memory_new(loaded.program->xlen, NULL);
         program_load(loaded.program, loaded.memory, &loaded.error);

@@ -64,6 +64,28 @@ static bool parse_stats(const Option *option, const char *text, void *field, GEr
     return !text || parse_text(option, text, &stats->path, error);
 }
 
+static bool parse_address(const Option *option, const char *text, void *field, GError **error)
+{
+    bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
+    return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, UINT64_MAX,
+                                      field, NULL) ||
+           error_set(error, "--%s takes an address such as 0x200, not '%s'", option->name, text);
+}
+
+static bool parse_entry(const Option *option, const char *text, void *field, GError **error)
+{
+    ImageOptions *image = field;
+    image->has_entry = true;
+    return parse_address(option, text, &image->entry, error);
+}
+
+static bool parse_xlen(const Option *option G_GNUC_UNUSED, const char *text, void *field,
+                       GError **error)
+{
+    *(unsigned *)field = g_str_equal(text, "32") ? 32 : g_str_equal(text, "64") ? 64 : 0;
+    return *(unsigned *)field || error_set(error, "--xlen takes 32 or 64, not '%s'", text);
+}
+
 #define FIELD(parser, field) .parse = (parser), .offset = offsetof(Options, field)
 #define FLAG(field) FIELD(parse_flag, field)
 #define TEXT(field) FIELD(parse_text, field)
@@ -103,7 +125,16 @@ static const Option table[] = {
 
     {"threads", " N", "CPUs that a Linux guest sees (as many as --lanes)", COUNT(threads, 1024)},
     {"sandbox", " DIR", "the guest may open files only under DIR", TEXT(sandbox)},
-    {"memory", " MIB", "the most memory that the guest may map", COUNT(memory_mib, MAX_MIB)},
+    {"memory", " MIB", "the most memory that the guest may use (3/4 of the host's)",
+     COUNT(memory_mib, MAX_MIB)},
+
+    {"format", " KIND", "PROGRAM is a raw, ihex or verilog image (by its name and text)",
+     TEXT(image.format)},
+    {"load-address", " A", "is added to the image's addresses (0)",
+     FIELD(parse_address, image.address)},
+    {"entry", " A", "where the image starts (where it says, else its lowest address)",
+     FIELD(parse_entry, image)},
+    {"xlen", " N", "whether the image is for 32 or 64 bits (32)", FIELD(parse_xlen, image.xlen)},
 
     {"help", "", "print this text", FLAG(help), .letter = 'h'},
     {"version", "", "print the version", FLAG(version)},

@@ -31,6 +31,7 @@ typedef struct {
 
     unsigned threads, memory_mib;
     const char *sandbox;
+    ImageOptions image;
 
     bool help, version;
     char **guest_argv; /* points into the arguments, as the strings do */

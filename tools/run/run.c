@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "emu/diagnostics/diagnostics.h"
+#include "emu/observe/report/report.h"
 #include "emu/observe/stats.h"
 #include "target-riscv-simt/riscv.h"
 #include "tools/run/signals.h"
@@ -36,7 +37,7 @@ static Machine *new_machine(const Options *options, char *const *argv, GError **
             .mechanism = options->mechanism,
             .lanes = options->lanes,
             .boot_warps = options->warps,
-            .quantum = options->quantum,
+            .quantum = options->timing ? 1 : options->quantum,
             .jobs = count_jobs(options),
             .yield = !options->no_yield,
             .shared_sp = options->shared_sp,
@@ -47,6 +48,10 @@ static Machine *new_machine(const Options *options, char *const *argv, GError **
             .envp = environ,
             .stdio = {gdb_has_stdio ? -1 : STDIN_FILENO,
                       gdb_has_stdio ? STDERR_FILENO : STDOUT_FILENO, STDERR_FILENO},
+            .image = options->image,
+            .cpus = options->threads,
+            .memory_cap = (uint64_t)options->memory_mib << 20,
+            .sandbox = options->sandbox,
             .interrupted = &signals.interrupted,
         },
         error);
@@ -57,7 +62,22 @@ static bool open_outputs(Run *run, GError **error)
     const Options *options = run->options;
     return output_open(&run->trace_output, "--trace", options->trace_path, error) &&
            output_open(&run->stats_output, "--stats", options->stats.path, error) &&
-           output_check_distinct(&run->trace_output, &run->stats_output, error);
+           output_open(&run->report_output, "--report", options->report_path, error) &&
+           output_check_distinct(&run->trace_output, &run->stats_output, error) &&
+           output_check_distinct(&run->trace_output, &run->report_output, error) &&
+           output_check_distinct(&run->stats_output, &run->report_output, error);
+}
+
+static void say(Run *run, const char *text)
+{
+    output_flush(&run->trace_output, NULL);
+    host_flush(run->machine->host);
+    messages_say(&run->messages, run->machine, text);
+}
+
+static void warn(void *run, const char *text)
+{
+    say(run, text);
 }
 
 static void hide_progress(void *messages)
@@ -72,12 +92,15 @@ Run *run_new(const Options *options, char *const *argv, GError **error)
     if (!open_outputs(run, error) || !(run->machine = new_machine(options, argv, error)))
         return NULL;
     run->messages.shows_progress = isatty(STDERR_FILENO) && !options->gdb_where;
+    host_on_warning(run->machine->host, warn, run);
     host_before_output(run->machine->host, hide_progress, &run->messages);
     if (run->trace_output.file) {
         output_begin(&run->trace_output);
         run->trace = trace_new(run->machine, run->trace_output.file);
         run->messages.shows_progress &= !isatty(fileno(run->trace_output.file));
     }
+    run->timing = options->timing ? timing_new(run->machine) : NULL;
+    run->profile = options->report_path ? profile_new(run->machine) : NULL;
     run->start_time = g_get_monotonic_time();
     return g_steal_pointer(&run);
 }
@@ -86,16 +109,12 @@ void run_free(Run *run)
 {
     g_clear_pointer(&run->machine, machine_free);
     g_clear_pointer(&run->trace, trace_free);
+    g_clear_pointer(&run->timing, timing_free);
+    g_clear_pointer(&run->profile, profile_free);
+    output_close(&run->report_output);
     output_close(&run->trace_output);
     output_close(&run->stats_output);
     g_free(run);
-}
-
-static void say(Run *run, const char *text)
-{
-    output_flush(&run->trace_output, NULL);
-    host_flush(run->machine->host);
-    messages_say(&run->messages, run->machine, text);
 }
 
 bool run_tend_outputs(Run *run, bool at_once)
@@ -108,7 +127,8 @@ bool run_tend_outputs(Run *run, bool at_once)
     } else if (!run->machine->launch.running) {
         messages_hide_progress(&run->messages);
     }
-    return output_flush(&run->trace_output, NULL) && host_check_output(run->machine->host, NULL);
+    return host_check_memory(run->machine->host, NULL) && output_flush(&run->trace_output, NULL) &&
+           host_check_output(run->machine->host, NULL);
 }
 
 /* Returns the exit status, and in `text` why the run ended unless that was the guest's doing. */
@@ -151,7 +171,18 @@ int run_to_end(Run *run, GError **error)
     return run_conclude(run, status, text->str, error);
 }
 
-static void report_statistics(Run *run)
+static void write_statistics(Run *run, double seconds)
+{
+    json_t *statistics = stats_to_json(run->machine, seconds);
+    if (run->timing)
+        timing_add_json(run->timing, statistics);
+    output_begin(&run->stats_output);
+    json_dumpf(statistics, run->stats_output.file, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    fputc('\n', run->stats_output.file);
+    json_decref(statistics);
+}
+
+static void write_results(Run *run)
 {
     double seconds = (double)(g_get_monotonic_time() - run->start_time) / 1e6;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -159,10 +190,16 @@ static void report_statistics(Run *run)
         stats_summarize(run->machine, seconds, text);
         say(run, text->str);
     }
-    if (run->stats_output.file) {
-        stats_to_json(run->machine, seconds, g_string_truncate(text, 0));
-        output_begin(&run->stats_output);
-        fputs(text->str, run->stats_output.file);
+    if (run->timing && (run->options->stats.summary || !run->stats_output.file)) {
+        timing_summarize(run->timing, g_string_truncate(text, 0));
+        say(run, text->str);
+    }
+    if (run->stats_output.file)
+        write_statistics(run, seconds);
+    if (run->profile) {
+        report_write(g_string_truncate(text, 0), run->machine, run->profile);
+        output_begin(&run->report_output);
+        fputs(text->str, run->report_output.file);
     }
 }
 
@@ -173,11 +210,12 @@ int run_conclude(Run *run, int status, const char *text, GError **error)
     host_flush_all(run->machine->host);
     if (*text)
         say(run, text);
-    report_statistics(run);
+    write_results(run);
     if (signals.fatal)
         return status;
-    bool written = output_flush(&run->trace_output, error) &&
-                   output_flush(&run->stats_output, error) &&
-                   host_check_output(run->machine->host, error);
+    bool written =
+        output_flush(&run->trace_output, error) && output_flush(&run->stats_output, error) &&
+        output_flush(&run->report_output, error) && host_check_output(run->machine->host, error) &&
+        host_check_memory(run->machine->host, error);
     return written ? status : STATUS_REFUSED;
 }

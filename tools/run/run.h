@@ -1,6 +1,8 @@
 /* One run of a program: its machine, the observers that the options ask for, and their outputs. */
 #pragma once
 
+#include "emu/observe/profile.h"
+#include "emu/observe/timing.h"
 #include "emu/observe/trace.h"
 #include "tools/run/messages.h"
 #include "tools/run/options.h"
@@ -11,8 +13,10 @@ enum { STATUS_REFUSED = 125 };
 typedef struct {
     const Options *options;
     Machine *machine;
-    Output trace_output, stats_output;
+    Output trace_output, stats_output, report_output;
     Trace *trace;
+    Timing *timing;
+    Profile *profile;
     Messages messages;
     int64_t start_time, next_tick;
 } Run;

@@ -1,0 +1,10 @@
+/* What a bare-metal program expects around its processor: traps, HTIF, and an end to the run. */
+#pragma once
+
+#include "emu/warp.h"
+
+/* Makes stores to `tohost` fault, which is how the board hears of them. */
+void board_init(Machine *machine);
+
+/* Returns whether it has dealt with a fault or a system call, by HTIF or by a trap. */
+bool board_takes(Machine *machine, Warp *warp, const Event *event);

@@ -1,0 +1,193 @@
+#include "emu/observe/report/report.h"
+
+#include <inttypes.h>
+
+#include "emu/observe/report/page.h"
+#include "emu/observe/stats.h"
+#include "emu/text.h"
+
+enum { TOP_ROWS = 20 };
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+    "'unsafe-inline'\">\n"
+    "<style>\n"
+    "body{font:15px/1.45 "
+    "system-ui,sans-serif;color:#1c2128;background:#fff;max-width:76em;margin:2em auto;padding:0 "
+    "1em}\n"
+    "h2{margin-top:1.8em;border-bottom:1px solid #d0d7de}h3{margin:1em 0 .2em}p{margin:.3em 0 "
+    ".6em;color:#57606a}\n"
+    ".figures{display:flex;flex-wrap:wrap;gap:.8em}.figures "
+    "div{background:#f3f5f7;border-radius:6px;padding:.6em 1em}\n"
+    ".figures b{display:block;font-size:1.4em}\n"
+    "table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
+    "th,td{padding:0 .7em;text-align:right}th{font-size:.85em;vertical-align:bottom}tr:hover "
+    "td{background-color:#fff8c5}\n"
+    ".text{text-align:left;white-space:pre;font:13px "
+    "ui-monospace,monospace}.unused,.number{color:#6e7781}\n"
+    ".bar{background:linear-gradient(90deg,#b9e0c5 var(--full),#f8c9c4 "
+    "var(--full));min-width:5em}\n"
+    ".timeline{display:flex;gap:.5em;align-items:stretch}.scroll{overflow-x:auto}svg{display:block}"
+    "\n"
+    ".axis{display:flex;flex-direction:column;justify-content:space-between;text-align:right;font-"
+    "size:12px;white-space:nowrap}\n"
+    "svg g:hover{opacity:.6}\n"
+    "</style>\n";
+
+typedef struct {
+    GuestAddr pc;
+    Tally tally;
+    uint64_t weight;
+} Entry;
+
+static int heaviest_first(const void *first, const void *second)
+{
+    const Entry *a = first, *b = second;
+    return (a->weight < b->weight) - (a->weight > b->weight) ?: (a->pc > b->pc) - (a->pc < b->pc);
+}
+
+/* The branches that split, or else the accesses. */
+static GArray *rank_entries(const Page *page, bool branches)
+{
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    GHashTableIter iterator;
+    gpointer pc, value;
+    for (g_hash_table_iter_init(&iterator, page->tallies);
+         g_hash_table_iter_next(&iterator, &pc, &value);) {
+        const Tally *tally = value;
+        Entry entry = {GPOINTER_TO_SIZE(pc), *tally, branches ? tally->idle_slots : tally->blocks};
+        if (branches ? tally->splits : tally->accesses)
+            g_array_append_val(entries, entry);
+    }
+    g_array_sort(entries, heaviest_first);
+    return entries;
+}
+
+static GuestAddr join_of(const Page *page, GuestAddr pc)
+{
+    return page->machine->target->join_of(page->machine->warp_engine, pc);
+}
+
+static double percent(uint64_t part, uint64_t whole)
+{
+    return whole ? 100 * (double)part / (double)whole : 0;
+}
+
+static void write_figure(Page *page, const char *id, const char *title, double value, int digits,
+                         const char *unit)
+{
+    g_string_append_printf(page->html, "<div><b id=\"%s\">%.*f%s</b>%s</div>\n", id, digits, value,
+                           unit, title);
+}
+
+static void write_summary(Page *page, const GArray *branches, const GArray *accesses)
+{
+    Counters total = stats_total(page->machine);
+    Tally memory = {0},
+          all = {.issues = total.warp_instructions, .lanes = total.thread_instructions};
+    unsigned upward = 0;
+    for (guint i = 0; i < accesses->len; i++)
+        tally_add(&memory, &g_array_index(accesses, Entry, i).tally);
+    for (guint i = 0; i < branches->len; i++)
+        upward += join_of(page, g_array_index(branches, Entry, i).pc) >
+                  g_array_index(branches, Entry, i).pc;
+    g_string_append(page->html, "<div class=\"figures\">\n");
+    write_figure(page, "simd_efficiency", "SIMD efficiency", page_efficiency(page, &all), 1, "%");
+    write_figure(page, "warp_instructions", "warp instructions", (double)all.issues, 0, "");
+    write_figure(page, "thread_instructions", "thread instructions", (double)all.lanes, 0, "");
+    write_figure(page, "splits", "splits", (double)total.splits, 0, "");
+    write_figure(page, "blocks_per_access", "64-byte blocks per access",
+                 percent(memory.blocks, memory.accesses) / 100, 2, "");
+    if (branches->len)
+        write_figure(page, "joins_above", "of divergent branches join at a higher address",
+                     percent(upward, branches->len), 0, "%");
+    g_string_append(page->html, "</div>\n");
+}
+
+static void write_place(Page *page, GuestAddr pc)
+{
+    DebugInfo *info = page->machine->debug_info;
+    const char *text = page_source_text(page, debuginfo_source_line(info, pc)) ?: "";
+    page_printf(page,
+                "<td class=\"text\">0x%" PRIx64 " %.200s</td><td class=\"text\">%s</td></tr>\n", pc,
+                debuginfo_location(info, pc), text + strspn(text, " "));
+}
+
+static void write_branches(Page *page, const GArray *branches)
+{
+    uint64_t slots = stats_total(page->machine).warp_instructions * page->machine->config.lanes;
+    g_string_append(page->html,
+                    "<h2>The costliest branches</h2>\n<p>A lane that is off for one instruction is "
+                    "an idle slot. "
+                    "It is charged to the latest branch that parted it from the lanes that ran. "
+                    "Mechanisms that run the lowest PC first need the join to lie above.</p>\n");
+    g_string_append(page->html,
+                    branches->len
+                        ? "<table><tr><th>Idle slots</th><th>Of all slots</th><th>Splits</th>"
+                          "<th>Executions</th><th>Joins</th><th></th><th></th></tr>\n"
+                        : "<p>No split was recorded.</p>\n");
+    for (guint i = 0; i < MIN(branches->len, TOP_ROWS); i++) {
+        const Entry *entry = &g_array_index(branches, Entry, i);
+        GuestAddr join = join_of(page, entry->pc);
+        page_printf(page,
+                    "<tr class=\"branch\"><td>%" PRIu64 "</td><td>%.1f%%</td><td>%" PRIu64
+                    "</td><td>%" PRIu64 "</td><td>%s</td>",
+                    entry->weight, percent(entry->weight, slots), entry->tally.splits,
+                    entry->tally.issues,
+                    join == UINT64_MAX ? "on return"
+                    : join > entry->pc ? "above"
+                                       : "below");
+        write_place(page, entry->pc);
+    }
+    g_string_append(page->html, branches->len ? "</table>\n" : "");
+}
+
+static void write_accesses(Page *page, const GArray *accesses)
+{
+    g_string_append(
+        page->html,
+        "<h2>Memory divergence</h2>\n<p>The loads and stores that touch the most 64-byte blocks. "
+        "A warp's stacks count as interleaved by word. Frequent accesses are sampled.</p>\n"
+        "<table><tr><th>Blocks per access</th><th>Active "
+        "lanes</th><th>Executions</th><th></th><th></th></tr>\n");
+    for (guint i = 0; i < MIN(accesses->len, TOP_ROWS); i++) {
+        const Entry *entry = &g_array_index(accesses, Entry, i);
+        const Tally *tally = &entry->tally;
+        page_printf(page, "<tr class=\"access\"><td>%.1f</td><td>%.1f</td><td>%" PRIu64 "</td>",
+                    percent(tally->blocks, tally->accesses) / 100,
+                    percent(tally->lanes, tally->issues) / 100, tally->issues);
+        write_place(page, entry->pc);
+    }
+    g_string_append(page->html, "</table>\n");
+}
+
+void report_write(GString *html, Machine *machine, Profile *profile)
+{
+    const MachineConfig *config = &machine->config;
+    g_autoptr(GHashTable) sources =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    Page page = {html, machine, profile_conclude(profile), sources};
+    g_autoptr(GArray) branches = rank_entries(&page, true), accesses = rank_entries(&page, false);
+    g_autofree char *name = text_printable(machine->program->path);
+
+    g_string_append(html, head);
+    page_printf(&page,
+                "<title>Divergence in %s</title></head><body>\n<h1>Divergence in %s</h1>\n"
+                "<p>%u lanes, under %s%s. The main thread is left out.</p>\n",
+                name, name, config->lanes, config->mechanism,
+                config->shared_sp ? " with a shared stack pointer" : "");
+    write_summary(&page, branches, accesses);
+    g_string_append(html, "<h2>Timelines</h2>\n<p>Time runs to the right. Blue is a whole warp, "
+                          "each other colour a path, "
+                          "and grey a lane that waits. Point at one to see its line.</p>\n");
+    const GArray *timelines = profile_timelines(profile);
+    for (guint i = 0; i < timelines->len; i++)
+        page_write_timeline(&page, &g_array_index(timelines, WarpTimeline, i));
+    write_branches(&page, branches);
+    write_accesses(&page, accesses);
+    g_string_append(html, "<h2>Source</h2>\n");
+    page_write_listing(&page);
+    g_string_append(html, "</body></html>\n");
+}

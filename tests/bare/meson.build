@@ -1,0 +1,1 @@
+test_drivers += files('test_builds.py', 'test_images.py', 'test_machine_mode.py')

@@ -1,0 +1,32 @@
+/* The input is a file: an ELF file or an image. It is either refused with a message, or can be
+ * loaded, analysed and described. */
+#include "emu/diagnostics/diagnostics.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *path = fuzz_file(data, size);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Program) program = program_open(path, NULL, &error);
+    g_assert(program ? !error : error && *error->message);
+    g_autoptr(Machine) machine =
+        program ? fuzz_machine(path, (MachineConfig){.lanes = 2, .mechanism = "ipdom-stack"})
+                : NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (machine)
+        diagnose_whereabouts(machine, text);
+    return 0;
+}
+
+void fuzz_seeds(GPtrArray *seeds)
+{
+    static const char *const images[] = {
+        ":020000040001F9\r\n:0402000013000000E7\n:0400000500010200F4\n:00000001FF\n",
+        "@80 // comment\n0000_0013 /* more */ 00000463\n@100 ffffffff\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++)
+        g_ptr_array_add(seeds, g_bytes_new_static(images[i], strlen(images[i])));
+    const uint32_t branch_over_nop[] = {0x00000463, 0x00000013, 0x00008067};
+    g_ptr_array_add(seeds, fuzz_elf(32, branch_over_nop, sizeof branch_over_nop));
+    g_ptr_array_add(seeds, fuzz_elf(64, branch_over_nop, sizeof branch_over_nop));
+}

@@ -1,0 +1,1 @@
+test_drivers += files('test_boundaries.py', 'test_threads.py')

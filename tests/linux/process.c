@@ -1,0 +1,103 @@
+/* process CASE [ARGUMENT...]: what a Linux program does besides computing. */
+#include <assert.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static void report(const char *what, long result)
+{
+    printf("%s: %s\n", what, result < 0 ? strerror(errno) : "ok");
+}
+
+static void basics(const char *folder)
+{
+    char here[4096], text[8] = "";
+    struct stat status;
+    printf("%s %lu %d\n", getenv("GREETING"), getauxval(AT_PAGESZ), time(NULL) > 1000000000);
+    report("chdir", chdir(folder));
+    int fd = open("data", O_RDWR | O_CREAT | O_TRUNC, 0600);
+    report("pwrite", pwrite(fd, "mapped", 7, 4096));
+    report("pread", pread(dup(fd), text, 3, 4097));
+    report("fstat", fstat(fd, &status));
+    printf("%s %ld %s\n", text, (long)status.st_size,
+           (char *)mmap(NULL, 7, PROT_READ, MAP_PRIVATE, fd, 4096));
+    printf("%d\n", !strcmp(getcwd(here, sizeof here), folder));
+    DIR *listing = opendir(".");
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        printf("%s", entry->d_name[0] == '.' ? "" : entry->d_name);
+    report("access", access("missing", R_OK));
+    report("unlink", unlink("data"));
+    char *large = calloc(1 << 20, 1), *larger;
+    large[5] = 9;
+    larger = realloc(large, 64 << 20);
+    printf("%d %d\n", larger[5], larger[6]);
+    free(larger);
+}
+
+static void reach_out(void)
+{
+    for (int twice = 0; twice < 2; twice++) {
+        report("socket", socket(AF_UNIX, SOCK_STREAM, 0));
+        report("fork", fork());
+        report("exec", execl("/bin/true", "true", NULL));
+    }
+    for (int fd = 3; fd < 64; fd++)
+        assert(write(fd, "x", 1) < 0);
+}
+
+static void use_all_memory(void)
+{
+    int megabytes = 0;
+    for (char *block; (block = mmap(NULL, 1 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+                                    0)) != MAP_FAILED;
+         megabytes++)
+        memset(block, 1, 1 << 20);
+    printf("%d %d\n", megabytes, errno == ENOMEM);
+}
+
+static void *fail(void *argument)
+{
+    assert(argument);
+    return NULL;
+}
+
+static void *outlive(void *unused)
+{
+    usleep(1000);
+    puts("last");
+    return unused;
+}
+
+int main(int argc, char **argv)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_t thread;
+    const char *name = argc > 1 ? argv[1] : "";
+    if (!strcmp(name, "basics"))
+        basics(argv[2]);
+    if (!strcmp(name, "reach_out"))
+        reach_out();
+    if (!strcmp(name, "use_all_memory"))
+        use_all_memory();
+    for (int i = 2; i < argc && !strcmp(name, "open"); i++)
+        report(argv[i], open(argv[i], O_RDWR | O_CREAT, 0600));
+    if (!strcmp(name, "rename"))
+        report("rename", rename(argv[2], argv[3]));
+    if (!strcmp(name, "assert") && !pthread_create(&thread, NULL, fail, NULL))
+        pthread_join(thread, NULL);
+    if (!strcmp(name, "outlive") && !pthread_create(&thread, NULL, outlive, NULL))
+        pthread_exit(NULL);
+    while (!strcmp(name, "deadlock"))
+        pthread_mutex_lock(&mutex);
+    return 0;
+}

@@ -1,0 +1,85 @@
+"""Linux programs print what they print under QEMU, and their threads run in step."""
+
+import os
+import re
+import unittest
+
+import support
+
+FOLDER = support.TESTS / "linux"
+
+
+def process():
+    return support.compile_linux(FOLDER / "process.c", "-D_GNU_SOURCE")
+
+
+def numerics():
+    return support.compile_linux(FOLDER / "numerics.c", "-fopenmp")
+
+
+def qemu(*arguments, status=0, **variables):
+    return support.run(support.require_tool("qemu-riscv64"), *arguments, status=status,
+                       env=os.environ | {"OMP_WAIT_POLICY": "passive"} | variables).stdout
+
+
+class Programs(unittest.TestCase):
+    def test_threads(self):
+        program = support.compile_linux(FOLDER / "threads.cpp", "-fopenmp")
+        for count, option_lists in ((1, [[]]), (4, [[], ["--lanes", 1]]), (100, [["-j", 1], ["-j", 2, "--lanes", 7]]),
+                                    (32, [["--reconverge", name] for name in support.ORDINARY_MECHANISMS[:-1]])):
+            expected = qemu(program, status=3, OMP_NUM_THREADS=str(count))
+            for options in option_lists:
+                with self.subTest(count=count, options=options):
+                    result = support.rvsimt("--threads", count, *options, program, status=3)
+                    self.assertEqual(result.stdout, expected)
+                    self.assertNotIn("system call", result.stderr)
+
+    def test_files_memory_and_environment(self):
+        folder = support.scratch_path("file").parent.resolve()
+        result = support.rvsimt(process(), "basics", folder, env=os.environ | {"GREETING": "hello"})
+        self.assertEqual((result.stdout, result.stderr), (qemu(process(), "basics", folder, GREETING="hello"), ""))
+
+    def test_ends(self):
+        self.assertEqual(support.rvsimt(process(), "outlive").stdout, "last\n")
+        self.assertRegex(support.rvsimt(process(), "assert", status=134).stderr,
+                         r"(?s)Assertion `argument' failed.*abort in thread 1 .*fail at .*process.c")
+        self.assertIn("deadlock", support.rvsimt(process(), "deadlock", status=124).stderr)
+
+    def test_options_that_cannot_apply(self):
+        self.assertIn("--threads", support.rvsimt("--warps", 1, process(), status=125).stderr)
+        self.assertIn("ordinary", support.rvsimt("--reconverge", "ptpc", process(), status=125).stderr)
+
+
+class Lockstep(unittest.TestCase):
+    def test_openmp_loops_converge(self):
+        for case in ("multiply", "stencil"):
+            expected = qemu(numerics(), case, 1)
+            for threads in (32, 96):
+                self.assertEqual(support.rvsimt("--threads", threads, numerics(), case, 1).stdout, expected)
+            counters = support.statistics(numerics(), case, 1)
+            self.assertGreater(counters["simd_efficiency"], 0.9, case)
+            self.assertEqual(counters["kernels"][0]["threads"], 32)
+
+    def test_report(self):
+        path = support.scratch_path("report.html")
+        support.rvsimt("--report", path, numerics(), "multiply", 1)
+        self.assertRegex(path.read_text(), r"100\.0%</td>.*sum \+= a\[i \* side \+ k\]")
+
+    def test_gdb(self):
+        source = (FOLDER / "numerics.c").read_text().splitlines()
+        line = 1 + next(i for i, text in enumerate(source) if "c[i * side + j] = sum" in text)
+        commands = [f"break numerics.c:{line} if $tid == 5", "continue", 'printf "at %d %x\\n", $tid, $exec',
+                    "delete", "next", "reverse-next", "break trace_of", "continue", "print $tid",
+                    "delete", "continue"]
+        words = [word for command in commands for word in ("-ex", command)]
+        remote = f"target remote | {support.command_path('RVSIMT')} -g stdio {numerics()} multiply 1"
+        for start in ([support.command_path("RVSIMT_GDB"), "-nx", "-batch", *words, numerics(), "multiply", 1],
+                      [support.require_tool("gdb-multiarch"), "-nx", "-batch", numerics(), "-ex", remote, *words]):
+            output = support.run(*start).stdout
+            self.assertIn("at 5 ffffffff", output)
+            self.assertEqual(len(re.findall(rf"^{line}\t", output, re.MULTILINE)), 2, output)
+            self.assertRegex(output, r"(?s)\$1 = 0\n.*exited normally")
+
+
+if __name__ == "__main__":
+    unittest.main()

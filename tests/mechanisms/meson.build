@@ -1,0 +1,1 @@
+test_drivers += files('test_ordinary.py', 'test_structured.py')

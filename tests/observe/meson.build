@@ -1,0 +1,1 @@
+test_drivers += files('test_compare.py', 'test_report.py', 'test_timing.py')

@@ -1,0 +1,133 @@
+"""--report, and the costliest branches under --stats."""
+
+import os
+import re
+import subprocess
+import unittest
+from html.parser import HTMLParser
+
+import support
+
+HOSTILE = '</script></td><img src=x onerror="alert(1)">&amp;'
+
+SOURCE = f"""#include <simt.h>
+#include <stdlib.h>
+static volatile int packed[1024], spread[1024 * 16];
+static void kernel(void *unused)
+{{
+    unsigned id = simt_thread_id();
+    packed[id] = 1; /* packed */
+    spread[id * 16] = 1; /* spread */
+    if (id % 4 == 0) /* branch */ /* {HOSTILE} */
+        for (int i = 0; i < 10; i++)
+            packed[id] += i;
+}}
+int main(int argc, char **argv)
+{{
+    return simt_launch(kernel, 0, atoi(argv[1]), 64);
+}}
+"""
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.rows, self.figures, self.cells, self.id = set(), [], {}, [], None
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.id = dict(attributes).get("id")
+        if tag == "tr":
+            self.cells = []
+            self.rows.append((dict(attributes).get("class"), self.cells))
+        elif tag == "td":
+            self.cells.append("")
+
+    def handle_endtag(self, tag):
+        self.id = None
+        self.cells = [] if tag == "tr" else self.cells
+
+    def handle_data(self, data):
+        if self.id:
+            self.figures[self.id] = float(data.rstrip("%"))
+        elif self.cells:
+            self.cells[-1] += data
+
+    def table(self, kind):
+        return [cells for name, cells in self.rows if name == kind]
+
+
+def report(program, *arguments, options=(), status=0):
+    path = support.scratch_path("report.html")
+    counters = support.statistics("--report", path, *options, program, *arguments, status=status)
+    return Page(path.read_text()), counters, path
+
+
+class Report(unittest.TestCase):
+    source = support.scratch_file("<b>&.c", SOURCE)
+    program = property(lambda self: support.compile_hosted(self.source))
+
+    def test_figures_are_those_of_the_statistics(self):
+        divergent = support.compile_hosted(support.TESTS / "mechanisms" / "divergent.c")
+        for program, argument in ((self.program, 300), (divergent, 1), (divergent, 5), (divergent, 7)):
+            page, counters, _ = report(program, argument)
+            for key in ("warp_instructions", "thread_instructions", "splits"):
+                self.assertEqual(page.figures[key], counters[key])
+            self.assertAlmostEqual(page.figures["simd_efficiency"], 100 * counters["simd_efficiency"], 1)
+            self.assertEqual(sum(int(row[1]) for row in page.table("line")), counters["warp_instructions"])
+            self.assertEqual(sum(int(row[3] or 0) for row in page.table("line")), counters["splits"])
+
+    def test_lines_branches_and_accesses(self):
+        page, counters, _ = report(self.program, 300)
+        lines = {int(row[5]): row for row in page.table("line") if row[5]}
+        packed, spread, branch = (lines[support.marker_line(self.source, name)] for name in ("packed", "spread", "branch"))
+        self.assertEqual((packed[0], packed[2], spread[4], branch[3]), ("600", "100.0%", "32.0", "600"))
+        self.assertIn(packed[4], ("2.0", "3.0"))
+        [costliest] = page.table("branch")
+        self.assertEqual(int(costliest[0]), 32 * counters["warp_instructions"] - counters["thread_instructions"])
+        self.assertEqual(page.figures["joins_above"], 100)
+
+    def test_text_stays_text(self):
+        page, _, path = report(self.program, 1)
+        self.assertFalse(page.tags & {"script", "img"})
+        self.assertIn(HOSTILE, page.table("branch")[0][-1])
+        self.assertIn("svg", page.tags)
+        self.assertNotIn("<b>&", path.read_text())
+
+    def test_size_is_bounded(self):
+        collatz = support.compile_hosted(support.ROOT / "examples" / "collatz.c")
+        small, large = (report(self.program, blocks)[2].stat().st_size for blocks in (10, 10000))
+        self.assertLess(large, 1.1 * small)
+        self.assertLess(report(collatz, options=["--lanes", 64])[2].stat().st_size, 1 << 20)
+
+    def test_stripped_program_and_fault(self):
+        program = support.compile_hosted(support.TESTS / "gdb" / "subject.c", "-s")
+        page, counters, _ = report(program, "crash", status=139)
+        self.assertEqual(sum(int(row[1]) for row in page.table("line")), counters["warp_instructions"])
+
+    def test_sandbox_hides_the_source(self):
+        page, _, _ = report(self.program, 1, options=["--sandbox", self.program.parent])
+        self.assertEqual(page.table("branch")[0][-1], "")
+
+    def test_summary_lists_the_costliest_branches(self):
+        for jobs in (1, 2):
+            summary = support.rvsimt("--stats", "-j", jobs, self.program, 3000).stderr
+            efficiency = float(re.search(r"SIMD efficiency +([\d.]+)", summary)[1])
+            idle = re.search(rf"costliest branches.*\n.* ([\d.]+)% +6000 .*:{support.marker_line(self.source, 'branch')}\n", summary)
+            self.assertAlmostEqual(float(idle[1]) + efficiency, 100, 0)
+
+    def test_full_disk_and_closed_pipe(self):
+        reading, writing = os.pipe()
+        os.close(reading)
+        for path in ("/dev/full", f"/dev/fd/{writing}"):
+            for option in ("--trace", "--stats", "--report"):
+                result = subprocess.run([support.command_path("RVSIMT"), f"{option}={path}", self.program, "1"],
+                                        pass_fds=[writing], capture_output=True, text=True, timeout=support.TIMEOUT_SECONDS)
+                self.assertEqual(result.returncode, 125, (option, path))
+                self.assertIn(option, result.stderr)
+        os.close(writing)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,197 @@
+#!/usr/bin/env python3
+"""Run a program under several reconvergence mechanisms and warp widths, and print one table."""
+
+import argparse
+import collections
+import csv
+import hashlib
+import json
+import os
+import select
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, NoReturn
+
+ORDINARY = ["depth-pc", "simty", "min-pc", "min-sp-pc", "takahashi", "lorie-strong", "ipdom-stack"]
+STRUCTURED = ["mask-stack", "activity-counter", "ptpc"]
+RVSIMT = Path(__file__).resolve().with_name("rvsimt")
+DIFFERS, REFUSED = 1, 125
+
+# Keys of the statistics, and their headings.
+COLUMNS = {"reconverge": "mechanism", "lanes": "lanes", "warp_instructions": "warp instructions",
+           "simd_efficiency": "efficiency", "splits": "splits", "max_paths": "peak paths",
+           "max_depth": "stack depth", "state_bits": "state bits", "cycles": "cycles",
+           "status": "status", "output": "output"}
+
+Row = dict[str, Any]
+
+
+def refuse(message: str) -> NoReturn:
+    print(f"rvsimt-compare: {message}", file=sys.stderr)
+    sys.exit(REFUSED)
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        refuse(f"{message}; see 'rvsimt-compare --help'")
+
+
+def mechanisms(text: str) -> list[str]:
+    names = ORDINARY + STRUCTURED if text == "all" else text.split(",")
+    for name in set(names) - set(ORDINARY + STRUCTURED):
+        refuse(f"there is no mechanism '{name}'; choose from {', '.join(ORDINARY + STRUCTURED)}")
+    return names
+
+
+def widths(text: str) -> list[int]:
+    if not all(word.isdecimal() and 1 <= int(word) <= 64 for word in text.split(",")):
+        refuse(f"--lanes takes numbers from 1 to 64, with commas between, not '{text}'")
+    return [int(word) for word in text.split(",")]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = Parser(prog="rvsimt-compare", description=__doc__, allow_abbrev=False,
+                    usage="%(prog)s [OPTIONS] PROGRAM [ARGS...]\n       %(prog)s [--csv | --json] --merge FILE_OR_FOLDER...",
+                    epilog="The exit status is 1 if some run's output or status differs from the commonest.")
+    parser.add_argument("--reconverge", type=mechanisms, default=ORDINARY, metavar="NAMES",
+                        help="mechanisms, with commas between, or all (the seven for ordinary binaries)")
+    parser.add_argument("--lanes", type=widths, default=[32], metavar="NUMBERS", help="warp widths (32)")
+    for name in ("csv", "json"):
+        parser.add_argument(f"--{name}", dest="format", action="store_const", const=name,
+                            help=f"print {name.upper()}")
+    parser.add_argument("--commands", type=Path, metavar="FOLDER",
+                        help="run nothing, but print a shell command per run that leaves its results in FOLDER")
+    parser.add_argument("--merge", action="store_true", help="make the table from such results")
+    passed = parser.add_argument_group("passed on to rvsimt")
+    for name in ("warps", "quantum", "jobs", "simd", "max-insns", "threads", "sandbox", "memory"):
+        passed.add_argument(f"--{name}", dest="options", action="append", default=[], metavar="VALUE",
+                            type=f"--{name}={{}}".format)
+    for name in ("shared-sp", "no-yield", "timing"):
+        passed.add_argument(f"--{name}", dest="options", action="append_const", const=f"--{name}")
+    parser.add_argument("--version", action="version", version="rvsimt-compare @VERSION@")
+    parser.add_argument("words", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if not arguments.words:
+        parser.error("no files given" if arguments.merge else "no program given")
+    return arguments
+
+
+def plan(arguments: argparse.Namespace, folder: Path) -> dict[Path, str]:
+    """Maps each run's statistics file to a command, which leaves its output and status beside that."""
+    commands = {}
+    for lanes in arguments.lanes:
+        for name in arguments.reconverge:
+            path = folder.absolute() / f"{name}-{lanes}.json"
+            out, status = (shlex.quote(str(path.with_suffix(end))) for end in (".out", ".status"))
+            words = [str(RVSIMT), "--reconverge", name, "--lanes", str(lanes), f"--stats={path}",
+                     *arguments.options, *arguments.words]
+            commands[path] = f"{shlex.join(words)} >{out}; echo $? >{status}"
+    return commands
+
+
+def read_input() -> bytes:
+    """Every run gets the same. A terminal, or a pipe that nobody writes to, gives none."""
+    if sys.stdin is None or sys.stdin.isatty() or not select.select([sys.stdin], [], [], 0.3)[0]:
+        return b""
+    return sys.stdin.buffer.read()
+
+
+def run_all(arguments: argparse.Namespace) -> list[Row]:
+    data = read_input()
+    with tempfile.TemporaryDirectory(prefix="rvsimt-compare-") as folder:
+        commands = plan(arguments, Path(folder))
+        for path, command in commands.items():
+            result = subprocess.run(command, shell=True, input=data, stderr=subprocess.PIPE)
+            message = result.stderr.decode(errors="replace").partition("\n")[0]
+            if not path.exists():
+                refuse(message.removeprefix("rvsimt: "))
+            if message.startswith("rvsimt: "):
+                print(f"{path.stem}: {message}", file=sys.stderr)
+        return [read_row(path) for path in commands]
+
+
+def read_row(path: Path) -> Row:
+    try:
+        statistics = json.loads(path.read_text())
+        row = {key: statistics[key] for key in COLUMNS if key in statistics}
+        if statistics["format"] != 1 or not {"reconverge", "lanes"} <= row.keys():
+            raise ValueError
+        if path.with_suffix(".status").exists():
+            row["status"] = int(path.with_suffix(".status").read_text())
+            row["output"] = hashlib.sha256(path.with_suffix(".out").read_bytes()).hexdigest()
+    except OSError as error:
+        refuse(f"cannot read {error.filename}: {error.strerror}")
+    except (ValueError, KeyError, TypeError):
+        refuse(f"{path} is not a statistics file from rvsimt, or its run has not finished")
+    return row
+
+
+def merge(words: list[str]) -> list[Row]:
+    paths = [path for word in map(Path, words)
+             for path in (sorted(word.glob("*.json")) if word.is_dir() else [word])]
+    if not paths:
+        refuse("there are no statistics files there; run the commands first")
+    order = {name: index for index, name in enumerate(ORDINARY + STRUCTURED)}
+    return sorted(map(read_row, paths), key=lambda row: (row["lanes"], order.get(row["reconverge"], len(order))))
+
+
+def judge_outputs(rows: list[Row]) -> None:
+    known = [row for row in rows if "output" in row]
+    outcomes = collections.Counter((row["status"], row["output"]) for row in known)
+    for row in known:
+        same = (row["status"], row["output"]) == outcomes.most_common(1)[0][0]
+        row["output"] = "same" if same else "DIFFERS"
+
+
+def print_table(rows: list[Row], keys: list[str]) -> None:
+    def cell(row: Row, key: str) -> str:
+        if key not in row or (key == "max_depth" and not row[key]):
+            return "-"
+        return f"{row[key]:.1%}" if key == "simd_efficiency" else str(row[key])
+
+    table = [[COLUMNS[key] for key in keys]] + [[cell(row, key) for key in keys] for row in rows]
+    sizes = [max(map(len, column)) for column in zip(*table)]
+    for first, *rest in table:
+        print(first.ljust(sizes[0]), *map(str.rjust, rest, sizes[1:]), sep="  ")
+
+
+def print_rows(rows: list[Row], form: str | None) -> None:
+    keys = [key for key in COLUMNS if any(key in row for row in rows)]
+    if form == "json":
+        print(json.dumps(rows, indent=2))
+    elif form == "csv":
+        writer = csv.DictWriter(sys.stdout, keys, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+    else:
+        print_table(rows, keys)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.commands:
+        commands = plan(arguments, arguments.commands).values()
+        if any("\n" in command for command in commands):
+            refuse("a command must fit on one line, so no argument may hold a newline")
+        arguments.commands.mkdir(parents=True, exist_ok=True)
+        print(*commands, sep="\n")
+        return 0
+    rows = merge(arguments.words) if arguments.merge else run_all(arguments)
+    judge_outputs(rows)
+    print_rows(rows, arguments.format)
+    return DIFFERS if any(row.get("output") == "DIFFERS" for row in rows) else 0
+
+
+if __name__ == "__main__":
+    try:
+        exit_status = main()
+        sys.stdout.flush()
+        sys.exit(exit_status)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as failure:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try to flush again
+        refuse(f"{failure.filename or 'standard output'}: {failure.strerror}")
