@@ -31,6 +31,10 @@ SourceLine debuginfo_source_line(DebugInfo *info, GuestAddr pc);
 /* "name" or "name+8" for an address within a variable or function, else NULL. */
 const char *debuginfo_symbol(DebugInfo *info, GuestAddr address);
 
+/* Finds the static variable that holds an address, and appends what C calls that part of it, such
+ * as "bodies[3].mass". */
+bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part);
+
 typedef struct {
     GuestAddr pc;
     const char *function;

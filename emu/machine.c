@@ -152,7 +152,7 @@ void machine_free(Machine *machine)
 
 const Stop *machine_run(Machine *machine, uint64_t *budget)
 {
-    if (machine->stop.kind == STOP_LOCKSTEP)
+    if (machine->stop.kind == STOP_NOTICE)
         machine->stop.kind = STOP_NONE;
     (machine->config.jobs > 1 ? jobs_run : scheduler_run)(machine, budget);
     return &machine->stop;

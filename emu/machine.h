@@ -34,8 +34,9 @@ typedef struct {
 } MachineConfig;
 
 typedef enum {
-    STOP_NONE,     /* the slice is over */
-    STOP_LOCKSTEP, /* the run can go on, but lockstep hardware would have hung. Comes only once */
+    STOP_NONE,   /* the slice is over */
+    STOP_NOTICE, /* the run can go on, but there is a finding, or lockstep hardware would have hung
+                  */
     STOP_EXITED,
     STOP_FAULT,
     STOP_DEADLOCK,
@@ -49,9 +50,17 @@ typedef struct {
     GuestAddr pc;     /* where, */
     Fault fault;      /* and why */
     LaneMask spinning;
-    GuestAddr call_pc; /* see Forecast */
-    bool starving;     /* spinning lanes keep others of their warp from running */
+    GuestAddr call_pc;   /* see Forecast */
+    bool starving;       /* spinning lanes keep others of their warp from running */
+    const char *finding; /* a message, about the `spinning` lanes */
 } Stop;
+
+/* What --check needs to hear of, beyond its probes. */
+typedef struct {
+    void (*barrier_passed)(void *context, const Block *block);
+    int64_t (*note)(void *context, unsigned lane, const Syscall *call); /* RVSIMT_SYS_CHECK */
+    void *context;
+} CheckHooks;
 
 struct Machine {
     MachineConfig config; /* with the defaults filled in */
@@ -62,6 +71,7 @@ struct Machine {
     DebugInfo *debug_info;
     Host *host;
     ProbeSet probes;
+    CheckHooks checking;
 
     Engine *main_engine; /* NULL in boot mode */
     Kernel main_kernel;

@@ -29,7 +29,8 @@ enum {
     PROBE_RUNS = 64,
     PROBE_POINTER_CALLS = 128,
     PROBE_ENDLESS_JUMPS = 256, /* to themselves */
-    PROBE_IN_MAIN = 512,       /* no class to ask for: the main thread is about to issue it */
+    PROBE_COLLECTIVES = 512,
+    PROBE_IN_MAIN = 1024, /* no class to ask for: the main thread is about to issue it */
 };
 
 typedef enum {
@@ -61,8 +62,8 @@ typedef struct {
     AddressShape shape;
     GuestAddr addresses[MAX_LANES];
     LaneMask storing; /* of a store-conditional: the lanes whose store will succeed */
-    /* Of an atomic operation: a bit for each byte that it can change. An `or` leaves alone those in
-     * which its operand is zero, and an `and` those in which it is all ones. */
+    /* Of that or an atomic operation: a bit for each byte that it can change. An `or` leaves alone
+     * those in which its operand is zero, and an `and` those in which it is all ones. */
     uint8_t changed_bytes[MAX_LANES];
 } ProbedAccess;
 

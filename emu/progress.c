@@ -173,7 +173,7 @@ static void yield_everywhere(Machine *machine, const Examination *exam)
     if (!machine->progress.lockstep_hangs) {
         machine->progress.lockstep_hangs = true;
         machine->stop = exam->first;
-        machine->stop.kind = STOP_LOCKSTEP;
+        machine->stop.kind = STOP_NOTICE;
     }
 }
 

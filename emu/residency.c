@@ -55,10 +55,16 @@ static uint64_t shared_stride(uint32_t shared_size)
     return page_ceiling(shared_size) + GUEST_PAGE_SIZE;
 }
 
-static GuestAddr shared_address(const Machine *machine, unsigned slot)
+GuestAddr residency_shared_address(const Machine *machine, unsigned slot)
 {
     uint32_t size = machine->residency.shared_size;
     return memory_shared_start(machine->memory) + GUEST_PAGE_SIZE + slot * shared_stride(size);
+}
+
+void residency_open_shared_span(Machine *machine)
+{
+    memory_map(machine->memory, memory_shared_start(machine->memory), MEMORY_SHARED_SPAN,
+               ACCESS_READ | ACCESS_WRITE);
 }
 
 static bool prepare_shared(Machine *machine, uint32_t size)
@@ -68,9 +74,11 @@ static bool prepare_shared(Machine *machine, uint32_t size)
         memory_unmap(machine->memory, memory_shared_start(machine->memory), MEMORY_SHARED_SPAN);
         residency->shared_size = size;
         residency->shared_mapped = 0;
+        if (machine->checking.context)
+            residency_open_shared_span(machine);
     }
     for (; residency->shared_mapped < residency->slot_count; residency->shared_mapped++) {
-        GuestAddr address = shared_address(machine, residency->shared_mapped);
+        GuestAddr address = residency_shared_address(machine, residency->shared_mapped);
         if (!memory_map(machine->memory, address, size, ACCESS_READ | ACCESS_WRITE))
             return false;
     }
@@ -137,7 +145,7 @@ static void start_block(const Machine *machine, Block *block, uint32_t id, uint3
     block->live_threads = threads;
 
     WarpStart start = {.kernel = kernel, .block_id = block->id};
-    start.shared = kernel->shared_size ? shared_address(machine, block->slot) : 0;
+    start.shared = kernel->shared_size ? residency_shared_address(machine, block->slot) : 0;
     for (; start.warp_id < block->warp_count; start.warp_id++) {
         Warp *warp = &block->warps[start.warp_id];
         Cpu *cpu = warp->cpu ? warp->cpu : new_cpu(machine, (unsigned)(warp - residency->warps));

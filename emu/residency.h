@@ -24,6 +24,11 @@ typedef struct {
 bool residency_prepare(Machine *machine, uint64_t stack_size);
 void residency_clear(Machine *machine);
 
+GuestAddr residency_shared_address(const Machine *machine, unsigned slot);
+
+/* For --check, which reports an access between two slots and lets the run go on. */
+void residency_open_shared_span(Machine *machine);
+
 bool residency_can_admit(const Machine *machine);
 
 /* Starts the next block, as the last resident one. */

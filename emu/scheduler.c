@@ -44,7 +44,7 @@ static bool run_main_thread(Machine *machine, uint64_t *budget)
 static void finish_launch_if_done(Machine *machine)
 {
     if (machine->launch.blocks_ended != machine->launch.kernel.blocks ||
-        machine->stop.kind != STOP_NONE)
+        machine->stop.kind > STOP_NOTICE)
         return;
     launch_finish(machine);
     if (!machine->main.live)
@@ -114,7 +114,7 @@ static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
     uint64_t issued = issue(machine, warp, allowed, &kind);
     *budget -= issued;
     scheduler->turn_left -= issued;
-    if (machine->stop.kind != STOP_NONE)
+    if (machine->stop.kind != STOP_NONE && machine->stop.kind != STOP_NOTICE)
         return false;
 
     if (warp->progress.gathering_left)
@@ -259,7 +259,7 @@ void scheduler_settle(Machine *machine)
 {
     const Scheduler *scheduler = &machine->scheduler;
     StopKind stop = machine->stop.kind;
-    if (!machine->config.debugged || (stop != STOP_NONE && stop != STOP_LOCKSTEP))
+    if (!machine->config.debugged || (stop != STOP_NONE && stop != STOP_NOTICE))
         return;
     if (caller(machine))
         machine->current = caller(machine);

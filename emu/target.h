@@ -197,6 +197,8 @@ typedef struct {
     void (*describe_mechanism)(const Cpu *cpu, GString *text);
     /* Where the sides of the branch at `pc` are sure to meet; UINT64_MAX if not before a return. */
     GuestAddr (*join_of)(Engine *engine, GuestAddr pc);
+    /* What each active lane names, while its path stands at a collective. */
+    void (*collective_members)(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES]);
     bool (*collective_wait)(const Cpu *cpu, unsigned lane, CollectiveWait *wait);
 
     /* Tries out up to `steps` instructions per path on a copy of the warp, with the `asleep` lanes

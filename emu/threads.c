@@ -24,6 +24,7 @@ static void release_barrier_if_full(const Target *target, Block *block)
 void threads_arrive_at_barrier(const Target *target, Engine *engine, Warp *warp, const Event *event)
 {
     target->proceed(engine, warp->cpu, event->next_pc, event->path.lanes, 0);
+    warp->block->barrier_pc = event->path.pc;
     warp->at_barrier |= event->path.lanes;
     warp->block->threads_at_barrier += lanes_count(event->path.lanes);
     release_barrier_if_full(target, warp->block);
@@ -146,6 +147,11 @@ static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall
     case RVSIMT_SYS_ASSERT:
         fail(machine, warp, lane, call, &outcome->fault);
         return false;
+    case RVSIMT_SYS_CHECK:
+        *result = machine->checking.context
+                      ? machine->checking.note(machine->checking.context, lane, call)
+                      : -ENOSYS;
+        return true;
     case RVSIMT_SYS_FUTEX:
         *result = futex_call(machine, warp, lane, call, &outcome->parked);
         return true;
@@ -186,7 +192,7 @@ static void make_calls(Machine *machine, Warp *warp, const Event *event)
     }
 }
 
-void threads_handle_event(Machine *machine, Warp *warp, const Event *event)
+static void handle_event(Machine *machine, Warp *warp, const Event *event)
 {
     if (machine->program->kind == PROGRAM_BARE_METAL && board_takes(machine, warp, event))
         return;
@@ -210,4 +216,12 @@ void threads_handle_event(Machine *machine, Warp *warp, const Event *event)
     case EVENT_PROBE:
         break;
     }
+}
+
+void threads_handle_event(Machine *machine, Warp *warp, const Event *event)
+{
+    bool waited = warp->block->threads_at_barrier || event->kind == EVENT_BARRIER;
+    handle_event(machine, warp, event);
+    if (machine->checking.context && waited && !warp->block->threads_at_barrier)
+        machine->checking.barrier_passed(machine->checking.context, warp->block);
 }

@@ -33,6 +33,7 @@ struct Block {
     uint32_t id;
     unsigned slot; /* which of the launch's stacks and shared memory it uses */
     uint32_t live_threads, threads_at_barrier;
+    GuestAddr barrier_pc; /* where a thread last came to one */
     unsigned warp_count;
     Warp *warps;
 };

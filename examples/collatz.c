@@ -11,7 +11,6 @@
 enum { COUNT = 1024 };
 
 static unsigned steps[COUNT];
-static volatile unsigned peak_seen;
 
 static unsigned count_steps(unsigned number)
 {
@@ -19,7 +18,6 @@ static unsigned count_steps(unsigned number)
     for (; number != 1; count++) {
         if (number % 2) {
             number = 3 * number + 1;
-            peak_seen = number;
         } else {
             number /= 2;
         }

@@ -143,6 +143,7 @@ const Target riscv_simt_target = {
     .parked_paths = parked_paths,
     .describe_mechanism = describe_mechanism,
     .join_of = join_of,
+    .collective_members = collective_members,
     .collective_wait = collective_describe,
     .forecast = forecast_warp,
     .read_registers = read_registers,

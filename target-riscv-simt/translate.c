@@ -175,10 +175,12 @@ static unsigned probe_classes(const Insn *insn)
         insn->opcode == OP_ecall || insn->opcode == OP_ebreak || insn->opcode == OP_fence_i;
     bool calls_pointer = insn->opcode == OP_jalr && insn_call_depth_change(insn) > 0 &&
                          !register_is(insn->rs1, REG_RA);
+    bool is_collective = insn->opcode >= OP_simt_sync && insn->opcode <= OP_simt_shfl_xor;
     bool is_endless = insn->opcode == OP_jal && insn->immediate == 0;
     return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0) |
            (is_fence ? PROBE_FENCES : 0) | (is_system ? PROBE_SYSTEM : 0) |
-           (calls_pointer ? PROBE_POINTER_CALLS : 0) | (is_endless ? PROBE_ENDLESS_JUMPS : 0);
+           (calls_pointer ? PROBE_POINTER_CALLS : 0) | (is_collective ? PROBE_COLLECTIVES : 0) |
+           (is_endless ? PROBE_ENDLESS_JUMPS : 0);
 }
 
 static ProbedKind probed_kind(const Insn *insn)

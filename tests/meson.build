@@ -13,6 +13,7 @@ python = find_program('python3')
 
 subdir('bare')
 subdir('bench')
+subdir('check')
 subdir('cli')
 subdir('fuzz')
 subdir('gdb')

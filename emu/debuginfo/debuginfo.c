@@ -6,6 +6,7 @@
 #include "emu/debuginfo/source_map.h"
 #include "emu/debuginfo/symbol_table.h"
 #include "emu/debuginfo/unwinder.h"
+#include "emu/debuginfo/variables.h"
 #include "emu/text.h"
 
 struct DebugInfo {
@@ -18,6 +19,7 @@ struct DebugInfo {
     Dwarf *dwarf; /* stays NULL in a stripped file */
     SourceMap *sources;
     Unwinder *unwinder;
+    GArray *variables; /* NULL until one is asked for */
 };
 
 DebugInfo *debuginfo_new(const Program *program)
@@ -35,6 +37,7 @@ void debuginfo_free(DebugInfo *info)
 {
     if (!info)
         return;
+    g_clear_pointer(&info->variables, g_array_unref);
     unwinder_free(info->unwinder);
     source_map_free(info->sources);
     dwarf_end(info->dwarf);
@@ -178,6 +181,26 @@ SourceLine debuginfo_source_line(DebugInfo *info, GuestAddr pc)
 const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
 {
     return remember(info, info->names, describe_symbol, address);
+}
+
+bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part)
+{
+    need_dwarf(info);
+    if (!info->variables)
+        info->variables = variables_new(info->dwarf);
+    const StaticVariable *found = variables_find(info->variables, address);
+    if (found) {
+        g_autoptr(GString) path = g_string_new(found->name);
+        variable_select(found, address, path);
+        g_autofree char *text = text_printable(path->str);
+        g_string_append(part, text);
+        return true;
+    }
+    const Symbol *symbol = find_symbol(info, address);
+    if (!symbol)
+        return false;
+    g_string_append(part, debuginfo_symbol(info, address));
+    return true;
 }
 
 /* Backtraces */

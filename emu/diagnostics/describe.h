@@ -18,6 +18,9 @@ void describe_threads(GString *text, const Warp *warps, const LaneMask *lanes, u
 void describe_place(GString *text, const Machine *machine, const Warp *warp, unsigned lane,
                     GuestAddr pc);
 
+/* An address within the user's call, if `pc` is in a library; else `pc`. */
+GuestAddr describe_users_pc(const Machine *machine, const Warp *warp, unsigned lane, GuestAddr pc);
+
 /* These write whole lines. */
 void describe_backtrace(GString *text, const Machine *machine, const Warp *warp, unsigned lane,
                         GuestAddr pc);

@@ -141,7 +141,11 @@ void diagnose_stop(const Machine *machine, const Stop *stop, GString *text)
     case STOP_LIVELOCK:
         describe_livelock(text, machine, stop);
         break;
-    case STOP_LOCKSTEP:
+    case STOP_NOTICE:
+        if (stop->finding) {
+            g_string_append(text, stop->finding);
+            break;
+        }
         g_string_append(text, "warning: ");
         describe_spin(text, machine, stop);
         g_string_append(text, " and starves lanes of its own warp; lockstep hardware would hang "

@@ -254,12 +254,12 @@ static void replay(History *history, uint64_t *budget)
     uint64_t next_time = timeline_snapshot(&history->timeline, next)->time;
     restore_controls(history);
     run_machine(history, budget, next_time - history->now);
-    bool cannot_go_on = stop->kind != STOP_NONE && stop->kind != STOP_LOCKSTEP;
+    bool cannot_go_on = stop->kind != STOP_NONE && stop->kind != STOP_NOTICE;
     if (still_recording(history) && (history->now == next_time || cannot_go_on)) {
         go_to(history, next);
         skip_calls(history);
     }
-    if (stop->kind == STOP_LOCKSTEP) /* it has been reported */
+    if (stop->kind == STOP_NOTICE) /* it has been reported */
         stop->kind = history->controls.stop.kind = STOP_NONE;
 }
 

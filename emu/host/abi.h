@@ -49,19 +49,21 @@ enum {
     RVSIMT_SYS_FLUSH = 0x5302,
     /* (expression, file, line). Ends the program with a failed assertion. */
     RVSIMT_SYS_ASSERT = 0x5303,
-    /* (note, address, size). Tells --check about the heap. Its result means nothing. */
+    /* (note, address, size, caller). Tells --check about the heap. Returns 1 under that. */
     RVSIMT_SYS_CHECK = 0x5310,
 };
 
 /* The notes of RVSIMT_SYS_CHECK. */
 enum {
-    RVSIMT_CHECK_QUERY,  /* --check sets the byte at `address` to 1 */
-    RVSIMT_CHECK_PAUSE,  /* what the thread does is not checked, and orders nothing, */
-    RVSIMT_CHECK_RESUME, /* until this */
-    RVSIMT_CHECK_ARENA,  /* until it is unmapped, only allocated blocks of this range may be used */
-    RVSIMT_CHECK_ALLOCATED, /* a block within an arena */
+    RVSIMT_CHECK_QUERY,
+    RVSIMT_CHECK_PAUSE,     /* what the thread does is not checked, and orders nothing, */
+    RVSIMT_CHECK_RESUME,    /* until this */
+    RVSIMT_CHECK_ALLOCATED, /* a block, which RVSIMT_CHECK_GAP unused bytes follow */
     RVSIMT_CHECK_FREED,     /* the program has passed `address` to free */
+    RVSIMT_CHECK_RETIRED,   /* the allocator takes it back */
 };
+
+enum { RVSIMT_CHECK_GAP = 64 };
 
 struct rvsimt_launch {
     uint32_t size;  /* of this structure, so that it can grow */

@@ -140,7 +140,6 @@ static const Call calls[] = {
     {LINUX_RSEQ, sys_absent, false},
     {LINUX_CLONE3, sys_absent, false},
     {LINUX_FACCESSAT2, sys_absent, false},
-    {RVSIMT_SYS_CHECK, sys_absent, false},
 };
 
 static const Call *find_call(uint64_t number)

@@ -63,8 +63,11 @@ void stops_report(Inferior *inferior)
     else
         diagnose_stop(machine, stop, text);
     gdbstub_print(inferior->stub, text->str);
-    if (stop->kind == STOP_LOCKSTEP) {
+    if (stop->kind == STOP_NOTICE) {
+        GdbThread guilty = stop->finding ? culprit(inferior) : 0;
         machine->stop.kind = STOP_NONE;
+        if (guilty)
+            inferior_report_signal(inferior, guilty, GDB_SIGNAL_NONE);
         return;
     }
     inferior->stop_reported = true;

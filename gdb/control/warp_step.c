@@ -34,7 +34,7 @@ static bool can_go_on(const Inferior *inferior, GString *text)
     StopKind stop = machine->stop.kind;
     if (stop == STOP_EXITED)
         g_string_append(text, "The program has ended; continue to leave it.\n");
-    else if (stop != STOP_NONE && stop != STOP_LOCKSTEP)
+    else if (stop != STOP_NONE && stop != STOP_NOTICE)
         diagnose_stop(machine, &machine->stop, text);
     else if (!thread_focused_warp(inferior))
         g_string_append(text, "This warp has ended. Choose another, or continue.\n");

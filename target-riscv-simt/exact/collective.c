@@ -128,6 +128,15 @@ void collective_release(Cpu *cpu)
         flow_wake(cpu, complete_all_ready(cpu));
 }
 
+void collective_members(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES])
+{
+    Insn insn = {0};
+    insn_fetch(engine->memory, cpu->schedule.active.pc, cpu->xlen, &insn);
+    FOR_EACH_LANE (lane, cpu->schedule.active.lanes)
+        members[lane] =
+            insn.rs2.number == REG_ZERO ? ~(LaneMask)0 : cpu_mask(cpu, insn.rs2.number, lane);
+}
+
 bool collective_describe(const Cpu *cpu, unsigned lane, CollectiveWait *wait)
 {
     static const char *const names[] = {"simt_sync_warp",    "simt_ballot",     "simt_any",

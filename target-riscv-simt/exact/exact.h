@@ -51,4 +51,5 @@ bool float_execute(const Op *op, Cpu *cpu, Engine *engine, LaneMask lanes);
 Helper collective_execute;
 /* Finishes the collectives that waited only for lanes that have ended. */
 void collective_release(Cpu *cpu);
+void collective_members(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES]);
 bool collective_describe(const Cpu *cpu, unsigned lane, CollectiveWait *wait);

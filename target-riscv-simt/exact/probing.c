@@ -16,16 +16,22 @@ bool probing_instruction(const Op *op, Cpu *cpu, Engine *engine)
     return fire(op, cpu, engine, NULL);
 }
 
-static uint8_t changed_bytes(const Op *op, uint64_t operand)
+static uint64_t changed_bits(const Op *op, const Cpu *cpu, unsigned lane)
 {
-    bool is_or = op->probe.opcode == OP_amoor_w || op->probe.opcode == OP_amoor_d;
-    bool is_and = op->probe.opcode == OP_amoand_w || op->probe.opcode == OP_amoand_d;
-    if (!is_or && !is_and)
-        return (uint8_t)lanes_below(op->size);
-    uint64_t changed_bits = is_or ? operand : ~operand;
+    uint64_t operand = cpu_integer(cpu, op->rs2, lane);
+    if (op->probe.kind == PROBED_STORE_CONDITIONAL)
+        return operand ^ cpu->reservations[lane].value;
+    if (op->probe.opcode == OP_amoor_w || op->probe.opcode == OP_amoor_d)
+        return operand;
+    return op->probe.opcode == OP_amoand_w || op->probe.opcode == OP_amoand_d ? ~operand
+                                                                              : UINT64_MAX;
+}
+
+static uint8_t nonzero_bytes(uint64_t bits, unsigned size)
+{
     uint8_t bytes = 0;
-    for (unsigned byte = 0; byte < op->size; byte++)
-        bytes |= ((uint8_t)(changed_bits >> 8 * byte) != 0) << byte;
+    for (unsigned byte = 0; byte < size; byte++)
+        bytes |= ((uint8_t)(bits >> 8 * byte) != 0) << byte;
     return bytes;
 }
 
@@ -39,11 +45,11 @@ bool probing_access(const Op *op, Cpu *cpu, Engine *engine)
     access->release = op->probe.release;
     access->may_rest = op->probe.may_rest;
     access->size = op->size;
-    if (access->kind == PROBED_STORE_CONDITIONAL) {
+    if (access->kind == PROBED_STORE_CONDITIONAL)
         access->storing = reservation_holders(op, cpu, engine);
-    } else if (access->kind == PROBED_ATOMIC) {
+    if (access->kind == PROBED_STORE_CONDITIONAL || access->kind == PROBED_ATOMIC) {
         FOR_EACH_LANE (lane, access->lanes)
-            access->changed_bytes[lane] = changed_bytes(op, cpu_integer(cpu, op->rs2, lane));
+            access->changed_bytes[lane] = nonzero_bytes(changed_bits(op, cpu, lane), op->size);
     }
     return fire(op, cpu, engine, access);
 }

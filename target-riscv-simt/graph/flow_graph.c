@@ -42,10 +42,12 @@ const FlowBlock *flow_graph_find(const FlowGraph *graph, GuestAddr pc)
 
 /* ---- Jump tables ---- */
 
-/* A table ends where the next begins, or at a word that leads nowhere near its jump. */
+/* A table ends at its bound, where the next begins, or at a word that leads nowhere near its jump.
+ */
 static void read_table(const Builder *b, const Transfer *jump, GArray *targets)
 {
-    for (GuestAddr at = jump->target; targets->len < MAX_TABLE_ENTRIES; at += sizeof(int32_t)) {
+    for (GuestAddr at = jump->target; targets->len <= MIN(jump->bound, MAX_TABLE_ENTRIES);
+         at += sizeof(int32_t)) {
         int32_t word;
         if (!program_read(b->program, at, &word, sizeof word) ||
             (at != jump->target && g_hash_table_contains(b->tables, GSIZE_TO_POINTER(at))))

@@ -53,8 +53,8 @@ static void classify_indirect(const Insn *insn, Value base, bool after_auipc, Tr
         transfer->kind = calls > 0 ? TRANSFER_CALL : TRANSFER_JUMP;
         transfer->target = base.address + (GuestAddr)(int64_t)insn->immediate;
     } else if (calls == 0 && base.kind >= ENTRY) {
-        *transfer = (Transfer){TRANSFER_TABLE, transfer->pc, transfer->next, base.address,
-                               base.kind == RELATIVE_ENTRY};
+        *transfer = (Transfer){TRANSFER_TABLE, transfer->pc,    transfer->next,
+                               base.address,   transfer->bound, base.kind == RELATIVE_ENTRY};
     } else {
         transfer->kind = calls > 0 ? TRANSFER_CALL : TRANSFER_RETURN;
         transfer->target = NO_TARGET;
@@ -85,10 +85,22 @@ static bool classify(const Insn *insn, const Insn *before, const Value *register
     return true;
 }
 
+/* The constant of an unsigned comparison, such as guards a jump table. */
+static uint64_t bound_of(const Insn *branch, const Value *registers)
+{
+    Value a = registers[branch->rs1.number], b = registers[branch->rs2.number];
+    if (branch->opcode != OP_bltu && branch->opcode != OP_bgeu)
+        return UINT64_MAX;
+    return a.kind == CONSTANT   ? MAX(a.address, b.kind == CONSTANT ? b.address : 0)
+           : b.kind == CONSTANT ? b.address
+                                : UINT64_MAX;
+}
+
 static void sweep_segment(const CodeSegment *segment, unsigned xlen, GArray *transfers)
 {
     Value registers[REGISTER_COUNT] = {{CONSTANT, 0}};
     Insn insn = {.opcode = OP_ILLEGAL};
+    uint64_t bound = UINT64_MAX;
     for (uint64_t offset = segment->address % 2; offset + 2 <= segment->size;
          offset += insn.length) {
         uint32_t bits = 0;
@@ -96,12 +108,15 @@ static void sweep_segment(const CodeSegment *segment, unsigned xlen, GArray *tra
         Insn before = insn;
         insn = insn_as_plain(insn_decode(bits, xlen));
         Transfer transfer = {.pc = segment->address + offset,
-                             .next = segment->address + offset + insn.length};
+                             .next = segment->address + offset + insn.length,
+                             .bound = bound};
         if (classify(&insn, &before, registers, &transfer)) {
             if (transfer.target != NO_TARGET)
                 transfer.target = wrap_to_xlen(transfer.target, xlen);
             g_array_append_val(transfers, transfer);
-            registers[REG_A7].kind = UNKNOWN;
+            bound = bound_of(&insn, registers);
+            if (!insn_is_branch(&insn))
+                registers[REG_A7].kind = UNKNOWN;
         }
         if (insn.rd.file == FILE_INTEGER && insn.rd.number != REG_ZERO)
             registers[insn.rd.number] = evaluate(&insn, transfer.pc, registers);

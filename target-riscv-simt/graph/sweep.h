@@ -17,6 +17,7 @@ typedef struct {
     TransferKind kind;
     GuestAddr pc, next;
     GuestAddr target; /* or the address of the table; NO_TARGET for a call through a pointer */
+    uint64_t bound;   /* the greatest index that a check lets through, or UINT64_MAX */
     bool relative;    /* the table holds distances from its own start */
 } Transfer;
 

@@ -20,6 +20,12 @@ class Checksums(unittest.TestCase):
                     self.assertEqual((result.stdout, result.stderr), (checksum + "\n", ""))
 
     @unittest.skipUnless(os.environ.get("RVSIMT_TEST_LONG"), "takes a minute")
+    def test_check_finds_nothing(self):
+        for name, checksum in workloads.CHECKSUMS.items():
+            result = support.rvsimt("--check", workloads.build_for_rvsimt(name, 32))
+            self.assertEqual((result.stdout, result.stderr), (checksum + "\n", ""), name)
+
+    @unittest.skipUnless(os.environ.get("RVSIMT_TEST_LONG"), "takes a minute")
     def test_every_mechanism_gives_the_checksums(self):
         for name, checksum in workloads.CHECKSUMS.items():
             for mechanism in support.ORDINARY_MECHANISMS[1:] if name != "scalar" else ():

@@ -16,9 +16,9 @@ class ExampleTest(unittest.TestCase):
                 with self.subTest(xlen=xlen, lanes=lanes):
                     output = run_quietly("--lanes", lanes, *options, program, *arguments)
                     self.assertRegex(output, r"\A.*: correct\n\Z")
-        for mechanism in support.ORDINARY_MECHANISMS[1:]:
-            with self.subTest(mechanism):
-                self.assertEqual(run_quietly("--lanes", lanes, "--reconverge", mechanism, *options,
+        for other in ["--check", *(f"--reconverge={name}" for name in support.ORDINARY_MECHANISMS[1:])]:
+            with self.subTest(other):
+                self.assertEqual(run_quietly("--lanes", lanes, other, *options,
                                              program, *arguments), output)
 
     def test_vector_add(self):

@@ -129,14 +129,14 @@ static void note_moment(Run *run)
 
 static void run_until(Run *run, uint64_t time)
 {
-    while (history_now(run->history) < time && run->machine->stop.kind <= STOP_LOCKSTEP)
+    while (history_now(run->history) < time && run->machine->stop.kind <= STOP_NOTICE)
         history_run(run->history, &(uint64_t){time - history_now(run->history)});
 }
 
 /* `meddle` is called after each slice, unless it is NULL. */
 static void run_to_end(Run *run, void (*meddle)(Run *run))
 {
-    while (run->machine->stop.kind <= STOP_LOCKSTEP) {
+    while (run->machine->stop.kind <= STOP_NOTICE) {
         run_until(run, history_now(run->history) + SLICE);
         if (meddle)
             meddle(run);

@@ -151,9 +151,10 @@ char *options_help(void)
         g_autofree char *usage = g_strconcat(letter, "--", option->name, option->argument, NULL);
         g_string_append_printf(text, "  %-19s%s\n", usage, option->help);
     }
-    g_string_append(text,
-                    "\nThe exit status is the program's own, or 124 for a deadlock, a livelock or\n"
-                    "--max-insns, 125 if rvsimt cannot do as asked, 128 + a signal for a fault.\n");
+    g_string_append(
+        text, "\nThe exit status is the program's own, or 66 if --check found an error, 124 for a\n"
+              "deadlock, a livelock or "
+              "--max-insns, 125 if rvsimt cannot do as asked,\n128 + a signal for a fault.\n");
     return g_string_free(text, FALSE);
 }
 
@@ -236,6 +237,8 @@ bool options_parse(Options *options, int argc, char **argv, GError **error)
         return error_set(
             error,
             "no program given; use 'rvsimt [OPTIONS] PROGRAM [ARGS...]', or see 'rvsimt --help'");
+    if (options->suppress_path && !options->check)
+        return error_set(error, "--suppress needs --check");
     if (options->warps && optind + 1 < argc)
         return error_set(error,
                          "boot mode has no arguments to put '%s' in; options go before the program",

@@ -91,6 +91,9 @@ Run *run_new(const Options *options, char *const *argv, GError **error)
     run->options = options;
     if (!open_outputs(run, error) || !(run->machine = new_machine(options, argv, error)))
         return NULL;
+    if (options->check &&
+        !(run->checker = checker_new(run->machine, options->suppress_path, error)))
+        return NULL;
     run->messages.shows_progress = isatty(STDERR_FILENO) && !options->gdb_where;
     host_on_warning(run->machine->host, warn, run);
     host_before_output(run->machine->host, hide_progress, &run->messages);
@@ -109,6 +112,7 @@ void run_free(Run *run)
 {
     g_clear_pointer(&run->machine, machine_free);
     g_clear_pointer(&run->trace, trace_free);
+    g_clear_pointer(&run->checker, checker_free);
     g_clear_pointer(&run->timing, timing_free);
     g_clear_pointer(&run->profile, profile_free);
     output_close(&run->report_output);
@@ -141,7 +145,7 @@ static int run_machine(Run *run, GString *text)
         if (stop->kind == STOP_EXITED)
             return stop->status;
         diagnose_stop(run->machine, stop, text);
-        if (stop->kind == STOP_LOCKSTEP) {
+        if (stop->kind == STOP_NOTICE) {
             say(run, text->str);
             g_string_truncate(text, 0);
         } else if (stop->kind != STOP_NONE) {
@@ -176,6 +180,8 @@ static void write_statistics(Run *run, double seconds)
     json_t *statistics = stats_to_json(run->machine, seconds);
     if (run->timing)
         timing_add_json(run->timing, statistics);
+    if (run->checker)
+        checker_add_json(run->checker, statistics);
     output_begin(&run->stats_output);
     json_dumpf(statistics, run->stats_output.file, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     fputc('\n', run->stats_output.file);
@@ -208,6 +214,10 @@ int run_conclude(Run *run, int status, const char *text, GError **error)
     messages_hide_progress(&run->messages);
     output_flush(&run->trace_output, NULL);
     host_flush_all(run->machine->host);
+    if (run->checker)
+        checker_report(run->checker, warn, run);
+    if (!status && run->checker && checker_found_errors(run->checker))
+        status = STATUS_FINDINGS;
     if (*text)
         say(run, text);
     write_results(run);

@@ -1,6 +1,7 @@
 /* One run of a program: its machine, the observers that the options ask for, and their outputs. */
 #pragma once
 
+#include "emu/observe/check/check.h"
 #include "emu/observe/profile.h"
 #include "emu/observe/timing.h"
 #include "emu/observe/trace.h"
@@ -8,7 +9,7 @@
 #include "tools/run/options.h"
 #include "tools/run/output.h"
 
-enum { STATUS_REFUSED = 125 };
+enum { STATUS_FINDINGS = 66, STATUS_REFUSED = 125 };
 
 typedef struct {
     const Options *options;
@@ -17,6 +18,7 @@ typedef struct {
     Trace *trace;
     Timing *timing;
     Profile *profile;
+    Checker *checker;
     Messages messages;
     int64_t start_time, next_tick;
 } Run;

@@ -59,7 +59,7 @@ static void unmap_chunk(Chunk *chunk)
 }
 
 /* `alignment` is a power of two. */
-static void *allocate(size_t size, size_t alignment)
+static void *allocate_plainly(size_t size, size_t alignment)
 {
     Chunk *chunk = NULL;
 
@@ -81,14 +81,107 @@ static void release(Chunk *chunk)
         __simt_fail("free: this block was already freed, overrun, or never allocated");
 }
 
+/* ---- Under --check ---- */
+
+enum { SMALL_BLOCKS_ASIDE = 4096, LARGE_BLOCKS_ASIDE = 16 };
+
+#define FREED SIZE_MAX
+
+static bool is_checked(void)
+{
+    static int answer;
+
+    if (!__atomic_load_n(&answer, __ATOMIC_RELAXED))
+        __atomic_store_n(&answer, SYSCALL(CHECK, RVSIMT_CHECK_QUERY), __ATOMIC_RELAXED);
+    return __atomic_load_n(&answer, __ATOMIC_RELAXED) == 1;
+}
+
+/* The size that was asked for, or FREED, stands at the chunk's end, beyond the gap. */
+static size_t *size_field(Chunk *chunk)
+{
+    return (size_t *)((char *)chunk + chunk_size(chunk)) - 1;
+}
+
+static size_t checked_size(void *block)
+{
+    SYSCALL(CHECK, RVSIMT_CHECK_PAUSE);
+    size_t size = *size_field(chunk_of(block));
+    SYSCALL(CHECK, RVSIMT_CHECK_RESUME);
+    return size == FREED ? 0 : size;
+}
+
+static void *allocate_checked(size_t size, size_t alignment, void *caller)
+{
+    SYSCALL(CHECK, RVSIMT_CHECK_PAUSE);
+    void *block = allocate_plainly(
+        size <= PTRDIFF_MAX ? size + RVSIMT_CHECK_GAP + sizeof size : size, alignment);
+    if (block) {
+        *size_field(chunk_of(block)) = size;
+        SYSCALL(CHECK, RVSIMT_CHECK_ALLOCATED, block, size, caller);
+    }
+    SYSCALL(CHECK, RVSIMT_CHECK_RESUME);
+    return block;
+}
+
+/* A block waits in a ring until later ones push it out, so that a stale pointer finds it freed. */
+static void *set_aside(void *block)
+{
+    static void *small[SMALL_BLOCKS_ASIDE], *large[LARGE_BLOCKS_ASIDE];
+    static unsigned small_count, large_count;
+    void **place =
+        capacity(chunk_of(block)) > 4 * PAGE_SIZE
+            ? &large[__atomic_fetch_add(&large_count, 1, __ATOMIC_RELAXED) % LARGE_BLOCKS_ASIDE]
+            : &small[__atomic_fetch_add(&small_count, 1, __ATOMIC_RELAXED) % SMALL_BLOCKS_ASIDE];
+
+    return __atomic_exchange_n(place, block, __ATOMIC_RELAXED);
+}
+
+static void free_checked(void *block, void *caller)
+{
+    SYSCALL(CHECK, RVSIMT_CHECK_PAUSE);
+    if (!(chunk_of(block)->tag & CHUNK_USED))
+        release(chunk_of(block)); /* which says what is wrong */
+    SYSCALL(CHECK, RVSIMT_CHECK_FREED, block, 0, caller);
+    if (__atomic_exchange_n(size_field(chunk_of(block)), FREED, __ATOMIC_RELAXED) != FREED &&
+        (block = set_aside(block))) {
+        SYSCALL(CHECK, RVSIMT_CHECK_RETIRED, block);
+        release(chunk_of(block));
+    }
+    SYSCALL(CHECK, RVSIMT_CHECK_RESUME);
+}
+
+static void *reallocate_checked(void *block, size_t size, void *caller)
+{
+    size_t old_size = checked_size(block);
+    void *moved = allocate_checked(size, HEAP_ALIGNMENT, caller);
+
+    if (moved) {
+        memcpy(moved, block, size < old_size ? size : old_size);
+        free_checked(block, caller);
+    }
+    return moved;
+}
+
+/* ---- The C library's functions ---- */
+
+#define CALLER __builtin_return_address(0)
+
+static void *allocate(size_t size, size_t alignment, void *caller)
+{
+    return is_checked() ? allocate_checked(size, alignment, caller)
+                        : allocate_plainly(size, alignment);
+}
+
 REPLACEABLE void *malloc(size_t size)
 {
-    return allocate(size, HEAP_ALIGNMENT);
+    return allocate(size, HEAP_ALIGNMENT, CALLER);
 }
 
 REPLACEABLE void free(void *block)
 {
-    if (block)
+    if (block && is_checked())
+        free_checked(block, CALLER);
+    else if (block)
         release(chunk_of(block));
 }
 
@@ -99,8 +192,8 @@ REPLACEABLE void *calloc(size_t count, size_t element_size)
     if (__builtin_mul_overflow(count, element_size, &size))
         size = SIZE_MAX;
 
-    void *block = allocate(size, HEAP_ALIGNMENT);
-    if (block && !is_mapped(chunk_of(block)))
+    void *block = allocate(size, HEAP_ALIGNMENT, CALLER);
+    if (block && size < MAPPING_THRESHOLD)
         memset(block, 0, size);
     return block;
 }
@@ -115,7 +208,9 @@ static bool resize_in_place(Chunk *chunk, size_t size)
 REPLACEABLE void *realloc(void *block, size_t size)
 {
     if (!block)
-        return allocate(size, HEAP_ALIGNMENT);
+        return allocate(size, HEAP_ALIGNMENT, CALLER);
+    if (is_checked())
+        return reallocate_checked(block, size, CALLER);
 
     Chunk *chunk = chunk_of(block);
     if (!(chunk->tag & CHUNK_USED))
@@ -125,9 +220,9 @@ REPLACEABLE void *realloc(void *block, size_t size)
 
     /* A mapping cannot grow, so one that outgrew itself gets room to do so again. */
     bool wants_room = is_mapped(chunk) && size > capacity(chunk) && size <= PTRDIFF_MAX;
-    void *moved = wants_room ? allocate(size + size / 2, HEAP_ALIGNMENT) : NULL;
+    void *moved = wants_room ? allocate(size + size / 2, HEAP_ALIGNMENT, CALLER) : NULL;
     if (!moved)
-        moved = allocate(size, HEAP_ALIGNMENT);
+        moved = allocate(size, HEAP_ALIGNMENT, CALLER);
     if (moved) {
         memcpy(moved, block, size < capacity(chunk) ? size : capacity(chunk));
         release(chunk);
@@ -146,7 +241,7 @@ REPLACEABLE void *memalign(size_t alignment, size_t size)
         errno = EINVAL;
         return NULL;
     }
-    return allocate(size, alignment);
+    return allocate(size, alignment, CALLER);
 }
 
 REPLACEABLE void *aligned_alloc(size_t alignment, size_t size)
@@ -159,7 +254,7 @@ REPLACEABLE int posix_memalign(void **result, size_t alignment, size_t size)
     if (!is_power_of_two(alignment) || alignment < sizeof(void *))
         return EINVAL;
 
-    void *block = allocate(size, alignment);
+    void *block = allocate(size, alignment, CALLER);
     if (!block)
         return ENOMEM;
     *result = block;
@@ -168,7 +263,7 @@ REPLACEABLE int posix_memalign(void **result, size_t alignment, size_t size)
 
 REPLACEABLE size_t malloc_usable_size(void *block)
 {
-    return block ? capacity(chunk_of(block)) : 0;
+    return !block ? 0 : is_checked() ? checked_size(block) : capacity(chunk_of(block));
 }
 
 /* A call to picolibc's version of either of these would link in half of its allocator. */

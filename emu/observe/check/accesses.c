@@ -1,0 +1,253 @@
+/* Checks each lane's load or store against the shadow of its bytes. */
+#include "emu/observe/check/checker.h"
+
+/* gcc makes an atomic store of a byte, and some compilers of any size, from a fence and a store. */
+enum { FENCE_REACH = 12 };
+
+typedef struct {
+    Checker *checker;
+    const ProbedAccess *access;
+    WarpOrder *warp; /* NULL for the main thread */
+    bool reads, writes;
+    LaneMask atomic;
+} Visit;
+
+static const char *verb(bool writes, bool atomic)
+{
+    return writes ? (atomic ? "atomic write" : "write") : "read";
+}
+
+static Deed deed_of(const Visit *v, unsigned lane)
+{
+    return checker_deed(v->checker, verb(v->writes, v->atomic & lane_bit(lane)), lane,
+                        v->access->pc);
+}
+
+static bool in_block(const WarpOrder *warp, const Record *record)
+{
+    return record->thread - warp->block_first_thread < warp->block_size;
+}
+
+static const char *missing_order(const WarpOrder *warp, const Record *other)
+{
+    if (!in_block(warp, other))
+        return "they are in different blocks: use atomics, with release and acquire order to "
+               "publish other data, or separate launches";
+    if (other->thread - warp->first_thread < warp->width)
+        return "they are in one warp, but lockstep orders nothing: put simt_sync_warp or "
+               "simt_barrier between them, or use atomics";
+    return "they are in one block, with no barrier between them: add simt_barrier, or use atomics";
+}
+
+static __attribute__((noinline)) void report_race(const Visit *v, unsigned lane, GuestAddr address,
+                                                  const Record *other, bool other_wrote)
+{
+    Checker *checker = v->checker;
+    GuestAddr other_pc = (v->access->pc & ~(GuestAddr)UINT32_MAX) | (other->site & ~1U);
+    if (findings_count(&checker->findings, FINDING_RACE, v->access->pc, other_pc))
+        return;
+    Deed earlier = {verb(other_wrote, other->site & 1), other->thread, v->warp->block_size,
+                    other_pc};
+    findings_add(&checker->findings, (Evidence){FINDING_RACE,
+                                                {deed_of(v, lane), earlier},
+                                                checker_name_object(checker, address),
+                                                missing_order(v->warp, other)});
+}
+
+static __attribute__((noinline)) void report_alone(const Visit *v, unsigned lane, FindingKind kind,
+                                                   const char *remedy)
+{
+    Checker *checker = v->checker;
+    if (!findings_count(&checker->findings, kind, v->access->pc, 0))
+        findings_add(&checker->findings,
+                     (Evidence){kind,
+                                {deed_of(v, lane)},
+                                checker_name_object(checker, v->access->addresses[lane]),
+                                remedy});
+}
+
+/* A later write may be ordered after some reads and not others, so keep two that lie far apart. */
+static inline void keep_read(const WarpOrder *warp, unsigned lane, Cell *cell, Record own)
+{
+    Record *reads = cell->reads;
+    if (order_precedes(warp, lane, &reads[0]))
+        reads[0] = own;
+    else if (in_block(warp, &reads[1]) || !in_block(warp, &reads[0]) ||
+             order_precedes(warp, lane, &reads[1]))
+        reads[1] = own;
+}
+
+/* An atomic load is a plain one, so no load races with an atomic write. */
+static inline void visit_cell(const Visit *v, unsigned lane, GuestAddr address, Cell *cell,
+                              Record own)
+{
+    bool is_atomic = own.site & 1, conflicts = !(cell->write.site & 1) || (v->writes && !is_atomic);
+    if (conflicts && !order_precedes(v->warp, lane, &cell->write))
+        report_race(v, lane, address, &cell->write, true);
+    if (!v->writes) {
+        keep_read(v->warp, lane, cell, own);
+        return;
+    }
+    for (const Record *read = cell->reads; read < cell->reads + 2 && !is_atomic; read++) {
+        if (!order_precedes(v->warp, lane, read))
+            report_race(v, lane, address, read, false);
+    }
+    if (is_atomic)
+        cell->write = own;
+    else
+        *cell = (Cell){.write = own};
+}
+
+/* The slot's earlier blocks have left their records. */
+static void forget_other_blocks(const WarpOrder *warp, Cell *cell)
+{
+    Record *records[] = {&cell->write, &cell->reads[0], &cell->reads[1]};
+    for (size_t i = 0; i < G_N_ELEMENTS(records); i++) {
+        if (!in_block(warp, records[i]))
+            *records[i] = (Record){0};
+    }
+}
+
+static unsigned touched_bytes(const ProbedAccess *access, unsigned lane)
+{
+    bool is_partial = access->kind == PROBED_ATOMIC || access->kind == PROBED_STORE_CONDITIONAL;
+    return is_partial ? access->changed_bytes[lane] : (1U << access->size) - 1;
+}
+
+/* Returns whether any of the bytes had been written in this launch. */
+static inline bool visit_bytes(const Visit *v, unsigned lane, bool is_shared)
+{
+    Checker *checker = v->checker;
+    GuestAddr start = v->access->addresses[lane];
+    unsigned size = v->access->size, bytes = touched_bytes(v->access, lane);
+    unsigned shift =
+        bytes == (1U << size) - 1 ? (unsigned)__builtin_ctzll(start | size | 1U << CELL_SHIFT) : 0;
+    Record own = {v->warp->first_thread + lane, checker->order.now,
+                  (uint32_t)v->access->pc | (v->atomic >> lane & 1)};
+    bool written = !bytes;
+    for (unsigned offset = 0; offset < size;) {
+        ShadowPage *page = shadow_page(&checker->shadow, start + offset);
+        if (page->launch != checker->order.launch || page->shift > shift)
+            shadow_prepare(page, checker->order.launch, shift);
+        Cell *cell = &page->cells[(start + offset) % GUEST_PAGE_SIZE >> page->shift];
+        if (is_shared)
+            forget_other_blocks(v->warp, cell);
+        written |= cell->write.time != 0;
+        if (bytes >> offset & 1)
+            visit_cell(v, lane, start + offset, cell, own);
+        offset += 1U << page->shift;
+    }
+    return written;
+}
+
+static void check_shared(const Visit *v, unsigned lane)
+{
+    const Machine *machine = v->checker->machine;
+    GuestAddr offset = v->access->addresses[lane] -
+                       residency_shared_address(machine, machine->current->block->slot);
+    uint32_t size = v->warp ? machine->launch.kernel.shared_size : 0;
+    if (!v->warp || offset >= size || v->access->size > size - offset)
+        report_alone(v, lane, FINDING_SHARED_OVERFLOW,
+                     "check the index, or give simt_launch_grid a larger shared_size");
+    else if (v->access->kind != PROBED_LOAD_RESERVED && !visit_bytes(v, lane, true) && v->reads)
+        report_alone(v, lane, FINDING_UNINITIALIZED_SHARED,
+                     "no thread of this block has written it: shared memory starts with junk, so "
+                     "write it first, then pass a barrier");
+}
+
+/* The C library may read the rest of an aligned word that begins within a block. */
+static inline bool check_heap(const Visit *v, unsigned lane)
+{
+    Shadow *shadow = &v->checker->shadow;
+    GuestAddr first = v->access->addresses[lane], last = first + v->access->size - 1;
+    bool starts_badly = shadow_is_poisoned(shadow_page(shadow, first), first);
+    if (!starts_badly && !shadow_is_poisoned(shadow_page(shadow, last), last))
+        return true;
+    if (!starts_badly &&
+        ((v->access->kind != PROBED_STORE && v->access->kind != PROBED_LOAD) ||
+         (!v->writes &&
+          debuginfo_source_line(v->checker->machine->debug_info, v->access->pc).library)))
+        return true;
+    allocations_blame(v->checker, deed_of(v, lane), starts_badly ? first : last);
+    return false;
+}
+
+static void check_lane(const Visit *v, unsigned lane)
+{
+    const Memory *memory = v->checker->machine->memory;
+    GuestAddr address = v->access->addresses[lane];
+    if (address - memory_shared_start(memory) < MEMORY_SHARED_SPAN)
+        check_shared(v, lane);
+    else if (address < memory_stacks_start(memory) && check_heap(v, lane) && v->warp &&
+             v->access->kind != PROBED_LOAD_RESERVED)
+        visit_bytes(v, lane, false);
+}
+
+static void note_fence(Checker *checker, WarpOrder *warp, const ProbedAccess *fence, LaneMask lanes)
+{
+    order_fence(&checker->order, warp, lanes, fence->acquire, fence->release);
+    bool ends_atomic_load = fence->pc - warp->load_pc <= sizeof(uint32_t);
+    warp->just_fenced = fence->release && !ends_atomic_load ? lanes : 0;
+    warp->fence_pc = fence->pc;
+}
+
+/* An atomic operation acquires before its own write is judged, and releases after. */
+static void check_lanes(const Visit *v, LaneMask lanes, LaneMask releasing)
+{
+    const ProbedAccess *access = v->access;
+    Order *order = &v->checker->order;
+    bool may_acquire = v->warp && v->reads && g_hash_table_size(order->words);
+    FOR_EACH_LANE (lane, lanes) {
+        if (may_acquire)
+            order_read(order, v->warp, lane, access->addresses[lane], access->acquire);
+        check_lane(v, lane);
+        if (releasing & lane_bit(lane))
+            order_write(order, v->warp, lane, access->addresses[lane], access->release);
+    }
+}
+
+static void check_warp(Visit *v)
+{
+    const ProbedAccess *access = v->access;
+    WarpOrder *warp = v->warp;
+    Order *order = &v->checker->order;
+    LaneMask lanes = (access->kind == PROBED_STORE_CONDITIONAL ? access->storing : access->lanes) &
+                     ~warp->paused;
+    order_resume(order, warp, access->lanes, v->checker->machine->current->live);
+    if (access->kind == PROBED_FENCE) {
+        note_fence(v->checker, warp, access, lanes);
+        return;
+    }
+    LaneMask after_fence = access->kind == PROBED_STORE ? lanes & warp->just_fenced : 0;
+    if (access->kind != PROBED_LOAD && access->kind != PROBED_STORE)
+        v->atomic = lanes;
+    else if (access->pc - warp->fence_pc <= FENCE_REACH)
+        v->atomic = after_fence;
+    warp->just_fenced &= ~lanes;
+    warp->load_pc = access->kind == PROBED_LOAD ? access->pc : 0;
+    /* Two of many equal loads tell all that the others would. */
+    if (lanes && access->kind == PROBED_LOAD && access->shape == ADDRESSES_UNIFORM &&
+        !g_hash_table_size(order->words) && !(warp->informed & lanes))
+        lanes = lane_bit(lanes_first(lanes)) | lane_bit(lanes_last(lanes));
+    check_lanes(v, lanes, v->writes ? v->atomic | after_fence : 0);
+}
+
+ProbeVerdict accesses_check(void *context, const ProbedAccess *access)
+{
+    Checker *checker = context;
+    const Machine *machine = checker->machine;
+    bool is_main = machine_is_main(machine, machine->current);
+    if ((access->size && access->shape == ADDRESSES_OWN_STACKS) || host_is_replaying(machine->host))
+        return PROBE_CONTINUE;
+    Visit visit = {checker,
+                   access,
+                   is_main ? NULL : order_of(&checker->order, machine, machine->current),
+                   access->kind != PROBED_STORE && access->kind != PROBED_STORE_CONDITIONAL,
+                   access->kind != PROBED_LOAD && access->kind != PROBED_LOAD_RESERVED,
+                   0};
+    if (!is_main)
+        check_warp(&visit);
+    else if (access->size && !checker->main_is_paused)
+        check_lane(&visit, 0);
+    return checker_verdict(checker);
+}

@@ -1,0 +1,285 @@
+#include "emu/observe/check/findings.h"
+
+#include <inttypes.h>
+
+#include "emu/diagnostics/describe.h"
+#include "emu/error.h"
+
+enum { MAX_FINDINGS = 1000 };
+
+static const char *const kind_names[FINDING_KINDS] = {"race",
+                                                      "heap-overflow",
+                                                      "use-after-free",
+                                                      "double-free",
+                                                      "shared-overflow",
+                                                      "uninitialized-shared",
+                                                      "collective-members",
+                                                      "skipped-barrier"};
+
+static const char *const titles[FINDING_KINDS] = {
+    "data race on",
+    "heap overflow at",
+    "use after free of",
+    "double free of",
+    "shared memory overflow at",
+    "read of uninitialized",
+    "wrong members of a collective",
+    "warning: a barrier was skipped by threads that have exited"};
+
+typedef struct {
+    Evidence evidence;
+    const char *locations[2], *functions[2];
+    char *message;
+    uint64_t count;
+    bool suppressed;
+} Finding;
+
+static void finding_free(void *data)
+{
+    Finding *finding = data;
+    g_free(finding->evidence.object);
+    g_free(finding->message);
+    g_free(finding);
+}
+
+/* ---- Suppressions ---- */
+
+static bool read_suppression(char *line, GStrvBuilder *patterns)
+{
+    char *colon = strchr(line, ':');
+    if (!colon)
+        return false;
+    *colon = '\0';
+    g_strv_builder_add_many(patterns, g_strstrip(line), g_strstrip(colon + 1), NULL);
+    for (FindingKind kind = 0; kind < FINDING_KINDS; kind++) {
+        if (g_pattern_match_simple(line, kind_names[kind]))
+            return colon[1] != '\0';
+    }
+    return false;
+}
+
+static GStrv read_suppressions(const char *path, GError **error)
+{
+    g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *text = NULL;
+    if (path && !g_file_get_contents(path, &text, NULL, &failure)) {
+        error_set(error, "--suppress: %s", failure->message);
+        return NULL;
+    }
+    unsigned number = 1;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n")); number++) {
+        line[strcspn(line, "#")] = '\0';
+        if (*g_strstrip(line) && !read_suppression(line, patterns)) {
+            error_set(error, "%s:%u: write KIND:PATTERN, as in race:counter or *:kernel.c:12", path,
+                      number);
+            return NULL;
+        }
+    }
+    return g_strv_builder_end(patterns);
+}
+
+static bool pattern_names(const char *pattern, const Finding *finding)
+{
+    g_autofree char *in_folder = g_strconcat("*/", pattern, NULL),
+                    *with_line = g_strconcat(pattern, ":*", NULL);
+    g_autofree char *both = g_strconcat("*/", with_line, NULL);
+    const char *object = finding->evidence.object ?: "";
+    g_autofree char *variable = g_strndup(object, strcspn(object, "[.+"));
+    const char *const forms[] = {pattern, in_folder, with_line, both};
+    bool found = g_pattern_match_simple(pattern, variable) || g_str_equal(pattern, object);
+    for (size_t i = 0; i < 2 && finding->locations[i]; i++) {
+        found |= g_pattern_match_simple(pattern, finding->functions[i]);
+        for (size_t form = 0; form < G_N_ELEMENTS(forms); form++)
+            found |= g_pattern_match_simple(forms[form], finding->locations[i]);
+    }
+    return found;
+}
+
+static bool is_suppressed(const Findings *findings, const Finding *finding)
+{
+    for (GStrv pair = findings->suppressions; *pair; pair += 2) {
+        if (g_pattern_match_simple(pair[0], kind_names[finding->evidence.kind]) &&
+            pattern_names(pair[1], finding))
+            return true;
+    }
+    return false;
+}
+
+/* ---- Collecting ---- */
+
+bool findings_init(Findings *findings, Machine *machine, const char *suppressions, GError **error)
+{
+    *findings = (Findings){machine, g_hash_table_new(NULL, NULL),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                           g_ptr_array_new_with_free_func(finding_free),
+                           read_suppressions(suppressions, error)};
+    return findings->suppressions != NULL;
+}
+
+void findings_clear(Findings *findings)
+{
+    g_hash_table_unref(findings->by_pcs);
+    g_hash_table_unref(findings->by_lines);
+    g_ptr_array_unref(findings->all);
+    g_strfreev(findings->suppressions);
+}
+
+static gpointer pcs_key(FindingKind kind, GuestAddr pc, GuestAddr other_pc)
+{
+    return GSIZE_TO_POINTER((pc / 2 << 34) ^ (other_pc / 2 << 3) ^ kind);
+}
+
+bool findings_count(Findings *findings, FindingKind kind, GuestAddr pc, GuestAddr other_pc)
+{
+    Finding *finding = g_hash_table_lookup(findings->by_pcs, pcs_key(kind, pc, other_pc));
+    if (finding)
+        finding->count++;
+    return finding || findings->all->len == MAX_FINDINGS;
+}
+
+typedef struct {
+    uint32_t block, warp, lane;
+} Position;
+
+static Position position_of(const Machine *machine, const Deed *deed)
+{
+    uint32_t within = (uint32_t)deed->thread % deed->block_size, lanes = machine->config.lanes;
+    return (Position){(uint32_t)deed->thread / deed->block_size, within / lanes, within % lanes};
+}
+
+static char *compose_message(const Machine *machine, const Finding *finding)
+{
+    const Evidence *evidence = &finding->evidence;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s%s%s\n", titles[evidence->kind], evidence->object ? " " : "",
+                    evidence->object ?: "");
+    for (size_t i = 0; i < 2 && evidence->deeds[i].what; i++) {
+        const Deed *deed = &evidence->deeds[i];
+        Position at = position_of(machine, deed);
+        if (deed->thread == MAIN_THREAD)
+            g_string_append_printf(text, "  %s by the main thread", deed->what);
+        else
+            g_string_append_printf(text, "  %s by thread %" PRId64 " (block %u, warp %u, lane %u)",
+                                   deed->what, deed->thread, at.block, at.warp, at.lane);
+        g_string_append_printf(text, " at %s, in %s\n", finding->locations[i],
+                               finding->functions[i]);
+    }
+    g_string_append_printf(text, "  %s\n", evidence->remedy);
+    return g_string_free(text, FALSE);
+}
+
+static void stop_for_debugger(Machine *machine, const Finding *finding)
+{
+    unsigned lane;
+    const Warp *warp = machine_find_thread(machine, finding->evidence.deeds->thread, &lane);
+    if (machine->config.debugged && warp && machine->stop.kind == STOP_NONE)
+        machine->stop = (Stop){.kind = STOP_NOTICE,
+                               .warp = warp,
+                               .pc = finding->evidence.deeds->pc,
+                               .spinning = lane_bit(lane),
+                               .finding = finding->message};
+}
+
+/* The current deed is put down to the user's line, if it is in a library. Such a one may have other
+ * callers, so its PC cannot stand for the finding. */
+void findings_add(Findings *findings, Evidence evidence)
+{
+    Machine *machine = findings->machine;
+    Finding *finding = g_memdup2(&(Finding){.evidence = evidence}, sizeof *finding);
+    unsigned lane;
+    const Warp *warp = machine_find_thread(machine, evidence.deeds->thread, &lane);
+    GuestAddr pcs[] = {warp ? describe_users_pc(machine, warp, lane, evidence.deeds->pc)
+                            : evidence.deeds->pc,
+                       evidence.deeds[1].pc};
+    for (size_t i = 0; i < 2 && evidence.deeds[i].what; i++) {
+        finding->locations[i] = debuginfo_location(machine->debug_info, pcs[i]);
+        finding->functions[i] = debuginfo_function(machine->debug_info, pcs[i]);
+    }
+    const char *a = finding->locations[0], *b = finding->locations[1] ?: "";
+    char *key = g_strdup_printf("%d\n%s\n%s", evidence.kind, strcmp(a, b) < 0 ? a : b,
+                                strcmp(a, b) < 0 ? b : a);
+    Finding *known = g_hash_table_lookup(findings->by_lines, key);
+    if (known) {
+        finding_free(finding);
+        g_free(key);
+    } else {
+        g_hash_table_insert(findings->by_lines, key, known = finding);
+        g_ptr_array_add(findings->all, finding);
+        finding->message = compose_message(machine, finding);
+        finding->suppressed = is_suppressed(findings, finding);
+        if (!finding->suppressed)
+            stop_for_debugger(machine, finding);
+    }
+    known->count++;
+    if (pcs[0] == evidence.deeds->pc || known->count > MAX_FINDINGS)
+        g_hash_table_insert(findings->by_pcs,
+                            pcs_key(evidence.kind, evidence.deeds->pc, evidence.deeds[1].pc),
+                            known);
+}
+
+/* ---- Telling ---- */
+
+static bool is_error(const Finding *finding)
+{
+    return !finding->suppressed && finding->evidence.kind != FINDING_SKIPPED_BARRIER;
+}
+
+bool findings_hold_errors(const Findings *findings)
+{
+    for (guint i = 0; i < findings->all->len; i++) {
+        if (is_error(findings->all->pdata[i]))
+            return true;
+    }
+    return false;
+}
+
+void findings_report(const Findings *findings, void (*say)(void *, const char *), void *context)
+{
+    unsigned errors = 0, shown = 0;
+    for (guint i = 0; i < findings->all->len; i++) {
+        const Finding *finding = findings->all->pdata[i];
+        if (finding->suppressed)
+            continue;
+        g_autofree char *text = g_strdup_printf("%s  seen %" PRIu64 " time%s\n", finding->message,
+                                                finding->count, finding->count > 1 ? "s" : "");
+        say(context, text);
+        errors += is_error(finding);
+        shown++;
+    }
+    g_autofree char *total =
+        g_strdup_printf("--check found %u error%s and %u warning%s%s\n", errors,
+                        errors == 1 ? "" : "s", shown - errors, shown - errors == 1 ? "" : "s",
+                        findings->all->len == MAX_FINDINGS ? ", and looked no further" : "");
+    if (shown)
+        say(context, total);
+}
+
+static json_t *deed_to_json(const Machine *machine, const Finding *finding, size_t index)
+{
+    const Deed *deed = &finding->evidence.deeds[index];
+    Position at = deed->thread == MAIN_THREAD ? (Position){0, 0, 0} : position_of(machine, deed);
+    return json_pack("{ss sI sI si si ss ss}", "what", deed->what, "thread",
+                     (json_int_t)deed->thread, "block", (json_int_t)at.block, "warp", at.warp,
+                     "lane", at.lane, "location", finding->locations[index], "function",
+                     finding->functions[index]);
+}
+
+json_t *findings_to_json(const Findings *findings)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < findings->all->len; i++) {
+        const Finding *finding = findings->all->pdata[i];
+        if (finding->suppressed)
+            continue;
+        json_t *deeds = json_array();
+        for (size_t deed = 0; deed < 2 && finding->evidence.deeds[deed].what; deed++)
+            json_array_append_new(deeds, deed_to_json(findings->machine, finding, deed));
+        json_array_append_new(
+            list, json_pack("{ss ss sI ss? ss so}", "kind", kind_names[finding->evidence.kind],
+                            "severity", is_error(finding) ? "error" : "warning", "count",
+                            (json_int_t)finding->count, "object", finding->evidence.object,
+                            "remedy", finding->evidence.remedy, "accesses", deeds));
+    }
+    return list;
+}

@@ -1,0 +1,53 @@
+/* What the checker has found: one finding per kind and pair of source lines, with a count. */
+#pragma once
+
+#include <jansson.h>
+
+#include "emu/machine.h"
+
+typedef enum {
+    FINDING_RACE,
+    FINDING_HEAP_OVERFLOW,
+    FINDING_USE_AFTER_FREE,
+    FINDING_DOUBLE_FREE,
+    FINDING_SHARED_OVERFLOW,
+    FINDING_UNINITIALIZED_SHARED,
+    FINDING_COLLECTIVE_MEMBERS,
+    FINDING_SKIPPED_BARRIER, /* only a warning */
+    FINDING_KINDS,
+} FindingKind;
+
+/* Something that a thread did. */
+typedef struct {
+    const char *what; /* "write"; NULL if there is no such deed */
+    ThreadId thread;
+    uint32_t block_size;
+    GuestAddr pc;
+} Deed;
+
+typedef struct {
+    FindingKind kind;
+    Deed deeds[2]; /* the current one first */
+    char *object;  /* the variable or allocation, or NULL */
+    const char *remedy;
+} Evidence;
+
+typedef struct {
+    Machine *machine;
+    GHashTable *by_pcs, *by_lines;
+    GPtrArray *all;
+    GStrv suppressions; /* pairs of patterns: for the kind, and for a place or name */
+} Findings;
+
+bool findings_init(Findings *findings, Machine *machine, const char *suppressions, GError **error);
+void findings_clear(Findings *findings);
+
+/* Counts one more of a finding that is known by these PCs, or fails. */
+bool findings_count(Findings *findings, FindingKind kind, GuestAddr pc, GuestAddr other_pc);
+
+/* Takes the evidence's object. Under a debugger, a finding that is new stops the machine. */
+void findings_add(Findings *findings, Evidence evidence);
+
+bool findings_hold_errors(const Findings *findings);
+void findings_report(const Findings *findings, void (*say)(void *, const char *), void *context);
+json_t *findings_to_json(const Findings *findings);

@@ -1,0 +1,81 @@
+/* Happens-before within one launch, in memory that does not grow with the number of threads.
+ *
+ * All times are read off one clock. So a barrier is one time per block, and a thread's knowledge of
+ * a lock is the time at which it acquired that. Where a bound is reached, more counts as ordered: a
+ * race may then be missed, but none is invented. */
+#pragma once
+
+#include "emu/observe/check/shadow.h"
+#include "emu/warp.h"
+
+enum { KNOWN_WORDS = 8 };
+
+typedef struct SyncWord SyncWord;
+
+typedef struct {
+    Time floor; /* all before this counts as known */
+    unsigned count;
+    struct {
+        const SyncWord *word;
+        Time time;
+    } acquired[KNOWN_WORDS];
+} Knowledge;
+
+typedef struct {
+    Knowledge known, pending; /* what a fence would add */
+    Time fenced;              /* when it last passed a releasing fence, or 0 */
+    Time heard[MAX_LANES];    /* up to when each lane of its warp is ordered before it */
+    LaneMask members;         /* of the collective that it has come to */
+    GuestAddr collective_pc;
+} LaneState;
+
+typedef struct {
+    uint64_t launch, number;
+    uint32_t first_thread, block_first_thread, block_size, block, width;
+    Time barrier;         /* the block's last */
+    Time together;        /* the last collective of all its lanes */
+    LaneMask informed;    /* lanes whose LaneState is valid; the others know nothing more */
+    LaneMask collecting;  /* lanes that were last seen at a collective */
+    LaneMask paused;      /* in the runtime's allocator */
+    LaneMask just_fenced; /* and have accessed nothing since, at this PC: */
+    GuestAddr fence_pc, load_pc;
+    LaneState lanes[MAX_LANES];
+} WarpOrder;
+
+typedef struct {
+    uint64_t launch;
+    Time now;
+    GHashTable *words; /* SyncWord, by address */
+    size_t releases;   /* that those hold */
+    GPtrArray *warps;  /* WarpOrder, by index among the resident ones */
+} Order;
+
+void order_init(Order *order);
+void order_clear(Order *order);
+
+/* The state of a resident warp. */
+WarpOrder *order_of(Order *order, const Machine *machine, const Warp *warp);
+
+/* Due before these lanes do anything: if they were at a collective, that is complete. */
+void order_resume(Order *order, WarpOrder *warp, LaneMask lanes, LaneMask live);
+void order_collect(WarpOrder *warp, unsigned lane, LaneMask members);
+void order_pass_barrier(Order *order, const Machine *machine, const Block *block);
+
+void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, bool releases);
+/* A lane reads or writes a word that may serve to synchronise. `at_once`: without need of a fence.
+ */
+void order_read(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
+void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
+
+bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record);
+
+/* Whether the access happens before what this lane does now. */
+static inline bool order_precedes(const WarpOrder *warp, unsigned lane, const Record *record)
+{
+    uint32_t mate = record->thread - warp->first_thread;
+    bool in_block = record->thread - warp->block_first_thread < warp->block_size;
+    if (!record->time || mate == lane || (in_block && record->time < warp->barrier) ||
+        (in_block && mate < warp->width && record->time < warp->together))
+        return true;
+    return (warp->informed & lane_bit(lane)) && order_knows(warp, lane, record);
+}

@@ -1,0 +1,303 @@
+/* Pairs of kernels: each is buggy unless MENDED is 1. Comments mark the lines that a finding names.
+ */
+#ifndef MENDED
+#define MENDED 1
+#endif
+
+#include <stdatomic.h>
+
+#include "../guest/programs/cases.h"
+
+#define ID simt_global_id()
+#define OWN simt_thread_id()
+#define SHARED ((volatile int *)simt_shared())
+#define IF_MENDED(statement)                                                                       \
+    do {                                                                                           \
+        if (MENDED)                                                                                \
+            statement;                                                                             \
+    } while (0)
+#define PAIR(name, blocks, threads)                                                                \
+    static void name##_kernel(void *arg);                                                          \
+    static void name(void)                                                                         \
+    {                                                                                              \
+        launch(name##_kernel, NULL, blocks, threads);                                              \
+    }                                                                                              \
+    KERNEL(name##_kernel)
+
+#define RELEASE (MENDED ? memory_order_release : memory_order_relaxed)
+#define ACQUIRE (MENDED ? memory_order_acquire : memory_order_relaxed)
+
+static volatile int out[1024], data, total;
+static atomic_int flag, counter;
+
+/* The warps run in order, so this gives the right answer anyway. */
+PAIR(missing_barrier, 2, 64)
+{
+    SHARED[OWN] = 1; /* missing_barrier 1 */
+    IF_MENDED(simt_barrier());
+    out[ID] = SHARED[OWN / 2]; /* missing_barrier 2 */
+}
+
+PAIR(overwrite_after_read, 1, 64)
+{
+    SHARED[OWN] = 1;
+    simt_barrier();
+    out[ID] = SHARED[63 - OWN]; /* overwrite_after_read 1 */
+    IF_MENDED(simt_barrier());
+    SHARED[OWN] = 2; /* overwrite_after_read 2 */
+}
+
+PAIR(lockstep, 1, 64)
+{
+    SHARED[OWN] = 1; /* lockstep 1 */
+    IF_MENDED(simt_sync_warp(SIMT_ALL_LANES));
+    out[ID] = SHARED[OWN ^ 1]; /* lockstep 2 */
+}
+
+PAIR(half_sync, 1, 4)
+{
+    SHARED[OWN] = 1; /* half_sync 1 */
+    simt_sync_warp(OWN < 2 ? 3 : 12);
+    out[ID] = SHARED[OWN ^ (MENDED ? 1 : 2)]; /* half_sync 2 */
+}
+
+PAIR(sync_is_no_barrier, 1, 64)
+{
+    out[OWN] = 1; /* sync_is_no_barrier 1 */
+    simt_sync_warp(SIMT_ALL_LANES);
+    IF_MENDED(simt_barrier());
+    out[64 + OWN] = out[OWN % 4]; /* sync_is_no_barrier 2 */
+}
+
+PAIR(barrier_is_per_block, 2, 32)
+{
+    out[ID] = 1; /* barrier_is_per_block 1 */
+    simt_barrier();
+    out[64 + ID] = out[MENDED ? ID ^ 1 : OWN]; /* barrier_is_per_block 2 */
+}
+
+PAIR(lost_update, 1, 64)
+{
+    if (MENDED)
+        counter++;
+    else
+        total++; /* lost_update 1 */ /* lost_update 2 */
+}
+
+PAIR(bytes, 1, 64)
+{
+    ((volatile char *)out)[MENDED ? OWN : OWN / 2] = 1; /* bytes 1 */ /* bytes 2 */
+}
+
+PAIR(overlap, 1, 2)
+{
+    if (OWN == 0)
+        out[0] = 1; /* overlap 1 */
+    else
+        ((volatile short *)out)[MENDED ? 2 : 1] = 1; /* overlap 2 */
+}
+
+static _Alignas(4) struct {
+    atomic_uchar count;
+    atomic_flag lock;
+    volatile char plain;
+} packed;
+
+PAIR(beside_atomic_bytes, 1, 8)
+{
+    if (OWN == 7)
+        *(MENDED ? &packed.plain : (volatile char *)&packed.lock) = 0; /* beside_atomic_bytes 1 */
+    else
+        packed.count += atomic_flag_test_and_set_explicit(
+            &packed.lock, memory_order_relaxed); /* beside_atomic_bytes 2 */
+}
+
+PAIR(far_blocks, 10000, 1)
+{
+    if (ID == 0)
+        data = 1; /* far_blocks 1 */
+    if (ID == 9999)
+        out[0] = MENDED ? total : data; /* far_blocks 2 */
+}
+
+PAIR(no_release, 2, 1)
+{
+    if (ID == 0) {
+        data = 1; /* no_release 1 */
+        atomic_store_explicit(&flag, 1, RELEASE);
+    } else if (atomic_load_explicit(&flag, memory_order_acquire)) {
+        out[0] = data; /* no_release 2 */
+    }
+}
+
+PAIR(no_acquire, 2, 1)
+{
+    if (ID == 0) {
+        data = 1; /* no_acquire 1 */
+        atomic_store(&flag, 1);
+    } else if (atomic_load_explicit(&flag, ACQUIRE)) {
+        out[0] = data; /* no_acquire 2 */
+    }
+}
+
+PAIR(write_after_release, 2, 1)
+{
+    if (ID == 0) {
+        IF_MENDED(data = 1);
+        atomic_thread_fence(memory_order_release);
+        atomic_store_explicit(&flag, 1, memory_order_relaxed);
+        if (!MENDED)
+            data = 1; /* write_after_release 1 */
+    } else if (atomic_load(&flag)) {
+        out[0] = data; /* write_after_release 2 */
+    }
+}
+
+/* The last block to finish reads what all have written. */
+PAIR(last_block, 8, 40)
+{
+    out[ID] = 1; /* last_block 1 */
+    IF_MENDED(simt_barrier());
+    if (OWN == 0)
+        SHARED[0] = atomic_fetch_add(&counter, 1) == 7;
+    simt_barrier();
+    if (SHARED[0])
+        out[512 + OWN] = out[OWN]; /* last_block 2 */
+}
+
+PAIR(test_and_test_and_set, 4, 40)
+{
+    for (int done = 0; !done;) {
+        if (!atomic_load_explicit(&flag, memory_order_relaxed) &&
+            !atomic_exchange_explicit(&flag, 1, memory_order_acquire)) {
+            total++; /* test_and_test_and_set 1 */ /* test_and_test_and_set 2 */
+            atomic_store_explicit(&flag, 0, RELEASE);
+            done = 1;
+        }
+    }
+}
+
+PAIR(flag_lock, 4, 40)
+{
+    static atomic_flag lock;
+    while (atomic_flag_test_and_set(&lock))
+        continue;
+    if (MENDED)
+        total++;
+    atomic_flag_clear(&lock);
+    if (!MENDED)
+        out[0] = (int)ID; /* flag_lock 1 */ /* flag_lock 2 */
+}
+
+PAIR(two_locks, 2, 1)
+{
+    atomic_int *lock = MENDED || ID ? &flag : &counter;
+    for (int expected = 0; !atomic_compare_exchange_strong(lock, &expected, 1);)
+        expected = 0;
+    total++; /* two_locks 1 */ /* two_locks 2 */
+    atomic_store(lock, 0);
+}
+
+PAIR(library_orders_nothing, 2, 32)
+{
+    if (ID == 0)
+        data = 1; /* library_orders_nothing 1 */
+    char *text = calloc(24, 1);
+    sprintf(text, "%u", ID);
+    text = realloc(text, 40);
+    printf("%s\n", text);
+    free(text);
+    if (ID == 63 && !MENDED)
+        out[0] = data; /* library_orders_nothing 2 */
+}
+
+PAIR(heap_overflow, 1, 32)
+{
+    volatile char *block = malloc(13); /* heap_overflow 1 */
+    block[MENDED ? 12 : 13] = 1;       /* heap_overflow 2 */
+    free((void *)block);
+}
+
+static void large_overflow_in_main(void)
+{
+    static volatile size_t size = 300000;
+    char *volatile block = malloc(size); /* large_overflow_in_main 1 */
+    memset(block, 1, size + !MENDED);    /* large_overflow_in_main 2 */
+    free(block);
+}
+
+PAIR(use_after_free, 1, 32)
+{
+    volatile int *volatile block = calloc(4, sizeof(int));
+    IF_MENDED(out[ID] = block[1]);
+    free((void *)block); /* use_after_free 1 */
+    if (!MENDED)
+        out[ID] = block[1]; /* use_after_free 2 */
+}
+
+PAIR(double_free, 1, 2)
+{
+    static void *volatile block;
+    if (OWN == 0)
+        block = malloc(8);
+    simt_barrier();
+    if (OWN == 0 || !MENDED)
+        free(block); /* double_free 1 */ /* double_free 2 */
+    simt_barrier();
+}
+
+KERNEL(shared_overflow_kernel)
+{
+    SHARED[OWN + !MENDED] = 1; /* shared_overflow 1 */
+}
+
+static void shared_overflow(void)
+{
+    simt_launch_grid(shared_overflow_kernel, NULL,
+                     &(simt_launch_config){.grid.x = 2, .block.x = 32, .shared_size = 128});
+}
+
+/* The second block finds what the first has left. */
+PAIR(uninitialized_shared, 2, 32)
+{
+    if (MENDED || simt_block_id() == 0)
+        SHARED[OWN] = 1;
+    out[ID] = SHARED[OWN]; /* uninitialized_shared 1 */
+}
+
+PAIR(caller_omitted, 1, 4)
+{
+    out[ID] = simt_any(MENDED ? 15 : 7, 1); /* caller_omitted 1 */
+}
+
+PAIR(members_disagree, 1, 4)
+{
+    if (OWN < 2)
+        out[ID] = simt_any(MENDED || OWN ? 3 : 1, 1);
+    /* members_disagree 1 */ /* members_disagree 2 */
+}
+
+PAIR(skipped_barrier, 1, 64)
+{
+    if (OWN < 60 || MENDED)
+        simt_barrier(); /* skipped_barrier 1 */
+}
+
+KERNEL(count)
+{
+    counter++;
+}
+
+static void many_threads(void)
+{
+    launch(count, NULL, strtoul(getenv("BLOCKS"), NULL, 10), 256);
+}
+
+MAIN(CASE(missing_barrier), CASE(overwrite_after_read), CASE(lockstep), CASE(half_sync),
+     CASE(sync_is_no_barrier), CASE(barrier_is_per_block), CASE(lost_update), CASE(bytes),
+     CASE(overlap), CASE(beside_atomic_bytes), CASE(far_blocks), CASE(no_release), CASE(no_acquire),
+     CASE(write_after_release), CASE(last_block), CASE(test_and_test_and_set), CASE(flag_lock),
+     CASE(two_locks), CASE(library_orders_nothing), CASE(heap_overflow),
+     CASE(large_overflow_in_main), CASE(use_after_free), CASE(double_free), CASE(shared_overflow),
+     CASE(uninitialized_shared), CASE(caller_omitted), CASE(members_disagree),
+     CASE(skipped_barrier), CASE(many_threads))
