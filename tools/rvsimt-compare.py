@@ -54,20 +54,26 @@ def widths(text: str) -> list[int]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = Parser(prog="rvsimt-compare", description=__doc__, allow_abbrev=False,
-                    usage="%(prog)s [OPTIONS] PROGRAM [ARGS...]\n       %(prog)s [--csv | --json] --merge FILE_OR_FOLDER...",
-                    epilog="The exit status is 1 if some run's output or status differs from the commonest.")
+                    usage="%(prog)s [OPTIONS] PROGRAM [ARGS...]\n"
+                          "       %(prog)s [--csv | --json] --merge FILE_OR_FOLDER...",
+                    epilog="The exit status is 1 if some run's output or status differs "
+                           "from the commonest.")
     parser.add_argument("--reconverge", type=mechanisms, default=ORDINARY, metavar="NAMES",
-                        help="mechanisms, with commas between, or all (the seven for ordinary binaries)")
-    parser.add_argument("--lanes", type=widths, default=[32], metavar="NUMBERS", help="warp widths (32)")
+                        help="mechanisms, with commas between, or all "
+                             "(the seven for ordinary binaries)")
+    parser.add_argument("--lanes", type=widths, default=[32], metavar="NUMBERS",
+                        help="warp widths (32)")
     for name in ("csv", "json"):
         parser.add_argument(f"--{name}", dest="format", action="store_const", const=name,
                             help=f"print {name.upper()}")
     parser.add_argument("--commands", type=Path, metavar="FOLDER",
-                        help="run nothing, but print a shell command per run that leaves its results in FOLDER")
+                        help="run nothing, but print a shell command per run "
+                             "that leaves its results in FOLDER")
     parser.add_argument("--merge", action="store_true", help="make the table from such results")
     passed = parser.add_argument_group("passed on to rvsimt")
     for name in ("warps", "quantum", "jobs", "simd", "max-insns", "threads", "sandbox", "memory"):
-        passed.add_argument(f"--{name}", dest="options", action="append", default=[], metavar="VALUE",
+        passed.add_argument(f"--{name}", dest="options", action="append", default=[],
+                            metavar="VALUE",
                             type=f"--{name}={{}}".format)
     for name in ("shared-sp", "no-yield", "timing"):
         passed.add_argument(f"--{name}", dest="options", action="append_const", const=f"--{name}")
@@ -80,7 +86,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def plan(arguments: argparse.Namespace, folder: Path) -> dict[Path, str]:
-    """Maps each run's statistics file to a command, which leaves its output and status beside that."""
+    """Maps each run's statistics file to a command, which leaves its output and status by it."""
     commands = {}
     for lanes in arguments.lanes:
         for name in arguments.reconverge:
@@ -135,7 +141,8 @@ def merge(words: list[str]) -> list[Row]:
     if not paths:
         refuse("there are no statistics files there; run the commands first")
     order = {name: index for index, name in enumerate(ORDINARY + STRUCTURED)}
-    return sorted(map(read_row, paths), key=lambda row: (row["lanes"], order.get(row["reconverge"], len(order))))
+    return sorted(map(read_row, paths),
+                  key=lambda row: (row["lanes"], order.get(row["reconverge"], len(order))))
 
 
 def judge_outputs(rows: list[Row]) -> None:

@@ -41,7 +41,8 @@ class Builds(unittest.TestCase):
     def test_picolibc(self):
         for flags in (RV32I, RV32E, [*RV32IMAC, "-s"], [*RV32IMAC, "--crt0=semihost"],
                       [*RV64GC, "--crt0=semihost", "-Os", "-gz"], [*RV64GC, "--crt0=hosted"],
-                      [*RV64GC, "-mcmodel=medany", "-Wl,--defsym=__flash=0x80000000,--defsym=__ram=0x80200000"]):
+                      [*RV64GC, "-mcmodel=medany",
+                       "-Wl,--defsym=__flash=0x80000000,--defsym=__ram=0x80200000"]):
             self.check(GCC, *PICOLIBC, SOURCE, *flags)
 
     def test_newlib(self):
@@ -63,7 +64,8 @@ class Builds(unittest.TestCase):
         source = support.scratch_file("arguments.c", """#include <semihost.h>
             #include <stdio.h>
             int main(int argc, char **argv) {
-                printf("%s %c %d", argv[argc - 1], getchar(), (int)sys_semihost_system("echo escaped"));
+                printf("%s %c %d", argv[argc - 1], getchar(),
+                       (int)sys_semihost_system("echo escaped"));
                 return argc;
             }""")
         program = build(GCC, *PICOLIBC, *RV32IMAC, "--crt0=semihost", source)

@@ -41,40 +41,49 @@ class MachineMode(unittest.TestCase):
         """The program ends with the status that `body` leaves in a0."""
         for xlen in support.XLENS:
             source = support.scratch_file("trap.s", PROGRAM.format(body=body.replace(";", "\n")))
-            flags = [f"-march=rv{xlen}im_zicsr_zfinx", "-mabi=" + ("ilp32" if xlen == 32 else "lp64")]
-            program = support.compile_bare(source, "-mno-relax", *(flags if zfinx else []), xlen=xlen)
+            flags = [f"-march=rv{xlen}im_zicsr_zfinx",
+                     "-mabi=" + ("ilp32" if xlen == 32 else "lp64")]
+            program = support.compile_bare(source, "-mno-relax", *(flags if zfinx else []),
+                                           xlen=xlen)
             result = support.rvsimt(*options, program, status=status)
             self.assertEqual(result.stderr, "")
         return result.stdout
 
     def test_causes(self):
-        for instruction, cause in (("ecall", 11), ("ebreak", 3), ("csrw satp, zero", 2), ("lw a0, 8(zero)", 5),
-                                   ("sw a0, 8(zero)", 7), ("addi a1, sp, -2; amoadd.w a0, a0, (a1)", 6)):
+        for instruction, cause in (("ecall", 11), ("ebreak", 3), ("csrw satp, zero", 2),
+                                   ("lw a0, 8(zero)", 5),
+                                   ("sw a0, 8(zero)", 7),
+                                   ("addi a1, sp, -2; amoadd.w a0, a0, (a1)", 6)):
             self.check(f"{instruction}; mv a0, s1", cause)
         self.check("lw a0, 40(zero); mv a0, s2", 40)
 
     def test_user_mode_and_status_bits(self):
         self.check("la t0, 2f; csrw mepc, t0; csrwi mstatus, 0; mret; 2: ecall; mv a0, s1", 8)
-        self.check("csrsi mstatus, 8; ecall; srli a0, s3, 7; csrr a1, mstatus; andi a1, a1, 8; or a0, a0, a1",
-                   0b110001 | 8)
+        self.check("csrsi mstatus, 8; ecall; srli a0, s3, 7; csrr a1, mstatus; "
+                   "andi a1, a1, 8; or a0, a0, a1", 0b110001 | 8)
 
     def test_only_the_faulting_lanes_trap(self):
         body = ("csrr a1, mhartid; neg a1, a1; and a1, a1, s0; lw a0, 0(a1);"
-                "barrier; sw s1, 16(s0); csrr a1, mhartid; bnez a1, 2f; sw s1, 20(s0); 2: lw a0, 16(s0); lw a1, 20(s0);"
+                "barrier; sw s1, 16(s0); csrr a1, mhartid; bnez a1, 2f; sw s1, 20(s0); "
+                "2: lw a0, 16(s0); lw a1, 20(s0);"
                 "slli a1, a1, 4; add a0, a0, a1")
         self.check(body, 5 << 4, options=["--warps", 1, "--lanes", 2])
 
     def test_htif_calls_and_console(self):
-        wait = "2: lw t1, 8(s0); lw t2, 12(s0); or t1, t1, t2; beqz t1, 2b; sw zero, 8(s0); sw zero, 12(s0);"
-        output = self.check(f"la a1, block; la t1, text; sw t1, 16(a1); sw a1, 0(s0); sw zero, 4(s0); {wait}"
-                            f"li t1, '!'; sw t1, 0(s0); li t1, 0x01010000; sw t1, 4(s0); {wait} lw a0, 0(a1)", 2)
+        wait = ("2: lw t1, 8(s0); lw t2, 12(s0); or t1, t1, t2; beqz t1, 2b; "
+                "sw zero, 8(s0); sw zero, 12(s0);")
+        output = self.check("la a1, block; la t1, text; sw t1, 16(a1); "
+                            f"sw a1, 0(s0); sw zero, 4(s0); {wait}"
+                            "li t1, '!'; sw t1, 0(s0); li t1, 0x01010000; sw t1, 4(s0); "
+                            f"{wait} lw a0, 0(a1)", 2)
         self.assertEqual(output, "ok!")
 
     def test_failure_is_never_taken_for_success(self):
         self.check("li a0, 256", 1)
 
     def test_zfinx(self):
-        self.check("li a1, 3; fcvt.s.w a1, a1; li a2, 0x40000000; fmadd.s a2, a1, a2, a1; fsgnjn.s a2, a2, a2;"
+        self.check("li a1, 3; fcvt.s.w a1, a1; li a2, 0x40000000; "
+                   "fmadd.s a2, a1, a2, a1; fsgnjn.s a2, a2, a2;"
                    "flt.s a3, a2, zero; fcvt.w.s a0, a2; neg a0, a0; add a0, a0, a3", 10,
                    zfinx=True)
 

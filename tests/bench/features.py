@@ -59,7 +59,8 @@ def gdb(repeats):
         program = workloads.build_for_rvsimt(name, 32)
         [plain] = best_seconds(repeats, rvsimt(program))
         ratios.append(plain / gdb_seconds(repeats, ["break abort", timed("continue")], [program]))
-    yield "speed of `continue`, history on, against a plain run", f"{statistics.geometric_mean(ratios):.2f}"
+    yield ("speed of `continue`, history on, against a plain run",
+           f"{statistics.geometric_mean(ratios):.2f}")
     yield "the same, on the worst workload", f"{min(ratios):.2f}"
 
     million = launches(1, 4000, 250)
@@ -94,14 +95,17 @@ def widths(repeats):
         yield (f"speed of --simd {other} against {best}",
                mean_gain(repeats, SPMD, ["--simd", best], ["--simd", other]))
     converged = ("saxpy", "sgemm", "nbody", "hash", "histogram")
-    yield "speed of --lanes 64 against 32, converged code", mean_gain(repeats, converged, [], ["--lanes", 64])
+    yield ("speed of --lanes 64 against 32, converged code",
+           mean_gain(repeats, converged, [], ["--lanes", 64]))
 
     def cost(name, lanes):
-        runs = [support.statistics("-j", 1, "--lanes", lanes, workloads.build_for_rvsimt(name, 32)) for _ in range(repeats)]
+        runs = [support.statistics("-j", 1, "--lanes", lanes, workloads.build_for_rvsimt(name, 32))
+                for _ in range(repeats)]
         return min(run["seconds"] / run["warp_instructions"] for run in runs)
 
     ratios = [cost(name, 4) / cost(name, 32) for name in workloads.GROUPS["float"]]
-    yield "time per warp instruction, --lanes 4 against 32", f"{statistics.geometric_mean(ratios):.2f}"
+    yield ("time per warp instruction, --lanes 4 against 32",
+           f"{statistics.geometric_mean(ratios):.2f}")
 
 
 @feature
@@ -110,7 +114,8 @@ def jobs(repeats):
     for name in ("spmv", "hash", "sort", "tiled", "automaton", "histogram"):
         one = rvsimt(workloads.build_for_rvsimt(name, 32))
         side_by_side = ["sh", "-c", '"$@" & "$@"; wait', "sh", *one]
-        alone, shared, apart = best_seconds(2 * repeats, one, [*one[:-1], "--jobs", 2, one[-1]], side_by_side)
+        alone, shared, apart = best_seconds(2 * repeats, one, [*one[:-1], "--jobs", 2, one[-1]],
+                                            side_by_side)
         yield (f"speed of --jobs 2 against 1, {name}",
                f"{alone / shared:.2f} (two processes: {2 * alone / apart:.2f})")
 
@@ -122,7 +127,8 @@ def peak_megabytes(command):
 
 @feature
 def scale(repeats):
-    yield "a small program, start to end", f"{best_seconds(10 * repeats, rvsimt(*launches(1, 1, 32)))[0] * 1e3:.1f} ms"
+    yield ("a small program, start to end",
+           f"{best_seconds(10 * repeats, rvsimt(*launches(1, 1, 32)))[0] * 1e3:.1f} ms")
     for count in (1, 2):
         [seconds] = best_seconds(repeats, rvsimt("--jobs", count, *launches(500000, 2, 32)))
         yield f"a launch of two empty warps, --jobs {count}", f"{seconds * 2:.2f} us"
@@ -136,24 +142,28 @@ def scale(repeats):
 
 
 def mean_cost(repeats, names, *options):
-    ratios = [after / before for before, after in (seconds_with(repeats, name, [], options) for name in names)]
+    ratios = [after / before
+              for before, after in (seconds_with(repeats, name, [], options) for name in names)]
     return f"{statistics.geometric_mean(ratios):.1f} (worst {max(ratios):.1f})"
 
 
 @feature
 def observers(repeats):
     yield "time with --stats against a plain run", mean_cost(repeats, SPMD, "--stats")
-    yield "time with --report", mean_cost(repeats, SPMD, "--report", support.scratch_path("report.html"))
+    yield ("time with --report",
+           mean_cost(repeats, SPMD, "--report", support.scratch_path("report.html")))
     yield "time with --check, float group", mean_cost(repeats, workloads.GROUPS["float"], "--check")
 
 
 @feature
 def openmp(repeats):
     program = support.compile_linux(support.TESTS / "linux" / "numerics.c", "-fopenmp")
-    one_core = ["env", "OMP_NUM_THREADS=32", "OMP_WAIT_POLICY=passive", "taskset", "-c", min(os.sched_getaffinity(0))]
+    one_core = ["env", "OMP_NUM_THREADS=32", "OMP_WAIT_POLICY=passive", "taskset", "-c",
+                min(os.sched_getaffinity(0))]
     for case in ("multiply", "stencil"):
         arguments = [program, case, 4]
         qemu, own = best_seconds(repeats, [*one_core, "qemu-riscv64", *arguments],
                                  [*one_core, *rvsimt(*arguments)])
         efficiency = support.statistics(*arguments)["simd_efficiency"]
-        yield f"OpenMP {case} on 32 lanes against qemu-riscv64, one core", f"{qemu / own:.1f} (SIMD efficiency {efficiency:.2f})"
+        yield (f"OpenMP {case} on 32 lanes against qemu-riscv64, one core",
+               f"{qemu / own:.1f} (SIMD efficiency {efficiency:.2f})")

@@ -29,7 +29,8 @@ class Checksums(unittest.TestCase):
     def test_every_mechanism_gives_the_checksums(self):
         for name, checksum in workloads.CHECKSUMS.items():
             for mechanism in support.ORDINARY_MECHANISMS[1:] if name != "scalar" else ():
-                result = support.rvsimt("--reconverge", mechanism, workloads.build_for_rvsimt(name, 32))
+                result = support.rvsimt("--reconverge", mechanism,
+                                        workloads.build_for_rvsimt(name, 32))
                 self.assertEqual(result.stdout, checksum + "\n", (name, mechanism))
 
 

@@ -75,8 +75,9 @@ class Breakpoints(unittest.TestCase):
 
     @setups()
     def test_dprintf_on_a_barrier(self, setup):
-        transcript = setup.debug(f'dprintf subject.c:{line("before barrier") + 1},"mark %d\\n", $tid',
-                                 "continue", arguments=["exchange"])
+        transcript = setup.debug(
+            f'dprintf subject.c:{line("before barrier") + 1},"mark %d\\n", $tid',
+            "continue", arguments=["exchange"])
         self.assertEqual(sorted(transcript.marks()), list(range(64)))
         self.assertIn(f"sum {sum(range(100, 164))}", transcript[-1])
 
@@ -112,9 +113,11 @@ class Breakpoints(unittest.TestCase):
         self.assertEqual(transcript[-1].count("at a barrier"), 32)
 
     def test_boot_mode_lists_only_some_of_many_threads(self):
-        source = support.scratch_file("boot.s", ".globl _start\n_start: nop\nhere: li a7, 93\necall\n")
+        source = support.scratch_file("boot.s",
+                                      ".globl _start\n_start: nop\nhere: li a7, 93\necall\n")
         transcript = Setup().debug(
-            "break *here if $tid == 3000", "continue", mark("$tid", "$mhartid", "$_inferior_thread_count"),
+            "break *here if $tid == 3000", "continue",
+            mark("$tid", "$mhartid", "$_inferior_thread_count"),
             "tid 2500", mark("$tid"), "continue",
             program=support.compile_bare(source), options=["--warps", "100"])
         self.assertEqual(transcript.marks()[0][:2], (3000, 3000))

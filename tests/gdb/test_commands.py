@@ -51,8 +51,9 @@ class Commands(unittest.TestCase):
     def test_catch_divergence(self):
         transcript = Setup().debug("catch divergence", "continue", mark("$tid"), "continue",
                                    mark("$tid"), "delete", "continue", options=EIGHT_LANES)
-        self.assertRegex(transcript[1], rf"Divergence in block 0, warp 0, at \S*{at('first branch')}"
-                                        r":\n +01010101 .*\n +10101010 ")
+        self.assertRegex(transcript[1],
+                         rf"Divergence in block 0, warp 0, at \S*{at('first branch')}"
+                         r":\n +01010101 .*\n +10101010 ")
         self.assertEqual(transcript.marks(), [0, 8])
         self.assertIn(f"sum {sum_of_paths()}", transcript[-1])
 
@@ -73,7 +74,8 @@ class Launcher(unittest.TestCase):
                                    "run exchange 99", mark("$_exitcode"),
                                    options=[f"--stats={stats}"])
         self.assertEqual(transcript.marks(), [1, 9])
-        self.assertEqual([k["name"] for k in json.loads(stats.read_text())["kernels"]], ["exchange"])
+        self.assertEqual([k["name"] for k in json.loads(stats.read_text())["kernels"]],
+                         ["exchange"])
 
     def test_detach_lets_the_program_finish(self):
         transcript = Setup().debug("break f", "continue", "print f(1, 1)", "detach")
@@ -90,7 +92,8 @@ class Launcher(unittest.TestCase):
         for arguments, message in ((["--lanes", "0", program], "--lanes"), (["missing"], "missing"),
                                    (["--reconverge", "x", program], "--reconverge"),
                                    (["-ex"], "needs a value"), (["-g", "1", program], "--gdb")):
-            result = support.run(support.command_path("RVSIMT_GDB"), "-batch", *arguments, status=125)
+            result = support.run(support.command_path("RVSIMT_GDB"), "-batch", *arguments,
+                                 status=125)
             self.assertIn(message, result.stderr)
 
 

@@ -122,7 +122,8 @@ class Interrupts(unittest.TestCase):
 class Packets(unittest.TestCase):
     def test_bad_packets_get_errors(self):
         with Server("0", Setup().program()) as server, Client(server) as client:
-            for packet in (b"m0,4", b"mffffffffffffffff,10", b"m", b"mzz,1", b"M0,1:00", b"M10000,2:00",
+            for packet in (b"m0,4", b"mffffffffffffffff,10", b"m", b"mzz,1", b"M0,1:00",
+                           b"M10000,2:00",
                            b"X10000,1:}", b"p999", b"P999=00", b"P1=0", b"G00", b"Hg99", b"T99",
                            b"Z9,0,0", b"Z0,10000,2;X5,00", b"z0,1,2", b"Z2,ffffffffffffffff,8",
                            b"vCont;s:99", b"vCont;x", b"qRcmd,0", b"qXfer:features:read:x:0,1",
@@ -142,7 +143,8 @@ class Packets(unittest.TestCase):
             self.assertEqual(client.ask(b"m%x,5" % (sp - 8)), b"23247d00ff")
 
     def test_condition_that_cannot_be_evaluated_stops(self):
-        address = next(address for address, _ in support.objdump(Setup().program(), "--disassemble=f"))
+        address = next(address
+                       for address, _ in support.objdump(Setup().program(), "--disassemble=f"))
         with Server("0", Setup().program()) as server, Client(server) as client:
             divide_by_zero = b"X6,220122000527"
             self.assertEqual(client.ask(b"Z0,%x,2;%s" % (address, divide_by_zero)), b"OK")

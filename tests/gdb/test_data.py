@@ -7,7 +7,8 @@ from debugging import Setup, at, mark, setups, sum_of_paths, until_exit
 
 
 def changes(text):
-    return [tuple(map(int, pair)) for pair in re.findall(r"Old value = (\S+)\nNew value = (\S+)", text)]
+    return [tuple(map(int, pair))
+            for pair in re.findall(r"Old value = (\S+)\nNew value = (\S+)", text)]
 
 
 class Watchpoints(unittest.TestCase):
@@ -66,7 +67,8 @@ class Faults(unittest.TestCase):
         self.assertIn("terminated with signal SIGSEGV", transcript[1])
 
     def test_fault_can_be_mended(self):
-        transcript = Setup().debug("continue", "set $a5 = &out[37]", "continue", arguments=["crash"])
+        transcript = Setup().debug("continue", "set $a5 = &out[37]", "continue",
+                                   arguments=["crash"])
         self.assertIn("sum 64", transcript[2])
 
     @setups()
@@ -112,7 +114,8 @@ class Changes(unittest.TestCase):
 
     def test_call_on_a_lane_at_a_barrier_and_on_the_main_thread(self):
         transcript = Setup().debug(
-            "tbreak exchange", "continue", f"tbreak {at('before barrier')} if tid == 40", "continue",
+            "tbreak exchange", "continue", f"tbreak {at('before barrier')} if tid == 40",
+            "continue",
             "tid 3", mark("square(3)"), "tid -1", mark("square(4)"), "continue",
             arguments=["exchange"])
         self.assertEqual(transcript.marks(), [9, 16])

@@ -79,7 +79,8 @@ class Stepping(unittest.TestCase):
     def test_stepping_past_the_end_of_a_thread(self):
         for plain in (False, True):
             transcript = Setup(plain=plain).debug(
-                f"tbreak {at('store last')}", "continue", "next", "next", "next", "next", "continue")
+                f"tbreak {at('store last')}", "continue", "next", "next", "next", "next",
+                "continue")
             self.assertIn("This thread has exited", transcript[4])
             self.assertIn("This thread has exited", transcript[5])
             self.assertIn("exited normally", transcript[6])

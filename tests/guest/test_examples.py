@@ -16,7 +16,8 @@ class ExampleTest(unittest.TestCase):
                 with self.subTest(xlen=xlen, lanes=lanes):
                     output = run_quietly("--lanes", lanes, *options, program, *arguments)
                     self.assertRegex(output, r"\A.*: correct\n\Z")
-        for other in ["--check", *(f"--reconverge={name}" for name in support.ORDINARY_MECHANISMS[1:])]:
+        for other in ["--check",
+                      *(f"--reconverge={name}" for name in support.ORDINARY_MECHANISMS[1:])]:
             with self.subTest(other):
                 self.assertEqual(run_quietly("--lanes", lanes, other, *options,
                                              program, *arguments), output)

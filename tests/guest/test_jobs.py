@@ -54,7 +54,8 @@ class Jobs(unittest.TestCase):
 
     def test_observers_imply_one_job(self):
         path = support.scratch_path("stats.json")
-        support.rvsimt("-j", 2, "--max-insns", 10, f"--stats={path}", build("parallel.c"), status=124)
+        support.rvsimt("-j", 2, "--max-insns", 10, f"--stats={path}", build("parallel.c"),
+                       status=124)
         self.assertEqual(json.loads(path.read_text())["jobs"], 1)
 
 

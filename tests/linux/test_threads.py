@@ -25,8 +25,10 @@ def qemu(*arguments, status=0, **variables):
 class Programs(unittest.TestCase):
     def test_threads(self):
         program = support.compile_linux(FOLDER / "threads.cpp", "-fopenmp")
-        for count, option_lists in ((1, [[]]), (4, [[], ["--lanes", 1]]), (100, [["-j", 1], ["-j", 2, "--lanes", 7]]),
-                                    (32, [["--reconverge", name] for name in support.ORDINARY_MECHANISMS[:-1]])):
+        for count, option_lists in ((1, [[]]), (4, [[], ["--lanes", 1]]),
+                                    (100, [["-j", 1], ["-j", 2, "--lanes", 7]]),
+                                    (32, [["--reconverge", name]
+                                          for name in support.ORDINARY_MECHANISMS[:-1]])):
             expected = qemu(program, status=3, OMP_NUM_THREADS=str(count))
             for options in option_lists:
                 with self.subTest(count=count, options=options):
@@ -37,7 +39,8 @@ class Programs(unittest.TestCase):
     def test_files_memory_and_environment(self):
         folder = support.scratch_path("file").parent.resolve()
         result = support.rvsimt(process(), "basics", folder, env=os.environ | {"GREETING": "hello"})
-        self.assertEqual((result.stdout, result.stderr), (qemu(process(), "basics", folder, GREETING="hello"), ""))
+        self.assertEqual((result.stdout, result.stderr),
+                         (qemu(process(), "basics", folder, GREETING="hello"), ""))
 
     def test_ends(self):
         self.assertEqual(support.rvsimt(process(), "outlive").stdout, "last\n")
@@ -47,7 +50,8 @@ class Programs(unittest.TestCase):
 
     def test_options_that_cannot_apply(self):
         self.assertIn("--threads", support.rvsimt("--warps", 1, process(), status=125).stderr)
-        self.assertIn("ordinary", support.rvsimt("--reconverge", "ptpc", process(), status=125).stderr)
+        self.assertIn("ordinary",
+                      support.rvsimt("--reconverge", "ptpc", process(), status=125).stderr)
 
 
 class Lockstep(unittest.TestCase):
@@ -55,7 +59,8 @@ class Lockstep(unittest.TestCase):
         for case in ("multiply", "stencil"):
             expected = qemu(numerics(), case, 1)
             for threads in (32, 96):
-                self.assertEqual(support.rvsimt("--threads", threads, numerics(), case, 1).stdout, expected)
+                self.assertEqual(support.rvsimt("--threads", threads, numerics(), case, 1).stdout,
+                                 expected)
             counters = support.statistics(numerics(), case, 4)
             self.assertGreater(counters["simd_efficiency"], 0.9, case)
             self.assertEqual(counters["kernels"][0]["threads"], 32)
@@ -68,13 +73,17 @@ class Lockstep(unittest.TestCase):
     def test_gdb(self):
         source = (FOLDER / "numerics.c").read_text().splitlines()
         line = 1 + next(i for i, text in enumerate(source) if "c[i * side + j] = sum" in text)
-        commands = [f"break numerics.c:{line} if $tid == 5", "continue", 'printf "at %d %x\\n", $tid, $exec',
+        commands = [f"break numerics.c:{line} if $tid == 5", "continue",
+                    'printf "at %d %x\\n", $tid, $exec',
                     "delete", "next", "reverse-next", "break printf", "continue", "print $tid",
                     "delete", "continue"]
         words = [word for command in commands for word in ("-ex", command)]
-        remote = f"target remote | {support.command_path('RVSIMT')} -g stdio {numerics()} multiply 1"
-        for start in ([support.command_path("RVSIMT_GDB"), "-nx", "-batch", *words, numerics(), "multiply", 1],
-                      [support.require_tool("gdb-multiarch"), "-nx", "-batch", numerics(), "-ex", remote, *words]):
+        remote = (f"target remote | {support.command_path('RVSIMT')} "
+                  f"-g stdio {numerics()} multiply 1")
+        for start in ([support.command_path("RVSIMT_GDB"), "-nx", "-batch", *words, numerics(),
+                       "multiply", 1],
+                      [support.require_tool("gdb-multiarch"), "-nx", "-batch", numerics(),
+                       "-ex", remote, *words]):
             output = support.run(*start).stdout
             self.assertIn("at 5 ffffffff", output)
             self.assertEqual(len(re.findall(rf"^{line}\t", output, re.MULTILINE)), 2, output)

@@ -40,7 +40,8 @@ forever: j forever
 
 def issues_of_tail(text, mechanism):
     program = support.compile_bare(support.scratch_file("tail.s", text))
-    trace = support.rvsimt("--warps", 1, "--lanes", 4, "--reconverge", mechanism, "--trace", "-", program)
+    trace = support.rvsimt("--warps", 1, "--lanes", 4, "--reconverge", mechanism, "--trace", "-",
+                           program)
     return trace.stderr.count("ecall")
 
 
@@ -51,12 +52,14 @@ def counters(mechanism, kernel, *flags, xlen=32, options=()):
 
 class Orders(unittest.TestCase):
     def test_callee_above_its_caller(self):
-        self.assertEqual({name: issues_of_tail(CALL_ABOVE, name) for name in support.ORDINARY_MECHANISMS},
+        self.assertEqual({name: issues_of_tail(CALL_ABOVE, name)
+                          for name in support.ORDINARY_MECHANISMS},
                          {"depth-pc": 1, "simty": 2, "min-pc": 2, "min-sp-pc": 2, "takahashi": 2,
                           "lorie-strong": 1, "ipdom-stack": 1})
 
     def test_join_below_the_branch_needs_the_graph(self):
-        self.assertEqual([issues_of_tail(JOIN_BELOW, name) for name in ("depth-pc", "lorie-strong", "ipdom-stack")],
+        self.assertEqual([issues_of_tail(JOIN_BELOW, name)
+                          for name in ("depth-pc", "lorie-strong", "ipdom-stack")],
                          [2, 1, 1])
 
     def test_each_thread_computes_what_the_main_thread_does(self):
@@ -68,8 +71,10 @@ class Orders(unittest.TestCase):
 
     def test_ranks_undo_the_compilers_layout(self):
         ratios = [counters("lorie-strong", kernel, *PLAIN_O2)["warp_instructions"]
-                  / counters("depth-pc", kernel, *PLAIN_O2)["warp_instructions"] for kernel in KERNELS]
-        print(f"lorie-strong needs {statistics.geometric_mean(ratios):.0%} of depth-pc's instructions")
+                  / counters("depth-pc", kernel, *PLAIN_O2)["warp_instructions"]
+                  for kernel in KERNELS]
+        print(f"lorie-strong needs {statistics.geometric_mean(ratios):.0%} "
+              "of depth-pc's instructions")
         self.assertLess(statistics.geometric_mean(ratios), 0.7, ratios)
 
     def test_jump_tables_are_found(self):
@@ -77,13 +82,15 @@ class Orders(unittest.TestCase):
         for flags, xlen in (((), 32), (("-mcmodel=medany",), 64), (("-fPIC",), 32)):
             in_order = counters("depth-pc", TABLE, *flags, xlen=xlen)["warp_instructions"]
             for name in ("lorie-strong", "ipdom-stack"):
-                self.assertLess(counters(name, TABLE, *flags, xlen=xlen)["warp_instructions"], 1.2 * in_order)
+                self.assertLess(counters(name, TABLE, *flags, xlen=xlen)["warp_instructions"],
+                                1.2 * in_order)
 
     def test_shared_sp_trades_memory_divergence_for_control_divergence(self):
         def measure(*options):
             report = support.scratch_path("report.html")
             run = counters("depth-pc", RECURSION, options=["--report", report, *options])
-            return run["simd_efficiency"], float(re.search('blocks_per_access">([0-9.]+)', report.read_text())[1])
+            return (run["simd_efficiency"],
+                    float(re.search('blocks_per_access">([0-9.]+)', report.read_text())[1]))
 
         own, shared = measure(), measure("--shared-sp")
         self.assertLess(shared[0], own[0])
@@ -97,9 +104,11 @@ class Orders(unittest.TestCase):
 
 class Messages(unittest.TestCase):
     def test_spin_lock_under_a_stack(self):
-        program, place = support.compile_hosted(SOURCE), f"divergent.c:{support.marker_line(SOURCE, 'spin')}"
+        program, place = (support.compile_hosted(SOURCE),
+                          f"divergent.c:{support.marker_line(SOURCE, 'spin')}")
         for name in support.ORDINARY_MECHANISMS:
-            result = support.rvsimt("--reconverge", name, program, SPIN, status=124 * (name == "ipdom-stack"))
+            result = support.rvsimt("--reconverge", name, program, SPIN,
+                                    status=124 * (name == "ipdom-stack"))
             self.assertIn(place, result.stderr)
 
     def test_each_shows_its_own_state(self):
@@ -108,7 +117,8 @@ class Messages(unittest.TestCase):
                             "min-pc": r"PCs: \w+ (\w+) \1", "min-sp-pc": "PCs: .*\n +stack used:",
                             "takahashi": r"activity bits: 100\n +wake-up addresses: - (\w+) \1",
                             "lorie-strong": "block ranks: .*\n +call depths: 0 1 1",
-                            "ipdom-stack": "stack entry 1: 011 at .*, rejoins at .*\n +stack entry 0: 111"}.items():
+                            "ipdom-stack": "stack entry 1: 011 at .*, rejoins at .*\n"
+                                           " +stack entry 0: 111"}.items():
             result = support.rvsimt("--warps", 1, "--lanes", 3, "--reconverge", name, "--max-insns",
                                     3, program, status=124)
             self.assertRegex(result.stderr, state)

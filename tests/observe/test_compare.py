@@ -6,11 +6,13 @@ import unittest
 
 import support
 
-WIDTH = "#include <simt.h>\n#include <stdio.h>\nint main(void) { putchar(getchar()); return simt_warp_size() == 8; }"
+WIDTH = ("#include <simt.h>\n#include <stdio.h>\n"
+         "int main(void) { putchar(getchar()); return simt_warp_size() == 8; }")
 
 
 def compare(*arguments, **options):
-    return support.run(support.command_path("RVSIMT").with_name("rvsimt-compare"), *arguments, **options)
+    return support.run(support.command_path("RVSIMT").with_name("rvsimt-compare"), *arguments,
+                       **options)
 
 
 class Compare(unittest.TestCase):
@@ -19,34 +21,43 @@ class Compare(unittest.TestCase):
     def test_rows_are_the_statistics(self):
         rows = json.loads(compare("--json", "--lanes", "8,32", self.program).stdout)
         self.assertEqual([(row["lanes"], row["reconverge"]) for row in rows],
-                         [(lanes, name) for lanes in (8, 32) for name in support.ORDINARY_MECHANISMS])
+                         [(lanes, name) for lanes in (8, 32)
+                          for name in support.ORDINARY_MECHANISMS])
         own = support.statistics("--reconverge", "ipdom-stack", self.program)
-        self.assertEqual(rows[-1], {key: own.get(key) for key in rows[-1]} | {"status": 0, "output": "same"})
+        self.assertEqual(rows[-1],
+                         {key: own.get(key) for key in rows[-1]} | {"status": 0, "output": "same"})
 
     def test_table_and_csv(self):
         table = compare("--reconverge", "min-pc,simty", self.program).stdout.splitlines()
-        rows = list(csv.DictReader(compare("--csv", "--reconverge", "min-pc,simty", self.program).stdout.splitlines()))
+        rows = list(csv.DictReader(compare("--csv", "--reconverge", "min-pc,simty",
+                                           self.program).stdout.splitlines()))
         self.assertIn("warp instructions", table[0])
         self.assertEqual([line.split()[:3] for line in table[1:]],
-                         [[row["reconverge"], row["lanes"], row["warp_instructions"]] for row in rows])
+                         [[row["reconverge"], row["lanes"], row["warp_instructions"]]
+                          for row in rows])
 
     def test_run_that_differs_is_flagged(self):
         program = support.compile_hosted(support.scratch_file("width.c", WIDTH))
-        result = compare("--json", "--reconverge", "depth-pc", "--lanes", "4,8,16", program, stdin="x", status=1)
-        self.assertEqual([row["output"] for row in json.loads(result.stdout)], ["same", "DIFFERS", "same"])
+        result = compare("--json", "--reconverge", "depth-pc", "--lanes", "4,8,16", program,
+                         stdin="x", status=1)
+        self.assertEqual([row["output"] for row in json.loads(result.stdout)],
+                         ["same", "DIFFERS", "same"])
 
     def test_sweep_with_gnu_parallel(self):
         folder = support.scratch_path("a $folder's name")
-        commands = compare("--lanes", "4,32", "--commands", folder, self.program, "two words; false").stdout
+        commands = compare("--lanes", "4,32", "--commands", folder, self.program,
+                           "two words; false").stdout
         self.assertEqual(len(commands.splitlines()), 14)
         support.run(support.require_tool("parallel"), "--will-cite", "-j", 2, stdin=commands)
-        self.assertEqual(compare("--merge", folder).stdout, compare("--lanes", "4,32", self.program).stdout)
+        self.assertEqual(compare("--merge", folder).stdout,
+                         compare("--lanes", "4,32", self.program).stdout)
 
     def test_bad_input(self):
         junk = support.scratch_file("junk.json", "[]")
         for arguments, message in ((["--lanes", "0", self.program], "--lanes"), ([], "no program"),
                                    (["--reconverge", "x", self.program], "no mechanism"),
-                                   (["missing"], "no such file"), (["--merge", junk], "not a statistics file")):
+                                   (["missing"], "no such file"),
+                                   (["--merge", junk], "not a statistics file")):
             self.assertIn(message, compare(*arguments, status=125).stderr)
 
 

@@ -70,22 +70,29 @@ class Report(unittest.TestCase):
 
     def test_figures_are_those_of_the_statistics(self):
         divergent = support.compile_hosted(support.TESTS / "mechanisms" / "divergent.c")
-        for program, argument in ((self.program, 300), (divergent, 1), (divergent, 5), (divergent, 7)):
+        for program, argument in ((self.program, 300), (divergent, 1), (divergent, 5),
+                                  (divergent, 7)):
             page, counters, _ = report(program, argument)
             for key in ("warp_instructions", "thread_instructions", "splits"):
                 self.assertEqual(page.figures[key], counters[key])
-            self.assertAlmostEqual(page.figures["simd_efficiency"], 100 * counters["simd_efficiency"], 1)
-            self.assertEqual(sum(int(row[1]) for row in page.table("line")), counters["warp_instructions"])
-            self.assertEqual(sum(int(row[3] or 0) for row in page.table("line")), counters["splits"])
+            self.assertAlmostEqual(page.figures["simd_efficiency"],
+                                   100 * counters["simd_efficiency"], 1)
+            self.assertEqual(sum(int(row[1]) for row in page.table("line")),
+                             counters["warp_instructions"])
+            self.assertEqual(sum(int(row[3] or 0) for row in page.table("line")),
+                             counters["splits"])
 
     def test_lines_branches_and_accesses(self):
         page, counters, _ = report(self.program, 300)
         lines = {int(row[5]): row for row in page.table("line") if row[5]}
-        packed, spread, branch = (lines[support.marker_line(self.source, name)] for name in ("packed", "spread", "branch"))
-        self.assertEqual((packed[0], packed[2], spread[4], branch[3]), ("600", "100.0%", "32.0", "600"))
+        packed, spread, branch = (lines[support.marker_line(self.source, name)]
+                                  for name in ("packed", "spread", "branch"))
+        self.assertEqual((packed[0], packed[2], spread[4], branch[3]),
+                         ("600", "100.0%", "32.0", "600"))
         self.assertIn(packed[4], ("2.0", "3.0"))
         [costliest] = page.table("branch")
-        self.assertEqual(int(costliest[0]), 32 * counters["warp_instructions"] - counters["thread_instructions"])
+        self.assertEqual(int(costliest[0]),
+                         32 * counters["warp_instructions"] - counters["thread_instructions"])
         self.assertEqual(page.figures["joins_above"], 100)
 
     def test_text_stays_text(self):
@@ -104,7 +111,8 @@ class Report(unittest.TestCase):
     def test_stripped_program_and_fault(self):
         program = support.compile_hosted(support.TESTS / "gdb" / "subject.c", "-s")
         page, counters, _ = report(program, "crash", status=139)
-        self.assertEqual(sum(int(row[1]) for row in page.table("line")), counters["warp_instructions"])
+        self.assertEqual(sum(int(row[1]) for row in page.table("line")),
+                         counters["warp_instructions"])
 
     def test_sandbox_hides_the_source(self):
         page, _, _ = report(self.program, 1, options=["--sandbox", self.program.parent])
@@ -114,7 +122,8 @@ class Report(unittest.TestCase):
         for jobs in (1, 2):
             summary = support.rvsimt("--stats", "-j", jobs, self.program, 3000).stderr
             efficiency = float(re.search(r"SIMD efficiency +([\d.]+)", summary)[1])
-            idle = re.search(rf"costliest branches.*\n.* ([\d.]+)% +6000 .*:{support.marker_line(self.source, 'branch')}\n", summary)
+            idle = re.search(r"costliest branches.*\n.* ([\d.]+)% +6000 "
+                             rf".*:{support.marker_line(self.source, 'branch')}\n", summary)
             self.assertAlmostEqual(float(idle[1]) + efficiency, 100, 0)
 
     def test_full_disk_and_closed_pipe(self):
@@ -122,8 +131,10 @@ class Report(unittest.TestCase):
         os.close(reading)
         for path in ("/dev/full", f"/dev/fd/{writing}"):
             for option in ("--trace", "--stats", "--report"):
-                result = subprocess.run([support.command_path("RVSIMT"), f"{option}={path}", self.program, "1"],
-                                        pass_fds=[writing], capture_output=True, text=True, timeout=support.TIMEOUT_SECONDS)
+                result = subprocess.run([support.command_path("RVSIMT"), f"{option}={path}",
+                                         self.program, "1"],
+                                        pass_fds=[writing], capture_output=True, text=True,
+                                        timeout=support.TIMEOUT_SECONDS)
                 self.assertEqual(result.returncode, 125, (option, path))
                 self.assertIn(option, result.stderr)
         os.close(writing)

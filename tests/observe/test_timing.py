@@ -10,15 +10,18 @@ FLAGS = ("-march=rv32i_zicsr", "-mabi=ilp32", "-mno-relax", "-Wl,-Ttext=0x200")
 
 def measured_cycles():
     """Yields (source, warps, lanes, cycles)."""
-    for source in sorted([*support.TESTS.glob("observe/timing/*.s"), *support.TESTS.glob("traces/*.s")]):
+    for source in sorted([*support.TESTS.glob("observe/timing/*.s"),
+                          *support.TESTS.glob("traces/*.s")]):
         text = source.read_text()
         for figure in "".join(re.findall("# simty-cycles: (.*)", text)).split():
             geometry, _, cycles = figure.rpartition("=")
-            yield source, *(geometry or re.search(r"geometry: (\w+)", text)[1]).split("x"), int(cycles)
+            yield (source, *(geometry or re.search(r"geometry: (\w+)", text)[1]).split("x"),
+                   int(cycles))
 
 
 def timing(source, warps, lanes):
-    return support.statistics("--timing", "--warps", warps, "--lanes", lanes, support.compile_bare(source, *FLAGS))
+    return support.statistics("--timing", "--warps", warps, "--lanes", lanes,
+                              support.compile_bare(source, *FLAGS))
 
 
 class Timing(unittest.TestCase):
@@ -38,7 +41,8 @@ class Timing(unittest.TestCase):
     def test_cycles_are_issues_and_stalls_in_every_launch(self):
         program = support.compile_hosted(support.TESTS / "gdb" / "subject.c")
         run = support.statistics("--timing", "--lanes", 8, program, "assert", status=134)
-        self.assertEqual(run["cycles"], run["warp_instructions"] + sum(run["stalls"].values()) + 2 * 7)
+        self.assertEqual(run["cycles"],
+                         run["warp_instructions"] + sum(run["stalls"].values()) + 2 * 7)
         self.assertGreater(run["stalls"]["barriers"] + run["stalls"]["no_warp"], 0)
         self.assertRegex(support.rvsimt("--timing", program).stderr, r"timing: \d+ cycles")
 
