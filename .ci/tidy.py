@@ -19,6 +19,10 @@ GUEST_FLAGS = [
     '-DWORKLOAD="saxpy.c"',  # for tests/bench/harness_native.c
 ]
 
+LINUX_FOLDER = "tests/linux"
+LINUX_FLAGS = ["--target=riscv64-linux-gnu", "-std=gnu11", f"-I{ROOT}",
+               "-nostdlibinc", "-isystem", "/usr/riscv64-linux-gnu/include"]
+
 # The rest of gcc's flags do not change what a file means, and clang lacks some.
 MEANINGFUL_FLAGS = ("-I", "-isystem", "-D", "-std=", "-march=", "-mavx", "-mfma", "-mbmi",
                     "-mf16c", "-mlzcnt", "-mpopcnt", "-fopenmp-simd")
@@ -38,7 +42,8 @@ def host_files(build: Path) -> dict[Path, list[str]]:
 
 
 def guest_files() -> dict[Path, list[str]]:
-    return {file: GUEST_FLAGS for folder in GUEST_FOLDERS for file in (ROOT / folder).rglob("*.c")}
+    hosted = {file: GUEST_FLAGS for top in GUEST_FOLDERS for file in (ROOT / top).rglob("*.c")}
+    return hosted | {file: LINUX_FLAGS for file in (ROOT / LINUX_FOLDER).glob("*.c")}
 
 
 def is_tidy(file: Path, flags: list[str], build: Path) -> bool:

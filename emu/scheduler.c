@@ -263,11 +263,9 @@ void scheduler_settle(Machine *machine)
         return;
     if (caller(machine))
         machine->current = caller(machine);
-    else if (!machine->launch.running)
-        machine->current = &machine->main;
-    else if (scheduler->turn_left)
+    else if (machine->launch.running && scheduler->turn_left)
         machine->current = &machine->residency.blocks[scheduler->block]->warps[scheduler->warp];
-    else if (!begin_turn(machine) && !machine->launch.running)
+    else if (!machine->launch.running || (!begin_turn(machine) && !machine->launch.running))
         machine->current = &machine->main;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     GuestAddr pc, call_pc;
     uint64_t visits;
     LaneMask seen, taken, not_taken;
+    LaneMask returning; /* in a call that returns here */
     bool varies, polls;
     uint64_t operands[SOURCES][MAX_LANES]; /* at each lane's last visit */
 } Site;
@@ -193,6 +194,20 @@ static void note_control(Rehearsal *r, Site *site, LaneMask lanes)
     site->call_pc = r->depth > 0 ? r->call_pc : site->pc;
 }
 
+/* Recursion sends a branch both ways as a spin does, but it is work. */
+static bool recurses(Rehearsal *r, Site *site, LaneMask lanes)
+{
+    site->returning &= ~lanes;
+    if (insn_call_depth_change(&site->insn) <= 0)
+        return false;
+    Site *after = site_at(r, site->pc + site->insn.length);
+    if (!after)
+        return false;
+    bool again = after->returning & lanes;
+    after->returning |= lanes;
+    return again;
+}
+
 /* A spin may sleep or print. Such a call is left out, and its result counts as unknown. */
 static bool skip_syscall(Rehearsal *r, const Event *event)
 {
@@ -214,7 +229,7 @@ static bool rehearse_instruction(Rehearsal *r)
     Path path = r->cpu->schedule.active;
     LaneMask parked = r->cpu->parked;
     Site *site = site_at(r, path.pc);
-    if (!site || site->insn.opcode == OP_fence_i)
+    if (!site || site->insn.opcode == OP_fence_i || recurses(r, site, path.lanes))
         return false;
     MemoryUse use = insn_memory_use(&site->insn);
     if (use == MEMORY_NONE)

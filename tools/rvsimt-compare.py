@@ -60,7 +60,7 @@ def parse_arguments() -> argparse.Namespace:
                            "from the commonest.")
     parser.add_argument("--reconverge", type=mechanisms, default=ORDINARY, metavar="NAMES",
                         help="mechanisms, with commas between, or all "
-                             "(the seven for ordinary binaries)")
+                             "(default: the seven for ordinary binaries)")
     parser.add_argument("--lanes", type=widths, default=[32], metavar="NUMBERS",
                         help="warp widths (32)")
     for name in ("csv", "json"):

@@ -161,6 +161,10 @@ static void describe_barrier_wait(GString *text, const Block *block)
 
 static void describe_futex_wait(GString *text, const Machine *machine, GuestAddr address)
 {
+    if (!address) {
+        g_string_append(text, "sleeps");
+        return;
+    }
     const char *symbol = debuginfo_symbol(machine->debug_info, address);
     g_string_append(text, "waits for the lock at ");
     describe_address(text, machine, address);

@@ -94,16 +94,12 @@
 #define DEFINE_PAIRS(a) EACH_SECOND(DEFINE_PAIR, a)
 EACH_FIRST(DEFINE_PAIRS)
 
-#define PAIR_CASE(a, b)                                                                            \
-    case OP_##a *OPERATION_COUNT + OP_##b:                                                         \
-        return &a##_then_##b##_handlers;
-#define PAIR_CASES(a) EACH_SECOND(PAIR_CASE, a)
+#define PAIR_ENTRY(a, b) [OP_##b] = &a##_then_##b##_handlers,
+#define PAIR_ROW(a) [OP_##a] = (const Handlers *const[OPERATION_COUNT]){EACH_SECOND(PAIR_ENTRY, a)},
+
+static const Handlers *const *const pairs[OPERATION_COUNT] = {EACH_FIRST(PAIR_ROW)};
 
 static const Handlers *find_pair(unsigned first, unsigned second)
 {
-    switch (first * OPERATION_COUNT + second) {
-        EACH_FIRST(PAIR_CASES)
-    default:
-        return NULL;
-    }
+    return pairs[first] ? pairs[first][second] : NULL;
 }

@@ -108,8 +108,7 @@ PAIR(beside_atomic_bytes, 1, 8)
     if (OWN == 7)
         *(MENDED ? &packed.plain : (volatile char *)&packed.lock) = 0; /* beside_atomic_bytes 1 */
     else
-        packed.count += atomic_flag_test_and_set_explicit(
-            &packed.lock, memory_order_relaxed); /* beside_atomic_bytes 2 */
+        packed.count += atomic_flag_test_and_set(&packed.lock); /* beside_atomic_bytes 2 */
 }
 
 PAIR(far_blocks, 10000, 1)
@@ -126,7 +125,7 @@ PAIR(no_release, 2, 1)
         data = 1; /* no_release 1 */
         atomic_store_explicit(&flag, 1, RELEASE);
     } else if (atomic_load_explicit(&flag, memory_order_acquire)) {
-        out[0] = data; /* no_release 2 */
+        out[1] = data; /* no_release 2 */
     }
 }
 
@@ -136,7 +135,7 @@ PAIR(no_acquire, 2, 1)
         data = 1; /* no_acquire 1 */
         atomic_store(&flag, 1);
     } else if (atomic_load_explicit(&flag, ACQUIRE)) {
-        out[0] = data; /* no_acquire 2 */
+        out[2] = data; /* no_acquire 2 */
     }
 }
 
@@ -149,7 +148,7 @@ PAIR(write_after_release, 2, 1)
         if (!MENDED)
             data = 1; /* write_after_release 1 */
     } else if (atomic_load(&flag)) {
-        out[0] = data; /* write_after_release 2 */
+        out[3] = data; /* write_after_release 2 */
     }
 }
 
@@ -223,6 +222,7 @@ static void large_overflow_in_main(void)
     static volatile size_t size = 300000;
     char *volatile block = malloc(size); /* large_overflow_in_main 1 */
     memset(block, 1, size + !MENDED);    /* large_overflow_in_main 2 */
+    out[0] = block[0];
     free(block);
 }
 
@@ -273,8 +273,7 @@ PAIR(caller_omitted, 1, 4)
 PAIR(members_disagree, 1, 4)
 {
     if (OWN < 2)
-        out[ID] = simt_any(MENDED || OWN ? 3 : 1, 1);
-    /* members_disagree 1 */ /* members_disagree 2 */
+        out[ID] = simt_any(MENDED || OWN ? 3 : 1, 1); /* members_disagree 1 */
 }
 
 PAIR(skipped_barrier, 1, 64)

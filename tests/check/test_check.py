@@ -21,9 +21,12 @@ def program(mended=0, level="-O0", xlen=32):
 
 
 def marked_lines(name):
-    """A statement may have been wrapped, with its comment on the last line."""
-    lines = SOURCE.read_text().splitlines()
-    return [number for number, text in enumerate(lines, 1) if re.search(rf"/\* {name} [12] \*/", text)]
+    lines = enumerate(SOURCE.read_text().splitlines(), 1)
+    return [number for number, text in lines if re.search(rf"/\* {name} [12] \*/", text)]
+
+
+def named_lines(finding):
+    return sorted({int(deed["location"].rpartition(":")[2]) for deed in finding["accesses"]})
 
 
 def variants():
@@ -35,10 +38,9 @@ class Pairs(unittest.TestCase):
         self.assertGreater(len(NAMES), 20)
         for name, build, lanes in variants():
             with self.subTest(name, build=build, lanes=lanes):
-                findings = support.statistics("--check", "--lanes", lanes, program(0, *build), name,
-                                              status=0 if name == "skipped_barrier" else 66)["findings"]
-                found = [(each["kind"], sorted({int(deed["location"].rpartition(":")[2]) for deed in each["accesses"]}))
-                         for each in findings]
+                run = support.statistics("--check", "--lanes", lanes, program(0, *build), name,
+                                         status=0 if name == "skipped_barrier" else 66)
+                found = [(each["kind"], named_lines(each)) for each in run["findings"]]
                 self.assertIn((KINDS.get(name, "race"), marked_lines(name)), found)
 
     def test_mended(self):
@@ -51,10 +53,12 @@ class Pairs(unittest.TestCase):
 class Findings(unittest.TestCase):
     def test_message(self):
         first, second = marked_lines("far_blocks")
-        self.assertRegex(support.rvsimt("--check", program(), "far_blocks", status=66).stderr,
-                         rf"data race on data\n  read by thread 9999 \(block 9999, warp 0, lane 0\) at \S+:{second}, .*\n"
-                         rf"  write by thread 0 \(block 0, warp 0, lane 0\) at \S+:{first}, .*\n"
-                         r"  they are in different blocks.*\n  seen 1 time\n.*1 error and 0 warnings\n")
+        self.assertRegex(
+            support.rvsimt("--check", program(), "far_blocks", status=66).stderr,
+            r"data race on data\n"
+            rf"  read by thread 9999 \(block 9999, warp 0, lane 0\) at \S+:{second}, .*\n"
+            rf"  write by thread 0 \(block 0, warp 0, lane 0\) at \S+:{first}, .*\n"
+            r"  they are in different blocks.*\n  seen 1 time\n.*1 error and 0 warnings\n")
 
     def test_one_finding_per_pair_of_lines(self):
         [finding] = support.statistics("--check", program(), "bytes", status=66)["findings"]
@@ -62,25 +66,29 @@ class Findings(unittest.TestCase):
 
     def test_suppressions(self):
         line = marked_lines("far_blocks")[0]
-        for rule, status in (("race:data", 0), (f"* : pairs.c:{line} # why", 0), ("race:far_*", 0), ("race:pairs.c", 0),
-                             ("race:total", 66), ("double-free:*", 66), ("rice:data", 125), ("data", 125)):
+        for rule, status in (("race:data", 0), (f"* : pairs.c:{line} # why", 0), ("race:far_*", 0),
+                             ("race:pairs.c", 0), ("race:total", 66), ("double-free:*", 66),
+                             ("rice:data", 125), ("data", 125)):
             path = support.scratch_file("suppressions", f"# a comment\n\n{rule}\r\n")
-            result = support.rvsimt("--check", "--suppress", path, program(), "far_blocks", status=status)
+            result = support.rvsimt("--check", "--suppress", path, program(), "far_blocks",
+                                    status=status)
             self.assertEqual(bool(result.stderr), bool(status), rule)
 
     def test_gdb_stops_on_the_guilty_lane(self):
         support.require_tool("gdb-multiarch")
         commands = ["continue", "print $tid", "reverse-continue", "continue"]
         output = support.run(support.command_path("RVSIMT_GDB"), "-nx", "-batch", "--check",
-                             *(word for command in commands for word in ("-ex", command)), program(), "far_blocks")
+                             *(word for command in commands for word in ("-ex", command)),
+                             program(), "far_blocks")
         self.assertIn("data race on data", output.stdout + output.stderr)
         self.assertRegex(output.stdout, r"(?s)far_blocks 2 \*/\n\$1 = 9999\n.*exited")
 
     def test_memory_does_not_follow_the_threads(self):
         def peak(blocks):
-            return int(support.run(support.require_tool("time"), "-f", "%M", support.command_path("RVSIMT"), "--check",
-                                   program(1, "-O2"), "many_threads",
-                                   env=os.environ | {"BLOCKS": str(blocks), "ASAN_OPTIONS": "quarantine_size_mb=0"}).stderr)
+            env = os.environ | {"BLOCKS": str(blocks), "ASAN_OPTIONS": "quarantine_size_mb=0"}
+            timed = (support.require_tool("time"), "-f", "%M", support.command_path("RVSIMT"))
+            return int(support.run(*timed, "--check", program(1, "-O2"), "many_threads",
+                                   env=env).stderr)
 
         self.assertLess(peak(8000), 1.3 * peak(2000))
 

@@ -55,6 +55,18 @@ class Stuck(unittest.TestCase):
         for options in ((), ("--no-yield",)):
             self.assertEqual(support.rvsimt(*options, program(), "long_wait").stderr, "")
 
+    def test_recursion_is_not_taken_for_a_spin(self):
+        source = support.scratch_file("fib.c", """
+            #include <simt.h>
+            static int out[32];
+            static int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+            static void kernel(void *u) { out[simt_global_id()] = fib(simt_global_id() % 16); }
+            int main(void) { return simt_launch(kernel, 0, 1, 32) || out[10] != 55; }
+        """)
+        for level in ("-O0", "-O1", "-O2"):
+            recursive = support.compile_hosted(source, level)
+            self.assertEqual(support.rvsimt("--no-yield", recursive).stderr, "")
+
     def test_starvation_bound_ends_any_spin(self):
         self.assertEqual(support.rvsimt(program(), "disguised_spin").stderr, "")
 

@@ -98,7 +98,8 @@ class Changes(unittest.TestCase):
     def test_return_lowers_the_call_depth(self):
         transcript = Setup().debug("tbreak triangle if $tid == 5", "continue", "up", "return 0",
                                    mark("$active"), "info paths", arguments=["wander"])
-        self.assertRegex(transcript[-1].splitlines()[-1], "^ +0{5}10{26} ")
+        self.assertRegex(transcript[-1].splitlines()[-2], "^ +0{5}10{26} ")
+        self.assertRegex(transcript[-1], r"call depths:( 2){5} 0( 2){26}")
 
     def test_jump(self):
         for plain in (False, True):

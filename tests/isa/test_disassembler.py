@@ -10,6 +10,7 @@ from differential import architecture
 
 ILLEGAL = "illegal"
 OP_CUSTOM_0, OP_FENCE, OP_REGISTER, OP_FLOAT, OP_SYSTEM = 0x0b, 0x0f, 0x33, 0x53, 0x73
+OP_CUSTOM_3 = 0x7b
 
 # Opcodes in which the rs2 field may select the instruction.
 OPCODES_WITH_UNARY_FORMS = (0x13, 0x1b, 0x2f, 0x33, 0x3b, 0x53)
@@ -43,7 +44,8 @@ def long_words(rng):
         return rng.randrange(32)
 
     opcodes = [opcode for opcode in range(3, 128, 4)
-               if opcode & 0x1f != 0x1f and opcode not in (OP_CUSTOM_0, OP_SYSTEM, OP_FENCE)]
+               if opcode & 0x1f != 0x1f
+               and opcode not in (OP_CUSTOM_0, OP_CUSTOM_3, OP_SYSTEM, OP_FENCE)]
     for opcode in opcodes:
         selectors = (0, 1, 2, 3, 4, 5, 7, 24) if opcode in OPCODES_WITH_UNARY_FORMS else ()
         for funct3 in range(8):

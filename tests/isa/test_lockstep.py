@@ -212,7 +212,7 @@ class Traps(LockstepTest):
                    lambda thread, lanes: -thread)
 
     def test_illegal_instructions(self):
-        for code in (".2byte 0, 0", ".4byte 0xffffffff", "mret",
+        for code in (".2byte 0, 0", ".4byte 0xffffffff", "sret",
                      ".insn r 0x53, 5, 0, fa0, fa0, fa0",  # fadd.s with a reserved rounding mode
                      "csrw cycle, s0", "csrsi 0xcf0, 1", "csrr a0, 0x123"):
             self.check_trap(code, EXIT_ILLEGAL)

@@ -3,7 +3,7 @@
 #include "tests/unit/host_fixture.h"
 
 enum { PAGE = GUEST_PAGE_SIZE, READ_WRITE = ACCESS_READ | ACCESS_WRITE };
-enum { PRIVATE = 0x2, FIXED = 0x10, ANONYMOUS = 0x20, FIXED_NOREPLACE = 0x100000 };
+enum { SHARED = 0x1, PRIVATE = 0x2, FIXED = 0x10, ANONYMOUS = 0x20, FIXED_NOREPLACE = 0x100000 };
 
 static Fixture *start(unsigned xlen)
 {
@@ -119,7 +119,7 @@ static void bad_arguments_are_errors(void)
     CHECK_EQUAL(map(guest, UINT64_MAX), -ENOMEM);
     CHECK_EQUAL(map_at(guest, HEAP_START + 1, PAGE, FIXED), -EINVAL);
     CHECK_EQUAL(map_at(guest, HEAP_START, -PAGE, FIXED), -ENOMEM);
-    CHECK_EQUAL(CALL(guest, MMAP, 0, PAGE, ACCESS_READ, PRIVATE, 0, 0), -ENODEV);
+    CHECK_EQUAL(CALL(guest, MMAP, 0, PAGE, ACCESS_WRITE, SHARED, 0, 0), -ENODEV);
     CHECK_EQUAL(CALL(guest, MUNMAP, BUFFER + 1, PAGE), -EINVAL);
     CHECK_EQUAL(CALL(guest, MUNMAP, BUFFER, -PAGE), -EINVAL);
     CHECK_EQUAL(CALL(guest, MPROTECT, BUFFER, PAGE, 0x100), -EINVAL);

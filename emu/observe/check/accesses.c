@@ -186,8 +186,9 @@ static void check_lane(const Visit *v, unsigned lane)
 static void note_fence(Checker *checker, WarpOrder *warp, const ProbedAccess *fence, LaneMask lanes)
 {
     order_fence(&checker->order, warp, lanes, fence->acquire, fence->release);
-    bool ends_atomic_load = fence->pc - warp->load_pc <= sizeof(uint32_t);
-    warp->just_fenced = fence->release && !ends_atomic_load ? lanes : 0;
+    /* A full fence straight after an atomic load or store is part of it, and begins no other. */
+    bool ends_atomic = fence->acquire && fence->pc - warp->maybe_atomic_pc <= sizeof(uint32_t);
+    warp->just_fenced = fence->release && !ends_atomic ? lanes : 0;
     warp->fence_pc = fence->pc;
 }
 
@@ -224,7 +225,7 @@ static void check_warp(Visit *v)
     else if (access->pc - warp->fence_pc <= FENCE_REACH)
         v->atomic = after_fence;
     warp->just_fenced &= ~lanes;
-    warp->load_pc = access->kind == PROBED_LOAD ? access->pc : 0;
+    warp->maybe_atomic_pc = access->kind == PROBED_LOAD || after_fence ? access->pc : 0;
     /* Two of many equal loads tell all that the others would. */
     if (lanes && access->kind == PROBED_LOAD && access->shape == ADDRESSES_UNIFORM &&
         !g_hash_table_size(order->words) && !(warp->informed & lanes))

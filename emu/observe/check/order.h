@@ -38,7 +38,7 @@ typedef struct {
     LaneMask collecting;  /* lanes that were last seen at a collective */
     LaneMask paused;      /* in the runtime's allocator */
     LaneMask just_fenced; /* and have accessed nothing since, at this PC: */
-    GuestAddr fence_pc, load_pc;
+    GuestAddr fence_pc, maybe_atomic_pc;
     LaneState lanes[MAX_LANES];
 } WarpOrder;
 
