@@ -121,7 +121,9 @@ static void cut_blocks(Builder *b)
     b->ending = g_new0(const Transfer *, b->graph->blocks->len + 1);
     for (guint i = 0; i < b->transfers->len; i++) {
         const Transfer *transfer = &g_array_index(b->transfers, Transfer, i);
-        b->ending[find_index(b->graph, transfer->pc)] = transfer;
+        uint32_t index = find_index(b->graph, transfer->pc);
+        if (index != NO_NODE) /* a file's segments may overlap */
+            b->ending[index] = transfer;
     }
 }
 

@@ -23,6 +23,8 @@ void fuzz_seeds(GPtrArray *seeds)
     static const char *const images[] = {
         ":020000040001F9\r\n:0402000013000000E7\n:0400000500010200F4\n:00000001FF\n",
         "@80 // comment\n0000_0013 /* more */ 00000463\n@100 ffffffff\n",
+        /* Pieces that overlap. */
+        "@80 000020130 00000463\n@100 f0000130 00000463\n@100 ffffffff\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(images); i++)
         g_ptr_array_add(seeds, g_bytes_new_static(images[i], strlen(images[i])));
