@@ -56,8 +56,8 @@ class Findings(unittest.TestCase):
         self.assertRegex(
             support.rvsimt("--check", program(), "far_blocks", status=66).stderr,
             r"data race on data\n"
-            rf"  read by thread 9999 \(block 9999, warp 0, lane 0\) at \S+:{second}, .*\n"
-            rf"  write by thread 0 \(block 0, warp 0, lane 0\) at \S+:{first}, .*\n"
+            rf"  read by thread 9999 \(block 9999, warp 0, lane 0\) at .+:{second}, .*\n"
+            rf"  write by thread 0 \(block 0, warp 0, lane 0\) at .+:{first}, .*\n"
             r"  they are in different blocks.*\n  seen 1 time\n.*1 error and 0 warnings\n")
 
     def test_one_finding_per_pair_of_lines(self):

@@ -20,10 +20,10 @@ def in_f(*commands, **options):
 class Commands(unittest.TestCase):
     def test_views(self):
         warps, paths, lanes = in_f("info warps", "info paths", "info lanes")
-        self.assertRegex(warps, rf"\* 4 +1 +0 +diverged +01010101 0x\w+ \S*{at('in f')}\n")
+        self.assertRegex(warps, rf"\* 4 +1 +0 +diverged +01010101 0x\w+ .*{at('in f')}\n")
         self.assertRegex(warps, r"\n  7 +1 +3 +converged +11111111 ")
-        self.assertRegex(paths, rf"01010101 0x\w+ \S*{at('in f')}: active\n +10101010 .*: ready")
-        self.assertRegex(lanes, rf"lanes 1,3,5,7 +0x\w+ \S*{at('in f')}: active\n +lanes 0,2,4,6 ")
+        self.assertRegex(paths, rf"01010101 0x\w+ .*{at('in f')}: active\n +10101010 .*: ready")
+        self.assertRegex(lanes, rf"lanes 1,3,5,7 +0x\w+ .*{at('in f')}: active\n +lanes 0,2,4,6 ")
 
     def test_views_without_python(self):
         warps, paths, help_text = in_f("monitor warps", "monitor paths", "monitor help",
@@ -52,7 +52,7 @@ class Commands(unittest.TestCase):
         transcript = Setup().debug("catch divergence", "continue", mark("$tid"), "continue",
                                    mark("$tid"), "delete", "continue", options=EIGHT_LANES)
         self.assertRegex(transcript[1],
-                         rf"Divergence in block 0, warp 0, at \S*{at('first branch')}"
+                         rf"Divergence in block 0, warp 0, at .*{at('first branch')}"
                          r":\n +01010101 .*\n +10101010 ")
         self.assertEqual(transcript.marks(), [0, 8])
         self.assertIn(f"sum {sum_of_paths()}", transcript[-1])
