@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import unittest
 
 import support
@@ -78,8 +79,8 @@ class Lockstep(unittest.TestCase):
                     "delete", "next", "reverse-next", "break printf", "continue", "print $tid",
                     "delete", "continue"]
         words = [word for command in commands for word in ("-ex", command)]
-        remote = (f"target remote | {support.command_path('RVSIMT')} "
-                  f"-g stdio {numerics()} multiply 1")
+        stub = [support.command_path("RVSIMT"), "-g", "stdio", numerics(), "multiply", 1]
+        remote = f"target remote | {shlex.join(map(str, stub))}"
         for start in ([support.command_path("RVSIMT_GDB"), "-nx", "-batch", *words, numerics(),
                        "multiply", 1],
                       [support.require_tool("gdb-multiarch"), "-nx", "-batch", numerics(),

@@ -146,7 +146,7 @@ class Programs(unittest.TestCase):
     def test_ordinary_branch_that_diverges_is_a_fault(self):
         for mechanism in STRUCTURED:
             message = run(build("beqz s0, 1f\nnop\n1:"), mechanism, 4, status=132)[2]
-            self.assertRegex(message, r"divergent branch .* at \S*body.S:9\n  c?\.?beqz? s0")
+            self.assertRegex(message, r"divergent branch .* at .*body.S:9\n  c?\.?beqz? s0")
 
     def test_overflow_and_underflow(self):
         deep = build("li t0, 1\n" + "simt_if t0\n" * 33 + "simt_fi\n" * 33)
