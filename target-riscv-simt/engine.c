@@ -29,6 +29,7 @@ Engine *engine_new(const EngineConfig *config)
 {
     const Program *program = config->program;
     Engine *engine = g_new0(Engine, 1);
+    pthread_mutex_init(&engine->monitor_lock, NULL);
     engine->memory = config->memory;
     engine->flat = config->memory->flat;
     engine->host = config->host;
@@ -57,7 +58,7 @@ void engine_free(Engine *engine)
 {
     code_cache_clear(&engine->code);
     g_clear_pointer(&engine->graph, flow_graph_free);
-    g_mutex_clear(&engine->monitor_lock);
+    pthread_mutex_destroy(&engine->monitor_lock);
     g_free(engine);
 }
 

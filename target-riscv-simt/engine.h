@@ -1,6 +1,8 @@
 /* The part of the engine that is compiled once. The handlers are in engine/. */
 #pragma once
 
+#include <pthread.h>
+
 #include "target-riscv-simt/backend.h"
 
 /* The last successful store-conditional to a word. */
@@ -41,7 +43,7 @@ struct Engine {
     /* Engines that run at the same time all use their leader's monitor, under its lock. */
     Engine *leader;
     bool concurrent;
-    GMutex monitor_lock;
+    pthread_mutex_t monitor_lock; /* not a GMutex, which TSan cannot see */
     Monitor monitor;
 };
 

@@ -11,13 +11,13 @@ static ConditionalStore *last_conditional_store(Engine *engine, GuestAddr addres
 static void lock_monitor(Engine *engine)
 {
     if (engine->concurrent)
-        g_mutex_lock(&engine->leader->monitor_lock);
+        pthread_mutex_lock(&engine->leader->monitor_lock);
 }
 
 static void unlock_monitor(Engine *engine)
 {
     if (engine->concurrent)
-        g_mutex_unlock(&engine->leader->monitor_lock);
+        pthread_mutex_unlock(&engine->leader->monitor_lock);
 }
 
 static uint64_t read_word(const Op *op, const Engine *engine, GuestAddr address)
