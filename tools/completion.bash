@@ -19,7 +19,7 @@ _rvsimt_options() {
         printf '%s\n' --rv64 -nostdlib --help --version
         ;;
     *rvsimt-gdb)
-        printf '%s\n' '-ex ' '-x ' '-iex ' '-ix ' -batch -nx -tui -i=mi '--tty '
+        printf '%s\n' '-ex ' '-x ' '-iex ' '-ix ' -batch -nx -nh -q -tui -i=mi '--tty '
         _rvsimt_options "${command%-gdb}" | grep -vx -e '--gdb ' -e '-g '
         ;;
     *)
