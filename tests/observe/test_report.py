@@ -93,7 +93,20 @@ class Report(unittest.TestCase):
         [costliest] = page.table("branch")
         self.assertEqual(int(costliest[0]),
                          32 * counters["warp_instructions"] - counters["thread_instructions"])
-        self.assertEqual(page.figures["joins_above"], 100)
+        self.assertEqual((costliest[4], page.figures["joins_above"]), ("at a higher address", 100))
+
+    def test_sides_that_rejoin_elsewhere(self):
+        lower = ("_start: j 2f\n1: li a0, 0\nli a7, 93\necall\n"
+                 "2: csrr a0, mhartid\nbeqz a0, 1b\nj 1b\n")
+        returning = ("_start: call 1f\nli a0, 0\nli a7, 93\necall\n"
+                     "1: csrr a0, mhartid\nbeqz a0, 2f\nret\n2: ret\n")
+        for code, words in ((lower, "at a lower address"), (returning, "after returning")):
+            program = support.compile_bare(support.scratch_file("join.s", ".globl _start\n" + code))
+            page, _, _ = report(program, options=["--warps", 1])
+            self.assertEqual((page.table("branch")[0][4], page.figures["joins_above"]), (words, 0))
+
+    def test_every_column_has_a_heading(self):
+        self.assertNotRegex(report(self.program, 1)[2].read_text(), r"<th[^>]*></th>")
 
     def test_text_stays_text(self):
         page, _, path = report(self.program, 1)

@@ -51,8 +51,9 @@ static GArray *gather_rows(const Page *page)
     g_array_sort(rows, by_place);
     guint kept = 0;
     for (guint i = 0; i < rows->len; i++) {
-        Row *row = &g_array_index(rows, Row, i), *last = row - i + kept - (kept > 0);
-        if (kept && by_place(last, row) == 0) {
+        const Row *row = &g_array_index(rows, Row, i);
+        Row *last = kept ? &g_array_index(rows, Row, kept - 1) : NULL;
+        if (last && by_place(last, row) == 0) {
             tally_add(&last->tally, &row->tally);
             last->executions = MAX(last->executions, row->executions);
         } else {
@@ -105,7 +106,7 @@ static void write_row(Page *page, const Row *before, const Row *row, const Row *
                     number ? name : "Library code, and code without lines");
         g_string_append(page->html, "<table><tr><th>Executions</th><th>Warp instructions</th>"
                                     "<th>Efficiency</th><th>Splits</th><th>Blocks per access</th>"
-                                    "<th>Line</th><th></th></tr>\n");
+                                    "<th>Line</th><th class=\"text\">Source</th></tr>\n");
     } else if (number && first > before->line.line + CONTEXT + 1) {
         g_string_append(
             page->html,

@@ -8,33 +8,40 @@
 
 enum { TOP_ROWS = 20 };
 
+/* clang-format off */
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width\">\n"
-    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-    "'unsafe-inline'\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" "
+        "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
     "<style>\n"
-    "body{font:15px/1.45 "
-    "system-ui,sans-serif;color:#1c2128;background:#fff;max-width:76em;margin:2em auto;padding:0 "
-    "1em}\n"
-    "h2{margin-top:1.8em;border-bottom:1px solid #d0d7de}h3{margin:1em 0 .2em}p{margin:.3em 0 "
-    ".6em;color:#57606a}\n"
-    ".figures{display:flex;flex-wrap:wrap;gap:.8em}.figures "
-    "div{background:#f3f5f7;border-radius:6px;padding:.6em 1em}\n"
+    "body{font:15px/1.45 system-ui,sans-serif;color:#1c2128;background:#fff;"
+        "max-width:76em;margin:2em auto;padding:0 1em}\n"
+    "h2{margin-top:1.8em;border-bottom:1px solid #d0d7de}\n"
+    "h3{margin:1em 0 .2em}\n"
+    "p{margin:.3em 0 .6em;color:#57606a}\n"
+    ".figures{display:grid;grid-auto-flow:column;gap:.8em}\n"
+    "@media(max-width:56em){.figures{grid-auto-flow:row;grid-template-columns:repeat(3,auto)}}\n"
+    "@media(max-width:32em){.figures{grid-template-columns:repeat(2,auto)}}\n"
+    ".figures div{background:#f3f5f7;border-radius:6px;padding:.6em 1em}\n"
     ".figures b{display:block;font-size:1.4em}\n"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:0 .7em;text-align:right}th{font-size:.85em;vertical-align:bottom}tr:hover "
-    "td{background-color:#fff8c5}\n"
-    ".text{text-align:left;white-space:pre;font:13px "
-    "ui-monospace,monospace}.unused,.number{color:#6e7781}\n"
-    ".bar{background:linear-gradient(90deg,#b9e0c5 var(--full),#f8c9c4 "
-    "var(--full));min-width:5em}\n"
-    ".timeline{display:flex;gap:.5em;align-items:stretch}.scroll{overflow-x:auto}svg{display:block}"
-    "\n"
-    ".axis{display:flex;flex-direction:column;justify-content:space-between;text-align:right;font-"
-    "size:12px;white-space:nowrap}\n"
+    "th,td{padding:0 .7em;text-align:right}\n"
+    "th{font-size:.85em;vertical-align:bottom}\n"
+    "tr:hover td{background-color:#fff8c5}\n"
+    ".text{text-align:left;white-space:pre}\n"
+    "td.text{font:13px ui-monospace,monospace}\n"
+    ".unused,.number{color:#6e7781}\n"
+    ".bar{background:linear-gradient(90deg,#b9e0c5 var(--full),#f8c9c4 var(--full));"
+        "min-width:5em}\n"
+    ".timeline{display:flex;gap:.5em;align-items:stretch}\n"
+    ".scroll{overflow-x:auto}\n"
+    ".axis{display:flex;flex-direction:column;justify-content:space-between;"
+        "text-align:right;font-size:12px;white-space:nowrap}\n"
+    "svg{display:block}\n"
     "svg g:hover{opacity:.6}\n"
     "</style>\n";
+/* clang-format on */
 
 typedef struct {
     GuestAddr pc;
@@ -65,14 +72,22 @@ static GArray *rank_entries(const Page *page, bool branches)
     return entries;
 }
 
-static GuestAddr join_of(const Page *page, GuestAddr pc)
+typedef enum { JOINS_HIGHER, JOINS_LOWER, JOINS_ON_RETURN } Join;
+
+static Join join_of(const Page *page, GuestAddr pc)
 {
-    return page->machine->target->join_of(page->machine->warp_engine, pc);
+    GuestAddr join = page->machine->target->join_of(page->machine->warp_engine, pc);
+    return join == UINT64_MAX ? JOINS_ON_RETURN : join > pc ? JOINS_HIGHER : JOINS_LOWER;
+}
+
+static double ratio(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
 }
 
 static double percent(uint64_t part, uint64_t whole)
 {
-    return whole ? 100 * (double)part / (double)whole : 0;
+    return 100 * ratio(part, whole);
 }
 
 static void write_figure(Page *page, const char *id, const char *title, double value, int digits,
@@ -87,24 +102,25 @@ static void write_summary(Page *page, const GArray *branches, const GArray *acce
     Counters total = stats_total(page->machine);
     Tally memory = {0},
           all = {.issues = total.warp_instructions, .lanes = total.thread_instructions};
-    unsigned upward = 0;
+    unsigned higher = 0;
     for (guint i = 0; i < accesses->len; i++)
         tally_add(&memory, &g_array_index(accesses, Entry, i).tally);
     for (guint i = 0; i < branches->len; i++)
-        upward += join_of(page, g_array_index(branches, Entry, i).pc) >
-                  g_array_index(branches, Entry, i).pc;
+        higher += join_of(page, g_array_index(branches, Entry, i).pc) == JOINS_HIGHER;
     g_string_append(page->html, "<div class=\"figures\">\n");
     write_figure(page, "simd_efficiency", "SIMD efficiency", page_efficiency(page, &all), 1, "%");
     write_figure(page, "warp_instructions", "warp instructions", (double)all.issues, 0, "");
     write_figure(page, "thread_instructions", "thread instructions", (double)all.lanes, 0, "");
     write_figure(page, "splits", "splits", (double)total.splits, 0, "");
     write_figure(page, "blocks_per_access", "64-byte blocks per access",
-                 percent(memory.blocks, memory.accesses) / 100, 2, "");
+                 ratio(memory.blocks, memory.accesses), 2, "");
     if (branches->len)
-        write_figure(page, "joins_above", "of divergent branches join at a higher address",
-                     percent(upward, branches->len), 0, "%");
+        write_figure(page, "joins_above", "of divergent branches rejoin at a higher address",
+                     percent(higher, branches->len), 0, "%");
     g_string_append(page->html, "</div>\n");
 }
+
+#define PLACE_HEADINGS "<th class=\"text\">Address and line</th><th class=\"text\">Source</th>"
 
 static void write_place(Page *page, GuestAddr pc)
 {
@@ -115,33 +131,38 @@ static void write_place(Page *page, GuestAddr pc)
                 debuginfo_location(info, pc), text + strspn(text, " "));
 }
 
+static void write_branch(Page *page, const Entry *entry, uint64_t slots)
+{
+    static const char *const joins[] = {[JOINS_HIGHER] = "at a higher address",
+                                        [JOINS_LOWER] = "at a lower address",
+                                        [JOINS_ON_RETURN] = "after returning"};
+    page_printf(page,
+                "<tr class=\"branch\"><td>%" PRIu64 "</td><td>%.1f%%</td><td>%" PRIu64
+                "</td><td>%" PRIu64 "</td><td>%s</td>",
+                entry->weight, percent(entry->weight, slots), entry->tally.splits,
+                entry->tally.issues, joins[join_of(page, entry->pc)]);
+    write_place(page, entry->pc);
+}
+
 static void write_branches(Page *page, const GArray *branches)
 {
+    g_string_append(page->html,
+                    "<h2>The costliest branches</h2>\n"
+                    "<p>A lane that is off for one instruction is an idle slot. "
+                    "It is charged to the latest branch that parted it from the lanes that ran. "
+                    "Mechanisms that run the lowest PC first do best when a branch's sides rejoin "
+                    "at a higher address than its own.</p>\n");
+    if (!branches->len) {
+        g_string_append(page->html, "<p>No split was recorded.</p>\n");
+        return;
+    }
     uint64_t slots = stats_total(page->machine).warp_instructions * page->machine->config.lanes;
     g_string_append(page->html,
-                    "<h2>The costliest branches</h2>\n<p>A lane that is off for one instruction is "
-                    "an idle slot. "
-                    "It is charged to the latest branch that parted it from the lanes that ran. "
-                    "Mechanisms that run the lowest PC first need the join to lie above.</p>\n");
-    g_string_append(page->html,
-                    branches->len
-                        ? "<table><tr><th>Idle slots</th><th>Of all slots</th><th>Splits</th>"
-                          "<th>Executions</th><th>Joins</th><th></th><th></th></tr>\n"
-                        : "<p>No split was recorded.</p>\n");
-    for (guint i = 0; i < MIN(branches->len, TOP_ROWS); i++) {
-        const Entry *entry = &g_array_index(branches, Entry, i);
-        GuestAddr join = join_of(page, entry->pc);
-        page_printf(page,
-                    "<tr class=\"branch\"><td>%" PRIu64 "</td><td>%.1f%%</td><td>%" PRIu64
-                    "</td><td>%" PRIu64 "</td><td>%s</td>",
-                    entry->weight, percent(entry->weight, slots), entry->tally.splits,
-                    entry->tally.issues,
-                    join == UINT64_MAX ? "on return"
-                    : join > entry->pc ? "above"
-                                       : "below");
-        write_place(page, entry->pc);
-    }
-    g_string_append(page->html, branches->len ? "</table>\n" : "");
+                    "<table><tr><th>Idle slots</th><th>Of all slots</th><th>Splits</th>"
+                    "<th>Executions</th><th>Sides rejoin</th>" PLACE_HEADINGS "</tr>\n");
+    for (guint i = 0; i < MIN(branches->len, TOP_ROWS); i++)
+        write_branch(page, &g_array_index(branches, Entry, i), slots);
+    g_string_append(page->html, "</table>\n");
 }
 
 static void write_accesses(Page *page, const GArray *accesses)
@@ -150,14 +171,14 @@ static void write_accesses(Page *page, const GArray *accesses)
         page->html,
         "<h2>Memory divergence</h2>\n<p>The loads and stores that touch the most 64-byte blocks. "
         "A warp's stacks count as interleaved by word. Frequent accesses are sampled.</p>\n"
-        "<table><tr><th>Blocks per access</th><th>Active "
-        "lanes</th><th>Executions</th><th></th><th></th></tr>\n");
+        "<table><tr><th>Blocks per access</th><th>Active lanes</th>"
+        "<th>Executions</th>" PLACE_HEADINGS "</tr>\n");
     for (guint i = 0; i < MIN(accesses->len, TOP_ROWS); i++) {
         const Entry *entry = &g_array_index(accesses, Entry, i);
         const Tally *tally = &entry->tally;
         page_printf(page, "<tr class=\"access\"><td>%.1f</td><td>%.1f</td><td>%" PRIu64 "</td>",
-                    percent(tally->blocks, tally->accesses) / 100,
-                    percent(tally->lanes, tally->issues) / 100, tally->issues);
+                    ratio(tally->blocks, tally->accesses), ratio(tally->lanes, tally->issues),
+                    tally->issues);
         write_place(page, entry->pc);
     }
     g_string_append(page->html, "</table>\n");
