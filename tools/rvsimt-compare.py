@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 ORDINARY = ["depth-pc", "simty", "min-pc", "min-sp-pc", "takahashi", "lorie-strong", "ipdom-stack"]
 STRUCTURED = ["mask-stack", "activity-counter", "ptpc"]
 RVSIMT = Path(__file__).resolve().with_name("rvsimt")
-DIFFERS, REFUSED = 1, 125
+FAILED, CUT_SHORT, REFUSED, INTERRUPTED, PIPE_CLOSED = 1, 124, 125, 130, 141
 
 # Keys of the statistics, and their headings.
 COLUMNS = {"reconverge": "mechanism", "lanes": "lanes", "warp_instructions": "warp instructions",
@@ -57,7 +57,7 @@ def parse_arguments() -> argparse.Namespace:
                     usage="%(prog)s [OPTIONS] PROGRAM [ARGS...]\n"
                           "       %(prog)s [--csv | --json] --merge FILE_OR_FOLDER...",
                     epilog="The exit status is 1 if some run's output or status differs "
-                           "from the commonest.")
+                           "from the commonest, or if every run faults or hangs.")
     parser.add_argument("--reconverge", type=mechanisms, default=ORDINARY, metavar="NAMES",
                         help="mechanisms, with commas between, or all "
                              "(default: the seven for ordinary binaries)")
@@ -122,7 +122,7 @@ def run_all(arguments: argparse.Namespace) -> list[Row]:
 def read_row(path: Path) -> Row:
     try:
         statistics = json.loads(path.read_text())
-        row = {key: statistics[key] for key in COLUMNS if key in statistics}
+        row = {key: statistics[key] for key in (*COLUMNS, "ending") if key in statistics}
         if statistics["format"] != 1 or not {"reconverge", "lanes"} <= row.keys():
             raise ValueError
         if path.with_suffix(".status").exists():
@@ -151,6 +151,14 @@ def judge_outputs(rows: list[Row]) -> None:
     for row in known:
         same = (row["status"], row["output"]) == outcomes.most_common(1)[0][0]
         row["output"] = "same" if same else "DIFFERS"
+
+
+def take_failure(row: Row) -> str | None:
+    """Takes out how the run ended, which is no column. None if it exited or met --max-insns."""
+    ending = str(row.pop("ending", "exit"))
+    if ending == "unfinished":
+        return None if row.get("status", CUT_SHORT) == CUT_SHORT else "stop by rvsimt"
+    return None if ending == "exit" else ending
 
 
 def print_table(rows: list[Row], keys: list[str]) -> None:
@@ -187,18 +195,27 @@ def main() -> int:
         print(*commands, sep="\n")
         return 0
     rows = merge(arguments.words) if arguments.merge else run_all(arguments)
+    failures = [failure for failure in map(take_failure, rows) if failure]
     judge_outputs(rows)
     print_rows(rows, arguments.format)
-    return DIFFERS if any(row.get("output") == "DIFFERS" for row in rows) else 0
+    if len(failures) == len(rows):
+        sys.stdout.flush()
+        print(f"rvsimt-compare: every run ended in a {' or a '.join(sorted(set(failures)))}, "
+              "so the figures cover only part of the program", file=sys.stderr)
+        return FAILED
+    return FAILED if any(row.get("output") == "DIFFERS" for row in rows) else 0
 
 
 if __name__ == "__main__":
     try:
-        exit_status = main()
-        sys.stdout.flush()
-        sys.exit(exit_status)
+        try:
+            sys.exit(main())
+        finally:
+            sys.stdout.flush()
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(INTERRUPTED)
     except OSError as failure:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try to flush again
+        if isinstance(failure, BrokenPipeError):  # the reader has had enough, as head does
+            sys.exit(PIPE_CLOSED)
         refuse(f"{failure.filename or 'standard output'}: {failure.strerror}")

@@ -113,13 +113,30 @@ static json_t *kernel_to_json(const Machine *machine, const KernelTally *tally)
     return object;
 }
 
+/* An exit status cannot tell this: a guest may exit with 139 itself. */
+static const char *ending(const Machine *machine)
+{
+    switch (machine->stop.kind) {
+    case STOP_EXITED:
+        return "exit";
+    case STOP_FAULT:
+        return "fault";
+    case STOP_DEADLOCK:
+        return "deadlock";
+    case STOP_LIVELOCK:
+        return "livelock";
+    default:
+        return "unfinished";
+    }
+}
+
 json_t *stats_to_json(Machine *machine, double seconds)
 {
     const MachineConfig *config = &machine->config;
     Counters sum = stats_total(machine);
-    json_t *root =
-        json_pack("{si si ss ss si}", "format", STATS_FORMAT, "lanes", config->lanes, "reconverge",
-                  config->mechanism, "simd", config->simd, "jobs", config->jobs);
+    json_t *root = json_pack("{si si ss ss si ss}", "format", STATS_FORMAT, "lanes", config->lanes,
+                             "reconverge", config->mechanism, "simd", config->simd, "jobs",
+                             config->jobs, "ending", ending(machine));
     set_count(root, "main_instructions", machine->main_counters.warp_instructions);
     set_counters(root, machine, &sum, seconds);
 

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import os
+import subprocess
 import unittest
 
 import support
@@ -10,9 +12,16 @@ WIDTH = ("#include <simt.h>\n#include <stdio.h>\n"
          "int main(void) { putchar(getchar()); return simt_warp_size() == 8; }")
 
 
+def command():
+    return support.command_path("RVSIMT").with_name("rvsimt-compare")
+
+
 def compare(*arguments, **options):
-    return support.run(support.command_path("RVSIMT").with_name("rvsimt-compare"), *arguments,
-                       **options)
+    return support.run(command(), *arguments, **options)
+
+
+def hosted(body):
+    return support.compile_hosted(support.scratch_file("main.c", f"int main(void) {{ {body} }}"))
 
 
 class Compare(unittest.TestCase):
@@ -42,6 +51,37 @@ class Compare(unittest.TestCase):
                          stdin="x", status=1)
         self.assertEqual([row["output"] for row in json.loads(result.stdout)],
                          ["same", "DIFFERS", "same"])
+
+    def test_runs_that_all_fault_fail(self):
+        program, folder = hosted("return *(volatile int *)8;"), support.scratch_path("runs")
+        support.run("sh", stdin=compare("--commands", folder, program).stdout)
+        for arguments in ([program], ["--merge", folder]):
+            result = compare("--json", *arguments, status=1)
+            self.assertIn("every run ended in a fault", result.stderr)
+            self.assertEqual({(row["status"], row["output"]) for row in json.loads(result.stdout)},
+                             {(139, "same")})
+
+    def test_own_status_and_instruction_limit_are_no_faults(self):
+        for arguments, status in (([hosted("return 3;")], 3), ([hosted("return 139;")], 139),
+                                  (["--max-insns", 100, self.program], 124)):
+            result = compare("--json", "--reconverge", "min-pc,simty", *arguments)
+            self.assertEqual([row["status"] for row in json.loads(result.stdout)], [status] * 2)
+            self.assertNotIn("every run", result.stderr)
+
+    def test_closed_pipe_is_quiet_and_full_disk_is_not(self):
+        def outcome(output, *arguments):
+            result = subprocess.run([command(), *arguments], stdin=subprocess.DEVNULL,
+                                    stdout=output, stderr=subprocess.PIPE, text=True,
+                                    timeout=support.TIMEOUT_SECONDS)
+            return result.returncode, result.stderr
+
+        reading, writing = os.pipe()
+        os.close(reading)
+        with open(writing, "w") as pipe, open("/dev/full", "w") as full:
+            self.assertEqual(outcome(pipe, self.program), (141, ""))
+            self.assertEqual(outcome(pipe, "--help")[1], "")
+            self.assertEqual(outcome(full, self.program),
+                             (125, "rvsimt-compare: standard output: No space left on device\n"))
 
     def test_sweep_with_gnu_parallel(self):
         folder = support.scratch_path("a $folder's name")
