@@ -187,7 +187,7 @@ static bool restart(void *target, char *const *argv)
     Machine *machine = debugger->config.restart(debugger->config.context, argv, &error);
     if (machine && adopt(debugger, machine, &error))
         return true;
-    g_printerr("rvsimt: %s\n", error->message);
+    debugger->config.complain(debugger->config.context, error);
     return false;
 }
 

@@ -11,6 +11,8 @@ typedef struct {
     Machine *(*restart)(void *context, char *const *argv, GError **error);
     /* The program has ended with this exit status, or was killed, which counts as 0. */
     void (*ended)(void *context, int status);
+    /* Says why gdb's `run` has failed, which the protocol cannot tell gdb. */
+    void (*complain)(void *context, const GError *error);
     void *context;
 } DebuggerConfig;
 

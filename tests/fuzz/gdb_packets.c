@@ -30,6 +30,10 @@ static void ended(void *context G_GNUC_UNUSED, int status G_GNUC_UNUSED)
 {
 }
 
+static void complain(void *context G_GNUC_UNUSED, const GError *error G_GNUC_UNUSED)
+{
+}
+
 static void check_output(GString *output)
 {
     for (const char *next = output->str; next < output->str + output->len; next++) {
@@ -63,7 +67,7 @@ static void send_line(Debugger *debugger, const uint8_t *line, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(Machine) machine = NULL;
-    DebuggerConfig config = {1 << 24, UINT64_MAX, start, ended, &machine};
+    DebuggerConfig config = {1 << 24, UINT64_MAX, start, ended, complain, &machine};
     g_autoptr(Debugger) debugger = debugger_new(start(&machine, NULL, NULL), &config, NULL);
     for (size_t done = 0, lines = 0; done < size && lines < MAX_LINES; lines++) {
         const uint8_t *end = memchr(data + done, '\n', size - done) ?: data + size;

@@ -1,7 +1,6 @@
 #include "tools/run/debug.h"
 
 #include "emu/diagnostics/diagnostics.h"
-#include "emu/error.h"
 #include "gdb/connection.h"
 #include "gdb/debugger.h"
 #include "tools/run/run.h"
@@ -36,13 +35,18 @@ static Machine *start_run(void *context, char *const *argv, GError **error)
     return session->run ? session->run->machine : NULL;
 }
 
+static void complain(void *context G_GNUC_UNUSED, const GError *error)
+{
+    fprintf(stderr, "rvsimt: %s\n", error->message);
+}
+
 static void end_run(void *context, int status)
 {
     Session *session = context;
     g_autoptr(GError) error = NULL;
     session->status = run_conclude(session->run, status, "", &error);
     if (error)
-        fprintf(stderr, "rvsimt: %s\n", error->message);
+        complain(session, error);
     g_clear_pointer(&session->run, run_free);
 }
 
@@ -90,8 +94,12 @@ int debug_program(const Options *options, GError **error)
 {
     g_auto(Connection) connection = {-1, -1, -1, NULL, NULL};
     g_auto(Session) session = {.options = options};
-    DebuggerConfig config = {(uint64_t)options->history_mib << 20, options->max_instructions,
-                             start_run, end_run, &session};
+    DebuggerConfig config = {(uint64_t)options->history_mib << 20,
+                             options->max_instructions,
+                             start_run,
+                             end_run,
+                             complain,
+                             &session};
     if (!connection_open(&connection, options->gdb_where, error) ||
         !start_run(&session, options->guest_argv, error))
         return STATUS_REFUSED;
