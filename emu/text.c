@@ -1,7 +1,5 @@
 #include "emu/text.h"
 
-#include <glib.h>
-
 char *text_printable(const char *raw)
 {
     GString *text = g_string_new(NULL);
@@ -15,4 +13,10 @@ char *text_printable(const char *raw)
         }
     }
     return g_string_free(text, FALSE);
+}
+
+void text_append_mask(GString *text, LaneMask mask, unsigned lanes)
+{
+    for (unsigned lane = 0; lane < lanes; lane++)
+        g_string_append_c(text, mask & lane_bit(lane) ? '1' : '0');
 }

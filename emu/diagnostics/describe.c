@@ -12,12 +12,6 @@ enum {
     MAX_STRING = 4096
 };
 
-void describe_mask(GString *text, LaneMask mask, unsigned lanes)
-{
-    for (unsigned lane = 0; lane < lanes; lane++)
-        g_string_append_c(text, mask & lane_bit(lane) ? '1' : '0');
-}
-
 void describe_address(GString *text, const Machine *machine, GuestAddr address)
 {
     bool wide = machine->program->xlen == 64 && address > UINT32_MAX;
@@ -226,7 +220,7 @@ void describe_path_state(GString *text, const Machine *machine, const PathState 
 static void describe_path(GString *text, const Machine *machine, const PathState *state)
 {
     g_string_append(text, "    ");
-    describe_mask(text, state->path.lanes, machine_width(machine, state->warp));
+    text_append_mask(text, state->path.lanes, machine_width(machine, state->warp));
     g_string_append_c(text, ' ');
     describe_path_state(text, machine, state);
 }

@@ -3,9 +3,6 @@
 
 #include "emu/machine.h"
 
-/* One digit per lane, lane 0 leftmost. */
-void describe_mask(GString *text, LaneMask mask, unsigned lanes);
-
 void describe_address(GString *text, const Machine *machine, GuestAddr address);
 
 /* "thread 37 (block 0, warp 1, lane 5)", or "the main thread". */

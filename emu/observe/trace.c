@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "emu/diagnostics/describe.h"
+#include "emu/text.h"
 
 struct Trace {
     Machine *machine;
@@ -21,7 +21,7 @@ void trace_describe_issue(GString *line, const Machine *machine, const Warp *war
     snprintf(columns, sizeof columns, "%s %0*" PRIx64 " ", name, (int)machine->program->xlen / 4,
              path.pc);
     g_string_append(line, columns);
-    describe_mask(line, path.lanes, machine_width(machine, warp));
+    text_append_mask(line, path.lanes, machine_width(machine, warp));
 }
 
 char *trace_describe_instruction(const Machine *machine, GuestAddr pc)

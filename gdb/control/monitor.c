@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "emu/diagnostics/describe.h"
+#include "emu/text.h"
 #include "gdb/control/inferior.h"
 
 typedef void MonitorCommand(Inferior *inferior, const char *argument, GString *reply);
@@ -19,7 +20,7 @@ static void describe_warp_row(GString *reply, const Inferior *inferior, const Wa
     g_string_append_printf(reply, "%c %-6" PRIu64 " %-6u %-5u %-9s ",
                            warp == thread_focused_warp(inferior) ? '*' : ' ', warp_number(warp),
                            warp->block->id, warp->id, state);
-    describe_mask(reply, runnable ? paths->lanes : 0, machine->config.lanes);
+    text_append_mask(reply, runnable ? paths->lanes : 0, machine->config.lanes);
     g_string_append_c(reply, ' ');
     describe_address(reply, machine, paths->pc);
     g_string_append_printf(reply, " %s\n",

@@ -3,7 +3,7 @@
  * and pushes an entry per side. An entry is popped when it gets there. */
 #include <inttypes.h>
 
-#include "emu/diagnostics/describe.h"
+#include "emu/text.h"
 #include "target-riscv-simt/graph/flow_graph.h"
 #include "target-riscv-simt/reconverge/stack_use.h"
 
@@ -173,7 +173,7 @@ static void describe(const Cpu *cpu, GString *text)
     for (unsigned i = state->count; i-- > 0;) {
         const Entry *entry = &state->entries[i];
         g_string_append_printf(text, "    stack entry %u: ", i);
-        describe_mask(text, entry->lanes, cpu->kernel->warp_size);
+        text_append_mask(text, entry->lanes, cpu->kernel->warp_size);
         describe_pc(text, " at", i == state->count - 1 ? cpu->schedule.active.pc : entry->at.pc);
         if (!same_place(entry->rejoin, never))
             describe_pc(text, ", rejoins at", entry->rejoin.pc);

@@ -1,7 +1,7 @@
 /* mask-stack (Pixar's Chap, AMD Evergreen): `if` pushes the top mask AND its condition, `else`
  * swaps in the parent's other lanes, `fi` pops. Loops have a stack of their own, so that a lane can
  * leave one from within an `if`. A lane is on when both tops have it. */
-#include "emu/diagnostics/describe.h"
+#include "emu/text.h"
 #include "target-riscv-simt/reconverge/structured.h"
 
 typedef struct {
@@ -92,10 +92,12 @@ static void describe(const void *data, const Cpu *cpu, GString *text)
     const State *state = data;
     g_string_append(text, "    mask stack, top last:");
     for (unsigned i = 0; i <= state->ifs; i++)
-        describe_mask(g_string_append_c(text, ' '), state->conditions[i], cpu->kernel->warp_size);
+        text_append_mask(g_string_append_c(text, ' '), state->conditions[i],
+                         cpu->kernel->warp_size);
     g_string_append(text, state->loops ? "\n    loop stack, top last:" : "");
     for (unsigned i = 1; i <= state->loops; i++)
-        describe_mask(g_string_append_c(text, ' '), state->loop[i].running, cpu->kernel->warp_size);
+        text_append_mask(g_string_append_c(text, ' '), state->loop[i].running,
+                         cpu->kernel->warp_size);
     g_string_append_c(text, '\n');
 }
 

@@ -2,7 +2,7 @@
  * At a branch the sequencer takes the lowest address that any lane wants. Lanes that want another
  * fall asleep, and wake when it is fetched. So the order is min-pc's, but addresses are compared
  * with each other only at branches. */
-#include "emu/diagnostics/describe.h"
+#include "emu/text.h"
 #include "target-riscv-simt/reconverge/stack_use.h"
 
 typedef struct {
@@ -77,7 +77,7 @@ static void describe(const Cpu *cpu, GString *text)
 {
     const State *state = cpu_mechanism_state(cpu);
     g_string_append(text, "    activity bits: ");
-    describe_mask(text, cpu->schedule.active.lanes, cpu->kernel->warp_size);
+    text_append_mask(text, cpu->schedule.active.lanes, cpu->kernel->warp_size);
     g_string_append_c(text, '\n');
     mechanism_describe_lanes(text, cpu, "wake-up addresses", state->asleep,
                              (const int64_t *)state->wake_up, true);
