@@ -9,6 +9,7 @@ typedef struct {
     uint64_t loops; /* a bit for each level that is a loop */
     uint8_t counters[MAX_LANES];
 } State;
+G_STATIC_ASSERT(sizeof(State) <= NESTING_STATE_SIZE);
 
 static LaneMask lanes_at(const State *state, unsigned level)
 {
@@ -60,11 +61,9 @@ static bool swap_sides(State *state)
 static bool execute(void *data, const Structure *s)
 {
     State *state = data;
-    bool opens = s->opcode == OP_simt_if || s->opcode == OP_simt_loop;
-    bool needs_if = s->opcode == OP_simt_else || s->opcode == OP_simt_fi;
-    if (opens ? state->level == MAX_NESTING : needs_if ? !in_if(state) : !state->loops)
+    if (!structure_fits(s, state->level, in_if(state), state->loops != 0))
         return false;
-    if (opens)
+    if (s->opcode == OP_simt_if || s->opcode == OP_simt_loop)
         open_level(state, (s->on & ~s->zero) ?: s->on, s->opcode == OP_simt_loop);
     else if (s->opcode == OP_simt_else)
         swap_sides(state);

@@ -7,25 +7,6 @@ static void place(LanePcs *state, Path path)
         state->pcs[lane] = path.pc;
 }
 
-void lane_pcs_start(LanePcs *state, const Cpu *cpu)
-{
-    state->runnable = 0;
-    place(state, cpu->schedule.active);
-}
-
-void lane_pcs_step(LanePcs *state, const Cpu *cpu, const Path *next, unsigned count)
-{
-    state->runnable &= ~cpu->schedule.active.lanes;
-    for (unsigned i = 0; i < count; i++)
-        place(state, next[i]);
-}
-
-void lane_pcs_wake(LanePcs *state, const Cpu *cpu, Path woken)
-{
-    place(state, cpu->schedule.active);
-    place(state, woken);
-}
-
 bool lane_pcs_lower(const Cpu *cpu G_GNUC_UNUSED, const LanePcs *state, unsigned a, unsigned b)
 {
     return state->pcs[a] < state->pcs[b];
@@ -49,7 +30,7 @@ static Path first_path(const LanePcs *state, const Cpu *cpu, LaneOrder *precedes
     return path_of(state, cpu, leader, lanes);
 }
 
-void lane_pcs_elect(const LanePcs *state, Cpu *cpu, LaneOrder *precedes)
+static void elect(const LanePcs *state, Cpu *cpu, LaneOrder *precedes)
 {
     Schedule *schedule = &cpu->schedule;
     Path active =
@@ -65,16 +46,38 @@ void lane_pcs_elect(const LanePcs *state, Cpu *cpu, LaneOrder *precedes)
     }
 }
 
-void lane_pcs_list_waiting(const LanePcs *state, const Cpu *cpu, LaneOrder *precedes, Path *paths)
+void lane_pcs_start(Cpu *cpu)
 {
+    LanePcs *state = cpu_mechanism_state(cpu);
+    state->runnable = 0;
+    place(state, cpu->schedule.active);
+}
+
+void lane_pcs_step(Cpu *cpu, const Path *next, unsigned count, LaneOrder *precedes)
+{
+    LanePcs *state = cpu_mechanism_state(cpu);
+    state->runnable &= ~cpu->schedule.active.lanes;
+    for (unsigned i = 0; i < count; i++)
+        place(state, next[i]);
+    elect(state, cpu, precedes);
+}
+
+void lane_pcs_wake(Cpu *cpu, Path woken, LaneOrder *precedes)
+{
+    lane_pcs_step(cpu, (Path[]){cpu->schedule.active, woken}, 2, precedes);
+}
+
+void lane_pcs_list_waiting(const Cpu *cpu, Path *paths, LaneOrder *precedes)
+{
+    const LanePcs *state = cpu_mechanism_state(cpu);
     for (LaneMask left = state->runnable & ~cpu->schedule.active.lanes; left;
          left &= ~paths++->lanes)
         *paths = first_path(state, cpu, precedes, left);
 }
 
-void lane_pcs_describe(const LanePcs *state, const Cpu *cpu, GString *text)
+void lane_pcs_describe(const Cpu *cpu, GString *text)
 {
-    LanePcs current = *state;
+    LanePcs current = *(const LanePcs *)cpu_mechanism_state(cpu);
     place(&current, cpu->schedule.active);
     mechanism_describe_lanes(text, cpu, "PCs", current.runnable, (const int64_t *)current.pcs,
                              true);

@@ -3,6 +3,7 @@
 
 #include "target-riscv-simt/reconverge/stack_use.h"
 
+/* A mechanism's state begins with this. */
 typedef struct {
     LaneMask runnable;
     GuestAddr pcs[MAX_LANES]; /* those of the active lanes lag behind the schedule's */
@@ -11,14 +12,12 @@ typedef struct {
 /* Whether lane a should run before lane b. */
 typedef bool LaneOrder(const Cpu *cpu, const LanePcs *state, unsigned a, unsigned b);
 
-void lane_pcs_start(LanePcs *state, const Cpu *cpu);
-void lane_pcs_step(LanePcs *state, const Cpu *cpu, const Path *next, unsigned count);
-void lane_pcs_wake(LanePcs *state, const Cpu *cpu, Path woken);
-
-/* Activates the first lane's path. It may run up to the nearest waiting PC on either side. */
-void lane_pcs_elect(const LanePcs *state, Cpu *cpu, LaneOrder *precedes);
-void lane_pcs_list_waiting(const LanePcs *state, const Cpu *cpu, LaneOrder *precedes, Path *paths);
-
 LaneOrder lane_pcs_lower;
 
-void lane_pcs_describe(const LanePcs *state, const Cpu *cpu, GString *text);
+/* These do the work of the Mechanism operations of the same names. A step or a wake activates the
+ * first lane's path, which may run up to the nearest waiting PC on either side. */
+void lane_pcs_start(Cpu *cpu);
+void lane_pcs_step(Cpu *cpu, const Path *next, unsigned count, LaneOrder *precedes);
+void lane_pcs_wake(Cpu *cpu, Path woken, LaneOrder *precedes);
+void lane_pcs_list_waiting(const Cpu *cpu, Path *paths, LaneOrder *precedes);
+void lane_pcs_describe(const Cpu *cpu, GString *text);

@@ -36,10 +36,9 @@ static void enter(Cpu *cpu, Path path, int calls)
     }
 }
 
-static void elect(Cpu *cpu)
+static void confine_to_block(Cpu *cpu)
 {
     Schedule *schedule = &cpu->schedule;
-    lane_pcs_elect(cpu_mechanism_state(cpu), cpu, ranks_before);
     const FlowBlock *block = flow_graph_find(cpu->graph, schedule->active.pc);
     if (block && schedule->paths > 1) {
         schedule->floor = MAX(schedule->floor, block->start - (block->start > 0));
@@ -50,29 +49,29 @@ static void elect(Cpu *cpu)
 static void start(Cpu *cpu)
 {
     State *state = cpu_mechanism_state(cpu);
-    lane_pcs_start(&state->lanes, cpu);
+    lane_pcs_start(cpu);
     memset(state->depths, 0, sizeof state->depths);
 }
 
 static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
 {
-    lane_pcs_step(cpu_mechanism_state(cpu), cpu, next, count);
     for (unsigned i = 0; i < count; i++)
         enter(cpu, next[i], calls);
-    elect(cpu);
+    lane_pcs_step(cpu, next, count, ranks_before);
+    confine_to_block(cpu);
 }
 
 static void wake(Cpu *cpu, Path woken)
 {
-    lane_pcs_wake(cpu_mechanism_state(cpu), cpu, woken);
     enter(cpu, cpu->schedule.active, 0);
     enter(cpu, woken, 0);
-    elect(cpu);
+    lane_pcs_wake(cpu, woken, ranks_before);
+    confine_to_block(cpu);
 }
 
 static void list_waiting(const Cpu *cpu, Path *paths)
 {
-    lane_pcs_list_waiting(cpu_mechanism_state(cpu), cpu, ranks_before, paths);
+    lane_pcs_list_waiting(cpu, paths, ranks_before);
 }
 
 static void describe(const Cpu *cpu, GString *text)

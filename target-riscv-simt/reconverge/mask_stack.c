@@ -46,9 +46,7 @@ static LaneMask other_side(const State *state)
 static bool execute(void *data, const Structure *s)
 {
     State *state = data;
-    bool opens = s->opcode == OP_simt_if || s->opcode == OP_simt_loop;
-    bool needs_if = s->opcode == OP_simt_else || s->opcode == OP_simt_fi;
-    if (opens ? depth(state) == MAX_NESTING : needs_if ? !in_if(state) : !state->loops)
+    if (!structure_fits(s, depth(state), in_if(state), state->loops != 0))
         return false;
     if (s->opcode == OP_simt_if)
         state->conditions[++state->ifs] = (s->on & ~s->zero) ?: s->on;

@@ -2,31 +2,19 @@
  * is at it. */
 #include "target-riscv-simt/reconverge/lane_pcs.h"
 
-static void start(Cpu *cpu)
-{
-    lane_pcs_start(cpu_mechanism_state(cpu), cpu);
-}
-
 static void step(Cpu *cpu, const Path *next, unsigned count, int calls G_GNUC_UNUSED)
 {
-    lane_pcs_step(cpu_mechanism_state(cpu), cpu, next, count);
-    lane_pcs_elect(cpu_mechanism_state(cpu), cpu, lane_pcs_lower);
+    lane_pcs_step(cpu, next, count, lane_pcs_lower);
 }
 
 static void wake(Cpu *cpu, Path woken)
 {
-    lane_pcs_wake(cpu_mechanism_state(cpu), cpu, woken);
-    lane_pcs_elect(cpu_mechanism_state(cpu), cpu, lane_pcs_lower);
+    lane_pcs_wake(cpu, woken, lane_pcs_lower);
 }
 
 static void list_waiting(const Cpu *cpu, Path *paths)
 {
-    lane_pcs_list_waiting(cpu_mechanism_state(cpu), cpu, lane_pcs_lower, paths);
-}
-
-static void describe(const Cpu *cpu, GString *text)
-{
-    lane_pcs_describe(cpu_mechanism_state(cpu), cpu, text);
+    lane_pcs_list_waiting(cpu, paths, lane_pcs_lower);
 }
 
 static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks G_GNUC_UNUSED)
@@ -37,9 +25,9 @@ static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks 
 const Mechanism min_pc_mechanism = {
     .info = {"min-pc", state_bits, .can_yield = true},
     .state_size = sizeof(LanePcs),
-    .start = start,
+    .start = lane_pcs_start,
     .step = step,
     .wake = wake,
     .list_waiting = list_waiting,
-    .describe = describe,
+    .describe = lane_pcs_describe,
 };

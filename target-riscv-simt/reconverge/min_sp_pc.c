@@ -8,31 +8,24 @@ static bool is_deeper(const Cpu *cpu, const LanePcs *state, unsigned a, unsigned
     return more ? more > 0 : lane_pcs_lower(cpu, state, a, b);
 }
 
-static void start(Cpu *cpu)
-{
-    lane_pcs_start(cpu_mechanism_state(cpu), cpu);
-}
-
 static void step(Cpu *cpu, const Path *next, unsigned count, int calls G_GNUC_UNUSED)
 {
-    lane_pcs_step(cpu_mechanism_state(cpu), cpu, next, count);
-    lane_pcs_elect(cpu_mechanism_state(cpu), cpu, is_deeper);
+    lane_pcs_step(cpu, next, count, is_deeper);
 }
 
 static void wake(Cpu *cpu, Path woken)
 {
-    lane_pcs_wake(cpu_mechanism_state(cpu), cpu, woken);
-    lane_pcs_elect(cpu_mechanism_state(cpu), cpu, is_deeper);
+    lane_pcs_wake(cpu, woken, is_deeper);
 }
 
 static void list_waiting(const Cpu *cpu, Path *paths)
 {
-    lane_pcs_list_waiting(cpu_mechanism_state(cpu), cpu, is_deeper, paths);
+    lane_pcs_list_waiting(cpu, paths, is_deeper);
 }
 
 static void describe(const Cpu *cpu, GString *text)
 {
-    lane_pcs_describe(cpu_mechanism_state(cpu), cpu, text);
+    lane_pcs_describe(cpu, text);
     stack_use_describe(cpu, text);
 }
 
@@ -45,7 +38,7 @@ const Mechanism min_sp_pc_mechanism = {
     .info = {"min-sp-pc", state_bits, .can_yield = true},
     .state_size = sizeof(LanePcs),
     .watches_sp = true,
-    .start = start,
+    .start = lane_pcs_start,
     .step = step,
     .wake = wake,
     .list_waiting = list_waiting,

@@ -16,6 +16,14 @@ struct Structure {
     GuestAddr next, target;
 };
 
+/* Whether a state of so many levels can take the instruction without overflow or underflow. */
+static inline bool structure_fits(const Structure *s, unsigned depth, bool in_if, bool in_loop)
+{
+    if (s->opcode == OP_simt_if || s->opcode == OP_simt_loop)
+        return depth < MAX_NESTING;
+    return s->opcode == OP_simt_else || s->opcode == OP_simt_fi ? in_if : in_loop;
+}
+
 struct Nesting {
     void (*start)(void *state, LaneMask lanes);
     /* Returns false, and changes nothing, if the state would overflow or underflow. */
