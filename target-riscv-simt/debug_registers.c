@@ -1,8 +1,8 @@
 /* The registers that a debugger sees, in the features that gdb knows for RISC-V. */
 #include <stdio.h>
 
-#include "target-riscv-simt/cpu.h"
 #include "target-riscv-simt/debug.h"
+#include "target-riscv-simt/exact/exact.h"
 
 #define CPU_FEATURE "org.gnu.gdb.riscv.cpu"
 #define FPU_FEATURE "org.gnu.gdb.riscv.fpu"
@@ -33,7 +33,7 @@ static const char *integer_type(unsigned number)
 
 static void describe_csr(unsigned xlen, unsigned csr, RegisterInfo *info)
 {
-    bool of_floats = csr <= CSR_FCSR;
+    bool of_floats = csr_is_float(csr);
     *info = (RegisterInfo){.feature = of_floats ? FPU_FEATURE : CSR_FEATURE,
                            .type = csr == CSR_SHARED ? "data_ptr" : "int",
                            .bits = of_floats ? 32 : xlen,
@@ -64,11 +64,9 @@ static uint64_t read_csr(const Cpu *cpu, unsigned lane, unsigned csr)
 {
     switch (csr) {
     case CSR_FFLAGS:
-        return cpu_flags(cpu, lane);
     case CSR_FRM:
-        return cpu_frm(cpu, lane);
     case CSR_FCSR:
-        return cpu_frm(cpu, lane) << FLAG_COUNT | cpu_flags(cpu, lane);
+        return csr_read_float(cpu, csr, lane);
     case CSR_CYCLE:
         return cpu->issued;
     case CSR_INSTRET:
@@ -102,11 +100,6 @@ void debug_write_register(Cpu *cpu, unsigned lane, unsigned number, uint64_t val
     } else if (number < FIRST_CSR) {
         cpu_set_float(cpu, number - FIRST_FLOAT, lane, value);
     } else {
-        unsigned csr = csrs[number - FIRST_CSR];
-        if (csr != CSR_FRM)
-            cpu_set_flags(cpu, lane_bit(lane), (unsigned)value);
-        if (csr != CSR_FFLAGS)
-            cpu_set_frm(cpu, lane_bit(lane),
-                        (unsigned)(csr == CSR_FCSR ? value >> FLAG_COUNT : value));
+        csr_write_float(cpu, csrs[number - FIRST_CSR], lane, value);
     }
 }

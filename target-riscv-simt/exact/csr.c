@@ -15,16 +15,29 @@ static uint64_t *machine_csr(const Cpu *cpu, unsigned csr, unsigned lane)
     return NULL;
 }
 
+uint64_t csr_read_float(const Cpu *cpu, unsigned csr, unsigned lane)
+{
+    if (csr == CSR_FCSR)
+        return cpu_frm(cpu, lane) << FLAG_COUNT | cpu_flags(cpu, lane);
+    return csr == CSR_FRM ? cpu_frm(cpu, lane) : cpu_flags(cpu, lane);
+}
+
+void csr_write_float(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
+{
+    if (csr != CSR_FRM)
+        cpu_set_flags(cpu, lane_bit(lane), (unsigned)value);
+    if (csr != CSR_FFLAGS)
+        cpu_set_frm(cpu, lane_bit(lane), (unsigned)(csr == CSR_FCSR ? value >> FLAG_COUNT : value));
+}
+
 /* The counters leave out the instruction that reads them, which has been counted already. */
 static uint64_t read_csr(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t now)
 {
     switch (csr) {
     case CSR_FFLAGS:
-        return cpu_flags(cpu, lane);
     case CSR_FRM:
-        return cpu_frm(cpu, lane);
     case CSR_FCSR:
-        return cpu_frm(cpu, lane) << FLAG_COUNT | cpu_flags(cpu, lane);
+        return csr_read_float(cpu, csr, lane);
     case CSR_CYCLE:
     case CSR_MCYCLE:
         return cpu->issued - 1;
@@ -51,10 +64,8 @@ static void write_csr(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
 {
     if (machine_csr(cpu, csr, lane))
         *machine_csr(cpu, csr, lane) = value;
-    if (csr == CSR_FFLAGS || csr == CSR_FCSR)
-        cpu_set_flags(cpu, lane_bit(lane), value);
-    if (csr == CSR_FRM || csr == CSR_FCSR)
-        cpu_set_frm(cpu, lane_bit(lane), csr == CSR_FCSR ? value >> FLAG_COUNT : value);
+    else if (csr_is_float(csr))
+        csr_write_float(cpu, csr, lane, value);
 }
 
 static uint64_t new_value(const Op *op, uint64_t old, uint64_t source)

@@ -26,6 +26,9 @@ Helper trap_return;
 
 /* csr.c */
 Helper csr_execute;
+/* For fflags, frm and fcsr. */
+uint64_t csr_read_float(const Cpu *cpu, unsigned csr, unsigned lane);
+void csr_write_float(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value);
 
 /* access.c */
 Helper access_execute, access_check_new_frame;

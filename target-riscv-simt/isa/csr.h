@@ -11,6 +11,11 @@ enum {
 /* The ids and sizes of the SIMT extension are consecutive. */
 enum { ID_CSR_COUNT = CSR_SHARED_SIZE - CSR_GLOBAL_ID + 1 };
 
+static inline bool csr_is_float(unsigned number)
+{
+    return number >= CSR_FFLAGS && number <= CSR_FCSR;
+}
+
 /* Only bare-metal programs have these. Every program has mhartid. */
 static inline bool csr_is_machine_level(unsigned number)
 {
