@@ -5,6 +5,7 @@ emu_sources = files(
   'bare/image.c',
   'branch_costs.c',
   'debuginfo/debuginfo.c',
+  'debuginfo/dies.c',
   'debuginfo/source_map.c',
   'debuginfo/symbol_table.c',
   'debuginfo/unwinder.c',

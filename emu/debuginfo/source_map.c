@@ -5,9 +5,8 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "emu/debuginfo/dies.h"
 #include "emu/debuginfo/symbol_table.h"
-
-enum { MAX_DIE_DEPTH = 128 };
 
 /* One address range of a function or a compilation unit. */
 typedef struct {
@@ -25,12 +24,6 @@ static const char *string_attribute(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static bool number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word *value)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formudata(dwarf_attr(die, name, &attribute), value) == 0;
 }
 
 /* The index */
@@ -56,20 +49,11 @@ static void add_extents(SourceMap *map, GArray *extents, Dwarf_Die *die)
     }
 }
 
-/* Functions may be defined within namespaces, classes and other functions. */
-static void index_functions(SourceMap *map, Dwarf_Die *parent, unsigned depth, Dwarf_Off *reached)
+static void index_die(void *context, Dwarf_Die *die, bool is_unit)
 {
-    Dwarf_Die die;
-    if (depth == MAX_DIE_DEPTH || dwarf_child(parent, &die) != 0)
-        return;
-    do {
-        if (dwarf_dieoffset(&die) <= *reached) /* a corrupt tree must not be walked twice */
-            return;
-        *reached = dwarf_dieoffset(&die);
-        if (dwarf_tag(&die) == DW_TAG_subprogram)
-            add_extents(map, map->functions, &die);
-        index_functions(map, &die, depth + 1, reached);
-    } while (dwarf_siblingof(&die, &die) == 0);
+    SourceMap *map = context;
+    if (is_unit || dwarf_tag(die) == DW_TAG_subprogram)
+        add_extents(map, is_unit ? map->units : map->functions, die);
 }
 
 SourceMap *source_map_new(const Program *program, Dwarf *dwarf, const GArray *symbols)
@@ -80,14 +64,7 @@ SourceMap *source_map_new(const Program *program, Dwarf *dwarf, const GArray *sy
     map->functions = g_array_new(FALSE, FALSE, sizeof(Extent));
     map->units = g_array_new(FALSE, FALSE, sizeof(Extent));
 
-    Dwarf_CU *unit = NULL;
-    Dwarf_Die die;
-    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
-        if (!die.addr) /* of a kind that libdw does not know */
-            continue;
-        add_extents(map, map->units, &die);
-        index_functions(map, &die, 0, &(Dwarf_Off){0});
-    }
+    dies_walk(dwarf, index_die, map);
     return map;
 }
 
@@ -167,9 +144,8 @@ static SourcePlace place_of_call(Dwarf_Die *unit, Dwarf_Die *inlined)
 {
     Dwarf_Files *files;
     Dwarf_Word file, line;
-    if (!number_attribute(inlined, DW_AT_call_file, &file) ||
-        !number_attribute(inlined, DW_AT_call_line, &line) ||
-        dwarf_getsrcfiles(unit, &files, NULL) != 0)
+    if (!die_number(inlined, DW_AT_call_file, &file) ||
+        !die_number(inlined, DW_AT_call_line, &line) || dwarf_getsrcfiles(unit, &files, NULL) != 0)
         return place_in(unit, NULL, 0);
     return place_in(unit, dwarf_filesrc(files, file, NULL, NULL), (unsigned)line);
 }

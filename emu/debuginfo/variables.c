@@ -3,8 +3,10 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
-/* These bound the walks over a corrupt file. */
-enum { MAX_DEPTH = 128, MAX_PARTS = 1 << 16 };
+#include "emu/debuginfo/dies.h"
+
+/* It bounds the walk over a corrupt structure. */
+enum { MAX_PARTS = 1 << 16 };
 
 static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
 {
@@ -17,12 +19,6 @@ static Dwarf_Word size_of(Dwarf_Die *type)
 {
     Dwarf_Word size;
     return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
-}
-
-static bool number_of(Dwarf_Die *die, unsigned name, Dwarf_Word *value)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formudata(dwarf_attr(die, name, &attribute), value) == 0;
 }
 
 /* The index */
@@ -45,8 +41,10 @@ static GuestAddr address_of(Dwarf_Die *variable)
     return found ? address : 0;
 }
 
-static void add_variable(GArray *variables, Dwarf_Die *die)
+static void add_variable(void *variables, Dwarf_Die *die, bool is_unit G_GNUC_UNUSED)
 {
+    if (dwarf_tag(die) != DW_TAG_variable)
+        return;
     StaticVariable variable = {.name = dwarf_diename(die), .start = address_of(die)};
     if (!variable.name || !variable.start || !type_of(die, &variable.type))
         return;
@@ -54,27 +52,10 @@ static void add_variable(GArray *variables, Dwarf_Die *die)
     g_array_append_val(variables, variable);
 }
 
-static void add_variables(GArray *variables, Dwarf_Die *parent, unsigned depth, Dwarf_Off *reached)
-{
-    Dwarf_Die die;
-    int end = depth == MAX_DEPTH || dwarf_child(parent, &die);
-    for (; !end && dwarf_dieoffset(&die) > *reached; end = dwarf_siblingof(&die, &die)) {
-        *reached = dwarf_dieoffset(&die);
-        if (dwarf_tag(&die) == DW_TAG_variable)
-            add_variable(variables, &die);
-        add_variables(variables, &die, depth + 1, reached);
-    }
-}
-
 GArray *variables_new(Dwarf *dwarf)
 {
     GArray *variables = g_array_new(FALSE, FALSE, sizeof(StaticVariable));
-    Dwarf_CU *unit = NULL;
-    Dwarf_Die die;
-    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
-        if (die.addr)
-            add_variables(variables, &die, 0, &(Dwarf_Off){0});
-    }
+    dies_walk(dwarf, add_variable, variables);
     return variables;
 }
 
@@ -96,10 +77,10 @@ static bool select_element(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
     Dwarf_Die range;
     for (int end = dwarf_child(type, &range); !end; end = dwarf_siblingof(&range, &range)) {
         Dwarf_Word count = 0;
-        if (number_of(&range, DW_AT_upper_bound, &count))
+        if (die_number(&range, DW_AT_upper_bound, &count))
             count++;
         else
-            number_of(&range, DW_AT_count, &count);
+            die_number(&range, DW_AT_count, &count);
         if (count == 0 || (stride /= count) == 0)
             return false;
         g_string_append_printf(path, "[%" PRIu64 "]", *offset / stride);
@@ -115,7 +96,7 @@ static bool select_member(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
     int end = dwarf_child(type, &member);
     for (unsigned i = 0; !end && i < MAX_PARTS; i++, end = dwarf_siblingof(&member, &member)) {
         Dwarf_Word start;
-        if (!number_of(&member, DW_AT_data_member_location, &start) ||
+        if (!die_number(&member, DW_AT_data_member_location, &start) ||
             !type_of(&member, &member_type) || *offset - start >= size_of(&member_type))
             continue;
         if (dwarf_diename(&member))
@@ -144,11 +125,10 @@ static bool select_part(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
     }
 }
 
-bool variable_select(const StaticVariable *variable, GuestAddr address, GString *path)
+void variable_select(const StaticVariable *variable, GuestAddr address, GString *path)
 {
     Dwarf_Die type = variable->type;
     Dwarf_Word offset = address - variable->start;
-    for (unsigned depth = 0; depth < MAX_DEPTH && select_part(&type, &offset, path); depth++)
+    for (unsigned depth = 0; depth < MAX_DIE_DEPTH && select_part(&type, &offset, path); depth++)
         continue;
-    return dwarf_tag(&type) == DW_TAG_atomic_type;
 }

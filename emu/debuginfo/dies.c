@@ -1,0 +1,38 @@
+#include "emu/debuginfo/dies.h"
+
+#include <stddef.h>
+
+typedef struct {
+    DieVisitor *visit;
+    void *context;
+    Dwarf_Off reached; /* so that a corrupt tree is not walked twice */
+} Walk;
+
+static void walk_children(Walk *walk, Dwarf_Die *parent, unsigned depth)
+{
+    Dwarf_Die die;
+    int end = depth == MAX_DIE_DEPTH || dwarf_child(parent, &die);
+    for (; !end && dwarf_dieoffset(&die) > walk->reached; end = dwarf_siblingof(&die, &die)) {
+        walk->reached = dwarf_dieoffset(&die);
+        walk->visit(walk->context, &die, false);
+        walk_children(walk, &die, depth + 1);
+    }
+}
+
+void dies_walk(Dwarf *dwarf, DieVisitor *visit, void *context)
+{
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+        if (!die.addr) /* of a kind that libdw does not know */
+            continue;
+        visit(context, &die, true);
+        walk_children(&(Walk){visit, context, 0}, &die, 0);
+    }
+}
+
+bool die_number(Dwarf_Die *die, unsigned name, Dwarf_Word *value)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), value) == 0;
+}
