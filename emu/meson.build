@@ -28,6 +28,7 @@ emu_sources = files(
   'host/console.c',
   'host/descriptor_calls.c',
   'host/descriptors.c',
+  'host/dispatch.c',
   'host/file_calls.c',
   'host/heap.c',
   'host/host.c',

@@ -68,6 +68,11 @@ int64_t copy_out_status(Host *host, GuestAddr to, const struct stat *status);
 
 typedef int64_t SyscallHandler(Host *host, ThreadId thread, const uint64_t *args);
 
+/* dispatch.c. For a call that a replay makes again, but which needs something from the world
+ * outside. */
+int64_t call_through_journal(Host *host, SyscallHandler *handler, ThreadId thread,
+                             const uint64_t *args);
+
 /* file_calls.c */
 SyscallHandler sys_read, sys_write, sys_putc, sys_flush, sys_lseek, sys_fstat, sys_ioctl, sys_close;
 
@@ -89,10 +94,6 @@ SyscallHandler sys_semihosting;
 
 /* call_names.c: NULL if it is not known. */
 const char *call_name(uint64_t number);
-
-/* For a call that a replay makes again, but which needs something from the world outside. */
-int64_t call_through_journal(Host *host, SyscallHandler *handler, ThreadId thread,
-                             const uint64_t *args);
 
 /* memory_calls.c */
 SyscallHandler sys_brk, sys_mmap, sys_munmap, sys_mprotect, sys_mremap, sys_madvise;

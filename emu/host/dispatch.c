@@ -1,0 +1,152 @@
+/* Finds a system call's handler, and passes what that learns from outside through the journal. */
+#include <inttypes.h>
+
+#include "emu/host/abi.h"
+#include "emu/host/calls.h"
+#include "emu/host/journal.h"
+#include "emu/linux/numbers.h"
+
+enum { MAX_WARNINGS = 64 };
+
+/* For calls that the C library tries, and does without. */
+static int64_t sys_absent(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
+                          const uint64_t *args G_GNUC_UNUSED)
+{
+    return -ENOSYS;
+}
+
+typedef struct {
+    uint64_t number;
+    SyscallHandler *handler;
+    bool manages_memory; /* so it needs only the machine, and a replay makes it again */
+} Call;
+
+/* Searched in order, so the frequent calls come first. */
+static const Call calls[] = {
+    {RVSIMT_SYS_PUTC, sys_putc, false},
+    {SEMIHOSTING_CALL, sys_semihosting, false},
+    {RVSIMT_SYS_WRITE, sys_write, false},
+    {RVSIMT_SYS_READ, sys_read, false},
+    {RVSIMT_SYS_FLUSH, sys_flush, false},
+    {RVSIMT_SYS_CLOCK_GETTIME, sys_clock_gettime, false},
+    {RVSIMT_SYS_BRK, sys_brk, true},
+    {RVSIMT_SYS_MMAP, sys_mmap, true},
+    {RVSIMT_SYS_MUNMAP, sys_munmap, true},
+    {RVSIMT_SYS_MPROTECT, sys_mprotect, true},
+    {RVSIMT_SYS_LSEEK, sys_lseek, false},
+    {RVSIMT_SYS_OPENAT, sys_openat, false},
+    {RVSIMT_SYS_CLOSE, sys_close, false},
+    {RVSIMT_SYS_FSTAT, sys_fstat, false},
+    {RVSIMT_SYS_NEWFSTATAT, sys_newfstatat, false},
+    {RVSIMT_SYS_IOCTL, sys_ioctl, false},
+    {RVSIMT_SYS_MKDIRAT, sys_mkdirat, false},
+    {RVSIMT_SYS_UNLINKAT, sys_unlinkat, false},
+    {RVSIMT_SYS_RENAMEAT2, sys_renameat2, false},
+    {RVSIMT_SYS_NANOSLEEP, sys_nanosleep, false},
+    {RVSIMT_SYS_GETRANDOM, sys_getrandom, false},
+    {LINUX_MREMAP, sys_mremap, true},
+    {LINUX_MADVISE, sys_madvise, true},
+    {LINUX_READV, sys_readv, false},
+    {LINUX_WRITEV, sys_writev, false},
+    {LINUX_PREAD, sys_pread, false},
+    {LINUX_PWRITE, sys_pwrite, false},
+    {LINUX_DUP, sys_dup, false},
+    {LINUX_DUP3, sys_dup3, false},
+    {LINUX_FCNTL, sys_fcntl, false},
+    {LINUX_FTRUNCATE, sys_ftruncate, false},
+    {LINUX_FSYNC, sys_fsync, false},
+    {LINUX_GETDENTS64, sys_getdents64, false},
+    {LINUX_FACCESSAT, sys_faccessat, false},
+    {LINUX_READLINKAT, sys_readlinkat, false},
+    {LINUX_CHDIR, sys_chdir, false},
+    {LINUX_GETCWD, sys_getcwd, false},
+    {LINUX_CLOCK_GETRES, sys_clock_getres, false},
+    {LINUX_GETTIMEOFDAY, sys_gettimeofday, false},
+    {LINUX_TIMES, sys_times, false},
+    {LINUX_GETRUSAGE, sys_getrusage, false},
+    {LINUX_GETPID, sys_getpid, false},
+    {LINUX_GETPPID, sys_getppid, false},
+    {LINUX_GETUID, sys_getuid, false},
+    {LINUX_GETGID, sys_getgid, false},
+    {LINUX_UNAME, sys_uname, false},
+    {LINUX_PRLIMIT, sys_prlimit, false},
+    {LINUX_SYSINFO, sys_sysinfo, false},
+    {LINUX_FDATASYNC, sys_fsync, false},
+    {LINUX_GETEUID, sys_getuid, false},
+    {LINUX_GETEGID, sys_getgid, false},
+    {LINUX_CLOCK_GETTIME64, sys_clock_gettime, false},
+    {NEWLIB_OPEN, sys_open, false},
+    {NEWLIB_STAT, sys_stat, false},
+    {NEWLIB_MKDIR, sys_mkdir, false},
+    {NEWLIB_UNLINK, sys_unlink, false},
+    {NEWLIB_ACCESS, sys_access, false},
+    {LINUX_RSEQ, sys_absent, false},
+    {LINUX_CLONE3, sys_absent, false},
+    {LINUX_FACCESSAT2, sys_absent, false},
+};
+
+static const Call *find_call(uint64_t number)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(calls); index++) {
+        if (calls[index].number == number)
+            return &calls[index];
+    }
+    return NULL;
+}
+
+bool host_serves(uint64_t number)
+{
+    return find_call(number) != NULL;
+}
+
+void host_on_warning(Host *host, void (*warn)(void *context, const char *text), void *context)
+{
+    host->warn = warn;
+    host->warn_context = context;
+}
+
+static int64_t refuse_unknown(Host *host, uint64_t number)
+{
+    if (host->warn && g_hash_table_size(host->unknown_calls) < MAX_WARNINGS &&
+        g_hash_table_add(host->unknown_calls, GSIZE_TO_POINTER(number))) {
+        const char *name = call_name(number);
+        g_autofree char *text = g_strdup_printf(
+            "warning: system call %" PRIu64 "%s%s%s is not supported, and returns ENOSYS\n", number,
+            name ? " (" : "", name ?: "", name ? ")" : "");
+        host->warn(host->warn_context, text);
+    }
+    return -ENOSYS;
+}
+
+static int64_t recorded(Host *host, int64_t result)
+{
+    if (host->journal)
+        journal_add_result(host->journal, result);
+    return result;
+}
+
+int64_t call_through_journal(Host *host, SyscallHandler *handler, ThreadId thread,
+                             const uint64_t *args)
+{
+    if (host_is_replaying(host))
+        return journal_replay(host->journal, host->memory);
+    return recorded(host, handler(host, thread, args));
+}
+
+int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
+{
+    const Call *known = find_call(call->number);
+    if (!known)
+        return refuse_unknown(host, call->number);
+    return known->manages_memory ? known->handler(host, thread, call->args)
+                                 : call_through_journal(host, known->handler, thread, call->args);
+}
+
+int64_t copy_out(Host *host, GuestAddr to, const void *from, size_t size)
+{
+    if (!memory_write(host->memory, to, from, size))
+        return -EFAULT;
+    if (host->journal)
+        journal_add_store(host->journal, to, from, size);
+    return 0;
+}
