@@ -36,6 +36,22 @@ enum { CHUNK_SIZE = 64 << 10 };
 /* The most that one call transfers, as in Linux. The count is then positive at either XLEN. */
 enum { MAX_TRANSFER = 0x7ffff000 };
 
+/* Linux numbers these differently from one processor to the next. */
+enum {
+    GUEST_O_RDONLY = 0x0,
+    GUEST_O_WRONLY = 0x1,
+    GUEST_O_RDWR = 0x2,
+    GUEST_O_CREAT = 0x40,
+    GUEST_O_EXCL = 0x80,
+    GUEST_O_TRUNC = 0x200,
+    GUEST_O_APPEND = 0x400,
+    GUEST_O_NONBLOCK = 0x800,
+    GUEST_O_DSYNC = 0x1000,
+    GUEST_O_DIRECTORY = 0x10000,
+    GUEST_O_NOFOLLOW = 0x20000,
+    GUEST_O_SYNC = 0x100000,
+};
+
 /* An argument of C's type int. */
 static inline int int_argument(uint64_t argument)
 {

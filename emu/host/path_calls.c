@@ -33,12 +33,11 @@ static int read_path(const Host *host, const uint64_t *args, Path *path)
     return 0;
 }
 
-/* The same for a call that acts on a folder's entry, and so follows no link in the last name. */
-static int read_entry_path(const Host *host, const uint64_t *args, Path *path)
+/* The same, and checks that the guest may use it so. */
+static int read_allowed_path(const Host *host, const uint64_t *args, Path *path, PathUse use)
 {
     int status = read_path(host, args, path);
-    return status < 0 ? status
-                      : path_guard_check(host->sandbox, path->folder, path->name, PATH_ENTRY);
+    return status < 0 ? status : path_guard_check(host->sandbox, path->folder, path->name, use);
 }
 
 /* The guest's descriptor that a name such as /dev/stdout stands for, or -1. */
@@ -65,17 +64,19 @@ static bool is_list_of_cpus(const char *name)
     return g_strv_contains(names, name);
 }
 
-/* Linux numbers these flags differently from one processor to the next. Others are ignored, and
- * O_NONBLOCK bears only on the opening itself. */
+/* Other flags are ignored, and O_NONBLOCK bears only on the opening itself. */
 static int host_open_flags(uint64_t guest_flags)
 {
     static const struct {
         unsigned guest;
         int host;
     } flags[] = {
-        {0x1, O_WRONLY},    {0x2, O_RDWR},          {0x40, O_CREAT},       {0x80, O_EXCL},
-        {0x200, O_TRUNC},   {0x400, O_APPEND},      {0x800, O_NONBLOCK},   {0x1000, O_DSYNC},
-        {0x100000, O_SYNC}, {0x10000, O_DIRECTORY}, {0x20000, O_NOFOLLOW},
+        {GUEST_O_WRONLY, O_WRONLY},     {GUEST_O_RDWR, O_RDWR},
+        {GUEST_O_CREAT, O_CREAT},       {GUEST_O_EXCL, O_EXCL},
+        {GUEST_O_TRUNC, O_TRUNC},       {GUEST_O_APPEND, O_APPEND},
+        {GUEST_O_NONBLOCK, O_NONBLOCK}, {GUEST_O_DSYNC, O_DSYNC},
+        {GUEST_O_SYNC, O_SYNC},         {GUEST_O_DIRECTORY, O_DIRECTORY},
+        {GUEST_O_NOFOLLOW, O_NOFOLLOW},
     };
     int host_flags = O_CLOEXEC | O_NOCTTY;
     for (size_t index = 0; index < G_N_ELEMENTS(flags); index++)
@@ -145,14 +146,14 @@ int64_t sys_newfstatat(Host *host, ThreadId thread, const uint64_t *args)
 int64_t sys_mkdirat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     Path path;
-    int status = read_entry_path(host, args, &path);
+    int status = read_allowed_path(host, args, &path, PATH_ENTRY);
     return status < 0 ? status : guest_result(mkdirat(path.folder, path.name, args[2] & ALLPERMS));
 }
 
 int64_t sys_unlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     Path path;
-    int status = read_entry_path(host, args, &path);
+    int status = read_allowed_path(host, args, &path, PATH_ENTRY);
     if (status < 0)
         return status;
     return guest_result(unlinkat(path.folder, path.name, int_argument(args[2])));
@@ -161,24 +162,18 @@ int64_t sys_unlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *
 int64_t sys_renameat2(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     Path from, to;
-    int status = read_entry_path(host, args, &from);
+    int status = read_allowed_path(host, args, &from, PATH_ENTRY);
     if (status >= 0)
-        status = read_entry_path(host, args + 2, &to);
+        status = read_allowed_path(host, args + 2, &to, PATH_ENTRY);
     if (status < 0)
         return status;
     return guest_result(renameat2(from.folder, from.name, to.folder, to.name, (unsigned)args[4]));
 }
 
-static int read_file_path(const Host *host, const uint64_t *args, Path *path, PathUse use)
-{
-    int status = read_path(host, args, path);
-    return status < 0 ? status : path_guard_check(host->sandbox, path->folder, path->name, use);
-}
-
 int64_t sys_faccessat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     Path path;
-    int status = read_file_path(host, args, &path, PATH_FILE);
+    int status = read_allowed_path(host, args, &path, PATH_FILE);
     return status < 0 ? status
                       : guest_result(faccessat(path.folder, path.name, int_argument(args[2]), 0));
 }
@@ -187,7 +182,7 @@ int64_t sys_readlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t
 {
     Path path = {0};
     char target[PATH_MAX];
-    int64_t length = read_file_path(host, args, &path, PATH_LINK);
+    int64_t length = read_allowed_path(host, args, &path, PATH_LINK);
     if (strncmp(path.name, "/proc/self/exe", sizeof path.name) == 0)
         length = realpath(host->argv[0], target) ? (int64_t)strlen(target) : -errno;
     else if (length == 0)
@@ -202,12 +197,13 @@ int64_t sys_readlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t
 int64_t sys_chdir(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     Path path;
-    int status = read_file_path(host, (uint64_t[]){(uint64_t)AT_FDCWD, args[0]}, &path, PATH_FILE);
-    int fd =
-        status
-            ?: (int)guest_result(openat(path.folder, path.name, O_PATH | O_DIRECTORY | O_CLOEXEC));
+    int status =
+        read_allowed_path(host, (uint64_t[]){(uint64_t)AT_FDCWD, args[0]}, &path, PATH_FILE);
+    if (status < 0)
+        return status;
+    int fd = openat(path.folder, path.name, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
-        return fd;
+        return -errno;
     if (host->folder >= 0)
         close(host->folder);
     host->folder = fd;
@@ -218,8 +214,10 @@ int64_t sys_getcwd(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *ar
 {
     g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", host->folder);
     g_autofree char *name = host->folder >= 0 ? g_file_read_link(link, NULL) : g_get_current_dir();
-    size_t size = name ? strlen(name) + 1 : 0;
-    return !name ? -ENOENT : size > args[1] ? -ERANGE : copy_out(host, args[0], name, size) ?: (int64_t)size;
+    if (!name)
+        return -ENOENT;
+    size_t size = strlen(name) + 1;
+    return size > args[1] ? -ERANGE : copy_out(host, args[0], name, size) ?: (int64_t)size;
 }
 
 char *host_read_file(Host *host, const char *path, size_t most)
@@ -240,18 +238,19 @@ static int64_t call_here(SyscallHandler *handler, Host *host, ThreadId thread, c
 }
 
 /* Some versions of newlib number the flags as Linux does, and the others as BSD does. Only the
- * first use this bit, and they do whenever they create a file. */
+ * first use the bit of GUEST_O_CREAT, and they do whenever they create a file. */
 int64_t sys_open(Host *host, ThreadId thread, const uint64_t *args)
 {
-    enum { LINUX_CREATE = 0x40 };
-    static const unsigned from_bsd[][2] = {
-        {0x8, 0x400}, {0x200, LINUX_CREATE}, {0x400, 0x200}, {0x800, 0x80}};
+    static const unsigned from_bsd[][2] = {{0x8, GUEST_O_APPEND},
+                                           {0x200, GUEST_O_CREAT},
+                                           {0x400, GUEST_O_TRUNC},
+                                           {0x800, GUEST_O_EXCL}};
     uint64_t flags = args[1] & O_ACCMODE;
     for (size_t i = 0; i < G_N_ELEMENTS(from_bsd); i++)
         flags |= args[1] & from_bsd[i][0] ? from_bsd[i][1] : 0;
     return sys_openat(host, thread,
                       (uint64_t[]){(uint64_t)AT_FDCWD, args[0],
-                                   args[1] & LINUX_CREATE ? args[1] : flags, args[2]});
+                                   args[1] & GUEST_O_CREAT ? args[1] : flags, args[2]});
 }
 
 int64_t sys_unlink(Host *host, ThreadId thread, const uint64_t *args)

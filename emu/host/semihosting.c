@@ -52,9 +52,16 @@ Syscall host_semihosting_call(const Host *host, uint64_t operation, uint64_t par
 }
 
 /* The modes are fopen's: r, w and a, each plain and with +, each as text and binary. */
+static uint64_t open_flags(uint64_t mode)
+{
+    static const unsigned by_letter[] = {0, GUEST_O_CREAT | GUEST_O_TRUNC,
+                                         GUEST_O_CREAT | GUEST_O_APPEND};
+    unsigned access = mode & 2 ? GUEST_O_RDWR : mode >= 4 ? GUEST_O_WRONLY : GUEST_O_RDONLY;
+    return access | by_letter[mode / 4];
+}
+
 static int64_t open_file(Host *host, ThreadId thread, GuestAddr name, uint64_t mode)
 {
-    enum { CREATE_AND_TRUNCATE = 0x240, CREATE_AND_APPEND = 0x440 };
     /* It has EXIT_EXTENDED, and a stderr of its own. */
     static const char features[] = "SHFB\x03";
     g_autofree char *text = memory_read_string(host->memory, name, PATH_MAX);
@@ -64,10 +71,7 @@ static int64_t open_file(Host *host, ThreadId thread, GuestAddr name, uint64_t m
         return descriptors_duplicate(&host->descriptors, (int)mode / 4, STDERR_FILENO + 1);
     if (g_str_equal(text, ":semihosting-features"))
         return descriptors_add_text(&host->descriptors, features);
-    uint64_t flags = (mode & 2 ? 2 : mode >= 4) | (mode >= 8   ? CREATE_AND_APPEND
-                                                   : mode >= 4 ? CREATE_AND_TRUNCATE
-                                                               : 0);
-    return sys_openat(host, thread, (uint64_t[]){(uint64_t)AT_FDCWD, name, flags, 0666});
+    return sys_openat(host, thread, (uint64_t[]){(uint64_t)AT_FDCWD, name, open_flags(mode), 0666});
 }
 
 static int64_t status_of(int64_t result)
