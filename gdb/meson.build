@@ -18,6 +18,7 @@ gdb_sources = files(
   'protocol/commands.c',
   'protocol/data_commands.c',
   'protocol/framing.c',
+  'protocol/point_commands.c',
   'protocol/run_commands.c',
   'protocol/scanner.c',
   'protocol/thread_commands.c',

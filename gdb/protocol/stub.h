@@ -55,11 +55,13 @@ Command command_read_registers, command_write_registers, command_read_register,
     command_read_description;
 void append_register(GdbStub *stub, GString *text, GdbThread thread, unsigned number);
 
+/* point_commands.c */
+Command command_insert_point, command_remove_point;
+
 /* run_commands.c */
 Command command_why_stopped, command_continue, command_continue_with_signal, command_step,
     command_step_with_signal, command_resume, command_reverse_continue, command_reverse_step,
-    command_insert_point, command_remove_point, command_detach, command_kill, command_kill_silently,
-    command_run;
+    command_detach, command_kill, command_kill_silently, command_run;
 
 /* thread_commands.c */
 Command command_choose_data_thread, command_choose_run_thread, command_current_thread,

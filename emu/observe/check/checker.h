@@ -30,6 +30,9 @@ char *checker_name_object(const Checker *checker, GuestAddr address);
 /* accesses.c */
 ProbeVerdict accesses_check(void *checker, const ProbedAccess *access);
 
+/* meetings.c */
+void meetings_note_barrier(void *checker, const Block *block);
+ProbeVerdict meetings_check_collective(void *checker, GuestAddr pc, LaneMask lanes);
 /* allocations.c */
 int64_t allocations_note(void *checker, unsigned lane, const Syscall *call);
 const Allocation *allocations_near(const Checker *checker, GuestAddr address);
