@@ -16,8 +16,8 @@ rvsimt = executable('rvsimt',
   'run/signals.c',
   dependencies: [gdb, target], install: true)
 
-rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/options.c', c_args: sdk_location,
-  dependencies: emu, link_depends: gdb_commands, install: true)
+rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/options.c', 'run/output.c',
+  c_args: sdk_location, dependencies: emu, link_depends: gdb_commands, install: true)
 
 rvsimt_compare = configure_file(input: 'rvsimt-compare.py', output: 'rvsimt-compare',
   configuration: {'VERSION': meson.project_version()}, install_dir: get_option('bindir'))

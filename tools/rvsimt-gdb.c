@@ -13,8 +13,7 @@
 
 #include "emu/error.h"
 #include "tools/run/options.h"
-
-enum { STATUS_REFUSED = 125 };
+#include "tools/run/output.h"
 
 static const char usage[] =
     "Usage: rvsimt-gdb [OPTIONS] PROGRAM [ARGS...]\n"
@@ -235,12 +234,6 @@ static bool start(Request *request, const Options *options, GError **error)
            become_gdb(request, gdb, commands, &meeting, options->guest_argv, error);
 }
 
-static bool print(const char *text, GError **error)
-{
-    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
-           error_set(error, "cannot write to standard output: %s", g_strerror(errno));
-}
-
 static bool obey(char **arguments, GError **error)
 {
     g_auto(Request) request = {.for_gdb = g_ptr_array_new(), .for_rvsimt = g_ptr_array_new()};
@@ -251,7 +244,7 @@ static bool obey(char **arguments, GError **error)
     if (!options_parse(&options, count, (char **)request.for_rvsimt->pdata, error))
         return false;
     if (options.help || options.version)
-        return print(options.help ? usage : "rvsimt-gdb " RVSIMT_VERSION "\n", error);
+        return output_print(options.help ? usage : "rvsimt-gdb " RVSIMT_VERSION "\n", error);
     if (options.gdb_where)
         return error_set(error, "--gdb is for a gdb that you start yourself; leave it out here");
     return start(&request, &options, error);

@@ -18,6 +18,14 @@ void describe_address(GString *text, const Machine *machine, GuestAddr address)
     g_string_append_printf(text, "0x%08" PRIx64, wide ? address : (uint32_t)address);
 }
 
+void describe_named_address(GString *text, const Machine *machine, GuestAddr address)
+{
+    const char *symbol = debuginfo_symbol(machine->debug_info, address);
+    describe_address(text, machine, address);
+    if (symbol)
+        g_string_append_printf(text, " (%s)", symbol);
+}
+
 void describe_thread(GString *text, const Machine *machine, const Warp *warp, unsigned lane)
 {
     if (machine_is_main(machine, warp))
@@ -159,11 +167,8 @@ static void describe_futex_wait(GString *text, const Machine *machine, GuestAddr
         g_string_append(text, "sleeps");
         return;
     }
-    const char *symbol = debuginfo_symbol(machine->debug_info, address);
     g_string_append(text, "waits for the lock at ");
-    describe_address(text, machine, address);
-    if (symbol)
-        g_string_append_printf(text, " (%s)", symbol);
+    describe_named_address(text, machine, address);
 }
 
 /* Says why a lane is parked. Returns the lanes that are parked for the same reason. */

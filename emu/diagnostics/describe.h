@@ -5,6 +5,8 @@
 
 void describe_address(GString *text, const Machine *machine, GuestAddr address);
 
+/* The same, and its symbol in brackets if it has one. */
+void describe_named_address(GString *text, const Machine *machine, GuestAddr address);
 /* "thread 37 (block 0, warp 1, lane 5)", or "the main thread". */
 void describe_thread(GString *text, const Machine *machine, const Warp *warp, unsigned lane);
 

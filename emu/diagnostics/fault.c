@@ -75,14 +75,6 @@ static const char *cause(const Machine *machine, const Stop *stop)
     }
 }
 
-static void describe_target(GString *text, const Machine *machine, GuestAddr address)
-{
-    const char *symbol = debuginfo_symbol(machine->debug_info, address);
-    describe_address(text, machine, address);
-    if (symbol)
-        g_string_append_printf(text, " (%s)", symbol);
-}
-
 static const char *why_bad(const Machine *machine, const Fault *fault)
 {
     const Memory *memory = machine->memory;
@@ -96,6 +88,29 @@ static const char *why_bad(const Machine *machine, const Fault *fault)
         return "which lies outside the block's shared memory; simt_launch_grid can ask for more";
     return memory_allows(memory, fault->address, 1, 0) ? "which runs past the end of mapped memory"
                                                        : "where nothing is mapped";
+}
+
+static void describe_bad_access(GString *text, const Machine *machine, const Fault *fault)
+{
+    g_string_append_printf(text, "%u-byte %s ", fault->size,
+                           fault->kind == FAULT_LOAD ? "load from" : "store to");
+    describe_named_address(text, machine, fault->address);
+    g_string_append_printf(text, ", %s", why_bad(machine, fault));
+}
+
+static void describe_bad_structure(GString *text, const Machine *machine, const Stop *stop)
+{
+    machine->target->disassemble(machine->memory, machine->program->xlen, stop->pc, text);
+    if (stop->fault.kind == FAULT_DIVERGENCE)
+        g_string_append_printf(text,
+                               " parts the lanes, which %s cannot follow; use the macros of "
+                               "<simt.inc>, or a mechanism for ordinary binaries such as depth-pc",
+                               machine->config.mechanism);
+    else
+        g_string_append(
+            text,
+            " would overflow the 32 levels, or lacks the simt_if or simt_loop that it belongs to; "
+            "nest less deeply, and jump neither into nor out of a construct");
 }
 
 static void describe_overflow(GString *text, const Machine *machine, const Stop *stop)
@@ -126,18 +141,15 @@ static void describe_detail(GString *text, const Machine *machine, const Stop *s
     switch (fault->kind) {
     case FAULT_LOAD:
     case FAULT_STORE:
-        g_string_append_printf(text, "%u-byte %s ", fault->size,
-                               fault->kind == FAULT_LOAD ? "load from" : "store to");
-        describe_target(text, machine, fault->address);
-        g_string_append_printf(text, ", %s", why_bad(machine, fault));
+        describe_bad_access(text, machine, fault);
         break;
     case FAULT_FETCH:
         g_string_append(text, "jump to ");
-        describe_target(text, machine, fault->address);
+        describe_named_address(text, machine, fault->address);
         g_string_append(text, ", which is not code; check function pointers and return addresses");
         break;
     case FAULT_MISALIGNED_ATOMIC:
-        describe_target(text, machine, fault->address);
+        describe_named_address(text, machine, fault->address);
         g_string_append_printf(text, " is not a multiple of %u, the size of the access",
                                fault->size);
         break;
@@ -151,18 +163,8 @@ static void describe_detail(GString *text, const Machine *machine, const Stop *s
         g_string_append(text, "frm holds no rounding mode; set it to one of 0 to 4");
         break;
     case FAULT_DIVERGENCE:
-        machine->target->disassemble(machine->memory, machine->program->xlen, stop->pc, text);
-        g_string_append_printf(text,
-                               " parts the lanes, which %s cannot follow; use the macros of "
-                               "<simt.inc>, or a mechanism for ordinary binaries such as depth-pc",
-                               machine->config.mechanism);
-        break;
     case FAULT_NESTING:
-        machine->target->disassemble(machine->memory, machine->program->xlen, stop->pc, text);
-        g_string_append(
-            text,
-            " would overflow the 32 levels, or lacks the simt_if or simt_loop that it belongs to; "
-            "nest less deeply, and jump neither into nor out of a construct");
+        describe_bad_structure(text, machine, stop);
         break;
     case FAULT_BREAKPOINT:
         g_string_append(text, "a breakpoint or trap instruction; compilers emit one for "

@@ -149,8 +149,7 @@ static void report_preview(Inferior *inferior)
     Machine *machine = inferior->machine;
     GdbThread thread = inferior->forward.request.thread;
     Lane lane = thread_find(machine, thread);
-    Entry *entry = ledger_open(&inferior->ledger, thread,
-                               inferior->debug->path_of(lane.warp->cpu, lane.lane).pc);
+    Entry *entry = ledger_open(&inferior->ledger, thread, lane_pc(inferior, lane));
     if (!entry->preview) {
         entry->preview = preview_new(machine, thread, lane.warp, lane.lane);
         g_array_set_size(entry->pcs, 1);
@@ -259,8 +258,7 @@ static void await_turn(Inferior *inferior)
 {
     Forward *forward = &inferior->forward;
     Lane lane = thread_find(inferior->machine, forward->request.thread);
-    probes_extend(&inferior->machine->probes, &forward->point_probe,
-                  inferior->debug->path_of(lane.warp->cpu, lane.lane).pc);
+    probes_extend(&inferior->machine->probes, &forward->point_probe, lane_pc(inferior, lane));
     forward->awaiting = true;
     run(inferior, SLICE);
     forward->awaiting = false;
@@ -339,8 +337,7 @@ static void begin_step(Inferior *inferior, Lane lane)
 {
     Forward *forward = &inferior->forward;
     GdbThread thread = forward->request.thread;
-    Entry *entry = ledger_open(&inferior->ledger, thread,
-                               inferior->debug->path_of(lane.warp->cpu, lane.lane).pc);
+    Entry *entry = ledger_open(&inferior->ledger, thread, lane_pc(inferior, lane));
     entry->told = true;
     forward->to_retire = entry->preview ? entry->pcs->len : 1;
     if (forward->steps_over &&

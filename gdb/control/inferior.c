@@ -44,7 +44,7 @@ static bool lane_is_at(void *context, GdbThread thread, GuestAddr pc)
 {
     const Inferior *inferior = context;
     Lane lane = thread_find(inferior->machine, thread);
-    return lane.warp && inferior->debug->path_of(lane.warp->cpu, lane.lane).pc == pc;
+    return lane.warp && lane_pc(inferior, lane) == pc;
 }
 
 void inferior_review_ledger(Inferior *inferior)
@@ -58,7 +58,7 @@ static void note_told(Inferior *inferior, GdbStop stop)
     inferior_review_ledger(inferior);
     if (!lane.warp)
         return;
-    GuestAddr pc = inferior->debug->path_of(lane.warp->cpu, lane.lane).pc;
+    GuestAddr pc = lane_pc(inferior, lane);
     Entry *entry = ledger_open(&inferior->ledger, stop.thread, pc);
     entry->told = true;
     entry->watch_told |= stop.kind == GDB_STOP_WATCHPOINT && inferior->state == FORWARD;

@@ -93,6 +93,12 @@ typedef struct {
     Edits edits;
 } Inferior;
 
+/* Where the lane really is, whatever gdb is shown: see thread_pc. */
+static inline GuestAddr lane_pc(const Inferior *inferior, Lane lane)
+{
+    return inferior->debug->path_of(lane.warp->cpu, lane.lane).pc;
+}
+
 /* inferior.c */
 Inferior *inferior_new(Machine *machine, GdbStub *stub, uint64_t history_limit, GError **error);
 void inferior_free(Inferior *inferior);

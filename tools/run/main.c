@@ -1,9 +1,7 @@
 /* rvsimt: runs a program, and says how that ended. */
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "emu/error.h"
 #include "tools/run/debug.h"
 #include "tools/run/run.h"
 #include "tools/run/signals.h"
@@ -27,25 +25,15 @@ static int run_program(const Options *options, GError **error)
     return run ? run_to_end(run, error) : STATUS_REFUSED;
 }
 
-static int print(const char *text, GError **error)
-{
-    if (fputs(text, stdout) >= 0 && fflush(stdout) == 0)
-        return 0;
-    error_set(error, "cannot write to standard output: %s", g_strerror(errno));
-    return STATUS_REFUSED;
-}
-
 static int obey(int argc, char **argv, GError **error)
 {
     Options options;
     if (!options_parse(&options, argc, argv, error))
         return STATUS_REFUSED;
-    if (options.help) {
-        g_autofree char *help = options_help();
-        return print(help, error);
-    }
-    return options.version ? print("rvsimt " RVSIMT_VERSION "\n", error)
-                           : run_program(&options, error);
+    if (!options.help && !options.version)
+        return run_program(&options, error);
+    g_autofree char *help = options.help ? options_help() : NULL;
+    return output_print(help ?: "rvsimt " RVSIMT_VERSION "\n", error) ? 0 : STATUS_REFUSED;
 }
 
 int main(int argc, char **argv)

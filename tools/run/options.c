@@ -6,8 +6,9 @@
 #include <inttypes.h>
 
 #include "emu/error.h"
+#include "emu/history/history.h"
 
-enum { MAX_MIB = 1 << 20, DEFAULT_HISTORY_MIB = 512 };
+enum { MAX_MEMORY_MIB = 1 << 20 };
 
 typedef struct Option Option;
 
@@ -121,12 +122,13 @@ static const Option table[] = {
     {"gdb", " WHERE", "wait for a debugger on PORT, HOST:PORT, unix:PATH or stdio", TEXT(gdb_where),
      .letter = 'g'},
     {"history", " MIB", "memory for reverse execution under gdb (512)",
-     FIELD(parse_count, history_mib), .most = MAX_MIB},
+     FIELD(parse_count, history_mib), .most = HISTORY_MAX_MIB},
 
-    {"threads", " N", "CPUs that a Linux guest sees (as many as --lanes)", COUNT(threads, 1024)},
+    {"threads", " N", "CPUs that a Linux guest sees (as many as --lanes)",
+     COUNT(threads, MAX_PROCESS_THREADS)},
     {"sandbox", " DIR", "the guest may open files only under DIR", TEXT(sandbox)},
     {"memory", " MIB", "the most memory that the guest may use (3/4 of the host's)",
-     COUNT(memory_mib, MAX_MIB)},
+     COUNT(memory_mib, MAX_MEMORY_MIB)},
 
     {"format", " KIND", "PROGRAM is a raw, ihex or verilog image (by its name and text)",
      TEXT(image.format)},
@@ -228,7 +230,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error)
         .lanes = DEFAULT_LANES,
         .quantum = DEFAULT_QUANTUM,
         .max_instructions = UINT64_MAX,
-        .history_mib = DEFAULT_HISTORY_MIB,
+        .history_mib = HISTORY_DEFAULT_MIB,
     };
     if (!parse_options(options, argc, argv, error))
         return false;

@@ -3,6 +3,9 @@
 
 #include "emu/machine.h"
 
+/* Exit statuses, besides those of diagnostics.h. */
+enum { STATUS_FINDINGS = 66, STATUS_REFUSED = 125 };
+
 typedef struct {
     bool summary;
     const char *path;

@@ -106,3 +106,9 @@ void output_close(Output *output)
     if (output->created && !output->begun)
         unlink(output->path);
 }
+
+bool output_print(const char *text, GError **error)
+{
+    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+           error_set(error, "cannot write to standard output: %s", g_strerror(errno));
+}

@@ -28,4 +28,7 @@ bool output_flush(Output *output, GError **error);
 /* Removes a file that was created but never begun. */
 void output_close(Output *output);
 
+/* For --help and --version: writes to standard output. */
+bool output_print(const char *text, GError **error);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Output, output_close)

@@ -9,8 +9,6 @@
 #include "tools/run/options.h"
 #include "tools/run/output.h"
 
-enum { STATUS_FINDINGS = 66, STATUS_REFUSED = 125 };
-
 typedef struct {
     const Options *options;
     Machine *machine;

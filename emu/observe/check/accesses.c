@@ -23,14 +23,9 @@ static Deed deed_of(const Visit *v, unsigned lane)
                         v->access->pc);
 }
 
-static bool in_block(const WarpOrder *warp, const Record *record)
-{
-    return record->thread - warp->block_first_thread < warp->block_size;
-}
-
 static const char *missing_order(const WarpOrder *warp, const Record *other)
 {
-    if (!in_block(warp, other))
+    if (!order_same_block(warp, other))
         return "they are in different blocks: use atomics, with release and acquire order to "
                "publish other data, or separate launches";
     if (other->thread - warp->first_thread < warp->width)
@@ -72,7 +67,7 @@ static inline void keep_read(const WarpOrder *warp, unsigned lane, Cell *cell, R
     Record *reads = cell->reads;
     if (order_precedes(warp, lane, &reads[0]))
         reads[0] = own;
-    else if (in_block(warp, &reads[1]) || !in_block(warp, &reads[0]) ||
+    else if (order_same_block(warp, &reads[1]) || !order_same_block(warp, &reads[0]) ||
              order_precedes(warp, lane, &reads[1]))
         reads[1] = own;
 }
@@ -103,7 +98,7 @@ static void forget_other_blocks(const WarpOrder *warp, Cell *cell)
 {
     Record *records[] = {&cell->write, &cell->reads[0], &cell->reads[1]};
     for (size_t i = 0; i < G_N_ELEMENTS(records); i++) {
-        if (!in_block(warp, records[i]))
+        if (!order_same_block(warp, records[i]))
             *records[i] = (Record){0};
     }
 }

@@ -71,6 +71,12 @@ WarpOrder *order_of(Order *order, const Machine *machine, const Warp *warp)
     return own;
 }
 
+/* A block's last warp may be short. */
+static unsigned thread_count(const WarpOrder *warp)
+{
+    return MIN(warp->width, warp->block_first_thread + warp->block_size - warp->first_thread);
+}
+
 static LaneState *inform(WarpOrder *warp, unsigned lane)
 {
     if (!(warp->informed & lane_bit(lane)))
@@ -149,8 +155,7 @@ static void complete_collective(Order *order, WarpOrder *warp, LaneMask group)
     Knowledge pool = {0};
     pool_knowledge(warp, group, &pool);
     share_knowledge(warp, group, &pool);
-    uint32_t threads = warp->block_first_thread + warp->block_size - warp->first_thread;
-    if (group == lanes_below(MIN(threads, warp->width))) {
+    if (group == lanes_below(thread_count(warp))) {
         warp->together = tick(order);
         return;
     }
@@ -274,9 +279,7 @@ void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address
     learn_all(&word->known, &own->known);
     note_release(order, word, thread_key(warp->first_thread + lane), covers);
     note_release(order, word, block_key(warp->block), warp->barrier);
-    uint32_t mates =
-        MIN(warp->width, warp->block_first_thread + warp->block_size - warp->first_thread);
-    for (unsigned mate = 0; mate < mates; mate++) {
+    for (unsigned mate = 0; mate < thread_count(warp); mate++) {
         Time heard = MAX(warp->together, own->heard[mate]);
         if (heard > warp->barrier)
             note_release(order, word, thread_key(warp->first_thread + mate), heard);

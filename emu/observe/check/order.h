@@ -69,11 +69,16 @@ void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address
 
 bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record);
 
+static inline bool order_same_block(const WarpOrder *warp, const Record *record)
+{
+    return record->thread - warp->block_first_thread < warp->block_size;
+}
+
 /* Whether the access happens before what this lane does now. */
 static inline bool order_precedes(const WarpOrder *warp, unsigned lane, const Record *record)
 {
     uint32_t mate = record->thread - warp->first_thread;
-    bool in_block = record->thread - warp->block_first_thread < warp->block_size;
+    bool in_block = order_same_block(warp, record);
     if (!record->time || mate == lane || (in_block && record->time < warp->barrier) ||
         (in_block && mate < warp->width && record->time < warp->together))
         return true;
