@@ -173,7 +173,7 @@ void forward_favour_focus(Inferior *inferior);
 /* warp_step.c */
 /* Issues the next instruction of the focused warp, whatever points it meets, and writes its line of
  * the trace to `text`; else why it cannot. */
-bool warp_step(Inferior *inferior, GString *text);
+void warp_step(Inferior *inferior, GString *text);
 
 /* stops.c: what becomes of the machine's own stops. */
 void stops_report(Inferior *inferior);

@@ -48,7 +48,7 @@ Entry *ledger_open(Ledger *ledger, GdbThread thread, GuestAddr pc)
     return entry;
 }
 
-void ledger_hide_preview(Ledger *ledger, GdbThread thread)
+static void hide_preview(Ledger *ledger, GdbThread thread)
 {
     Entry *entry = ledger_find(ledger, thread);
     if (!entry || !entry->preview)
@@ -62,7 +62,7 @@ void ledger_hide_preview(Ledger *ledger, GdbThread thread)
 
 void ledger_forget(Ledger *ledger, GdbThread thread)
 {
-    ledger_hide_preview(ledger, thread);
+    hide_preview(ledger, thread);
     g_hash_table_remove(ledger->entries, GSIZE_TO_POINTER(thread));
 }
 
@@ -71,7 +71,7 @@ void ledger_hide_previews_but(Ledger *ledger, GdbThread kept)
     g_autoptr(GList) threads = g_hash_table_get_keys(ledger->entries);
     for (const GList *link = threads; link; link = link->next) {
         if (GPOINTER_TO_SIZE(link->data) != kept)
-            ledger_hide_preview(ledger, GPOINTER_TO_SIZE(link->data));
+            hide_preview(ledger, GPOINTER_TO_SIZE(link->data));
     }
 }
 
@@ -100,7 +100,7 @@ void ledger_pass(Ledger *ledger, GdbThread first, Path path)
         }
         entry->watch_told = false;
         if (g_array_remove_index(entry->pcs, 0)->len == 1)
-            ledger_hide_preview(ledger, first + lane);
+            hide_preview(ledger, first + lane);
     }
 }
 

@@ -27,8 +27,7 @@ Entry *ledger_find(const Ledger *ledger, GdbThread thread);
 Entry *ledger_open(Ledger *ledger, GdbThread thread, GuestAddr pc);
 void ledger_forget(Ledger *ledger, GdbThread thread);
 
-/* The real lane is shown again. */
-void ledger_hide_preview(Ledger *ledger, GdbThread thread);
+/* The real lanes are shown again. */
 void ledger_hide_previews_but(Ledger *ledger, GdbThread kept);
 
 /* Takes out of a hit the lanes that gdb needs no report of. */

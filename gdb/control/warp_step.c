@@ -44,7 +44,7 @@ static bool can_go_on(const Inferior *inferior, GString *text)
 }
 
 /* gdb gives up on a monitor command that is silent for some seconds. */
-bool warp_step(Inferior *inferior, GString *text)
+void warp_step(Inferior *inferior, GString *text)
 {
     enum { PATIENCE_MICROSECONDS = 1500000 };
     Machine *machine = inferior->machine;
@@ -66,5 +66,4 @@ bool warp_step(Inferior *inferior, GString *text)
     inferior_review_ledger(inferior);
     inferior->last.thread = inferior->focus;
     inferior_waive(inferior, true);
-    return step.issued;
 }

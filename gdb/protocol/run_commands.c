@@ -9,9 +9,8 @@ static void append_reason(const GdbStub *stub, GString *text, GdbStop stop)
         [GDB_POINT_WRITE] = "watch", [GDB_POINT_READ] = "rwatch", [GDB_POINT_ACCESS] = "awatch"};
     if (stop.kind == GDB_STOP_WATCHPOINT)
         g_string_append_printf(text, "%s:%" PRIx64 ";", watches[stop.point], stop.address);
-    else if (stop.kind == GDB_STOP_HISTORY_BEGIN || stop.kind == GDB_STOP_HISTORY_END)
-        g_string_append_printf(text, "replaylog:%s;",
-                               stop.kind == GDB_STOP_HISTORY_END ? "end" : "begin");
+    else if (stop.kind == GDB_STOP_HISTORY_BEGIN)
+        g_string_append(text, "replaylog:begin;");
     else if (stop.kind == GDB_STOP_BREAKPOINT && stop.point == GDB_POINT_BREAK)
         g_string_append(text, stub->takes_swbreak ? "swbreak:;" : "");
     else if (stop.kind == GDB_STOP_BREAKPOINT)

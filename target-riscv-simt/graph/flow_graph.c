@@ -2,7 +2,6 @@
 
 #include "target-riscv-simt/graph/digraph.h"
 #include "target-riscv-simt/graph/sweep.h"
-#include "target-riscv-simt/isa/insn.h"
 
 enum { MAX_TABLE_ENTRIES = 1024, MAX_TABLE_REACH = 1 << 16, MAX_RETURN_PASSES = 32 };
 

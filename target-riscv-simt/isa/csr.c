@@ -27,7 +27,7 @@ bool insn_is_csr_access(const Insn *insn)
     return insn->opcode >= OP_csrrw && insn->opcode <= OP_csrrci;
 }
 
-bool insn_writes_csr(const Insn *insn)
+static bool writes_csr(const Insn *insn)
 {
     return insn->opcode == OP_csrrw || insn->opcode == OP_csrrwi || insn->rs1.number != REG_ZERO ||
            insn->immediate != 0;
@@ -35,5 +35,5 @@ bool insn_writes_csr(const Insn *insn)
 
 bool insn_csr_access_is_legal(const Insn *insn, unsigned xlen)
 {
-    return csr_name(insn->csr, xlen) && (insn->csr < FIRST_READ_ONLY_CSR || !insn_writes_csr(insn));
+    return csr_name(insn->csr, xlen) && (insn->csr < FIRST_READ_ONLY_CSR || !writes_csr(insn));
 }

@@ -27,6 +27,5 @@ const char *csr_name(unsigned number, unsigned xlen);
 
 bool insn_is_csr_access(const Insn *insn);
 
-/* For a CSR access: whether it changes the CSR, and whether the CSR exists and allows that. */
-bool insn_writes_csr(const Insn *insn);
+/* For a CSR access: whether the CSR exists, and allows any write that it makes. */
 bool insn_csr_access_is_legal(const Insn *insn, unsigned xlen);

@@ -1,7 +1,6 @@
 /* A warp's lanes against time, as SVG: a column per instruction and a row per lane. */
 #include <inttypes.h>
 
-#include "emu/diagnostics/describe.h"
 #include "emu/observe/report/page.h"
 
 enum {
