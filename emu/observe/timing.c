@@ -81,10 +81,9 @@ static LaneMask served_with_first(const Timing *timing, const Instruction *instr
               row = (GuestAddr)timing->machine->config.lanes * WORD;
     bool is_load = instruction->access == ACCESS_READ;
     LaneMask served = lanes & -lanes;
-    FOR_EACH_LANE (lane,
-                   instruction->size == WORD && instruction->access != (ACCESS_READ | ACCESS_WRITE)
-                       ? lanes
-                       : 0) {
+    if (instruction->size != WORD || instruction->access == (ACCESS_READ | ACCESS_WRITE))
+        return served;
+    FOR_EACH_LANE (lane, lanes) {
         if (addresses[lane] == first - first % row + lane * WORD ||
             (is_load && addresses[lane] == first))
             served |= lane_bit(lane);

@@ -118,7 +118,7 @@ static void set_focus(Inferior *inferior, const char *argument, GString *reply)
     thread_reveal(inferior, inferior->focus);
 }
 
-static void show_history(Inferior *inferior, const char *argument, GString *reply)
+static void show_or_limit_history(Inferior *inferior, const char *argument, GString *reply)
 {
     g_autoptr(GError) error = NULL;
     guint64 mib;
@@ -173,7 +173,8 @@ static const struct {
     {"lanes", "", "its lanes, equal rows folded", show_lanes},
     {"step", "", "issue its next instruction; then run 'maint flush register-cache'", step_warp},
     {"focus", " TID", "make these commands concern this thread's warp", set_focus},
-    {"history", " [MIB]", "how far back one can go, or set the limit and start anew", show_history},
+    {"history", " [MIB]", "how far back one can go, or set the limit and start anew",
+     show_or_limit_history},
     {"mates", " all|one", "report this path's other lanes at this breakpoint, or not", offer_mates},
     {"watchers", " all|one", "report each lane that touches a watchpoint, or not", offer_watchers},
     {"help", "", "this list", show_help},

@@ -57,22 +57,33 @@ static void scatter(Cpu *cpu, Engine *engine, const GuestAddr pcs[MAX_LANES])
         flow_step(cpu, engine->counters, paths, count, 0);
 }
 
+static uint64_t trap_value(const Engine *engine, const Cpu *cpu, unsigned lane, Cause cause,
+                           GuestAddr pc)
+{
+    Insn insn = {0};
+    insn_fetch(engine->memory, pc, cpu->xlen, &insn);
+    switch (cause) {
+    case CAUSE_FETCH:
+    case CAUSE_BREAKPOINT:
+        return pc;
+    case CAUSE_ILLEGAL:
+        return insn.bits;
+    case CAUSE_LOAD ... CAUSE_STORE:
+        return wrap_to_xlen(cpu_integer(cpu, insn.rs1.number, lane) + (uint64_t)insn.immediate,
+                            cpu->xlen);
+    default:
+        return 0;
+    }
+}
+
 static void enter_handler(Cpu *cpu, unsigned lane, const Event *event, Engine *engine)
 {
     uint64_t *csrs = cpu_machine_csrs(cpu, lane), status = csrs[MACHINE_STATUS];
     bool in_user_mode = csrs[MACHINE_IN_USER_MODE];
     Cause cause = cause_of(event, in_user_mode);
-    Insn insn = {0};
-    insn_fetch(engine->memory, event->path.pc, cpu->xlen, &insn);
     csrs[MACHINE_EPC] = event->path.pc;
     csrs[MACHINE_CAUSE] = cause;
-    csrs[MACHINE_TVAL] =
-        cause == CAUSE_ILLEGAL     ? insn.bits
-        : cause >= CAUSE_USER_CALL ? 0
-        : cause >= CAUSE_LOAD
-            ? wrap_to_xlen(cpu_integer(cpu, insn.rs1.number, lane) + (uint64_t)insn.immediate,
-                           cpu->xlen)
-            : event->path.pc;
+    csrs[MACHINE_TVAL] = trap_value(engine, cpu, lane, cause, event->path.pc);
     csrs[MACHINE_STATUS] =
         (status & ~(uint64_t)(STATUS_IE | STATUS_PREVIOUS_IE | STATUS_PREVIOUS_MODE)) |
         (status & STATUS_IE ? STATUS_PREVIOUS_IE : 0) | (in_user_mode ? 0 : STATUS_PREVIOUS_MODE);

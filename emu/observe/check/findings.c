@@ -7,24 +7,19 @@
 
 enum { MAX_FINDINGS = 1000 };
 
-static const char *const kind_names[FINDING_KINDS] = {"race",
-                                                      "heap-overflow",
-                                                      "use-after-free",
-                                                      "double-free",
-                                                      "shared-overflow",
-                                                      "uninitialized-shared",
-                                                      "collective-members",
-                                                      "skipped-barrier"};
-
-static const char *const titles[FINDING_KINDS] = {
-    "data race on",
-    "heap overflow at",
-    "use after free of",
-    "double free of",
-    "shared memory overflow at",
-    "read of uninitialized",
-    "wrong members of a collective",
-    "warning: a barrier was skipped by threads that have exited"};
+static const struct {
+    const char *name, *title;
+} kinds[FINDING_KINDS] = {
+    [FINDING_RACE] = {"race", "data race on"},
+    [FINDING_HEAP_OVERFLOW] = {"heap-overflow", "heap overflow at"},
+    [FINDING_USE_AFTER_FREE] = {"use-after-free", "use after free of"},
+    [FINDING_DOUBLE_FREE] = {"double-free", "double free of"},
+    [FINDING_SHARED_OVERFLOW] = {"shared-overflow", "shared memory overflow at"},
+    [FINDING_UNINITIALIZED_SHARED] = {"uninitialized-shared", "read of uninitialized"},
+    [FINDING_COLLECTIVE_MEMBERS] = {"collective-members", "wrong members of a collective"},
+    [FINDING_SKIPPED_BARRIER] = {"skipped-barrier",
+                                 "warning: a barrier was skipped by threads that have exited"},
+};
 
 typedef struct {
     Evidence evidence;
@@ -52,7 +47,7 @@ static bool read_suppression(char *line, GStrvBuilder *patterns)
     *colon = '\0';
     g_strv_builder_add_many(patterns, g_strstrip(line), g_strstrip(colon + 1), NULL);
     for (FindingKind kind = 0; kind < FINDING_KINDS; kind++) {
-        if (g_pattern_match_simple(line, kind_names[kind]))
+        if (g_pattern_match_simple(line, kinds[kind].name))
             return colon[1] != '\0';
     }
     return false;
@@ -99,7 +94,7 @@ static bool pattern_names(const char *pattern, const Finding *finding)
 static bool is_suppressed(const Findings *findings, const Finding *finding)
 {
     for (GStrv pair = findings->suppressions; *pair; pair += 2) {
-        if (g_pattern_match_simple(pair[0], kind_names[finding->evidence.kind]) &&
+        if (g_pattern_match_simple(pair[0], kinds[finding->evidence.kind].name) &&
             pattern_names(pair[1], finding))
             return true;
     }
@@ -152,7 +147,7 @@ static char *compose_message(const Machine *machine, const Finding *finding)
 {
     const Evidence *evidence = &finding->evidence;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s%s%s\n", titles[evidence->kind], evidence->object ? " " : "",
+    g_string_printf(text, "%s%s%s\n", kinds[evidence->kind].title, evidence->object ? " " : "",
                     evidence->object ?: "");
     for (size_t i = 0; i < 2 && evidence->deeds[i].what; i++) {
         const Deed *deed = &evidence->deeds[i];
@@ -276,7 +271,7 @@ json_t *findings_to_json(const Findings *findings)
         for (size_t deed = 0; deed < 2 && finding->evidence.deeds[deed].what; deed++)
             json_array_append_new(deeds, deed_to_json(findings->machine, finding, deed));
         json_array_append_new(
-            list, json_pack("{ss ss sI ss? ss so}", "kind", kind_names[finding->evidence.kind],
+            list, json_pack("{ss ss sI ss? ss so}", "kind", kinds[finding->evidence.kind].name,
                             "severity", is_error(finding) ? "error" : "warning", "count",
                             (json_int_t)finding->count, "object", finding->evidence.object,
                             "remedy", finding->evidence.remedy, "accesses", deeds));
