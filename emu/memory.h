@@ -82,8 +82,7 @@ void memory_zero(Memory *memory, GuestAddr start, uint64_t size);
 bool memory_make_stacks(Memory *memory);
 void memory_drop_stacks(Memory *memory);
 
-/* Tells ThreadSanitizer, if this build has it, that races on guest memory are the guest's affair.
- */
+/* Tells ThreadSanitizer, if built in, that races on guest memory are the guest's affair. */
 void memory_allow_races(const Memory *memory);
 
 /* The region that holds an address, or NULL. Valid until the map changes. */

@@ -5,8 +5,7 @@
 
 #include "emu/program.h"
 
-/* A place in one function. The strings belong to the Dwarf, and are as the guest's file has them.
- */
+/* A place in one function. The strings belong to the Dwarf, and are not escaped. */
 typedef struct {
     const char *function; /* NULL if unknown, as in assembly */
     const char *file;     /* NULL if the line is unknown */

@@ -1,5 +1,4 @@
-/* A fault's message: the cause and the thread, a detail or remedy, a backtrace, the warp's paths.
- */
+/* A fault's message: cause and thread, a detail or remedy, a backtrace, the warp's paths. */
 #include "emu/diagnostics/fault.h"
 
 #include <inttypes.h>

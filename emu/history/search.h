@@ -9,8 +9,7 @@ typedef struct {
     unsigned classes;
     /* Asked as a probe is, and perhaps more than once about one instruction. */
     bool (*matches)(void *context, Path path, const ProbedAccess *access);
-    /* Asked at ever earlier moments whether there is a point in looking before them. May be NULL.
-     */
+    /* Asked at ever earlier moments whether to look before them. May be NULL. */
     bool (*may_match_earlier)(void *context);
     void *context;
 } SearchGoal;

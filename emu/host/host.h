@@ -50,8 +50,7 @@ bool host_check_memory(const Host *host, GError **error);
 /* Has `warn` called with a line of text when the guest first makes each unknown call. */
 void host_on_warning(Host *host, void (*warn)(void *context, const char *text), void *context);
 
-/* The text of a regular file that the guest could open and that has at most `most` bytes, or NULL.
- */
+/* The text of a regular file of at most `most` bytes that the guest could open, or NULL. */
 char *host_read_file(Host *host, const char *path, size_t most);
 
 /* A clock that never goes back. */

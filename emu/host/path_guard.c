@@ -38,8 +38,7 @@ static int inspect(int folder, const char *path, char target[PATH_MAX])
     return allowed ? 0 : -EACCES;
 }
 
-/* Replaces each link in the route by its target, and cuts it after the first name that is missing.
- */
+/* Replaces each link in the route by its target, and cuts it after the first missing name. */
 static int resolve(int folder, GString *route, bool follow_last_link)
 {
     unsigned links = 0;

@@ -25,8 +25,7 @@ bool scan_pair(Scanner *scanner, uint64_t *first, uint64_t *second);
 /* Gives 0 for "any" and for "all". */
 bool scan_thread(Scanner *scanner, uint64_t *thread);
 
-/* These append to `bytes`: all pairs of hex digits that follow, or the escaped rest of the packet.
- */
+/* These append to `bytes`: the pairs of hex digits that follow, or the packet's escaped rest. */
 void scan_hex_bytes(Scanner *scanner, GByteArray *bytes);
 bool scan_binary(Scanner *scanner, GByteArray *bytes);
 

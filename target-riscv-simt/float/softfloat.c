@@ -44,8 +44,7 @@ static int bit_length(uint128 nonzero)
     return high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)nonzero);
 }
 
-/* The lowest bit of the result records whether any set bit was lost. A negative count shifts left.
- */
+/* The result's lowest bit records whether any set bit was lost. A negative count shifts left. */
 static uint128 shift_right_sticky(uint128 value, int count)
 {
     if (count <= 0)

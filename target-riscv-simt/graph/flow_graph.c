@@ -41,8 +41,7 @@ const FlowBlock *flow_graph_find(const FlowGraph *graph, GuestAddr pc)
 
 /* ---- Jump tables ---- */
 
-/* A table ends at its bound, where the next begins, or at a word that leads nowhere near its jump.
- */
+/* A table ends at its bound, where the next begins, or at a word that leads far from its jump. */
 static void read_table(const Builder *b, const Transfer *jump, GArray *targets)
 {
     for (GuestAddr at = jump->target; targets->len <= MIN(jump->bound, MAX_TABLE_ENTRIES);

@@ -1,8 +1,7 @@
 /* The control-flow graph of a whole program, recovered from its binary, with what a compiler would
  * have told the hardware. It may miss code or edges; those who use it must stay correct.
  *
- * A call is an edge to the instruction after it, if the callee can return. A tail call is a jump.
- */
+ * A call is an edge to the instruction after it if the callee can return; a tail call, a jump. */
 #pragma once
 
 #include "emu/program.h"

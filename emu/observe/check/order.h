@@ -62,8 +62,7 @@ void order_collect(WarpOrder *warp, unsigned lane, LaneMask members);
 void order_pass_barrier(Order *order, const Machine *machine, const Block *block);
 
 void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, bool releases);
-/* A lane reads or writes a word that may serve to synchronise. `at_once`: without need of a fence.
- */
+/* A lane reads or writes a word that may serve to synchronise. `at_once`: it needs no fence. */
 void order_read(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
 void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
 

@@ -1,5 +1,4 @@
-/* The divergence report: one page of HTML, without scripts, whose size does not depend on the run.
- */
+/* The divergence report: one page of HTML, without scripts, of bounded size. */
 #pragma once
 
 #include "emu/observe/profile.h"
