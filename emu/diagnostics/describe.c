@@ -12,16 +12,18 @@ enum {
     MAX_STRING = 4096
 };
 
-void describe_mask(GString *text, LaneMask mask, unsigned lanes)
-{
-    for (unsigned lane = 0; lane < lanes; lane++)
-        g_string_append_c(text, mask & lane_bit(lane) ? '1' : '0');
-}
-
 void describe_address(GString *text, const Machine *machine, GuestAddr address)
 {
     bool wide = machine->program->xlen == 64 && address > UINT32_MAX;
     g_string_append_printf(text, "0x%08" PRIx64, wide ? address : (uint32_t)address);
+}
+
+void describe_named_address(GString *text, const Machine *machine, GuestAddr address)
+{
+    const char *symbol = debuginfo_symbol(machine->debug_info, address);
+    describe_address(text, machine, address);
+    if (symbol)
+        g_string_append_printf(text, " (%s)", symbol);
 }
 
 void describe_thread(GString *text, const Machine *machine, const Warp *warp, unsigned lane)
@@ -165,11 +167,8 @@ static void describe_futex_wait(GString *text, const Machine *machine, GuestAddr
         g_string_append(text, "sleeps");
         return;
     }
-    const char *symbol = debuginfo_symbol(machine->debug_info, address);
     g_string_append(text, "waits for the lock at ");
-    describe_address(text, machine, address);
-    if (symbol)
-        g_string_append_printf(text, " (%s)", symbol);
+    describe_named_address(text, machine, address);
 }
 
 /* Says why a lane is parked. Returns the lanes that are parked for the same reason. */
@@ -226,7 +225,7 @@ void describe_path_state(GString *text, const Machine *machine, const PathState 
 static void describe_path(GString *text, const Machine *machine, const PathState *state)
 {
     g_string_append(text, "    ");
-    describe_mask(text, state->path.lanes, machine_width(machine, state->warp));
+    text_append_mask(text, state->path.lanes, machine_width(machine, state->warp));
     g_string_append_c(text, ' ');
     describe_path_state(text, machine, state);
 }

@@ -36,6 +36,22 @@ enum { CHUNK_SIZE = 64 << 10 };
 /* The most that one call transfers, as in Linux. The count is then positive at either XLEN. */
 enum { MAX_TRANSFER = 0x7ffff000 };
 
+/* Linux numbers these differently from one processor to the next. */
+enum {
+    GUEST_O_RDONLY = 0x0,
+    GUEST_O_WRONLY = 0x1,
+    GUEST_O_RDWR = 0x2,
+    GUEST_O_CREAT = 0x40,
+    GUEST_O_EXCL = 0x80,
+    GUEST_O_TRUNC = 0x200,
+    GUEST_O_APPEND = 0x400,
+    GUEST_O_NONBLOCK = 0x800,
+    GUEST_O_DSYNC = 0x1000,
+    GUEST_O_DIRECTORY = 0x10000,
+    GUEST_O_NOFOLLOW = 0x20000,
+    GUEST_O_SYNC = 0x100000,
+};
+
 /* An argument of C's type int. */
 static inline int int_argument(uint64_t argument)
 {
@@ -68,6 +84,11 @@ int64_t copy_out_status(Host *host, GuestAddr to, const struct stat *status);
 
 typedef int64_t SyscallHandler(Host *host, ThreadId thread, const uint64_t *args);
 
+/* dispatch.c. For a call that a replay makes again, but which needs something from the world
+ * outside. */
+int64_t call_through_journal(Host *host, SyscallHandler *handler, ThreadId thread,
+                             const uint64_t *args);
+
 /* file_calls.c */
 SyscallHandler sys_read, sys_write, sys_putc, sys_flush, sys_lseek, sys_fstat, sys_ioctl, sys_close;
 
@@ -89,10 +110,6 @@ SyscallHandler sys_semihosting;
 
 /* call_names.c: NULL if it is not known. */
 const char *call_name(uint64_t number);
-
-/* For a call that a replay makes again, but which needs something from the world outside. */
-int64_t call_through_journal(Host *host, SyscallHandler *handler, ThreadId thread,
-                             const uint64_t *args);
 
 /* memory_calls.c */
 SyscallHandler sys_brk, sys_mmap, sys_munmap, sys_mprotect, sys_mremap, sys_madvise;

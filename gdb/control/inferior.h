@@ -93,6 +93,12 @@ typedef struct {
     Edits edits;
 } Inferior;
 
+/* Where the lane really is, whatever gdb is shown: see thread_pc. */
+static inline GuestAddr lane_pc(const Inferior *inferior, Lane lane)
+{
+    return inferior->debug->path_of(lane.warp->cpu, lane.lane).pc;
+}
+
 /* inferior.c */
 Inferior *inferior_new(Machine *machine, GdbStub *stub, uint64_t history_limit, GError **error);
 void inferior_free(Inferior *inferior);
@@ -167,7 +173,7 @@ void forward_favour_focus(Inferior *inferior);
 /* warp_step.c */
 /* Issues the next instruction of the focused warp, whatever points it meets, and writes its line of
  * the trace to `text`; else why it cannot. */
-bool warp_step(Inferior *inferior, GString *text);
+void warp_step(Inferior *inferior, GString *text);
 
 /* stops.c: what becomes of the machine's own stops. */
 void stops_report(Inferior *inferior);

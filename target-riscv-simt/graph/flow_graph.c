@@ -2,7 +2,6 @@
 
 #include "target-riscv-simt/graph/digraph.h"
 #include "target-riscv-simt/graph/sweep.h"
-#include "target-riscv-simt/isa/insn.h"
 
 enum { MAX_TABLE_ENTRIES = 1024, MAX_TABLE_REACH = 1 << 16, MAX_RETURN_PASSES = 32 };
 
@@ -42,8 +41,7 @@ const FlowBlock *flow_graph_find(const FlowGraph *graph, GuestAddr pc)
 
 /* ---- Jump tables ---- */
 
-/* A table ends at its bound, where the next begins, or at a word that leads nowhere near its jump.
- */
+/* A table ends at its bound, where the next begins, or at a word that leads far from its jump. */
 static void read_table(const Builder *b, const Transfer *jump, GArray *targets)
 {
     for (GuestAddr at = jump->target; targets->len <= MIN(jump->bound, MAX_TABLE_ENTRIES);

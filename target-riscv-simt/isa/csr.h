@@ -11,6 +11,11 @@ enum {
 /* The ids and sizes of the SIMT extension are consecutive. */
 enum { ID_CSR_COUNT = CSR_SHARED_SIZE - CSR_GLOBAL_ID + 1 };
 
+static inline bool csr_is_float(unsigned number)
+{
+    return number >= CSR_FFLAGS && number <= CSR_FCSR;
+}
+
 /* Only bare-metal programs have these. Every program has mhartid. */
 static inline bool csr_is_machine_level(unsigned number)
 {
@@ -22,6 +27,5 @@ const char *csr_name(unsigned number, unsigned xlen);
 
 bool insn_is_csr_access(const Insn *insn);
 
-/* For a CSR access: whether it changes the CSR, and whether the CSR exists and allows that. */
-bool insn_writes_csr(const Insn *insn);
+/* For a CSR access: whether the CSR exists, and allows any write that it makes. */
 bool insn_csr_access_is_legal(const Insn *insn, unsigned xlen);

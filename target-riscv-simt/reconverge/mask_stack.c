@@ -1,7 +1,7 @@
 /* mask-stack (Pixar's Chap, AMD Evergreen): `if` pushes the top mask AND its condition, `else`
  * swaps in the parent's other lanes, `fi` pops. Loops have a stack of their own, so that a lane can
  * leave one from within an `if`. A lane is on when both tops have it. */
-#include "emu/diagnostics/describe.h"
+#include "emu/text.h"
 #include "target-riscv-simt/reconverge/structured.h"
 
 typedef struct {
@@ -46,9 +46,7 @@ static LaneMask other_side(const State *state)
 static bool execute(void *data, const Structure *s)
 {
     State *state = data;
-    bool opens = s->opcode == OP_simt_if || s->opcode == OP_simt_loop;
-    bool needs_if = s->opcode == OP_simt_else || s->opcode == OP_simt_fi;
-    if (opens ? depth(state) == MAX_NESTING : needs_if ? !in_if(state) : !state->loops)
+    if (!structure_fits(s, depth(state), in_if(state), state->loops != 0))
         return false;
     if (s->opcode == OP_simt_if)
         state->conditions[++state->ifs] = (s->on & ~s->zero) ?: s->on;
@@ -92,10 +90,12 @@ static void describe(const void *data, const Cpu *cpu, GString *text)
     const State *state = data;
     g_string_append(text, "    mask stack, top last:");
     for (unsigned i = 0; i <= state->ifs; i++)
-        describe_mask(g_string_append_c(text, ' '), state->conditions[i], cpu->kernel->warp_size);
+        text_append_mask(g_string_append_c(text, ' '), state->conditions[i],
+                         cpu->kernel->warp_size);
     g_string_append(text, state->loops ? "\n    loop stack, top last:" : "");
     for (unsigned i = 1; i <= state->loops; i++)
-        describe_mask(g_string_append_c(text, ' '), state->loop[i].running, cpu->kernel->warp_size);
+        text_append_mask(g_string_append_c(text, ' '), state->loop[i].running,
+                         cpu->kernel->warp_size);
     g_string_append_c(text, '\n');
 }
 

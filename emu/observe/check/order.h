@@ -62,18 +62,22 @@ void order_collect(WarpOrder *warp, unsigned lane, LaneMask members);
 void order_pass_barrier(Order *order, const Machine *machine, const Block *block);
 
 void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, bool releases);
-/* A lane reads or writes a word that may serve to synchronise. `at_once`: without need of a fence.
- */
+/* A lane reads or writes a word that may serve to synchronise. `at_once`: it needs no fence. */
 void order_read(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
 void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
 
 bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record);
 
+static inline bool order_same_block(const WarpOrder *warp, const Record *record)
+{
+    return record->thread - warp->block_first_thread < warp->block_size;
+}
+
 /* Whether the access happens before what this lane does now. */
 static inline bool order_precedes(const WarpOrder *warp, unsigned lane, const Record *record)
 {
     uint32_t mate = record->thread - warp->first_thread;
-    bool in_block = record->thread - warp->block_first_thread < warp->block_size;
+    bool in_block = order_same_block(warp, record);
     if (!record->time || mate == lane || (in_block && record->time < warp->barrier) ||
         (in_block && mate < warp->width && record->time < warp->together))
         return true;
