@@ -5,9 +5,12 @@
 
 typedef struct {
     unsigned xlen, width;
-    const Handlers *const *handlers; /* by Opcode or InternalOpcode */
-    /* Handlers that run both of two neighbouring operations, or NULL. */
-    const Handlers *(*find_pair)(unsigned first, unsigned second);
+    /* By Opcode or InternalOpcode. `whole` asks for the handler for whole warps. These are not
+     * tables, because relocating so many pointers would add a millisecond to every start. */
+    Handler *(*find_handler)(unsigned opcode, bool whole);
+    const AccessHandlers *(*find_access)(unsigned opcode);
+    /* A handler that runs both of two neighbouring operations, or NULL. */
+    Handler *(*find_pair)(unsigned first, unsigned second, bool whole);
     /* Issues at least one instruction, or raises an event. Returns how many it issued. */
     Fuel (*run)(Cpu *cpu, Engine *engine, Fuel fuel);
     void (*start_registers)(Cpu *cpu);

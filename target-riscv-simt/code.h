@@ -10,16 +10,24 @@ typedef struct CodeBlock CodeBlock;
  * refunds the rest, so most operations only pass this on. */
 typedef int64_t Fuel;
 
-#define OP_PARAMS Op *op, Cpu *cpu, Engine *engine, Fuel fuel
-#define OP_ARGS op, cpu, engine, fuel
+#define OP_PARAMS Op *op, Cpu *cpu, Fuel fuel
+#define OP_ARGS op, cpu, fuel
 
 /* Runs this operation and those after it. Returns the fuel that is left. */
 typedef Fuel Handler(OP_PARAMS);
 
-/* The addresses at which an access is known to be allowed: those less than `size` above `start`. */
+/* The values of its base register for which an access is known to be allowed: those less than
+ * `size` above `start`. */
 typedef struct {
     uint64_t start, size;
+    uint8_t *origin; /* plus such a value, where the host keeps the bytes */
 } Window;
+
+/* Where a jump leads. */
+typedef struct {
+    Op *first; /* of the block there */
+    Fuel cost; /* that block's length, less the jump's refund */
+} Link;
 
 struct Op {
     Handler *run;
@@ -33,8 +41,8 @@ struct Op {
     uint16_t opcode;
     int64_t immediate; /* a target or an auipc result is absolute */
     union {
-        CodeBlock *link; /* where a jump last led */
-        Window window;   /* where an access last fell */
+        Link link;
+        Window window; /* where an access last fell */
         unsigned csr;
         struct {
             unsigned classes;
@@ -54,6 +62,11 @@ struct CodeBlock {
     Fuel length;
     Op ops[];
 };
+
+static inline const CodeBlock *block_of(const Op *first)
+{
+    return (const CodeBlock *)((const uint8_t *)first - offsetof(CodeBlock, ops));
+}
 
 enum { MAX_BLOCK_LENGTH = 64 };
 
@@ -84,6 +97,7 @@ typedef enum {
     PATTERN_UNIFORM_GROUPS, /* as those, within each few lanes: the rows of a 2-D block */
     PATTERN_CONTIGUOUS_GROUPS,
     PATTERN_SCATTERED,
+    PATTERN_FAR_APART,       /* in several regions, such as Linux threads' stacks */
     PATTERN_STACK_ROW,       /* each lane in its own stack, all at one offset */
     PATTERN_STACK_SCATTERED, /* ... at different offsets */
     PATTERN_COUNT,
@@ -98,12 +112,11 @@ typedef struct {
     unsigned permission; /* ACCESS_READ for a load, ACCESS_WRITE for a store */
 } Access;
 
+/* The handlers of a load or store. */
 typedef struct {
-    Handler *masked, *whole;
-    /* For a load or store only. */
-    Handler *patterns[PATTERN_COUNT];
     Access access;
-} Handlers;
+    Handler *patterns[PATTERN_COUNT][2]; /* the second is quicker if a row's lanes are all active */
+} AccessHandlers;
 
 static inline GuestAddr op_next_pc(const Op *op, unsigned xlen)
 {
@@ -121,6 +134,8 @@ typedef struct {
 
 /* Stands where no block is known. No PC equals its own, and no fuel suffices to enter it. */
 extern const CodeBlock no_block;
+
+#define NO_LINK ((Link){(Op *)no_block.ops, no_block.length})
 
 void code_cache_init(CodeCache *cache);
 void code_cache_flush(CodeCache *cache);

@@ -1,6 +1,6 @@
 #include "target-riscv-simt/engine.h"
 
-const CodeBlock no_block = {.pc = UINT64_MAX, .last_pc = UINT64_MAX, .length = INT64_MAX};
+const CodeBlock no_block = {.pc = UINT64_MAX, .last_pc = UINT64_MAX, .length = INT32_MAX};
 
 static void forget_recent(CodeCache *cache)
 {

@@ -34,8 +34,7 @@ Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks)
     cpu->interleaved_size = stacks->rows ? stacks->size : 0;
     for (unsigned lane = 0; lane < engine->lanes; lane++)
         cpu_set_integer(cpu, ROW_STACK_BOTTOM, lane, stacks->bottom + lane * stacks->stride);
-    for (Rounding rounding = ROUND_TO_ZERO; rounding < ROUND_DYNAMIC; rounding++)
-        cpu->not_nearest[rounding] = ~(LaneMask)0;
+    cpu->nearest[ROUND_NEAREST_EVEN] = cpu->nearest[ROUND_DYNAMIC] = ~(LaneMask)0;
     return cpu;
 }
 
@@ -80,7 +79,7 @@ void cpu_start(Cpu *cpu, const WarpStart *start)
         memset(cpu->missed, 0, sizeof cpu->missed);
     start_ids(cpu, start);
     memset(cpu->flags, 0, sizeof cpu->flags);
-    if (kernel->float_mode || cpu->not_nearest[ROUND_DYNAMIC])
+    if (kernel->float_mode || ~cpu->nearest[ROUND_DYNAMIC])
         cpu_set_frm(cpu, ~(LaneMask)0, kernel->float_mode);
     cpu->start_registers(cpu);
     if (kernel->main_argv)
@@ -200,5 +199,5 @@ void cpu_set_flags(Cpu *cpu, LaneMask lanes, unsigned flags)
 void cpu_set_frm(Cpu *cpu, LaneMask lanes, unsigned frm)
 {
     write_bit_masks(cpu->frm, FRM_BITS, lanes, frm);
-    cpu->not_nearest[ROUND_DYNAMIC] = cpu->frm[0] | cpu->frm[1] | cpu->frm[2];
+    cpu->nearest[ROUND_DYNAMIC] = ~(cpu->frm[0] | cpu->frm[1] | cpu->frm[2]);
 }

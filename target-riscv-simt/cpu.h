@@ -33,6 +33,7 @@ struct Cpu {
     LaneMask live, parked;
     LaneMask issuing; /* see Target.take_issuing_lanes */
     uint64_t issued;
+    Engine *engine; /* that runs it, or ran it last */
     const Mechanism *mechanism;
     const FlowGraph *graph; /* if the mechanism needs one */
     bool shared_sp, watches_sp;
@@ -41,8 +42,8 @@ struct Cpu {
 
     /* fflags and frm, as one mask per bit. */
     LaneMask flags[FLAG_COUNT], frm[FRM_BITS];
-    /* By an instruction's rm field, the lanes that it does not round to nearest even. */
-    LaneMask not_nearest[ROUND_DYNAMIC + 1];
+    /* By an instruction's rm field, the lanes that it rounds to nearest even. */
+    LaneMask nearest[ROUND_DYNAMIC + 1];
     /* A float register has a row of singles and a row of doubles. The lanes in which it holds a
      * NaN-boxed single have their value in the first; the others in the second. */
     LaneMask boxed[REGISTER_COUNT];

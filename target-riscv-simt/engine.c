@@ -31,7 +31,6 @@ Engine *engine_new(const EngineConfig *config)
     Engine *engine = g_new0(Engine, 1);
     pthread_mutex_init(&engine->monitor_lock, NULL);
     engine->memory = config->memory;
-    engine->flat = config->memory->flat;
     engine->host = config->host;
     engine->probes = config->probes;
     engine->counters = config->counters;
@@ -83,6 +82,7 @@ static void refresh_code(Engine *engine)
     uint64_t version = engine->memory->version + engine->probes->version;
     if (version != engine->code_version || engine->code.bytes > MAX_CODE_BYTES) {
         code_cache_flush(&engine->code);
+        engine->pages = (PageCache){0};
         engine->code_version = version;
     }
 }

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "target-riscv-simt/backend.h"
+#include "target-riscv-simt/page_cache.h"
 
 /* The last successful store-conditional to a word. */
 typedef struct {
@@ -20,7 +21,6 @@ typedef struct {
 } Monitor;
 
 struct Engine {
-    uint8_t *flat; /* memory->flat */
     Counters *counters;
     Fuel counted;       /* the fuel at which the counters were last brought up to date */
     bool counts_missed; /* only instret needs a count per lane, and few programs read it */
@@ -39,6 +39,7 @@ struct Engine {
 
     uint64_t code_version; /* see refresh_code */
     CodeCache code;
+    PageCache pages;
 
     /* Engines that run at the same time all use their leader's monitor, under its lock. */
     Engine *leader;

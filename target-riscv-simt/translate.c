@@ -14,16 +14,11 @@ typedef struct {
     Op ops[MAX_OPS]; /* until the end, `refund` counts the instructions issued up to each */
 } Translation;
 
-static Handler *handler_for(const Translation *t, const Handlers *handlers)
-{
-    return t->kind == BLOCK_WHOLE ? handlers->whole : handlers->masked;
-}
-
 static Op *emit(Translation *t, unsigned opcode)
 {
     Op *op = &t->ops[t->count++];
     *op = (Op){
-        .run = handler_for(t, t->engine->backend->handlers[opcode]),
+        .run = t->engine->backend->find_handler(opcode, t->kind == BLOCK_WHOLE),
         .opcode = opcode,
         .pc = t->pc,
         .refund = t->length,
@@ -48,7 +43,7 @@ static void emit_exit_to(Translation *t, unsigned opcode, GuestAddr target)
 {
     Op *op = emit(t, opcode);
     op->immediate = (int64_t)target;
-    op->link = (CodeBlock *)&no_block;
+    op->link = NO_LINK;
 }
 
 static void emit_csr_access(Translation *t, const Insn *insn)
@@ -92,7 +87,7 @@ static void emit_instruction(Translation *t, const Insn *insn)
     if (has_target || insn->opcode == OP_auipc)
         op->immediate = (int64_t)wrap_to_xlen(t->pc + insn->immediate, t->engine->xlen);
     if (has_target || insn->opcode == OP_jalr) {
-        op->link = (CodeBlock *)&no_block;
+        op->link = NO_LINK;
         op->calls = (int8_t)insn_call_depth_change(insn);
     } else if (insn_memory_use(insn) != MEMORY_NONE) {
         op->size = insn_access_size(insn);
@@ -282,9 +277,10 @@ static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
 static void pair_operations(Translation *t)
 {
     for (Op *op = t->ops; op + 1 < t->ops + t->count; op++) {
-        const Handlers *pair = t->engine->backend->find_pair(op[0].opcode, op[1].opcode);
+        Handler *pair =
+            t->engine->backend->find_pair(op[0].opcode, op[1].opcode, t->kind == BLOCK_WHOLE);
         if (pair)
-            op->run = handler_for(t, pair);
+            op->run = pair;
     }
 }
 

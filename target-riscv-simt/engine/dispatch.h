@@ -7,60 +7,65 @@
 
 ALWAYS_INLINE Fuel run_next(OP_PARAMS)
 {
-    return op[1].run(op + 1, cpu, engine, fuel);
+    op++;
+    __asm__("" : "+r"(op)); /* or gcc keeps both addresses, at two instructions more */
+    return op->run(OP_ARGS);
 }
 
-ALWAYS_INLINE Fuel run_block(CodeBlock *block, Cpu *cpu, Engine *engine, Fuel fuel)
+ALWAYS_INLINE Fuel run_block(CodeBlock *block, Cpu *cpu, Fuel fuel)
 {
-    return block->ops->run(block->ops, cpu, engine, fuel - block->length);
+    return block->ops->run(block->ops, cpu, fuel - block->length);
 }
 
 /* Credits the active lanes with the instructions since the last call. Due before they change. */
-ALWAYS_INLINE void count_issued(Cpu *cpu, Engine *engine, Fuel fuel)
+ALWAYS_INLINE void count_issued(Cpu *cpu, Fuel fuel)
 {
+    Engine *engine = cpu->engine;
+    LaneMask active = active_lanes(cpu);
     uint64_t issued = (uint64_t)(engine->counted - fuel);
     engine->counted = fuel;
-    engine->counters->warp_instructions += issued;
-    engine->counters->thread_instructions += issued * lanes_count(active_lanes(cpu));
+    Counters *counters = engine->counters;
+    counters->warp_instructions += issued;
+    counters->thread_instructions += issued * lanes_count(active);
     cpu->issued += issued;
-    cpu->issuing |= active_lanes(cpu);
+    cpu->issuing |= active;
     if (LANES > 1 && unlikely(engine->counts_missed))
         engine_count_missed(cpu, issued);
 }
 
-OUT_OF_LINE CodeBlock *find_block_slowly(Cpu *cpu, Engine *engine, BlockKind kind)
+OUT_OF_LINE CodeBlock *find_block_slowly(Cpu *cpu, BlockKind kind)
 {
     vector_unit_release();
-    return code_cache_find(engine, kind, cpu->schedule.active.pc, cpu->schedule.limit);
+    return code_cache_find(cpu->engine, kind, cpu->schedule.active.pc, cpu->schedule.limit);
 }
 
-ALWAYS_INLINE CodeBlock *find_block(Cpu *cpu, Engine *engine, BlockKind kind)
+ALWAYS_INLINE CodeBlock *find_block(Cpu *cpu, BlockKind kind)
 {
     GuestAddr pc = cpu->schedule.active.pc;
-    CodeBlock *block = *code_cache_recent(&engine->code, kind, pc);
+    CodeBlock *block = *code_cache_recent(&cpu->engine->code, kind, pc);
     if (likely(block->pc == pc && block->last_pc < cpu->schedule.limit))
         return block;
-    return find_block_slowly(cpu, engine, kind);
+    return find_block_slowly(cpu, kind);
 }
 
-ALWAYS_INLINE CodeBlock *find_active_block(Cpu *cpu, Engine *engine)
+ALWAYS_INLINE CodeBlock *find_active_block(Cpu *cpu)
 {
-    return find_block(cpu, engine, is_whole(cpu) ? BLOCK_WHOLE : BLOCK_MASKED);
+    return find_block(cpu, is_whole(cpu) ? BLOCK_WHOLE : BLOCK_MASKED);
 }
 
 /* Runs whichever path the schedule names. */
-ALWAYS_INLINE Fuel run_active_path(Cpu *cpu, Engine *engine, Fuel fuel)
+ALWAYS_INLINE Fuel run_active_path(Cpu *cpu, Fuel fuel)
 {
-    CodeBlock *block = find_active_block(cpu, engine);
-    return likely(block->length <= fuel) ? run_block(block, cpu, engine, fuel) : fuel;
+    CodeBlock *block = find_active_block(cpu);
+    return likely(block->length <= fuel) ? run_block(block, cpu, fuel) : fuel;
 }
 
 /* Apart from its callers, so that their paths on the stack do not cost them their tail calls. */
-OUT_OF_LINE void tell_mechanism(Cpu *cpu, Engine *engine, Fuel fuel, GuestAddr pc, int calls)
+OUT_OF_LINE void tell_mechanism(Cpu *cpu, Fuel fuel, GuestAddr pc, int calls)
 {
-    count_issued(cpu, engine, fuel);
+    count_issued(cpu, fuel);
     vector_unit_release();
-    flow_step(cpu, engine->counters, &(Path){pc, active_lanes(cpu)}, 1, calls);
+    flow_step(cpu, cpu->engine->counters, &(Path){pc, active_lanes(cpu)}, 1, calls);
 }
 
 ALWAYS_INLINE bool may_pass_unnoticed(const Cpu *cpu, GuestAddr pc, int calls)
@@ -71,52 +76,85 @@ ALWAYS_INLINE bool may_pass_unnoticed(const Cpu *cpu, GuestAddr pc, int calls)
 OUT_OF_LINE Fuel jump_unlinked(OP_PARAMS, GuestAddr target)
 {
     if (!may_pass_unnoticed(cpu, target, op->calls)) {
-        tell_mechanism(cpu, engine, fuel, target, op->calls);
-        return run_active_path(cpu, engine, fuel);
+        tell_mechanism(cpu, fuel, target, op->calls);
+        return run_active_path(cpu, fuel);
     }
     cpu->schedule.active.pc = target;
-    CodeBlock *block = find_active_block(cpu, engine);
+    CodeBlock *block = find_active_block(cpu);
     if (block->length > fuel)
         return fuel;
     /* A step has no fuel left by now, so the two blocks are of one kind. */
-    op->link = block;
-    return run_block(block, cpu, engine, fuel);
+    op->link = (Link){block->ops, block->length - op->refund};
+    return run_block(block, cpu, fuel);
 }
 
-/* Takes all active lanes to where the operation led last time, if that is `target`. */
-ALWAYS_INLINE Fuel jump_to(OP_PARAMS, GuestAddr target, bool target_varies, bool whole)
+/* Whether the active path may jump to a block without a word to the mechanism. */
+ALWAYS_INLINE bool is_in_bounds(const Op *op, const Cpu *cpu, const CodeBlock *block, bool whole)
+{
+    return whole ||
+           (!op->calls && block->pc > cpu->schedule.floor && block->last_pc < cpu->schedule.limit);
+}
+
+OUT_OF_LINE Fuel jump_slowly(OP_PARAMS)
+{
+    return jump_unlinked(op, cpu, fuel + op->link.cost + op->refund, (GuestAddr)op->immediate);
+}
+
+/* Takes all active lanes to the operation's fixed target. */
+ALWAYS_INLINE Fuel jump_directly(OP_PARAMS, bool whole)
+{
+    fuel -= op->link.cost;
+    if (unlikely(fuel < 0 || !is_in_bounds(op, cpu, block_of(op->link.first), whole)))
+        return jump_slowly(OP_ARGS);
+    op = op->link.first;
+    return op->run(OP_ARGS);
+}
+
+/* A return seldom goes where it went last time, but mostly to a block that ran lately. */
+ALWAYS_INLINE Fuel jump_indirectly(OP_PARAMS, GuestAddr target, bool whole)
 {
     fuel += op->refund;
-    CodeBlock *block = op->link;
-    bool in_bounds = whole || (!op->calls && block->pc > cpu->schedule.floor &&
-                               block->last_pc < cpu->schedule.limit);
-    if (likely(block->length <= fuel && in_bounds && (!target_varies || block->pc == target)))
-        return run_block(block, cpu, engine, fuel);
+    CodeBlock *block =
+        *code_cache_recent(&cpu->engine->code, whole ? BLOCK_WHOLE : BLOCK_MASKED, target);
+    if (likely(block->pc == target && block->length <= fuel && is_in_bounds(op, cpu, block, whole)))
+        return run_block(block, cpu, fuel);
     return jump_unlinked(OP_ARGS, target);
 }
 
 /* Hands the instruction to code that works lane by lane and is compiled once. */
 OUT_OF_LINE Fuel run_helper(OP_PARAMS, Helper *helper)
 {
-    count_issued(cpu, engine, fuel + op->refund);
+    count_issued(cpu, fuel + op->refund);
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
-    return helper(op, cpu, engine) ? run_next(OP_ARGS) : fuel + op->refund;
+    return helper(op, cpu, cpu->engine) ? run_next(OP_ARGS) : fuel + op->refund;
 }
 
 static Fuel run_warp(Cpu *cpu, Engine *engine, Fuel fuel)
 {
-    CodeBlock *block = find_active_block(cpu, engine);
+    cpu->engine = engine;
+    CodeBlock *block = find_active_block(cpu);
     if (block->length > fuel) {
-        block = find_block(cpu, engine, BLOCK_STEP);
+        block = find_block(cpu, BLOCK_STEP);
         fuel = 1;
     }
-    engine->counted = fuel;
-    Fuel left = run_block(block, cpu, engine, fuel);
-    count_issued(cpu, engine, left);
+    cpu->engine->counted = fuel;
+    Fuel left = run_block(block, cpu, fuel);
+    count_issued(cpu, left);
     vector_unit_release();
     return fuel - left;
 }
+
+/* What the back end's find_handler and find_access say of an operation. */
+#define DEFINE_OPERATION(name, for_masked, for_whole, access)                                      \
+    ALWAYS_INLINE Handler *name##_handler(bool whole)                                              \
+    {                                                                                              \
+        return whole || LANES == 1 ? (for_whole) : (for_masked);                                   \
+    }                                                                                              \
+    G_GNUC_UNUSED ALWAYS_INLINE const AccessHandlers *name##_as_access(void)                       \
+    {                                                                                              \
+        return access;                                                                             \
+    }
 
 /* Defines an instruction's handlers. `whole` is true in the copy for whole warps. */
 #define DEFINE_HANDLER_PAIR(name, call)                                                            \
@@ -130,8 +168,7 @@ static Fuel run_warp(Cpu *cpu, Engine *engine, Fuel fuel)
         const bool whole = true;                                                                   \
         return call;                                                                               \
     }                                                                                              \
-    static const Handlers name##_handlers = {.masked = LANES == 1 ? name##_whole : name##_masked,  \
-                                             .whole = name##_whole};
+    DEFINE_OPERATION(name, name##_masked, name##_whole, NULL)
 
 /* The same for an instruction that is too heavy to gain from a second copy. */
 #define DEFINE_HANDLER(name, call)                                                                 \
@@ -139,6 +176,22 @@ static Fuel run_warp(Cpu *cpu, Engine *engine, Fuel fuel)
     {                                                                                              \
         return call;                                                                               \
     }                                                                                              \
-    static const Handlers name##_handlers = {.masked = name##_any, .whole = name##_any};
+    DEFINE_OPERATION(name, name##_any, name##_any, NULL)
+
+/* Two copies of a handler. The one for rows whose lanes are all active loses its masks, and the
+ * search for the first lane. Either is right for any lanes. */
+#define DEFINE_FULL_AND_PARTIAL(name, call)                                                        \
+    OUT_OF_LINE Fuel name##_partial(OP_PARAMS)                                                     \
+    {                                                                                              \
+        return call;                                                                               \
+    }                                                                                              \
+    static Fuel name##_full(OP_PARAMS)                                                             \
+    {                                                                                              \
+        return likely(active_lanes(cpu) == ALL_LANES) ? (call) : name##_partial(OP_ARGS);          \
+    }
+
+#define DEFINE_HANDLER_BY_FULLNESS(name, call)                                                     \
+    DEFINE_FULL_AND_PARTIAL(name, call)                                                            \
+    DEFINE_OPERATION(name, name##_partial, name##_full, NULL)
 
 #define SHAPE_helper(name, helper) DEFINE_HANDLER(name, run_helper(OP_ARGS, helper))

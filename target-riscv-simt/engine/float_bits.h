@@ -25,23 +25,32 @@ ALWAYS_INLINE void float_written(Cpu *cpu, unsigned reg, unsigned unit, LaneMask
     cpu->boxed[reg] = unit == 8 ? cpu->boxed[reg] & ~lanes : cpu->boxed[reg] | lanes;
 }
 
-/* The same for arbitrary bits in the active lanes: 8 bytes may be a boxed single, as when a
- * function restores a saved register. */
-ALWAYS_INLINE void float_bits_written(Cpu *cpu, unsigned reg, unsigned unit)
+/* The same for arbitrary bits: 8 bytes may be a boxed single, as when a function restores a saved
+ * register. */
+ALWAYS_INLINE void float_bits_written(Cpu *cpu, unsigned reg, const Row *bits, unsigned unit,
+                                      LaneMask lanes)
 {
-    float_written(cpu, reg, unit, active_lanes(cpu));
+    float_written(cpu, reg, unit, lanes);
     if (unit == 4)
         return;
-    const Row *doubles = float_row(cpu, reg, 8);
-    LaneMask boxed =
-        active_lanes(cpu) & LANES_WHERE(lane, 8, doubles->u64[lane] >> 32 == UINT32_MAX);
-    if (boxed) {
-        Row singles;
-        FOR_ALL_LANES (lane)
-            singles.u32[lane] = (uint32_t)doubles->u64[lane];
-        row_blend(float_row(cpu, reg, 4), &singles, 4, boxed);
-        float_written(cpu, reg, 4, boxed);
-    }
+    Row boxed, singles;
+    FOR_ALL_LANES (lane)
+        row_set_truth(&boxed, 8, lane, bits->u64[lane] >> 32 == UINT32_MAX);
+    if (likely(!row_any(&boxed, 8, lanes)))
+        return;
+    lanes &= row_signs(&boxed, 8);
+    FOR_ALL_LANES (lane)
+        singles.u32[lane] = (uint32_t)bits->u64[lane];
+    row_blend(float_row(cpu, reg, 4), &singles, 4, lanes);
+    float_written(cpu, reg, 4, lanes);
+}
+
+/* Writes the active lanes of a register. */
+ALWAYS_INLINE void float_bits_commit(Cpu *cpu, unsigned reg, const Row *bits, unsigned unit)
+{
+    LaneMask lanes = active_lanes(cpu);
+    row_commit(cpu, float_row(cpu, reg, unit), bits, unit, is_whole(cpu));
+    float_bits_written(cpu, reg, bits, unit, lanes);
 }
 
 ALWAYS_INLINE Fuel shape_from_float(OP_PARAMS, unsigned unit)
@@ -59,8 +68,7 @@ ALWAYS_INLINE Fuel shape_to_float(OP_PARAMS, unsigned unit)
     Row result;
     FOR_ALL_LANES (lane)
         row_set(&result, unit, lane, bits->x[lane]);
-    row_commit(cpu, float_row(cpu, op->rd, unit), &result, unit, is_whole(cpu));
-    float_bits_written(cpu, op->rd, unit);
+    float_bits_commit(cpu, op->rd, &result, unit);
     return run_next(OP_ARGS);
 }
 

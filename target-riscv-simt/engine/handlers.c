@@ -24,8 +24,8 @@
 static Fuel step_mechanism(OP_PARAMS)
 {
     cpu->schedule.active.pc = op[-1].pc;
-    tell_mechanism(cpu, engine, fuel, (GuestAddr)op->immediate, 0);
-    return run_active_path(cpu, engine, fuel);
+    tell_mechanism(cpu, fuel, (GuestAddr)op->immediate, 0);
+    return run_active_path(cpu, fuel);
 }
 
 OUT_OF_LINE Fuel fill_tls(OP_PARAMS)
@@ -41,7 +41,7 @@ ALWAYS_INLINE Fuel check_stack(OP_PARAMS)
     const Row *sp = integer_row(cpu, REG_SP), *change = integer_row(cpu, op->rs2);
     const Row *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
     bool subtracts = op->immediate < 0;
-    if (likely(IN_ACTIVE_LANES(cpu, lane,
+    if (likely(IN_ACTIVE_LANES(cpu, lane, WORD,
                                sp->x[lane] + (subtracts ? -change->x[lane] : change->x[lane]) -
                                        bottom->x[lane] <=
                                    (xreg)cpu->stacks.size)))
@@ -51,13 +51,12 @@ ALWAYS_INLINE Fuel check_stack(OP_PARAMS)
 
 ALWAYS_INLINE AddressShape address_shape(const Op *op, Cpu *cpu)
 {
-    xreg first = first_address(op, cpu), start = contiguous_start(op, cpu, op->size);
-    if (IN_ACTIVE_LANES(cpu, lane, stack_offset_in(op, cpu, lane) < (xreg)cpu->interleaved_size))
+    if (IN_ACTIVE_LANES(cpu, lane, WORD,
+                        stack_offset_in(op, cpu, lane) < (xreg)cpu->interleaved_size))
         return ADDRESSES_OWN_STACKS;
-    if (IN_ACTIVE_LANES(cpu, lane, address_in(op, cpu, lane) == first))
+    if (bases_are_equal(op, cpu))
         return ADDRESSES_UNIFORM;
-    if (IN_ACTIVE_LANES(cpu, lane,
-                        address_in(op, cpu, lane) == start + lane_numbers.x[lane] * op->size))
+    if (bases_are_contiguous(op, cpu, op->size))
         return ADDRESSES_CONTIGUOUS;
     return ADDRESSES_SCATTERED;
 }
@@ -68,13 +67,13 @@ ALWAYS_INLINE Fuel probe_access(OP_PARAMS)
         op->countdown--;
         return run_next(OP_ARGS);
     }
-    engine->probed.shape = address_shape(op, cpu);
+    cpu->engine->probed.shape = address_shape(op, cpu);
     FOR_ALL_LANES (lane)
-        engine->probed.addresses[lane] = address_in(op, cpu, lane);
+        cpu->engine->probed.addresses[lane] = address_in(op, cpu, lane);
     return run_helper(OP_ARGS, probing_access);
 }
 
-DEFINE_HANDLER_PAIR(fall_through, jump_to(OP_ARGS, (GuestAddr)op->immediate, false, whole))
+DEFINE_HANDLER_PAIR(fall_through, jump_directly(OP_ARGS, whole))
 DEFINE_HANDLER_PAIR(read_id, shape_sequence(OP_ARGS, (xreg)cpu_id(cpu, op->csr, 0),
                                             (xreg)op->immediate, whole))
 DEFINE_HANDLER(step_mechanism, step_mechanism(OP_ARGS))
@@ -85,16 +84,38 @@ DEFINE_HANDLER(probe, run_helper(OP_ARGS, probing_instruction))
 DEFINE_HANDLER(illegal, run_helper(OP_ARGS, system_illegal))
 DEFINE_HANDLER(fetch_fault, run_helper(OP_ARGS, system_fetch_fault))
 
-static const Handlers *const handlers[OPERATION_COUNT] = {
+static Handler *find_handler(unsigned opcode, bool whole)
+{
+#define HANDLER_CASE(opcode, name)                                                                 \
+    case opcode:                                                                                   \
+        return name##_handler(whole);
 #define INSN(name, pattern, operands, xlens, ...)                                                  \
-    ONLY_ON_##xlens([OP_##name] = &op_##name##_handlers, )
+    ONLY_ON_##xlens(HANDLER_CASE(OP_##name, op_##name))
+    switch (opcode) {
 #include "target-riscv-simt/isa/insns.def"
-    [OP_ILLEGAL] = &illegal_handlers,           [OP_FALL_THROUGH] = &fall_through_handlers,
-    [OP_FETCH_FAULT] = &fetch_fault_handlers,   [OP_PROBE] = &probe_handlers,
-    [OP_PROBE_ACCESS] = &probe_access_handlers, [OP_FILL_TLS] = &fill_tls_handlers,
-    [OP_CHECK_STACK] = &check_stack_handlers,   [OP_STEP_MECHANISM] = &step_mechanism_handlers,
-    [OP_READ_ID] = &read_id_handlers,
-};
+        HANDLER_CASE(OP_FALL_THROUGH, fall_through)
+        HANDLER_CASE(OP_FETCH_FAULT, fetch_fault)
+        HANDLER_CASE(OP_PROBE, probe)
+        HANDLER_CASE(OP_PROBE_ACCESS, probe_access)
+        HANDLER_CASE(OP_FILL_TLS, fill_tls)
+        HANDLER_CASE(OP_CHECK_STACK, check_stack)
+        HANDLER_CASE(OP_STEP_MECHANISM, step_mechanism)
+        HANDLER_CASE(OP_READ_ID, read_id)
+    default:
+        return illegal_handler(whole);
+    }
+}
+
+static const AccessHandlers *find_access(unsigned opcode)
+{
+#define INSN(name, pattern, operands, xlens, ...)                                                  \
+    ONLY_ON_##xlens(case OP_##name : return op_##name##_as_access();)
+    switch (opcode) {
+#include "target-riscv-simt/isa/insns.def"
+    default:
+        return NULL;
+    }
+}
 
 static void start_registers(Cpu *cpu)
 {
@@ -114,7 +135,8 @@ static void start_registers(Cpu *cpu)
 const Backend BACKEND_SYMBOL = {
     .xlen = XLEN,
     .width = LANES,
-    .handlers = handlers,
+    .find_handler = find_handler,
+    .find_access = find_access,
     .find_pair = find_pair,
     .run = run_warp,
     .start_registers = start_registers,

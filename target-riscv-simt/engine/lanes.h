@@ -180,10 +180,54 @@ ALWAYS_INLINE LaneMask active_lanes(const Cpu *cpu)
     return LANES == 1 ? 1 : cpu->schedule.active.lanes;
 }
 
+/* True only where the compiler knows that every lane of a row is active: see
+ * DEFINE_FULL_AND_PARTIAL. */
+ALWAYS_INLINE bool known_full(LaneMask lanes)
+{
+    return __builtin_constant_p(lanes) && lanes == ALL_LANES;
+}
+
 ALWAYS_INLINE bool is_whole(const Cpu *cpu)
 {
-    return LANES == 1 || flow_is_whole(cpu);
+    return LANES == 1 || known_full(active_lanes(cpu)) || flow_is_whole(cpu);
 }
+
+/* Whether a row of truths has one in all of `lanes`. Folding a full row is cheaper than its mask.
+ */
+ALWAYS_INLINE bool row_all(const Row *truth, unsigned unit, LaneMask lanes)
+{
+#if LANES > 1
+    if (known_full(lanes)) {
+        Vector all = truth->vectors[0];
+        FOR_EACH_VECTOR (index, unit)
+            all &= truth->vectors[index];
+        return vector_signs(all, 4) == lanes_below(sizeof(Vector) / 4);
+    }
+#endif
+    return !(lanes & ~row_signs(truth, unit));
+}
+
+/* The same for any of `lanes`. */
+ALWAYS_INLINE bool row_any(const Row *truth, unsigned unit, LaneMask lanes)
+{
+#if LANES > 1
+    if (known_full(lanes)) {
+        Vector any = truth->vectors[0];
+        FOR_EACH_VECTOR (index, unit)
+            any |= truth->vectors[index];
+        return vector_signs(any, 4);
+    }
+#endif
+    return lanes & row_signs(truth, unit);
+}
+
+#define IN_ACTIVE_LANES(cpu, lane, unit, condition)                                                \
+    (LANES == 1 ? LANES_WHERE(lane, unit, condition) != 0 : ({                                     \
+        Row truth;                                                                                 \
+        FOR_ALL_LANES (lane)                                                                       \
+            row_set_truth(&truth, unit, lane, condition);                                          \
+        row_all(&truth, unit, active_lanes(cpu));                                                  \
+    }))
 
 /* Writes the active lanes of a result. */
 ALWAYS_INLINE void row_commit(const Cpu *cpu, Row *to, const Row *from, unsigned unit, bool whole)
@@ -204,7 +248,7 @@ ALWAYS_INLINE Row *integer_row(Cpu *cpu, size_t row)
 ALWAYS_INLINE Row *float_row(Cpu *cpu, size_t reg, unsigned unit)
 {
     size_t offset = unit == 8 ? rows_doubles_offset(XLEN, LANES) : rows_singles_offset(XLEN, LANES);
-    return (Row *)(cpu->rows + offset + reg * LANES * unit);
+    return (Row *)((uint8_t *)cpu + reg * LANES * unit + (offsetof(Cpu, rows) + offset));
 }
 
 #define EIGHT_FROM(n) (n), (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7

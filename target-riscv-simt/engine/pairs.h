@@ -13,8 +13,8 @@
 #define FIRST_ri(name, semantics) (compute_ri(op, cpu, sem_##semantics, whole), true)
 #define FIRST_constant(name, ...) (broadcast(cpu, op->rd, (xreg)op->immediate, whole), true)
 #define FIRST_branch(name, condition) (!lanes_taking(op, cpu, sem_##condition))
-#define FIRST_load(name, ...) try_load_uniform(op, cpu, engine, op_##name##_handlers.access)
-#define FIRST_store(name, ...) try_store_uniform(op, cpu, engine, op_##name##_handlers.access)
+#define FIRST_load(name, ...) try_load_uniform(op, cpu, op_##name##_handlers.access)
+#define FIRST_store(name, ...) try_store_uniform(op, cpu, op_##name##_handlers.access)
 
 #define SECOND_rr(name, semantics) shape_rr(OP_ARGS, sem_##semantics, whole)
 #define SECOND_ri(name, semantics) shape_ri(OP_ARGS, sem_##semantics, whole)
@@ -25,8 +25,7 @@
 #define SECOND_store(name, ...) (FIRST_store(name) ? run_next(OP_ARGS) : op->run(OP_ARGS))
 
 #define PAIRABLE_FIRST(name, shape, ...)                                                           \
-    ALWAYS_INLINE bool first_##name(const Op *op, Cpu *cpu, Engine *engine G_GNUC_UNUSED,          \
-                                    bool whole G_GNUC_UNUSED)                                      \
+    ALWAYS_INLINE bool first_##name(const Op *op, Cpu *cpu, bool whole G_GNUC_UNUSED)              \
     {                                                                                              \
         return FIRST_##shape(name, __VA_ARGS__);                                                   \
     }
@@ -88,18 +87,22 @@
 
 /* Only a lone thread's operations can fail as the first. */
 #define PAIR_BODY(a, b)                                                                            \
-    (likely(first_##a(op, cpu, engine, whole)) ? second_##b(op + 1, cpu, engine, fuel, whole)      \
-                                               : op_##a##_handlers.whole(OP_ARGS))
+    (likely(first_##a(op, cpu, whole)) ? second_##b(op + 1, cpu, fuel, whole)                      \
+                                       : op_##a##_handler(true)(OP_ARGS))
 #define DEFINE_PAIR(a, b) DEFINE_HANDLER_PAIR(a##_then_##b, PAIR_BODY(a, b))
 #define DEFINE_PAIRS(a) EACH_SECOND(DEFINE_PAIR, a)
 EACH_FIRST(DEFINE_PAIRS)
 
-#define PAIR_ENTRY(a, b) [OP_##b] = &a##_then_##b##_handlers,
-#define PAIR_ROW(a) [OP_##a] = (const Handlers *const[OPERATION_COUNT]){EACH_SECOND(PAIR_ENTRY, a)},
+#define PAIR_CASE(a, b)                                                                            \
+    case OP_##a *OPERATION_COUNT + OP_##b:                                                         \
+        return a##_then_##b##_handler(whole);
+#define PAIR_CASES(a) EACH_SECOND(PAIR_CASE, a)
 
-static const Handlers *const *const pairs[OPERATION_COUNT] = {EACH_FIRST(PAIR_ROW)};
-
-static const Handlers *find_pair(unsigned first, unsigned second)
+static Handler *find_pair(unsigned first, unsigned second, bool whole G_GNUC_UNUSED)
 {
-    return pairs[first] ? pairs[first][second] : NULL;
+    switch (first * OPERATION_COUNT + second) {
+        EACH_FIRST(PAIR_CASES)
+    default:
+        return NULL;
+    }
 }

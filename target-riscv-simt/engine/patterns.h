@@ -11,53 +11,78 @@ enum {
     RUNS_PER_EXAMINATION = 64,
 };
 
+ALWAYS_INLINE xreg base_in(const Op *op, Cpu *cpu, size_t lane)
+{
+    return integer_row(cpu, op->rs1)->x[lane];
+}
+
 ALWAYS_INLINE xreg address_in(const Op *op, Cpu *cpu, size_t lane)
 {
-    return integer_row(cpu, op->rs1)->x[lane] + (xreg)op->immediate;
+    return base_in(op, cpu, lane) + (xreg)op->immediate;
 }
 
-ALWAYS_INLINE xreg first_address(const Op *op, Cpu *cpu)
+ALWAYS_INLINE xreg first_base(const Op *op, Cpu *cpu)
 {
-    return address_in(op, cpu, lanes_first(active_lanes(cpu)));
+    return base_in(op, cpu, lanes_first(active_lanes(cpu)));
 }
 
-ALWAYS_INLINE bool in_window(const Op *op, xreg address)
+ALWAYS_INLINE bool in_window(const Op *op, xreg base)
 {
-    return (xreg)(address - (xreg)op->window.start) < (xreg)op->window.size;
+    return likely((xreg)(base - (xreg)op->window.start) < (xreg)op->window.size);
 }
 
-#define IN_ACTIVE_LANES(cpu, lane, condition)                                                      \
-    (!(active_lanes(cpu) & ~LANES_WHERE(lane, WORD, condition)))
+ALWAYS_INLINE bool bases_are_equal(const Op *op, Cpu *cpu)
+{
+    xreg first = first_base(op, cpu);
+    return IN_ACTIVE_LANES(cpu, lane, WORD, base_in(op, cpu, lane) == first);
+}
 
 ALWAYS_INLINE bool is_uniform(const Op *op, Cpu *cpu)
 {
-    const Row *base = integer_row(cpu, op->rs1);
-    xreg first = base->x[lanes_first(active_lanes(cpu))];
-    return in_window(op, first + (xreg)op->immediate) &&
-           IN_ACTIVE_LANES(cpu, lane, base->x[lane] == first);
+    return in_window(op, first_base(op, cpu)) && bases_are_equal(op, cpu);
 }
 
-/* Where lane 0's element would be. */
+/* What lane 0's base would be. */
 ALWAYS_INLINE xreg contiguous_start(const Op *op, Cpu *cpu, unsigned size)
 {
-    return first_address(op, cpu) - lanes_first(active_lanes(cpu)) * size;
+    return first_base(op, cpu) - lanes_first(active_lanes(cpu)) * size;
+}
+
+ALWAYS_INLINE bool bases_are_contiguous(const Op *op, Cpu *cpu, unsigned size)
+{
+    xreg start = contiguous_start(op, cpu, size);
+    return IN_ACTIVE_LANES(cpu, lane, WORD,
+                           base_in(op, cpu, lane) - lane_numbers.x[lane] * size == start);
 }
 
 ALWAYS_INLINE bool is_contiguous(const Op *op, Cpu *cpu, unsigned size)
 {
-    const Row *base = integer_row(cpu, op->rs1);
-    xreg start = contiguous_start(op, cpu, size), start_base = start - (xreg)op->immediate;
+    xreg start = contiguous_start(op, cpu, size);
     return in_window(op, start) && in_window(op, start + (LANES - 1) * size) &&
-           IN_ACTIVE_LANES(cpu, lane, base->x[lane] - lane_numbers.x[lane] * size == start_base);
+           bases_are_contiguous(op, cpu, size);
 }
 
+/* in_window, as a signed comparison, which is all that AVX2 has. */
 ALWAYS_INLINE bool is_scattered(const Op *op, Cpu *cpu)
 {
-    return IN_ACTIVE_LANES(cpu, lane, in_window(op, address_in(op, cpu, lane)));
+    const xreg sign = (xreg)1 << (XLEN - 1);
+    xreg start = (xreg)op->window.start ^ sign, size = (xreg)op->window.size ^ sign;
+    __asm__("" : "+r"(start));
+    return IN_ACTIVE_LANES(cpu, lane, WORD, (sxreg)(base_in(op, cpu, lane) - start) < (sxreg)size);
 }
 
-/* Whether in a full warp each address is `step` above the one before, but for each group's first.
- */
+OUT_OF_LINE bool is_far_apart(const Op *op, Cpu *cpu, unsigned permission)
+{
+    vector_unit_release();
+    FOR_EACH_LANE (lane, active_lanes(cpu)) {
+        if (!page_cache_allows(&cpu->engine->pages, cpu->engine->memory, address_in(op, cpu, lane),
+                               op->size, permission))
+            return false;
+    }
+    return true;
+}
+
+/* Whether in a full warp each address is `step` above the one before, within each group. */
 ALWAYS_INLINE bool is_grouped(const Op *op, Cpu *cpu, unsigned step)
 {
     if (LANES < GROUP || active_lanes(cpu) != ALL_LANES)
@@ -67,7 +92,7 @@ ALWAYS_INLINE bool is_grouped(const Op *op, Cpu *cpu, unsigned step)
     bool allowed = true;
     _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
     {
-        xreg start = base->x[first], offset = start + (xreg)op->immediate - (xreg)op->window.start;
+        xreg start = base->x[first], offset = start - (xreg)op->window.start;
         allowed &=
             offset < (xreg)op->window.size && (xreg)op->window.size - offset > (GROUP - 1) * step;
         _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++) differences[lane] |=
@@ -98,35 +123,40 @@ ALWAYS_INLINE bool is_stack_row(const Op *op, Cpu *cpu, unsigned size)
     const Row *base = integer_row(cpu, op->rs1), *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
     xreg offset = first_stack_offset(op, cpu), base_offset = offset - (xreg)op->immediate;
     return fits_stack(cpu, offset, size) &&
-           IN_ACTIVE_LANES(cpu, lane, base->x[lane] - bottom->x[lane] == base_offset);
+           IN_ACTIVE_LANES(cpu, lane, WORD, base->x[lane] - bottom->x[lane] == base_offset);
 }
 
 ALWAYS_INLINE bool is_stack_scattered(const Op *op, Cpu *cpu, unsigned size)
 {
-    return IN_ACTIVE_LANES(cpu, lane, fits_stack(cpu, stack_offset_in(op, cpu, lane), size));
+    return IN_ACTIVE_LANES(cpu, lane, WORD, fits_stack(cpu, stack_offset_in(op, cpu, lane), size));
 }
 
-/* Points the window at the region that holds the first lane's address. */
-OUT_OF_LINE void move_window(Op *op, Cpu *cpu, Engine *engine, unsigned permissions)
+/* Points the window at the region that holds the first lane's address. It leaves out the bases that
+ * only reach the region by wrapping around. */
+OUT_OF_LINE void move_window(Op *op, Cpu *cpu, unsigned permissions)
 {
-    xreg address = first_address(op, cpu);
-    if (in_window(op, address))
+    if (in_window(op, first_base(op, cpu)))
         return;
     vector_unit_release();
-    const Region *region = memory_region_at(engine->memory, address);
-    if (region && !(permissions & ~region->permissions) && region->end - region->start >= op->size)
-        op->window = (Window){region->start, region->end - region->start - op->size + 1};
+    const Region *region =
+        memory_region_at(cpu->engine->memory, (xreg)(first_base(op, cpu) + op->immediate));
+    if (!region || (permissions & ~region->permissions))
+        return;
+    int64_t first = MAX((int64_t)region->start - op->immediate, 0);
+    int64_t last = (int64_t)region->end - op->size - op->immediate;
+    if (first <= last)
+        op->window = (Window){first, last - first + 1, cpu->engine->memory->flat + op->immediate};
 }
 
 /* PATTERN_COUNT if none fits. */
-static AccessPattern find_pattern(Op *op, Cpu *cpu, Engine *engine, unsigned permissions)
+static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions)
 {
     if (first_stack_offset(op, cpu) < cpu->interleaved_size) {
         if (is_stack_row(op, cpu, op->size))
             return PATTERN_STACK_ROW;
         return is_stack_scattered(op, cpu, op->size) ? PATTERN_STACK_SCATTERED : PATTERN_COUNT;
     }
-    move_window(op, cpu, engine, permissions);
+    move_window(op, cpu, permissions);
     if (is_uniform(op, cpu))
         return PATTERN_UNIFORM;
     if (is_contiguous(op, cpu, op->size))
@@ -135,19 +165,24 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, Engine *engine, unsigned per
         return PATTERN_UNIFORM_GROUPS;
     if (is_grouped(op, cpu, op->size))
         return PATTERN_CONTIGUOUS_GROUPS;
-    return is_scattered(op, cpu) ? PATTERN_SCATTERED : PATTERN_COUNT;
+    if (is_scattered(op, cpu))
+        return PATTERN_SCATTERED;
+    return LANES > 1 && is_far_apart(op, cpu, permissions) ? PATTERN_FAR_APART : PATTERN_COUNT;
 }
+
+static const AccessHandlers *find_access(unsigned opcode);
 
 /* The first handler of every load and store, and where each goes when its pattern does not hold. */
 OUT_OF_LINE Fuel choose_pattern(OP_PARAMS)
 {
-    const Handlers *handlers = engine->backend->handlers[op->opcode];
-    AccessPattern pattern = find_pattern(op, cpu, engine, handlers->access.permission);
+    const AccessHandlers *handlers = find_access(op->opcode);
+    AccessPattern pattern = find_pattern(op, cpu, handlers->access.permission);
     if (pattern == PATTERN_COUNT)
         return run_helper(OP_ARGS, access_execute);
     op->countdown = RUNS_PER_EXAMINATION;
-    if (LANES > 1 ||
-        pattern != PATTERN_UNIFORM) /* else it may be the first of a pair, and stays so */
-        op->run = handlers->patterns[pattern];
-    return handlers->patterns[pattern](OP_ARGS);
+    Handler *handler = handlers->patterns[pattern][active_lanes(cpu) == ALL_LANES];
+    /* A lone thread's uniform access may be the first of a pair, and stays so. */
+    if (LANES > 1 || pattern != PATTERN_UNIFORM)
+        op->run = handler;
+    return handler(OP_ARGS);
 }

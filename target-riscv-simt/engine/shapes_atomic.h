@@ -22,19 +22,19 @@ ALWAYS_INLINE LaneMask lanes_at_one_place(const Row *addresses, LaneMask lanes)
 
 /* For addresses that do not all lie in one region, or that other host threads may use. Neighbouring
  * lanes at one address need only one of the host's atomic operations, which are slow. */
-OUT_OF_LINE bool update_anywhere(Op *op, Cpu *cpu, Engine *engine, IntegerSemantics *semantics,
-                                 bool checked)
+OUT_OF_LINE bool update_anywhere(Op *op, Cpu *cpu, IntegerSemantics *semantics, bool checked)
 {
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
-    if (!checked && !access_check_atomic(op, cpu, engine, ACCESS_READ | ACCESS_WRITE))
+    if (!checked && !access_check_atomic(op, cpu, cpu->engine, ACCESS_READ | ACCESS_WRITE))
         return false;
-    move_window(op, cpu, engine, ACCESS_READ | ACCESS_WRITE);
+    move_window(op, cpu, ACCESS_READ | ACCESS_WRITE);
     const Row *addresses = integer_row(cpu, op->rs1), *operands = integer_row(cpu, op->rs2);
     for (LaneMask left = active_lanes(cpu), lanes; left; left &= ~lanes) {
         lanes = lanes_at_one_place(addresses, left);
         xreg address = addresses->x[lanes_first(lanes)], results[LANES];
-        uint8_t *place = checked ? engine->flat + address : memory_locate(engine->memory, address);
+        uint8_t *place =
+            checked ? op->window.origin + address : memory_locate(cpu->engine->memory, address);
         uint64_t old, new;
         do {
             old = new = op->size == 4 ? *(volatile uint32_t *)place : *(volatile uint64_t *)place;
@@ -49,27 +49,26 @@ OUT_OF_LINE bool update_anywhere(Op *op, Cpu *cpu, Engine *engine, IntegerSemant
 
 OUT_OF_LINE Fuel atomic_anywhere(OP_PARAMS, IntegerSemantics *semantics, bool checked)
 {
-    return update_anywhere(op, cpu, engine, semantics, checked) ? run_next(OP_ARGS)
-                                                                : fuel + op->refund;
+    return update_anywhere(op, cpu, semantics, checked) ? run_next(OP_ARGS) : fuel + op->refund;
 }
 
 /* A block's shared memory is used by one host thread only. */
-ALWAYS_INLINE bool window_is_private(const Op *op, const Engine *engine)
+ALWAYS_INLINE bool window_is_private(const Op *op, const Cpu *cpu)
 {
-    return !engine->concurrent ||
-           op->window.start - memory_shared_start(engine->memory) < MEMORY_SHARED_SPAN;
+    return !cpu->engine->concurrent ||
+           op->window.start - memory_shared_start(cpu->engine->memory) < MEMORY_SHARED_SPAN;
 }
 
 ALWAYS_INLINE Fuel shape_atomic(OP_PARAMS, unsigned size, IntegerSemantics *semantics)
 {
     const Row *addresses = integer_row(cpu, op->rs1), *operands = integer_row(cpu, op->rs2);
     if (unlikely(!IN_ACTIVE_LANES(
-            cpu, lane, in_window(op, addresses->x[lane]) & (addresses->x[lane] % size == 0))))
+            cpu, lane, WORD, in_window(op, addresses->x[lane]) & (addresses->x[lane] % size == 0))))
         return atomic_anywhere(OP_ARGS, semantics, false);
-    if (unlikely(!window_is_private(op, engine)))
+    if (unlikely(!window_is_private(op, cpu)))
         return atomic_anywhere(OP_ARGS, semantics, true);
     Row *result = integer_row(cpu, op->rd);
-    uint8_t *flat = engine->flat;
+    uint8_t *flat = op->window.origin;
     IN_EACH_ACTIVE_LANE(cpu, lane,
                         result->x[lane] =
                             update(flat + addresses->x[lane], operands->x[lane], size, semantics));

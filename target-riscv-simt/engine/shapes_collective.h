@@ -16,7 +16,8 @@ ALWAYS_INLINE bool members_are_active(const Op *op, Cpu *cpu)
     xreg low_word = low->x[first], high_word = high->x[first];
     LaneMask members = XLEN == 32 ? (LaneMask)high_word << 32 | low_word : low_word;
     return (members & cpu->live) == active_lanes(cpu) &&
-           IN_ACTIVE_LANES(cpu, lane, (low->x[lane] == low_word) & (high->x[lane] == high_word));
+           IN_ACTIVE_LANES(cpu, lane, WORD,
+                           (low->x[lane] == low_word) & (high->x[lane] == high_word));
 }
 
 ALWAYS_INLINE void shuffle(const Op *op, Cpu *cpu, unsigned opcode)

@@ -5,12 +5,12 @@
 
 OUT_OF_LINE void tell_mechanism_of_split(OP_PARAMS, LaneMask taken)
 {
-    count_issued(cpu, engine, fuel);
+    count_issued(cpu, fuel);
     vector_unit_release();
     Path sides[] = {{(GuestAddr)op->immediate, taken},
                     {op_next_pc(op, XLEN), active_lanes(cpu) & ~taken}};
     cpu->schedule.active.pc = op->pc;
-    flow_step(cpu, engine->counters, sides, 2, 0);
+    flow_step(cpu, cpu->engine->counters, sides, 2, 0);
 }
 
 OUT_OF_LINE Fuel split(OP_PARAMS, LaneMask taken)
@@ -21,7 +21,7 @@ OUT_OF_LINE Fuel split(OP_PARAMS, LaneMask taken)
         return run_helper(OP_ARGS, system_divergence);
     fuel += op->refund;
     tell_mechanism_of_split(OP_ARGS, taken);
-    return run_active_path(cpu, engine, fuel);
+    return run_active_path(cpu, fuel);
 }
 
 ALWAYS_INLINE LaneMask lanes_taking(const Op *op, Cpu *cpu, IntegerSemantics *condition)
@@ -37,7 +37,7 @@ ALWAYS_INLINE Fuel shape_branch(OP_PARAMS, IntegerSemantics *condition, bool who
     if (!taken)
         return run_next(OP_ARGS);
     if (taken == active)
-        return jump_to(OP_ARGS, (GuestAddr)op->immediate, false, whole);
+        return jump_directly(OP_ARGS, whole);
     return split(OP_ARGS, taken);
 }
 
@@ -50,7 +50,7 @@ ALWAYS_INLINE void write_link(const Op *op, Cpu *cpu, bool whole)
 ALWAYS_INLINE Fuel shape_jump(OP_PARAMS, bool whole)
 {
     write_link(op, cpu, whole);
-    return jump_to(OP_ARGS, (GuestAddr)op->immediate, false, whole);
+    return jump_directly(OP_ARGS, whole);
 }
 
 ALWAYS_INLINE xreg indirect_target(const Op *op, xreg base)
@@ -70,10 +70,10 @@ OUT_OF_LINE void tell_mechanism_of_targets(OP_PARAMS)
         targets[count] = (Path){target, left & same};
     }
     write_link(op, cpu, false);
-    count_issued(cpu, engine, fuel);
+    count_issued(cpu, fuel);
     vector_unit_release();
     cpu->schedule.active.pc = op->pc;
-    flow_step(cpu, engine->counters, targets, count, op->calls);
+    flow_step(cpu, cpu->engine->counters, targets, count, op->calls);
 }
 
 OUT_OF_LINE Fuel jump_apart(OP_PARAMS)
@@ -82,27 +82,24 @@ OUT_OF_LINE Fuel jump_apart(OP_PARAMS)
         return run_helper(OP_ARGS, system_divergence);
     fuel += op->refund;
     tell_mechanism_of_targets(OP_ARGS);
-    return run_active_path(cpu, engine, fuel);
+    return run_active_path(cpu, fuel);
 }
 
 ALWAYS_INLINE Fuel shape_jump_indirect(OP_PARAMS, bool whole)
 {
     const Row *base = integer_row(cpu, op->rs1);
     xreg first = base->x[lanes_first(active_lanes(cpu))];
-    if (unlikely(active_lanes(cpu) & ~LANES_WHERE(lane, sizeof(xreg), base->x[lane] == first)))
+    if (unlikely(!IN_ACTIVE_LANES(cpu, lane, sizeof(xreg), base->x[lane] == first)))
         return jump_apart(OP_ARGS);
     xreg target = indirect_target(op, first);
     write_link(op, cpu, whole);
-    /* A return seldom goes where it went last time, but mostly to a block that ran lately. */
-    if (whole)
-        op->link = *code_cache_recent(&engine->code, BLOCK_WHOLE, target);
-    return jump_to(OP_ARGS, target, true, whole);
+    return jump_indirectly(OP_ARGS, target, whole);
 }
 
 /* Warps on one host thread see each other's accesses in order anyway. */
 ALWAYS_INLINE Fuel shape_fence(OP_PARAMS)
 {
-    if (engine->concurrent)
+    if (cpu->engine->concurrent)
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
     return run_next(OP_ARGS);
 }

@@ -11,15 +11,13 @@ enum { OTHER_FORMAT = -1 };
 /* Does what lanes it can, and returns the others. */
 typedef LaneMask FloatAttempt(const Op *op, Cpu *cpu);
 
-/* The lanes in which a source is no value of the format with this unit, and so reads as a NaN. */
-ALWAYS_INLINE LaneMask in_wrong_format(const Op *op, const Cpu *cpu, unsigned unit, int sources)
+/* The lanes in which every source is a value of the format with this unit. In the others, one reads
+ * as a NaN. */
+ALWAYS_INLINE LaneMask in_format(const Op *op, const Cpu *cpu, unsigned unit, int sources)
 {
-    const uint8_t regs[] = {op->rs1, op->rs2, op->rs3};
-    bool wants_singles = (unit == 4) != (sources == OTHER_FORMAT);
-    LaneMask wrong = 0;
-    for (int i = 0; i < (sources == OTHER_FORMAT ? 1 : sources); i++)
-        wrong |= wants_singles ? ~cpu->boxed[regs[i]] : cpu->boxed[regs[i]];
-    return wrong;
+    LaneMask a = cpu->boxed[op->rs1], b = sources > 1 ? cpu->boxed[op->rs2] : a;
+    LaneMask c = sources > 2 ? cpu->boxed[op->rs3] : a;
+    return (unit == 4) != (sources == OTHER_FORMAT) ? a & b & c : ~(a | b | c);
 }
 
 /* MIXED_ROUNDING unless all active lanes round in one valid way. */
@@ -41,7 +39,7 @@ OUT_OF_LINE Fuel finish_exactly(OP_PARAMS, LaneMask lanes)
 {
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
-    return float_execute(op, cpu, engine, lanes) ? run_next(OP_ARGS) : fuel + op->refund;
+    return float_execute(op, cpu, cpu->engine, lanes) ? run_next(OP_ARGS) : fuel + op->refund;
 }
 
 OUT_OF_LINE Fuel attempt_float(OP_PARAMS, FloatAttempt *attempt)
@@ -79,12 +77,12 @@ OUT_OF_LINE Fuel attempt_float(OP_PARAMS, FloatAttempt *attempt)
     {                                                                                              \
         return round_carefully_##format(op, cpu, sem_##semantics##_##format, sources);             \
     }                                                                                              \
-    DEFINE_HANDLER(name, shape_rounded_##format(OP_ARGS, sem_##semantics##_##format, sources,      \
-                                                name##_carefully))
+    DEFINE_HANDLER_BY_FULLNESS(name, shape_rounded_##format(OP_ARGS, sem_##semantics##_##format,   \
+                                                            sources, name##_carefully))
 #define SHAPE_select(name, format, semantics)                                                      \
-    DEFINE_HANDLER(name, shape_select_##format(OP_ARGS, sem_##semantics##_##format))
+    DEFINE_HANDLER_BY_FULLNESS(name, shape_select_##format(OP_ARGS, sem_##semantics##_##format))
 #define SHAPE_compare(name, format, semantics)                                                     \
-    DEFINE_HANDLER(name, shape_compare_##format(OP_ARGS, sem_##semantics##_##format))
+    DEFINE_HANDLER_BY_FULLNESS(name, shape_compare_##format(OP_ARGS, sem_##semantics##_##format))
 #define SHAPE_to_integer(name, format, semantics, signedness)                                      \
     DEFINE_HANDLER(name, attempt_float(OP_ARGS, to_##signedness##_##format))
 #define SHAPE_exact(name, ...) DEFINE_HANDLER(name, finish_exactly(OP_ARGS, active_lanes(cpu)))

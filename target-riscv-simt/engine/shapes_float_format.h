@@ -49,10 +49,9 @@ ALWAYS_INLINE LaneMask F(round_carefully)(const Op *op, Cpu *cpu, F(RoundedSeman
         ((real *)&errors)[lane] = estimate.error;
         row_set_truth(&sure, UNIT, lane, estimate.sure);
     }
-    LaneMask done =
-        active_lanes(cpu) & row_signs(&sure, UNIT) & ~in_wrong_format(op, cpu, UNIT, sources);
+    LaneMask done = active_lanes(cpu) & row_signs(&sure, UNIT) & in_format(op, cpu, UNIT, sources);
     LaneMask inexact = LANES_WHERE(lane, UNIT, ((const real *)&errors)[lane] != 0);
-    if (unlikely(active_lanes(cpu) & cpu->not_nearest[op->rounding]))
+    if (unlikely(active_lanes(cpu) & ~cpu->nearest[op->rounding]))
         done &= F(redirect)(&values, &errors, common_rounding(op, cpu));
     if (done == cpu->live)
         row_copy(float_row(cpu, op->rd, UNIT), &values, UNIT);
@@ -65,8 +64,10 @@ ALWAYS_INLINE LaneMask F(round_carefully)(const Op *op, Cpu *cpu, F(RoundedSeman
 
 ALWAYS_INLINE Fuel F(finish)(OP_PARAMS, const Row *result)
 {
-    row_commit(cpu, float_row(cpu, op->rd, UNIT), result, UNIT, is_whole(cpu));
-    float_written(cpu, op->rd, UNIT, active_lanes(cpu));
+    unsigned reg = op->rd;
+    LaneMask lanes = active_lanes(cpu);
+    row_commit(cpu, float_row(cpu, reg, UNIT), result, UNIT, is_whole(cpu));
+    float_written(cpu, reg, UNIT, lanes);
     return run_next(OP_ARGS);
 }
 
@@ -74,9 +75,9 @@ ALWAYS_INLINE Fuel F(finish)(OP_PARAMS, const Row *result)
 ALWAYS_INLINE Fuel F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, int sources,
                                     FloatAttempt *carefully)
 {
-    LaneMask needy = ~cpu->flags[INEXACT_BIT] | cpu->not_nearest[op->rounding] |
-                     in_wrong_format(op, cpu, UNIT, sources);
-    if (unlikely(active_lanes(cpu) & needy))
+    LaneMask carefree =
+        cpu->flags[INEXACT_BIT] & cpu->nearest[op->rounding] & in_format(op, cpu, UNIT, sources);
+    if (unlikely(active_lanes(cpu) & ~carefree))
         return attempt_float(OP_ARGS, carefully);
     Row values, hard;
     FOR_ALL_LANES (lane) {
@@ -84,7 +85,7 @@ ALWAYS_INLINE Fuel F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, 
         ((real *)&values)[lane] = estimate.value;
         row_set_truth(&hard, UNIT, lane, !estimate.easy);
     }
-    if (unlikely(active_lanes(cpu) & row_signs(&hard, UNIT)))
+    if (unlikely(row_any(&hard, UNIT, active_lanes(cpu))))
         return attempt_float(OP_ARGS, carefully);
     return F(finish)(OP_ARGS, &values);
 }
@@ -92,8 +93,8 @@ ALWAYS_INLINE Fuel F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, 
 ALWAYS_INLINE bool F(has_nan_operand)(const Op *op, Cpu *cpu)
 {
     const real *a = F(reals)(cpu, op->rs1), *b = F(reals)(cpu, op->rs2);
-    return active_lanes(cpu) & (in_wrong_format(op, cpu, UNIT, 2) |
-                                LANES_WHERE(lane, UNIT, __builtin_isunordered(a[lane], b[lane])));
+    return (active_lanes(cpu) & ~in_format(op, cpu, UNIT, 2)) ||
+           !IN_ACTIVE_LANES(cpu, lane, UNIT, !__builtin_isunordered(a[lane], b[lane]));
 }
 
 ALWAYS_INLINE Fuel F(shape_select)(OP_PARAMS, real_bits (*semantics)(real a, real b))
@@ -142,7 +143,7 @@ ALWAYS_INLINE LaneMask F(to_integer)(const Op *op, Cpu *cpu, AccessValue signedn
     }
     FOR_ALL_LANES (lane)
         result.x[lane] = (xreg)(int32_t)truncated.u32[lane];
-    LaneMask done = active_lanes(cpu) & row_signs(&fits, UNIT) & ~in_wrong_format(op, cpu, UNIT, 1);
+    LaneMask done = active_lanes(cpu) & row_signs(&fits, UNIT) & in_format(op, cpu, UNIT, 1);
     row_blend(integer_row(cpu, op->rd), &result, sizeof(xreg), done);
     cpu->flags[INEXACT_BIT] |= done & LANES_WHERE(lane, UNIT, fraction[lane] != 0);
     return active_lanes(cpu) & ~done;

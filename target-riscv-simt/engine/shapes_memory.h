@@ -41,23 +41,21 @@ ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, Access a
     unit_write(to, access.size, row_get(source, register_unit(access), lane));
 }
 
-ALWAYS_INLINE void note_load(const Op *op, Cpu *cpu, Access access)
-{
-    if (access.value == FLOATING)
-        float_bits_written(cpu, op->rd, access.size);
-}
-
+/* After lanes have been loaded straight into the register. */
 ALWAYS_INLINE Fuel loaded(OP_PARAMS, Access access)
 {
-    note_load(op, cpu, access);
+    if (access.value == FLOATING)
+        float_bits_written(cpu, op->rd, load_destination(op, cpu, access), access.size,
+                           active_lanes(cpu));
     return run_next(OP_ARGS);
 }
 
 ALWAYS_INLINE void commit_load(const Op *op, Cpu *cpu, const Row *result, Access access)
 {
-    row_commit(cpu, load_destination(op, cpu, access), result, register_unit(access),
-               is_whole(cpu));
-    note_load(op, cpu, access);
+    if (access.value == FLOATING)
+        float_bits_commit(cpu, op->rd, result, access.size);
+    else
+        row_commit(cpu, integer_row(cpu, op->rd), result, WORD, is_whole(cpu));
 }
 
 ALWAYS_INLINE Fuel finish_load(OP_PARAMS, const Row *result, Access access)
@@ -77,11 +75,11 @@ ALWAYS_INLINE Fuel finish_load(OP_PARAMS, const Row *result, Access access)
         }                                                                                          \
     } while (0)
 
-ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, const Engine *engine, Access access)
+ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, Access access)
 {
     if (unlikely(!is_uniform(op, cpu)))
         return false;
-    const uint8_t *from = engine->flat + first_address(op, cpu);
+    const uint8_t *from = op->window.origin + first_base(op, cpu);
     Row result;
     FOR_ALL_LANES (lane)
         load_lane(&result, lane, from, access);
@@ -89,31 +87,31 @@ ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, const Engine *engine
     return true;
 }
 
-ALWAYS_INLINE bool try_store_uniform(const Op *op, Cpu *cpu, const Engine *engine, Access access)
+ALWAYS_INLINE bool try_store_uniform(const Op *op, Cpu *cpu, Access access)
 {
     if (unlikely(!is_uniform(op, cpu)))
         return false;
     const Row *source = store_source(op, cpu, access);
-    store_lane(engine->flat + first_address(op, cpu), source, lanes_last(active_lanes(cpu)),
+    store_lane(op->window.origin + first_base(op, cpu), source, lanes_last(active_lanes(cpu)),
                access);
     return true;
 }
 
 ALWAYS_INLINE Fuel load_uniform(OP_PARAMS, Access access)
 {
-    return try_load_uniform(op, cpu, engine, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
+    return try_load_uniform(op, cpu, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
 }
 
 ALWAYS_INLINE Fuel store_uniform(OP_PARAMS, Access access)
 {
-    return try_store_uniform(op, cpu, engine, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
+    return try_store_uniform(op, cpu, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
 }
 
 ALWAYS_INLINE Fuel load_contiguous(OP_PARAMS, Access access)
 {
     if (unlikely(!is_contiguous(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
-    const uint8_t *from = engine->flat + contiguous_start(op, cpu, access.size);
+    const uint8_t *from = op->window.origin + contiguous_start(op, cpu, access.size);
     Row result;
     FOR_ALL_LANES (lane)
         load_lane(&result, lane, from + lane * access.size, access);
@@ -126,7 +124,7 @@ ALWAYS_INLINE Fuel store_contiguous(OP_PARAMS, Access access)
     if (unlikely(!is_contiguous(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
     const Row *source = store_source(op, cpu, access);
-    uint8_t *to = engine->flat + contiguous_start(op, cpu, access.size);
+    uint8_t *to = op->window.origin + contiguous_start(op, cpu, access.size);
     if (active_lanes(cpu) == ALL_LANES) {
         FOR_ALL_LANES (lane)
             store_lane(to + lane * access.size, source, lane, access);
@@ -145,7 +143,7 @@ ALWAYS_INLINE Fuel load_groups(OP_PARAMS, Access access, unsigned step)
     Row result;
     _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
     {
-        const uint8_t *from = engine->flat + address_in(op, cpu, first);
+        const uint8_t *from = op->window.origin + base_in(op, cpu, first);
         _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++)
             load_lane(&result, first + lane, from + lane * step, access);
     }
@@ -175,10 +173,28 @@ ALWAYS_INLINE Fuel store_contiguous_groups(OP_PARAMS, Access access)
     const Row *source = store_source(op, cpu, access);
     _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
     {
-        uint8_t *to = engine->flat + address_in(op, cpu, first);
+        uint8_t *to = op->window.origin + base_in(op, cpu, first);
         _Pragma("GCC ivdep") _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++)
             store_lane(to + lane * access.size, source, first + lane, access);
     }
+    return run_next(OP_ARGS);
+}
+
+/* Each lane's bytes are at `origin` plus the XLEN-bit sum of its base and `offset`. */
+ALWAYS_INLINE Fuel gather(OP_PARAMS, Access access, const uint8_t *origin, xreg offset)
+{
+    const Row *base = integer_row(cpu, op->rs1);
+    Row *result = load_destination(op, cpu, access);
+    IN_EACH_ACTIVE_LANE(cpu, lane,
+                        load_lane(result, lane, origin + (xreg)(base->x[lane] + offset), access));
+    return loaded(OP_ARGS, access);
+}
+
+ALWAYS_INLINE Fuel scatter(OP_PARAMS, Access access, uint8_t *origin, xreg offset)
+{
+    const Row *base = integer_row(cpu, op->rs1), *source = store_source(op, cpu, access);
+    IN_EACH_ACTIVE_LANE(cpu, lane,
+                        store_lane(origin + (xreg)(base->x[lane] + offset), source, lane, access));
     return run_next(OP_ARGS);
 }
 
@@ -186,25 +202,28 @@ ALWAYS_INLINE Fuel load_scattered(OP_PARAMS, Access access)
 {
     if (unlikely(--op->countdown == 0 || !is_scattered(op, cpu)))
         return choose_pattern(OP_ARGS);
-    const Row *base = integer_row(cpu, op->rs1);
-    Row *result = load_destination(op, cpu, access);
-    const uint8_t *flat = engine->flat;
-    xreg offset = (xreg)op->immediate;
-    IN_EACH_ACTIVE_LANE(cpu, lane,
-                        load_lane(result, lane, flat + (xreg)(base->x[lane] + offset), access));
-    return loaded(OP_ARGS, access);
+    return gather(OP_ARGS, access, op->window.origin, 0);
 }
 
 ALWAYS_INLINE Fuel store_scattered(OP_PARAMS, Access access)
 {
     if (unlikely(--op->countdown == 0 || !is_scattered(op, cpu)))
         return choose_pattern(OP_ARGS);
-    const Row *base = integer_row(cpu, op->rs1), *source = store_source(op, cpu, access);
-    uint8_t *flat = engine->flat;
-    xreg offset = (xreg)op->immediate;
-    IN_EACH_ACTIVE_LANE(cpu, lane,
-                        store_lane(flat + (xreg)(base->x[lane] + offset), source, lane, access));
-    return run_next(OP_ARGS);
+    return scatter(OP_ARGS, access, op->window.origin, 0);
+}
+
+ALWAYS_INLINE Fuel load_far_apart(OP_PARAMS, Access access)
+{
+    if (unlikely(--op->countdown == 0 || !is_far_apart(op, cpu, ACCESS_READ)))
+        return choose_pattern(OP_ARGS);
+    return gather(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
+}
+
+ALWAYS_INLINE Fuel store_far_apart(OP_PARAMS, Access access)
+{
+    if (unlikely(--op->countdown == 0 || !is_far_apart(op, cpu, ACCESS_WRITE)))
+        return choose_pattern(OP_ARGS);
+    return scatter(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
 }
 
 /* The row of stack words that holds the byte at `offset`. */
@@ -290,31 +309,30 @@ ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
     return run_next(OP_ARGS);
 }
 
-#define DEFINE_PATTERN_HANDLER(name, direction, pattern)                                           \
-    static Fuel name##_##pattern(OP_PARAMS)                                                        \
-    {                                                                                              \
-        return direction##_##pattern(OP_ARGS, name##_handlers.access);                             \
-    }
+/* clang-format off */
+#define EACH_PATTERN(X, ...)                                                                       \
+    X(PATTERN_UNIFORM, uniform, __VA_ARGS__)                                                       \
+    X(PATTERN_CONTIGUOUS, contiguous, __VA_ARGS__)                                                 \
+    X(PATTERN_UNIFORM_GROUPS, uniform_groups, __VA_ARGS__)                                         \
+    X(PATTERN_CONTIGUOUS_GROUPS, contiguous_groups, __VA_ARGS__)                                   \
+    X(PATTERN_SCATTERED, scattered, __VA_ARGS__)                                                   \
+    X(PATTERN_FAR_APART, far_apart, __VA_ARGS__)                                                   \
+    X(PATTERN_STACK_ROW, stack_row, __VA_ARGS__)                                                   \
+    X(PATTERN_STACK_SCATTERED, stack_scattered, __VA_ARGS__)
+/* clang-format on */
+
+#define PATTERN_ENTRY(index, pattern, name)                                                        \
+    [index] = {name##_##pattern##_partial, name##_##pattern##_full},
+#define DEFINE_PATTERN_HANDLER(index, pattern, name, direction, ...)                               \
+    DEFINE_FULL_AND_PARTIAL(name##_##pattern, direction##_##pattern(OP_ARGS, (Access){__VA_ARGS__}))
 
 /* A lone thread's access is nearly always uniform, so it begins with that handler. */
 #define DEFINE_ACCESS_HANDLERS(name, direction, ...)                                               \
-    static Handler name##_uniform, name##_contiguous, name##_uniform_groups,                       \
-        name##_contiguous_groups, name##_scattered, name##_stack_row, name##_stack_scattered;      \
-    static const Handlers name##_handlers = {                                                      \
-        .masked = LANES == 1 ? name##_uniform : choose_pattern,                                    \
-        .whole = LANES == 1 ? name##_uniform : choose_pattern,                                     \
-        .patterns = {name##_uniform, name##_contiguous, name##_uniform_groups,                     \
-                     name##_contiguous_groups, name##_scattered, name##_stack_row,                 \
-                     name##_stack_scattered},                                                      \
-        .access = {__VA_ARGS__},                                                                   \
-    };                                                                                             \
-    DEFINE_PATTERN_HANDLER(name, direction, uniform)                                               \
-    DEFINE_PATTERN_HANDLER(name, direction, contiguous)                                            \
-    DEFINE_PATTERN_HANDLER(name, direction, uniform_groups)                                        \
-    DEFINE_PATTERN_HANDLER(name, direction, contiguous_groups)                                     \
-    DEFINE_PATTERN_HANDLER(name, direction, scattered)                                             \
-    DEFINE_PATTERN_HANDLER(name, direction, stack_row)                                             \
-    DEFINE_PATTERN_HANDLER(name, direction, stack_scattered)
+    EACH_PATTERN(DEFINE_PATTERN_HANDLER, name, direction, __VA_ARGS__)                             \
+    static const AccessHandlers name##_handlers = {{__VA_ARGS__},                                  \
+                                                   {EACH_PATTERN(PATTERN_ENTRY, name)}};           \
+    DEFINE_OPERATION(name, choose_pattern, LANES == 1 ? name##_uniform_full : choose_pattern,      \
+                     &name##_handlers)
 
 #define SHAPE_load(name, size, value) DEFINE_ACCESS_HANDLERS(name, load, size, value, ACCESS_READ)
 #define SHAPE_store(name, size, value)                                                             \

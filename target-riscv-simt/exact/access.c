@@ -77,7 +77,7 @@ static void store(const Op *op, const Cpu *cpu, Memory *memory, unsigned lane, A
 
 bool access_execute(const Op *op, Cpu *cpu, Engine *engine)
 {
-    Access access = engine->backend->handlers[op->opcode]->access;
+    Access access = engine->backend->find_access(op->opcode)->access;
     if (!check(op, cpu, engine, access.permission, 1))
         return false;
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
