@@ -37,8 +37,7 @@ typedef struct {
     Host *host;
     const ProbeSet *probes;
     Counters *counters; /* that the engine adds to */
-    /* If set, the engine runs alongside others that name the same one, and shares its reservations.
-     */
+    /* If set, the engine runs alongside others that name it, and shares its reservations. */
     Engine *leader;
     unsigned lanes;
     bool shared_sp, for_main_thread;
@@ -167,7 +166,8 @@ typedef struct {
     void (*start)(Cpu *cpu, const WarpStart *start);
     void (*inherit)(Kernel *kernel, const Cpu *launcher);
 
-    /* Issues instructions until an event, up to *budget of them, and takes them off it. */
+    /* Issues instructions until an event, up to *budget of them, and takes them off it. An engine
+     * with a leader leaves the last few. */
     const Event *(*run)(Engine *engine, Cpu *cpu, uint64_t *budget);
 
     /* Moves the active path to `pc`, where its `parked` lanes will wait; its `ended` lanes go. */

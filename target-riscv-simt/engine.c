@@ -91,7 +91,9 @@ const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
 {
     engine->event.kind = EVENT_NONE;
     flow_note_peaks(cpu, engine->counters);
-    while (*budget && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
+    /* The end of a budget is spent one instruction at a time, which is slow. */
+    uint64_t least = engine->concurrent ? MAX_BLOCK_LENGTH : 1;
+    while (*budget >= least && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
         refresh_code(engine);
         Fuel fuel = (Fuel)MIN(*budget, MAX_CHAIN);
         *budget -= engine->backend->run(cpu, engine, fuel);

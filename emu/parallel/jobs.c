@@ -48,6 +48,9 @@ static void run_sprint(Machine *machine, Pace *pace, uint64_t *budget)
     double gain = (double)issued * pace->cost - (double)(g_get_monotonic_time() - start);
     *budget -= MIN(*budget, MAX(issued, 1));
 
+    /* After many gains, one loss is more likely the host's doing, however large it is. */
+    if (pace->balance == MAX_CREDIT)
+        gain = MAX(gain, -MAX_CREDIT);
     pace->balance = MIN(pace->balance + gain + (pace->sprints ? 0 : FIRST_CREDIT), MAX_CREDIT);
     if (++pace->sprints % SPRINTS_PER_STRETCH == 0 || (issued < STRETCH && machine->launch.running))
         pace->serial_left = STRETCH;

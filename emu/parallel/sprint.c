@@ -8,7 +8,7 @@
 
 enum {
     SPRINT_LENGTH = 1 << 18, /* instructions per job */
-    STRIDE = 1024,           /* between looks at whether the sprint is over */
+    STRIDE = 2048,           /* between looks at whether the sprint is over */
     CACHE_LINE = 64,
 };
 
