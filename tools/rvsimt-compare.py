@@ -3,15 +3,17 @@
 
 import argparse
 import collections
+import contextlib
 import csv
 import hashlib
+import itertools
 import json
 import os
-import select
 import shlex
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -72,8 +74,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--merge", action="store_true", help="make the table from such results")
     passed = parser.add_argument_group("passed on to rvsimt")
     for name in ("warps", "quantum", "jobs", "simd", "max-insns", "threads", "sandbox", "memory"):
-        passed.add_argument(f"--{name}", dest="options", action="append", default=[],
-                            metavar="VALUE",
+        passed.add_argument(*(["-j"] if name == "jobs" else []), f"--{name}", dest="options",
+                            action="append", default=[], metavar="VALUE",
                             type=f"--{name}={{}}".format)
     for name in ("shared-sp", "no-yield", "timing"):
         passed.add_argument(f"--{name}", dest="options", action="append_const", const=f"--{name}")
@@ -98,20 +100,42 @@ def plan(arguments: argparse.Namespace, folder: Path) -> dict[Path, str]:
     return commands
 
 
-def read_input() -> bytes:
-    """Every run gets the same. A terminal, or a pipe that nobody writes to, gives none."""
-    if sys.stdin is None or sys.stdin.isatty() or not select.select([sys.stdin], [], [], 0.3)[0]:
-        return b""
-    return sys.stdin.buffer.read()
+class SharedInput:
+    """Gives every run the same standard input, and reads ours only as fast as a run takes it."""
+
+    def __init__(self) -> None:
+        self.chunks = [b""] if sys.stdin is None or sys.stdin.isatty() else []
+        self.lock = threading.Lock()
+
+    def chunk(self, index: int) -> bytes:
+        """Empty at the end."""
+        if index == len(self.chunks):
+            with self.lock:  # a run that has ended may still be waiting for this one
+                if index == len(self.chunks):
+                    self.chunks.append(os.read(0, 1 << 16))
+        return self.chunks[index]
+
+    def feed(self, descriptor: int) -> None:
+        with contextlib.suppress(OSError), open(descriptor, "wb") as pipe:
+            for data in itertools.takewhile(len, map(self.chunk, itertools.count())):
+                pipe.write(data)
+                pipe.flush()
+
+    def run(self, command: str) -> str:
+        """Returns the command's standard error."""
+        reading, writing = os.pipe()
+        threading.Thread(target=self.feed, args=[writing], daemon=True).start()
+        with open(reading, "rb") as pipe:
+            result = subprocess.run(command, shell=True, stdin=pipe, stderr=subprocess.PIPE)
+        return result.stderr.decode(errors="replace")
 
 
 def run_all(arguments: argparse.Namespace) -> list[Row]:
-    data = read_input()
+    shared_input = SharedInput()
     with tempfile.TemporaryDirectory(prefix="rvsimt-compare-") as folder:
         commands = plan(arguments, Path(folder))
         for path, command in commands.items():
-            result = subprocess.run(command, shell=True, input=data, stderr=subprocess.PIPE)
-            message = result.stderr.decode(errors="replace").partition("\n")[0]
+            message = shared_input.run(command).partition("\n")[0]
             if not path.exists():
                 refuse(message.removeprefix("rvsimt: "))
             if message.startswith("rvsimt: "):

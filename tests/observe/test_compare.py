@@ -52,6 +52,16 @@ class Compare(unittest.TestCase):
         self.assertEqual([row["output"] for row in json.loads(result.stdout)],
                          ["same", "DIFFERS", "same"])
 
+    def test_input_that_comes_late_or_never(self):
+        reader = hosted("int getchar(void); return getchar();")
+        late = support.run("sh", "-c", '(sleep 0.5; echo x) | "$@"', "sh", command(), "--json",
+                           "-j", 1, reader)
+        self.assertEqual({row["status"] for row in json.loads(late.stdout)}, {ord("x")})
+        reading, writing = os.pipe()
+        with open(reading) as silent, open(writing, "w"):
+            subprocess.run([command(), self.program], stdin=silent, stdout=subprocess.DEVNULL,
+                           check=True, timeout=support.TIMEOUT_SECONDS)
+
     def test_runs_that_all_fault_fail(self):
         program, folder = hosted("return *(volatile int *)8;"), support.scratch_path("runs")
         support.run("sh", stdin=compare("--commands", folder, program).stdout)
