@@ -192,8 +192,7 @@ ALWAYS_INLINE bool is_whole(const Cpu *cpu)
     return LANES == 1 || known_full(active_lanes(cpu)) || flow_is_whole(cpu);
 }
 
-/* Whether a row of truths has one in all of `lanes`. Folding a full row is cheaper than its mask.
- */
+/* Whether a row is true in all of `lanes`. Folding a full row is cheaper than taking its mask. */
 ALWAYS_INLINE bool row_all(const Row *truth, unsigned unit, LaneMask lanes)
 {
 #if LANES > 1

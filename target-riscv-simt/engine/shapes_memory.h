@@ -41,13 +41,19 @@ ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, Access a
     unit_write(to, access.size, row_get(source, register_unit(access), lane));
 }
 
-/* After lanes have been loaded straight into the register. */
-ALWAYS_INLINE Fuel loaded(OP_PARAMS, Access access)
+/* Counting comes last: after any store, the compiler forgets that the row is full. */
+ALWAYS_INLINE Fuel finish_scattered(OP_PARAMS)
+{
+    op->countdown--;
+    return run_next(OP_ARGS);
+}
+
+/* After `lanes` have been loaded straight into the register. */
+ALWAYS_INLINE Fuel finish_gather(OP_PARAMS, Access access, LaneMask lanes)
 {
     if (access.value == FLOATING)
-        float_bits_written(cpu, op->rd, load_destination(op, cpu, access), access.size,
-                           active_lanes(cpu));
-    return run_next(OP_ARGS);
+        float_bits_written(cpu, op->rd, load_destination(op, cpu, access), access.size, lanes);
+    return finish_scattered(OP_ARGS);
 }
 
 ALWAYS_INLINE void commit_load(const Op *op, Cpu *cpu, const Row *result, Access access)
@@ -68,7 +74,7 @@ ALWAYS_INLINE Fuel finish_load(OP_PARAMS, const Row *result, Access access)
 #define IN_EACH_ACTIVE_LANE(cpu, lane, statement)                                                  \
     do {                                                                                           \
         if (active_lanes(cpu) == ALL_LANES) {                                                      \
-            _Pragma("GCC unroll 8") for (size_t lane = 0; (lane) < LANES; (lane)++) statement;     \
+            _Pragma("GCC unroll 32") for (size_t lane = 0; (lane) < LANES; (lane)++) statement;    \
         } else {                                                                                   \
             FOR_EACH_LANE (lane, active_lanes(cpu))                                                \
                 statement;                                                                         \
@@ -184,10 +190,19 @@ ALWAYS_INLINE Fuel store_contiguous_groups(OP_PARAMS, Access access)
 ALWAYS_INLINE Fuel gather(OP_PARAMS, Access access, const uint8_t *origin, xreg offset)
 {
     const Row *base = integer_row(cpu, op->rs1);
+    LaneMask lanes = active_lanes(cpu);
+    /* Put together in vectors: the next operation would stall on a row stored lane by lane. */
+    if (known_full(lanes)) {
+        Row result;
+        _Pragma("GCC unroll 64") for (size_t lane = 0; lane < LANES; lane++)
+            load_lane(&result, lane, origin + (xreg)(base->x[lane] + offset), access);
+        commit_load(op, cpu, &result, access);
+        return finish_scattered(OP_ARGS);
+    }
     Row *result = load_destination(op, cpu, access);
     IN_EACH_ACTIVE_LANE(cpu, lane,
                         load_lane(result, lane, origin + (xreg)(base->x[lane] + offset), access));
-    return loaded(OP_ARGS, access);
+    return finish_gather(OP_ARGS, access, lanes);
 }
 
 ALWAYS_INLINE Fuel scatter(OP_PARAMS, Access access, uint8_t *origin, xreg offset)
@@ -195,33 +210,33 @@ ALWAYS_INLINE Fuel scatter(OP_PARAMS, Access access, uint8_t *origin, xreg offse
     const Row *base = integer_row(cpu, op->rs1), *source = store_source(op, cpu, access);
     IN_EACH_ACTIVE_LANE(cpu, lane,
                         store_lane(origin + (xreg)(base->x[lane] + offset), source, lane, access));
-    return run_next(OP_ARGS);
+    return finish_scattered(OP_ARGS);
 }
 
 ALWAYS_INLINE Fuel load_scattered(OP_PARAMS, Access access)
 {
-    if (unlikely(--op->countdown == 0 || !is_scattered(op, cpu)))
+    if (unlikely(!op->countdown || !is_scattered(op, cpu)))
         return choose_pattern(OP_ARGS);
     return gather(OP_ARGS, access, op->window.origin, 0);
 }
 
 ALWAYS_INLINE Fuel store_scattered(OP_PARAMS, Access access)
 {
-    if (unlikely(--op->countdown == 0 || !is_scattered(op, cpu)))
+    if (unlikely(!op->countdown || !is_scattered(op, cpu)))
         return choose_pattern(OP_ARGS);
     return scatter(OP_ARGS, access, op->window.origin, 0);
 }
 
 ALWAYS_INLINE Fuel load_far_apart(OP_PARAMS, Access access)
 {
-    if (unlikely(--op->countdown == 0 || !is_far_apart(op, cpu, ACCESS_READ)))
+    if (unlikely(!op->countdown || !is_far_apart(op, cpu, ACCESS_READ)))
         return choose_pattern(OP_ARGS);
     return gather(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
 }
 
 ALWAYS_INLINE Fuel store_far_apart(OP_PARAMS, Access access)
 {
-    if (unlikely(--op->countdown == 0 || !is_far_apart(op, cpu, ACCESS_WRITE)))
+    if (unlikely(!op->countdown || !is_far_apart(op, cpu, ACCESS_WRITE)))
         return choose_pattern(OP_ARGS);
     return scatter(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
 }
@@ -278,10 +293,11 @@ ALWAYS_INLINE uint8_t *stack_byte(const Cpu *cpu, xreg offset, size_t lane, Acce
 
 ALWAYS_INLINE Fuel load_stack_scattered(OP_PARAMS, Access access)
 {
-    if (unlikely(--op->countdown == 0 || !is_stack_scattered(op, cpu, access.size)))
+    if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
     Row *result = load_destination(op, cpu, access);
-    FOR_EACH_LANE (lane, active_lanes(cpu)) {
+    LaneMask lanes = active_lanes(cpu);
+    FOR_EACH_LANE (lane, lanes) {
         const uint8_t *from = stack_byte(cpu, stack_offset_in(op, cpu, lane), lane, access);
         if (access.size > WORD)
             result->u64[lane] = unit_read(from, 4) | unit_read(from + (size_t)WORD * LANES, 4)
@@ -289,12 +305,12 @@ ALWAYS_INLINE Fuel load_stack_scattered(OP_PARAMS, Access access)
         else
             load_lane(result, lane, from, access);
     }
-    return loaded(OP_ARGS, access);
+    return finish_gather(OP_ARGS, access, lanes);
 }
 
 ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
 {
-    if (unlikely(--op->countdown == 0 || !is_stack_scattered(op, cpu, access.size)))
+    if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
     const Row *source = store_source(op, cpu, access);
     FOR_EACH_LANE (lane, active_lanes(cpu)) {
@@ -306,7 +322,7 @@ ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
             store_lane(to, source, lane, access);
         }
     }
-    return run_next(OP_ARGS);
+    return finish_scattered(OP_ARGS);
 }
 
 /* clang-format off */

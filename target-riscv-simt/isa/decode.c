@@ -23,13 +23,22 @@ static const Pattern *patterns(void)
 
 Register *insn_register(Insn *insn, char letter)
 {
-    if (strchr("dDke", letter))
+    switch (letter) {
+    case 'd':
+    case 'D':
+    case 'k':
+    case 'e':
         return &insn->rd;
-    if (strchr("sS", letter))
+    case 's':
+    case 'S':
         return &insn->rs1;
-    if (strchr("tTl", letter))
+    case 't':
+    case 'T':
+    case 'l':
         return &insn->rs2;
-    return letter == 'R' ? &insn->rs3 : NULL;
+    default:
+        return letter == 'R' ? &insn->rs3 : NULL;
+    }
 }
 
 Insn insn_blank(Opcode opcode)
