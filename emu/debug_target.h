@@ -13,14 +13,15 @@ typedef struct {
 
 typedef enum { UNIT_INTEGER, UNIT_MULTIPLY, UNIT_FLOAT, UNIT_DIVIDE } Unit;
 
-/* Registers of all kinds are numbered below this. 0 stands for none. */
-enum { OPERAND_COUNT = 64 };
+/* Operands are the integer registers, then the float ones. 0 stands for none. */
+enum { FIRST_FLOAT_OPERAND = 32, OPERAND_COUNT = 64 };
 
 typedef struct {
     unsigned length;
     Unit unit;
     uint8_t writes, reads[3];
     bool is_barrier;
+    bool adds_offset; /* it writes `base` plus `offset` */
     bool indirect;    /* a jump to `base` plus `offset` */
     bool jumps;       /* or branches */
     bool synchronous; /* it involves other lanes or the machine, so it cannot be rehearsed */

@@ -5,8 +5,10 @@
 #include "emu/program.h"
 
 typedef struct DebugInfo DebugInfo;
+typedef struct DebugTarget DebugTarget;
 
-DebugInfo *debuginfo_new(const Program *program);
+/* `debug` lets backtraces pass through code without call frame information, and may be NULL. */
+DebugInfo *debuginfo_new(const Program *program, const DebugTarget *debug);
 void debuginfo_free(DebugInfo *info);
 
 /* The strings that these return live as long as `info`, and repeated questions are cheap. */
@@ -41,6 +43,7 @@ typedef struct {
     const char *location; /* as from debuginfo_location; for a caller, the line of its call */
     bool inlined;         /* into the next frame */
     bool library;         /* part of the C library or the guest runtime, not of the user's code */
+    bool has_line;
 } Frame;
 
 enum { UNWIND_REGISTERS = 32 };

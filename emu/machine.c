@@ -71,7 +71,7 @@ static bool load_program(Machine *machine, GError **error)
     };
     memcpy(host.stdio, config->stdio, sizeof host.stdio);
     machine->host = host_new(machine->memory, &host, error);
-    machine->debug_info = debuginfo_new(machine->program);
+    machine->debug_info = debuginfo_new(machine->program, machine->target->debug);
     return machine->host && host_check_memory(machine->host, error);
 }
 

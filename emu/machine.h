@@ -2,6 +2,7 @@
  * It runs in slices, and can be looked at between any two instructions. */
 #pragma once
 
+#include "emu/debug_target.h"
 #include "emu/futex.h"
 #include "emu/launch.h"
 #include "emu/linux/process.h"
@@ -30,13 +31,12 @@ typedef struct {
     unsigned cpus;       /* that a Linux guest sees; 0 for a warp's worth */
     uint64_t memory_cap; /* see HostConfig */
     const char *sandbox;
-    const volatile sig_atomic_t *interrupted; /* see HostConfig */
+    const volatile sig_atomic_t *interrupted; /* see HostConfig; not NULL */
 } MachineConfig;
 
 typedef enum {
     STOP_NONE,   /* the slice is over */
-    STOP_NOTICE, /* the run can go on, but there is a finding, or lockstep hardware would have hung
-                  */
+    STOP_NOTICE, /* a finding, or lockstep hardware would have hung; the run can go on */
     STOP_EXITED,
     STOP_FAULT,
     STOP_DEADLOCK,
@@ -45,14 +45,14 @@ typedef enum {
 
 typedef struct {
     StopKind kind;
-    int status;       /* for EXITED */
-    const Warp *warp; /* that faulted or spins, */
-    GuestAddr pc;     /* where, */
-    Fault fault;      /* and why */
-    LaneMask spinning;
+    int status;          /* for EXITED */
+    const Warp *warp;    /* that faulted or spins, */
+    GuestAddr pc;        /* where, */
+    Fault fault;         /* and why */
+    LaneMask lanes;      /* that spin, or that a finding is about */
     GuestAddr call_pc;   /* see Forecast */
     bool starving;       /* spinning lanes keep others of their warp from running */
-    const char *finding; /* a message, about the `spinning` lanes */
+    const char *finding; /* a message */
 } Stop;
 
 /* What --check needs to hear of, beyond its probes. */
@@ -140,6 +140,11 @@ Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane);
 static inline Engine *machine_engine(const Machine *machine, const Warp *warp)
 {
     return machine_is_main(machine, warp) ? machine->main_engine : machine->warp_engine;
+}
+
+static inline bool machine_decode(const Machine *machine, GuestAddr pc, Instruction *instruction)
+{
+    return machine->target->debug->decode(machine->memory, machine->program->xlen, pc, instruction);
 }
 
 static inline bool machine_can_run(const Machine *machine, const Warp *warp)

@@ -6,6 +6,7 @@ emu_sources = files(
   'branch_costs.c',
   'debuginfo/debuginfo.c',
   'debuginfo/dies.c',
+  'debuginfo/prologue.c',
   'debuginfo/source_map.c',
   'debuginfo/symbol_table.c',
   'debuginfo/unwinder.c',

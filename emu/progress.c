@@ -130,7 +130,7 @@ static bool examine_warp(Machine *machine, const Warp *warp, uint64_t steps, Exa
         exam->first = (Stop){.warp = warp,
                              .pc = forecast->pc,
                              .call_pc = forecast->call_pc,
-                             .spinning = spinning,
+                             .lanes = spinning,
                              .starving = forecast->others_can_run};
     return true;
 }

@@ -10,8 +10,7 @@ void scheduler_restart(Scheduler *scheduler)
     *scheduler = (Scheduler){.steering.call = scheduler->steering.call};
 }
 
-/* Runs a warp up to its next event, and deals with that. Returns how many instructions it issued.
- */
+/* Runs a warp up to its next event, and deals with that. Returns the instructions issued. */
 static uint64_t issue(Machine *machine, Warp *warp, uint64_t allowed, EventKind *kind)
 {
     uint64_t left = allowed;

@@ -7,6 +7,8 @@
 #include "emu/probe.h"
 
 /* The registers and paths of one warp. */
+#define NO_JOIN UINT64_MAX
+
 typedef struct Cpu Cpu;
 
 /* Runs warps of one width on one host thread, and keeps the code that it has decoded. */
@@ -195,7 +197,7 @@ typedef struct {
     unsigned (*parked_paths)(const Cpu *cpu, Path *paths);
     /* Whole lines on what the mechanism knows beyond those paths. */
     void (*describe_mechanism)(const Cpu *cpu, GString *text);
-    /* Where the sides of the branch at `pc` are sure to meet; UINT64_MAX if not before a return. */
+    /* Where the sides of the branch at `pc` are sure to meet; NO_JOIN if not before a return. */
     GuestAddr (*join_of)(Engine *engine, GuestAddr pc);
     /* What each active lane names, while its path stands at a collective. */
     void (*collective_members)(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES]);

@@ -7,8 +7,6 @@
 #include "emu/linux/numbers.h"
 #include "emu/machine.h"
 
-enum { HIGHEST_SIGNAL = 64 };
-
 static void release_barrier_if_full(const Target *target, Block *block)
 {
     if (!block->threads_at_barrier || block->threads_at_barrier < block->live_threads)
@@ -94,6 +92,15 @@ uint64_t syscall_signal(const Syscall *call)
     return call->args[call->number == LINUX_TGKILL ? 2 : 1];
 }
 
+/* Handlers never run, so a signal that the program sends itself is ignored or ends it. */
+static bool signal_is_fatal(const Machine *machine, const Syscall *call, int64_t *result)
+{
+    uint64_t signal = syscall_signal(call);
+    bool is_own = call->number == RVSIMT_SYS_TKILL || call->args[0] == GUEST_PID || !call->args[0];
+    *result = !is_own ? -ESRCH : signal > HIGHEST_SIGNAL ? -EINVAL : 0;
+    return !*result && signal && !(machine->process && process_ignores(machine->process, signal));
+}
+
 /* Lanes that fail with the same arguments share the fault. */
 static void fail(const Machine *machine, const Warp *warp, unsigned lane, const Syscall *call,
                  Fault *fault)
@@ -138,10 +145,7 @@ static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall
     case RVSIMT_SYS_TKILL:
     case LINUX_KILL:
     case LINUX_TGKILL:
-        *result = syscall_signal(call) ? -EINVAL : 0;
-        if (call->number != RVSIMT_SYS_TKILL && call->args[0] != GUEST_PID && call->args[0])
-            *result = -ESRCH;
-        if (!syscall_signal(call) || syscall_signal(call) > HIGHEST_SIGNAL || *result == -ESRCH)
+        if (!signal_is_fatal(machine, call, result))
             return true;
         /* fall through */
     case RVSIMT_SYS_ASSERT:

@@ -69,8 +69,7 @@ struct Cpu {
     GuestAddr initial_sp[MAX_LANES]; /* see reconverge/stack_use.h */
     Blame blame;
 
-    /* The integer rows, the singles, the doubles; then the mechanism's state, and machine mode's.
-     */
+    /* The integer rows, the singles, the doubles; the mechanism's state; machine mode's. */
     _Alignas(ROW_ALIGNMENT) uint8_t rows[];
 };
 

@@ -89,7 +89,8 @@ static Unit unit_of(const Insn *insn)
 
 static uint8_t operand_of(Register reg)
 {
-    return reg.file == FILE_NONE ? 0 : reg.number + (reg.file == FILE_FLOAT ? REGISTER_COUNT : 0);
+    return reg.file == FILE_NONE ? 0
+                                 : reg.number + (reg.file == FILE_FLOAT ? FIRST_FLOAT_OPERAND : 0);
 }
 
 static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instruction *instruction)
@@ -103,6 +104,7 @@ static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instructio
         .length = insn.length,
         .jumps = insn_is_branch(&insn) || insn.opcode == OP_jal || insn.opcode == OP_jalr,
         .indirect = insn.opcode == OP_jalr,
+        .adds_offset = insn.opcode == OP_addi,
         .is_barrier = insn.opcode == OP_simt_barrier,
         .unit = access ? UNIT_INTEGER : unit_of(&insn),
         .writes = operand_of(insn.rd),
@@ -124,14 +126,9 @@ static GuestAddr address(const Cpu *cpu, unsigned lane, const Instruction *instr
 
 static bool rehearse(Engine *engine, Cpu *cpu)
 {
-    Counters counters = *engine->counters;
-    g_autofree Monitor *monitor = g_memdup2(&engine->monitor, sizeof engine->monitor);
-    engine->rehearsing = true;
-    engine->counters->branch_costs = NULL;
+    Backstage *saved = engine_begin_rehearsal(engine);
     EventKind outcome = engine_run(engine, cpu, &(uint64_t){1})->kind;
-    engine->rehearsing = false;
-    engine->monitor = *monitor;
-    *engine->counters = counters;
+    engine_end_rehearsal(engine, saved);
     return outcome == EVENT_NONE;
 }
 

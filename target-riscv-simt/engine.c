@@ -15,11 +15,13 @@ enum { MAX_CODE_BYTES = 64 << 20 };
 static bool reads_instret(const CodeSegment *segment)
 {
     /* csrrs or csrrc, or their immediate forms, on either half */
-    const uint32_t mask = 0xf7f0207f, match = (uint32_t)CSR_INSTRET << 20 | 0x2073;
+    const uint32_t mask = 0xf7f0207f, reading = 0x2073;
     for (uint64_t offset = segment->address % 2; offset + 4 <= segment->size; offset += 2) {
         uint32_t bits;
         memcpy(&bits, segment->bytes + offset, sizeof bits);
-        if ((bits & mask) == match)
+        bits &= mask;
+        if (bits == ((uint32_t)CSR_INSTRET << 20 | reading) ||
+            bits == ((uint32_t)CSR_MINSTRET << 20 | reading))
             return true;
     }
     return false;
@@ -73,6 +75,24 @@ void engine_count_missed(Cpu *cpu, uint64_t instructions)
     cpu->counts_missed = true;
     FOR_EACH_LANE (lane, cpu->live & ~cpu->schedule.active.lanes)
         cpu->missed[lane] += instructions;
+}
+
+Backstage *engine_begin_rehearsal(Engine *engine)
+{
+    Backstage *saved = g_new(Backstage, 1);
+    saved->counters = *engine->counters;
+    saved->monitor = engine->monitor;
+    engine->rehearsing = true;
+    engine->counters->branch_costs = NULL;
+    return saved;
+}
+
+void engine_end_rehearsal(Engine *engine, Backstage *saved)
+{
+    engine->rehearsing = false;
+    engine->monitor = saved->monitor;
+    *engine->counters = saved->counters;
+    g_free(saved);
 }
 
 /* Decoded code depends on the instructions, on the probes and, through the operations' windows, on

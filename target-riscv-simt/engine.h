@@ -53,6 +53,15 @@ void engine_free(Engine *engine);
 
 const FlowGraph *engine_graph(Engine *engine);
 
+/* What a rehearsal must leave as it was. Neither probes nor counters hear of one. */
+typedef struct {
+    Counters counters;
+    Monitor monitor;
+} Backstage;
+
+Backstage *engine_begin_rehearsal(Engine *engine);
+void engine_end_rehearsal(Engine *engine, Backstage *saved);
+
 /* See Target.run. */
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget);
 

@@ -329,15 +329,10 @@ bool forecast_warp(Engine *engine, const Cpu *cpu, LaneMask asleep, uint64_t ste
         .sites = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .varying_words = g_hash_table_new(NULL, NULL),
     };
-    Counters counters = *engine->counters;
-    g_autofree Monitor *monitor = g_memdup2(&engine->monitor, sizeof engine->monitor);
-    engine->rehearsing = true;
-    engine->counters->branch_costs = NULL;
+    Backstage *saved = engine_begin_rehearsal(engine);
     flow_wake(r.cpu, asleep);
     rehearse_warp(&r, steps);
-    engine->rehearsing = false;
-    engine->monitor = *monitor;
-    *engine->counters = counters;
+    engine_end_rehearsal(engine, saved);
 
     for (guint i = r.undo->len; i-- > 0;) {
         const Undo *undo = &g_array_index(r.undo, Undo, i);

@@ -59,8 +59,8 @@ static void emit_csr_access(Translation *t, const Insn *insn)
         op->immediate = id_csr_counts_lanes(csr) ? -1 : 0;
     } else {
         emit_with_operands(t, insn->opcode, insn)->csr = csr;
-        t->engine->counts_missed |=
-            csr == CSR_INSTRET || csr == CSR_INSTRETH || csr == CSR_MINSTRET;
+        t->engine->counts_missed |= csr == CSR_INSTRET || csr == CSR_INSTRETH ||
+                                    csr == CSR_MINSTRET || csr == CSR_MINSTRETH;
     }
 }
 

@@ -55,8 +55,7 @@ static void obey_htif(Machine *machine)
         serve_call_block(machine, command);
 }
 
-/* RV32 stores a command in two halves, low first. Some programs store only that, again and again.
- */
+/* RV32 stores a command in two halves, low first. Some programs store only that, repeatedly. */
 static bool store_to_host(Machine *machine, Warp *warp, const Event *event)
 {
     const DebugTarget *debug = machine->target->debug;
@@ -64,8 +63,8 @@ static bool store_to_host(Machine *machine, Warp *warp, const Event *event)
     Instruction store;
     if (!to_host || event->fault.kind != FAULT_STORE ||
         event->fault.address - to_host >= HTIF_WORD ||
-        !debug->decode(machine->memory, machine->program->xlen, event->path.pc, &store) ||
-        store.access != ACCESS_WRITE || store.reads[1] >= debug->pc)
+        !machine_decode(machine, event->path.pc, &store) || store.access != ACCESS_WRITE ||
+        store.reads[1] >= FIRST_FLOAT_OPERAND)
         return false;
     FOR_EACH_LANE (lane, event->path.lanes) {
         GuestAddr address = debug->address(warp->cpu, lane, &store);

@@ -11,6 +11,7 @@
 
 struct DebugInfo {
     const Program *program;
+    const DebugTarget *debug;
     GStringChunk *strings;
     GHashTable *functions, *locations, *names; /* the answers so far, by address */
 
@@ -22,10 +23,11 @@ struct DebugInfo {
     GArray *variables; /* NULL until one is asked for */
 };
 
-DebugInfo *debuginfo_new(const Program *program)
+DebugInfo *debuginfo_new(const Program *program, const DebugTarget *debug)
 {
     DebugInfo *info = g_new0(DebugInfo, 1);
     info->program = program;
+    info->debug = debug;
     info->strings = g_string_chunk_new(4096);
     info->functions = g_hash_table_new(NULL, NULL);
     info->locations = g_hash_table_new(NULL, NULL);
@@ -64,7 +66,7 @@ static void need_dwarf(DebugInfo *info)
     if (info->dwarf) /* else libdw would open whatever supplementary file the program names */
         dwarf_setalt(info->dwarf, info->dwarf);
     info->sources = source_map_new(info->program, info->dwarf, info->symbols);
-    info->unwinder = unwinder_new(info->program, info->dwarf, info->symbols);
+    info->unwinder = unwinder_new(info->program, info->debug, info->dwarf, info->symbols);
 }
 
 static const Symbol *find_symbol(DebugInfo *info, GuestAddr address)
@@ -237,7 +239,20 @@ static void append_frames(DebugInfo *info, const FrameState *state, GArray *fram
             .inlined = index + 1 < count,
         };
         frame.library = is_library(place, frame.function);
+        frame.has_line = place->file != NULL;
         g_array_append_val(frames, frame);
+    }
+}
+
+/* Debian's static glibc has no lines, and many plain names. What a program with lines calls, and
+ * has none for, is taken for the library's. */
+static void mark_glibc(GArray *frames)
+{
+    bool line_seen = false;
+    for (guint index = frames->len; index-- > 0;) {
+        Frame *frame = &g_array_index(frames, Frame, index);
+        frame->library |= line_seen && !frame->has_line;
+        line_seen |= frame->has_line;
     }
 }
 
@@ -259,5 +274,7 @@ GArray *debuginfo_backtrace(DebugInfo *info, const Memory *memory, GuestAddr pc,
         append_frames(info, &state, frames);
     } while (frames->len < max_frames && !ends_in_main(frames) &&
              unwinder_step(info->unwinder, memory, &state));
+    if (info->program->kind == PROGRAM_LINUX)
+        mark_glibc(frames);
     return g_array_set_size(frames, MIN(frames->len, max_frames));
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emu/debuginfo/prologue.h"
 #include "emu/debuginfo/symbol_table.h"
 
 enum { REGISTER_RA = 1, REGISTER_SP = 2, REGISTER_T0 = 5 };
@@ -13,14 +14,17 @@ enum { REGISTER_RA = 1, REGISTER_SP = 2, REGISTER_T0 = 5 };
 
 struct Unwinder {
     const Program *program;
+    const DebugTarget *debug;
     const GArray *symbols;
     Dwarf_CFI *debug_frame, *eh_frame; /* either may be NULL */
 };
 
-Unwinder *unwinder_new(const Program *program, Dwarf *dwarf, const GArray *symbols)
+Unwinder *unwinder_new(const Program *program, const DebugTarget *debug, Dwarf *dwarf,
+                       const GArray *symbols)
 {
     Unwinder *unwinder = g_new(Unwinder, 1);
-    *unwinder = (Unwinder){program, symbols, dwarf_getcfi(dwarf), dwarf_getcfi_elf(program->elf)};
+    *unwinder =
+        (Unwinder){program, debug, symbols, dwarf_getcfi(dwarf), dwarf_getcfi_elf(program->elf)};
     return unwinder;
 }
 
@@ -71,8 +75,7 @@ static uint64_t wrap(const Step *step, uint64_t value)
     return step->xlen == 32 ? (uint32_t)value : value;
 }
 
-/* RISC-V compilers give the frame's address as a register plus an offset, never as an expression.
- */
+/* RISC-V compilers give the frame's address as a register plus an offset, never otherwise. */
 static bool find_frame_address(Step *step)
 {
     Dwarf_Op *ops;
@@ -121,12 +124,7 @@ static bool step_by_rules(Step step, FrameState *caller)
     return true;
 }
 
-/* Steps without rules, which work only from the innermost frame */
-
-static bool is_named(const Symbol *symbol, const char *prefix)
-{
-    return symbol && g_str_has_prefix(symbol->name, prefix);
-}
+/* Steps without rules */
 
 static FrameState return_through(const FrameState *frame, unsigned link_register)
 {
@@ -136,6 +134,39 @@ static FrameState return_through(const FrameState *frame, unsigned link_register
     if (link_register == REGISTER_RA)
         caller.known &= ~(1u << REGISTER_RA);
     return caller;
+}
+
+/* Fails unless the function has saved its return address. */
+static bool step_by_prologue(const Unwinder *unwinder, const Memory *memory,
+                             const FrameState *frame, const Symbol *function, FrameState *caller)
+{
+    const DebugTarget *debug = unwinder->debug;
+    unsigned xlen = unwinder->program->xlen;
+    if (!debug || !function)
+        return false;
+    Prologue prologue = prologue_read(debug, memory, xlen, function->start, frame->pc);
+    GuestAddr cfa = frame->registers[REGISTER_SP] - (uint64_t)prologue.sp_offset;
+    if (!(prologue.saved >> REGISTER_RA & 1) ||
+        (prologue.has_frame_pointer && !get_register(frame, debug->frame_pointer, &cfa)))
+        return false;
+    *caller = *frame;
+    for (unsigned number = 0; number < UNWIND_REGISTERS; number++) {
+        uint64_t value = 0;
+        if (prologue.saved >> number & 1) {
+            memory_peek(memory, cfa + (uint64_t)prologue.slots[number], &value, xlen / 8);
+            set_register(caller, number, value);
+        }
+    }
+    set_register(caller, REGISTER_SP, cfa);
+    *caller = return_through(caller, REGISTER_RA);
+    return true;
+}
+
+/* Steps that work only from the innermost frame */
+
+static bool is_named(const Symbol *symbol, const char *prefix)
+{
+    return symbol && g_str_has_prefix(symbol->name, prefix);
 }
 
 /* With -msave-restore a prologue is a call, linked in t0, to a routine of libgcc's. It first lowers
@@ -177,7 +208,8 @@ static bool find_caller(const Unwinder *unwinder, const Memory *memory, const Fr
     }
     Dwarf_Frame *rules = find_rules(unwinder, frame_site(frame));
     if (!rules)
-        return !frame->is_caller && leave_leaf(unwinder, frame, function, caller);
+        return step_by_prologue(unwinder, memory, frame, function, caller) ||
+               (!frame->is_caller && leave_leaf(unwinder, frame, function, caller));
     bool found = step_by_rules((Step){memory, program->xlen, rules, frame, 0}, caller);
     free(rules);
     return found;

@@ -24,8 +24,9 @@ static inline GuestAddr frame_site(const FrameState *frame)
 
 typedef struct Unwinder Unwinder;
 
-/* Borrows its arguments. `dwarf` may be NULL; `symbols` is a symbol table. */
-Unwinder *unwinder_new(const Program *program, Dwarf *dwarf, const GArray *symbols);
+/* Borrows its arguments. `debug` and `dwarf` may be NULL; `symbols` is a symbol table. */
+Unwinder *unwinder_new(const Program *program, const DebugTarget *debug, Dwarf *dwarf,
+                       const GArray *symbols);
 void unwinder_free(Unwinder *unwinder);
 
 /* Replaces `frame` with its caller's. Fails where the stack cannot be followed, and at a kernel. */

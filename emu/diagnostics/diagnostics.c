@@ -69,7 +69,7 @@ static const Warp *first_live_warp(const Machine *machine)
 const Warp *diagnose_culprits(const Machine *machine, const Stop *stop, Path *culprits)
 {
     if (stop->kind != STOP_DEADLOCK) {
-        *culprits = (Path){stop->pc, stop->kind == STOP_FAULT ? stop->fault.lanes : stop->spinning};
+        *culprits = (Path){stop->pc, stop->kind == STOP_FAULT ? stop->fault.lanes : stop->lanes};
         return stop->warp;
     }
     const Warp *first = first_live_warp(machine);
@@ -98,7 +98,7 @@ static void describe_deadlock(GString *text, const Machine *machine, const Stop 
 static void describe_spin(GString *text, const Machine *machine, const Stop *stop)
 {
     bool in_helper = g_str_has_prefix(debuginfo_function(machine->debug_info, stop->pc), "__");
-    describe_thread(text, machine, stop->warp, lanes_first(stop->spinning));
+    describe_thread(text, machine, stop->warp, lanes_first(stop->lanes));
     g_string_append_printf(
         text, " spins at %s",
         debuginfo_location(machine->debug_info, in_helper ? stop->call_pc : stop->pc));

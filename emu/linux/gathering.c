@@ -16,8 +16,7 @@ static ProbeVerdict meet_call(void *context, GuestAddr pc, LaneMask lanes)
     const Warp *warp = machine->current;
     const DebugTarget *debug = machine->target->debug;
     Instruction call;
-    if (!(lanes & warp->progress.gathering) ||
-        !debug->decode(machine->memory, machine->program->xlen, pc, &call))
+    if (!(lanes & warp->progress.gathering) || !machine_decode(machine, pc, &call))
         return PROBE_CONTINUE;
     uint64_t version = machine->probes.version;
     probes_extend(&machine->probes, &machine->process->entry_probe,

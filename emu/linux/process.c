@@ -2,7 +2,6 @@
 
 #include <errno.h>
 
-#include "emu/host/abi.h"
 #include "emu/linux/numbers.h"
 #include "emu/machine.h"
 
@@ -19,6 +18,16 @@ enum {
     GUEST_CLONE_PARENT_SETTID = 0x100000,
     GUEST_CLONE_CHILD_CLEARTID = 0x200000,
     GUEST_CLONE_CHILD_SETTID = 0x1000000,
+};
+
+enum { GUEST_SIG_DFL, GUEST_SIG_IGN };
+enum {
+    GUEST_SIGKILL = 9,
+    GUEST_SIGCHLD = 17,
+    GUEST_SIGCONT,
+    GUEST_SIGSTOP,
+    GUEST_SIGURG = 23,
+    GUEST_SIGWINCH = 28
 };
 
 enum { CLONE_FLAGS, CLONE_STACK, CLONE_PARENT_WORD, CLONE_TLS, CLONE_CHILD_WORD }; /* arguments */
@@ -84,13 +93,31 @@ static int64_t write_affinity(Machine *machine, uint64_t size, GuestAddr to)
 
 static int64_t write_if_asked(Machine *machine, GuestAddr to, uint64_t value, size_t size)
 {
-    const uint64_t words[] = {value, 0, 0};
-    return !to || memory_write(machine->memory, to, words, size) ? 0 : -EFAULT;
+    return !to || memory_write(machine->memory, to, &value, size) ? 0 : -EFAULT;
+}
+
+static int64_t swap_action(Machine *machine, uint64_t signal, GuestAddr new, GuestAddr old)
+{
+    if (!signal || signal > HIGHEST_SIGNAL ||
+        (new && (signal == GUEST_SIGKILL || signal == GUEST_SIGSTOP)))
+        return -EINVAL;
+    SignalAction *action = &machine->process->actions[signal], before = *action;
+    bool copied = (!new || memory_read(machine->memory, new, action, sizeof *action)) &&
+                  (!old || memory_write(machine->memory, old, &before, sizeof before));
+    return copied ? 0 : -EFAULT;
+}
+
+bool process_ignores(const Process *process, uint64_t signal)
+{
+    uint64_t handler = process->actions[signal].handler;
+    bool is_harmless = signal == GUEST_SIGCHLD || signal == GUEST_SIGCONT ||
+                       signal == GUEST_SIGURG || signal == GUEST_SIGWINCH;
+    return handler == GUEST_SIG_IGN || (handler == GUEST_SIG_DFL && is_harmless);
 }
 
 bool process_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call, int64_t *result)
 {
-    enum { SIGACTION_SIZE = 24, THREAD_FLAGS = GUEST_CLONE_VM | GUEST_CLONE_THREAD };
+    enum { THREAD_FLAGS = GUEST_CLONE_VM | GUEST_CLONE_THREAD };
     ThreadId thread = machine_thread_id(machine, warp, lane);
     const uint64_t *args = call->args;
     *result = 0;
@@ -114,9 +141,10 @@ bool process_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *ca
                       ?: write_if_asked(machine, args[1], 0, 4);
         return true;
     case LINUX_RT_SIGACTION:
+        *result = swap_action(machine, args[0], args[1], args[2]);
+        return true;
     case LINUX_RT_SIGPROCMASK:
-        *result = write_if_asked(machine, args[2], 0,
-                                 call->number == LINUX_RT_SIGACTION ? SIGACTION_SIZE : 8);
+        *result = write_if_asked(machine, args[2], 0, 8);
         return true;
     case LINUX_SET_ROBUST_LIST:
     case LINUX_SCHED_SETAFFINITY:

@@ -6,7 +6,12 @@
 
 #include "emu/warp.h"
 
-enum { MAX_PROCESS_THREADS = 1024 };
+enum { MAX_PROCESS_THREADS = 1024, HIGHEST_SIGNAL = 64 };
+
+/* Linux's struct sigaction. */
+typedef struct {
+    uint64_t handler, flags, mask;
+} SignalAction;
 
 typedef struct {
     uint64_t births_due; /* see launch_instructions; 0 unless new threads wait to start */
@@ -18,6 +23,7 @@ typedef struct {
         ThreadId child;
         Syscall call;
     } clones[MAX_LANES];
+    SignalAction actions[HIGHEST_SIGNAL + 1];
     Probe call_probe, entry_probe; /* see gathering.c */
 } Process;
 
@@ -27,6 +33,9 @@ void process_free(Process *process);
 /* Serves the calls that concern threads and signals. Returns false for the others. */
 bool process_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
                   int64_t *result);
+
+/* Whether a signal, from 1 to HIGHEST_SIGNAL, has no effect. */
+bool process_ignores(const Process *process, uint64_t signal);
 
 /* A thread is about to exit. */
 void process_thread_exits(Machine *machine, ThreadId thread);

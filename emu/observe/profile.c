@@ -215,7 +215,7 @@ void tally_add(Tally *sum, const Tally *more)
 GuestAddr profile_next_pc(const Machine *machine, GuestAddr pc)
 {
     Instruction instruction = {.length = 2};
-    machine->target->debug->decode(machine->memory, machine->program->xlen, pc, &instruction);
+    machine_decode(machine, pc, &instruction);
     return pc + instruction.length;
 }
 

@@ -113,11 +113,10 @@ static void replay(Timing *timing, Clock *clock, const Instruction *instruction,
 
 static uint64_t last_arrival(const Timing *timing, const Warp *warp)
 {
-    const Clock *first = &g_array_index(timing->clocks, Clock,
-                                        warp->block->warps - timing->machine->residency.warps);
+    guint first = (guint)(warp->block->warps - timing->machine->residency.warps);
     uint64_t slot = 0;
-    for (unsigned i = 0; i < warp->block->warp_count; i++)
-        slot = MAX(slot, first[i].barrier_slot);
+    for (guint i = first; i < MIN(first + warp->block->warp_count, timing->clocks->len); i++)
+        slot = MAX(slot, g_array_index(timing->clocks, Clock, i).barrier_slot);
     return slot;
 }
 
@@ -173,7 +172,7 @@ static const Instruction *instruction_at(Timing *timing, GuestAddr pc)
     Instruction *instruction = g_hash_table_lookup(timing->instructions, GSIZE_TO_POINTER(pc));
     if (!instruction) {
         instruction = g_new0(Instruction, 1);
-        machine->target->debug->decode(machine->memory, machine->program->xlen, pc, instruction);
+        machine_decode(machine, pc, instruction);
         g_hash_table_insert(timing->instructions, GSIZE_TO_POINTER(pc), instruction);
     }
     return instruction;
@@ -190,9 +189,11 @@ static ProbeVerdict observe(void *context, GuestAddr pc, LaneMask lanes)
         close_launch(timing);
     timing->launch = machine->launch.count;
     guint index = (guint)(machine->current - residency->warps);
-    guint warps = residency->slot_count * residency->slots->warp_count;
-    if (timing->clocks->len < MAX(warps, index + 1))
-        g_array_set_size(timing->clocks, MAX(warps, index + 1));
+    /* A Linux program's launch has room for far more threads than it is likely to make. */
+    guint warps =
+        MAX(machine->process ? 0 : residency->slot_count * residency->slots->warp_count, index + 1);
+    if (timing->clocks->len < warps)
+        g_array_set_size(timing->clocks, warps);
     issue(timing, &g_array_index(timing->clocks, Clock, index), instruction_at(timing, pc),
           (Path){pc, lanes});
     return PROBE_CONTINUE;

@@ -311,7 +311,7 @@ static bool is_software_step(const Inferior *inferior, GuestAddr pc)
 {
     const Machine *machine = inferior->machine;
     Instruction instruction;
-    return inferior->debug->decode(machine->memory, machine->program->xlen, pc, &instruction) &&
+    return machine_decode(machine, pc, &instruction) &&
            (instruction.jumps || points_break_at(&inferior->points, pc + instruction.length));
 }
 

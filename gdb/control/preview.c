@@ -61,7 +61,7 @@ void preview_step(Preview *preview, const Machine *machine, Engine *engine, GArr
 {
     const DebugTarget *debug = machine->target->debug;
     Instruction instruction = {.length = 2, .synchronous = true};
-    debug->decode(machine->memory, machine->program->xlen, preview->pc, &instruction);
+    machine_decode(machine, preview->pc, &instruction);
     debug->isolate(preview->cpu, preview->lane);
     bool ran = !instruction.synchronous &&
                (instruction.access ? rehearse_access(preview, machine, engine, &instruction, stores)

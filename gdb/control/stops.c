@@ -81,7 +81,7 @@ static void pass_ebreak(Inferior *inferior)
     GuestAddr pc = machine->stop.pc;
     Instruction instruction;
     if (machine->target->active_path(warp->cpu).pc != pc ||
-        !inferior->debug->decode(machine->memory, machine->program->xlen, pc, &instruction))
+        !machine_decode(machine, pc, &instruction))
         return;
     machine->target->proceed(machine_engine(machine, warp), warp->cpu, pc + instruction.length, 0,
                              0);

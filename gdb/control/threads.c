@@ -74,8 +74,7 @@ void thread_prepare_for_exit(Inferior *inferior, GdbThread thread, GuestAddr pc)
 {
     const Machine *machine = inferior->machine;
     Instruction instruction;
-    if (inferior->debug->decode(machine->memory, machine->program->xlen, pc, &instruction) &&
-        instruction.synchronous)
+    if (machine_decode(machine, pc, &instruction) && instruction.synchronous)
         thread_keep_ghost(inferior, thread, pc + instruction.length);
 }
 

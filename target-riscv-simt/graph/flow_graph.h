@@ -5,8 +5,7 @@
 #pragma once
 
 #include "emu/program.h"
-
-#define NO_JOIN UINT64_MAX
+#include "emu/target.h"
 
 typedef struct {
     GuestAddr start, end;

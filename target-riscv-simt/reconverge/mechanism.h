@@ -1,6 +1,5 @@
 /* A reconvergence mechanism decides which lanes of a warp run next, and when lanes run together
- * again. Its state lies inside the Cpu and holds no pointers, so a warp is copied by copying bytes.
- */
+ * again. Its state lies inside the Cpu and holds no pointers, so copying bytes copies a warp. */
 #pragma once
 
 #include "emu/target.h"

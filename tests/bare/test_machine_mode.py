@@ -81,6 +81,20 @@ class MachineMode(unittest.TestCase):
     def test_failure_is_never_taken_for_success(self):
         self.check("li a0, 256", 1)
 
+    def test_an_address_that_wraps_round_to_ram(self):
+        """One load has bases of 4, 0 and -4, or 4 more in odd lanes."""
+        source = support.scratch_file("wrap.s", """
+            .word 1, 2, 4, 8
+            .globl _start
+            _start: csrr t1, mhartid; andi t1, t1, 1; slli t1, t1, 2; li t0, 4; li a0, 0
+            1: add t2, t0, t1; lw t2, 4(t2); add a0, a0, t2; addi t0, t0, -4; addi t3, t0, 4
+            bgez t3, 1b
+            li t2, 7; srli t1, t1, 2; sll t2, t2, t1; sub a0, a0, t2; li a7, 93; ecall""")
+        for xlen in support.XLENS:
+            program = support.compile_bare(source, "-Wl,-Ttext=0", xlen=xlen)
+            for options in ([], ["--warps", 1], ["--warps", 1, "--lanes", 3]):
+                self.assertEqual(support.rvsimt(*options, program).stderr, "")
+
     def test_zfinx(self):
         self.check("li a1, 3; fcvt.s.w a1, a1; li a2, 0x40000000; "
                    "fmadd.s a2, a1, a2, a1; fsgnjn.s a2, a2, a2;"

@@ -160,10 +160,11 @@ def openmp(repeats):
     program = support.compile_linux(support.TESTS / "linux" / "numerics.c", "-fopenmp")
     one_core = ["env", "OMP_NUM_THREADS=32", "OMP_WAIT_POLICY=passive", "taskset", "-c",
                 min(os.sched_getaffinity(0))]
-    for case in ("multiply", "stencil"):
-        arguments = [program, case, 4]
+    # At a side that is a multiple of 128, all lanes' rows compete for one set of the host's cache.
+    for case, side in (("multiply", 480), ("multiply", 512), ("stencil", 514)):
+        arguments = [program, case, side]
         qemu, own = best_seconds(repeats, [*one_core, "qemu-riscv64", *arguments],
                                  [*one_core, *rvsimt(*arguments)])
         efficiency = support.statistics(*arguments)["simd_efficiency"]
-        yield (f"OpenMP {case} on 32 lanes against qemu-riscv64, one core",
+        yield (f"OpenMP {case}, side {side}, against qemu-riscv64, one core",
                f"{qemu / own:.1f} (SIMD efficiency {efficiency:.2f})")

@@ -83,6 +83,17 @@ class Findings(unittest.TestCase):
         self.assertIn("data race on data", output.stdout + output.stderr)
         self.assertRegex(output.stdout, r"(?s)far_blocks 2 \*/\n\$1 = 9999\n.*exited")
 
+    def test_gdb_changes_no_count(self):
+        support.require_tool("gdb-multiarch")
+        racy = support.compile_hosted(support.scratch_file(
+            "race.c", "#include <simt.h>\nint sum;\n"
+                      "void add(void *unused) { sum = simt_lane_id(); }\n"
+                      "int main(void) { return simt_launch(add, 0, 1, 64); }"))
+        plain = support.rvsimt("--check", racy, status=66).stderr
+        debugged = support.run(support.command_path("RVSIMT_GDB"), "-nx", "-batch", "--check",
+                               "-ex", "continue", "-ex", "continue", racy)
+        self.assertIn(re.search(r"seen \d+ times", plain)[0], debugged.stdout + debugged.stderr)
+
     def test_memory_does_not_follow_the_threads(self):
         def peak(blocks):
             env = os.environ | {"BLOCKS": str(blocks), "ASAN_OPTIONS": "quarantine_size_mb=0"}

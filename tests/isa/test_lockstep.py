@@ -1,6 +1,6 @@
 """What QEMU cannot judge: lanes that interact, counters, code that writes code, and traps.
 
-Each expected value is derived by hand from the RISC-V specification and docs/simt-extension.md.
+Each expected value is derived from the RISC-V specification and docs/simt-extension.md.
 """
 
 import itertools
@@ -166,6 +166,9 @@ class Counters(LockstepTest):
     def test_instret_counts_the_threads_own_instructions(self):
         self.check(f"rdinstret s2; {self.DIVERGE} rdinstret a0; sub a0, a0, s2",
                    lambda thread, lanes: 6 if thread % 2 else 3, warps=2)
+        for name in ("instret", "minstret"):
+            self.check(f"{self.DIVERGE} j 9f; 9: csrr a0, {name}",
+                       lambda thread, lanes: 9 if thread % 2 else 6, warps=2)
 
     def test_cycle_counts_the_warps_instructions(self):
         self.check(f"rdcycle s2; {self.DIVERGE} rdcycle a0; sub a0, a0, s2",

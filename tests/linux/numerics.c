@@ -1,4 +1,4 @@
-/* numerics multiply|stencil SCALE: OpenMP loops on doubles, as anybody would write them. */
+/* numerics multiply|stencil SIDE: OpenMP loops on doubles, as anybody would write them. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,10 +62,9 @@ static double stencil(int side, int steps)
 
 int main(int argc, char **argv)
 {
-    int scale = argc == 3 ? (int)strtol(argv[2], NULL, 10) : 0;
-    if (scale < 1)
+    int side = argc == 3 ? (int)strtol(argv[2], NULL, 10) : 0;
+    if (side < 3)
         return 2;
-    printf("%.17g\n", strcmp(argv[1], "multiply") ? stencil(64 * scale + 130, 25 * scale)
-                                                  : multiply(96 * scale));
+    printf("%.17g\n", strcmp(argv[1], "multiply") ? stencil(side, side / 8) : multiply(side));
     return 0;
 }

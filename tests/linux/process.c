@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +79,46 @@ static void *outlive(void *unused)
     return unused;
 }
 
+static void signals(void)
+{
+    report("default", raise(SIGCHLD));
+    printf("%d\n", signal(SIGUSR1, SIG_IGN) == SIG_DFL);
+    report("ignored", kill(getpid(), SIGUSR1));
+    report("unknown", kill(getpid(), 99));
+    report("SIGKILL", sigaction(SIGKILL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL));
+    printf("%d\n", signal(SIGUSR1, SIG_DFL) == SIG_IGN);
+}
+
+static void *sleep_long(void *unused)
+{
+    sleep(1000);
+    return unused;
+}
+
+/* Eight threads write at once, each to a page of its own between pages that it may only read. The
+ * second time, the last may go across its page's end, or find its page protected. */
+static void write_far_apart(const char *how)
+{
+    enum { THREADS = 8, PAGE = 4096 };
+    char *pages =
+        mmap(NULL, (size_t)2 * THREADS * PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (size_t i = 0; i < THREADS; i++)
+        mprotect(pages + 2 * i * PAGE, PAGE, PROT_READ | PROT_WRITE);
+    for (int round = 0, sum = 0; round < 2; round++) {
+        if (round && !strcmp(how, "protected"))
+            mprotect(pages + (size_t)2 * (THREADS - 1) * PAGE, PAGE, PROT_READ);
+        size_t excess = round && !strcmp(how, "across") ? 2 : 0;
+#pragma omp parallel for num_threads(THREADS) reduction(+ : sum)
+        for (size_t i = 0; i < THREADS; i++) {
+            volatile int *own = (int *)(pages + 2 * i * PAGE + (i == THREADS - 1 ? excess : 0));
+            for (size_t word = 0; word < PAGE / sizeof *own; word++)
+                sum += own[word] += (int)(word + i) + own[word + 1];
+        }
+        printf("%d\n", sum);
+        fflush(stdout);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -97,6 +138,18 @@ int main(int argc, char **argv)
         pthread_join(thread, NULL);
     if (!strcmp(name, "outlive") && !pthread_create(&thread, NULL, outlive, NULL))
         pthread_exit(NULL);
+    if (!strcmp(name, "signals"))
+        signals();
+    if (!strcmp(name, "terminate"))
+        raise(SIGTERM);
+    if (!strcmp(name, "bad_string"))
+        printf("%d %s\n", argc, argv[argc] + 8);
+    if (!strcmp(name, "far_apart"))
+        write_far_apart(argv[2]);
+    if (!strcmp(name, "sleeper") && !pthread_create(&thread, NULL, sleep_long, NULL)) {
+        for (;;)
+            sched_yield();
+    }
     while (!strcmp(name, "deadlock"))
         pthread_mutex_lock(&mutex);
     return 0;

@@ -8,7 +8,8 @@ DENIED = "Permission denied"
 
 
 def run(*arguments, options=(), **popen_options):
-    program = support.compile_linux(support.TESTS / "linux" / "process.c", "-D_GNU_SOURCE")
+    program = support.compile_linux(support.TESTS / "linux" / "process.c", "-D_GNU_SOURCE",
+                                    "-fopenmp")
     return support.rvsimt(*options, program, *arguments, **popen_options)
 
 

@@ -11,7 +11,7 @@ FOLDER = support.TESTS / "linux"
 
 
 def process():
-    return support.compile_linux(FOLDER / "process.c", "-D_GNU_SOURCE")
+    return support.compile_linux(FOLDER / "process.c", "-D_GNU_SOURCE", "-fopenmp")
 
 
 def numerics():
@@ -49,6 +49,26 @@ class Programs(unittest.TestCase):
                          r"(?s)Assertion `argument' failed.*abort in thread 1 ")
         self.assertIn("deadlock", support.rvsimt(process(), "deadlock", status=124).stderr)
 
+    def test_signals_that_are_ignored(self):
+        self.assertEqual(support.rvsimt(process(), "signals").stdout, qemu(process(), "signals"))
+        self.assertIn("signal 15", support.rvsimt(process(), "terminate", status=143).stderr)
+
+    def test_backtraces_pass_through_glibc(self):
+        for case, status, function in (("assert", 134, "fail"), ("bad_string", 139, "main")):
+            self.assertRegex(support.rvsimt(process(), case, status=status).stderr,
+                             rf"(?s)rvsimt: [^\n]*process.c:\d+.*#[2-9] \s*\S+ {function} at ")
+
+    def test_a_sleeping_thread_is_said_to_sleep(self):
+        result = support.rvsimt("--max-insns", 300000, process(), "sleeper", status=124)
+        self.assertIn("sleeps", result.stderr)
+
+    def test_accesses_in_several_regions(self):
+        for how, status in (("within", 0), ("across", 139), ("protected", 139)):
+            result = support.rvsimt(process(), "far_apart", how, status=status)
+            self.assertEqual(result.stdout, qemu(process(), "far_apart", how,
+                                                 status=-11 if status else 0))
+            self.assertRegex(result.stderr, "in thread 7 " if status else "^$")
+
     def test_options_that_cannot_apply(self):
         self.assertIn("--threads", support.rvsimt("--warps", 1, process(), status=125).stderr)
         self.assertIn("ordinary",
@@ -57,18 +77,22 @@ class Programs(unittest.TestCase):
 
 class Lockstep(unittest.TestCase):
     def test_openmp_loops_converge(self):
-        for case in ("multiply", "stencil"):
-            expected = qemu(numerics(), case, 1)
+        for case, side in (("multiply", 256), ("stencil", 514)):
+            expected = qemu(numerics(), case, 98)
             for threads in (32, 96):
-                self.assertEqual(support.rvsimt("--threads", threads, numerics(), case, 1).stdout,
+                self.assertEqual(support.rvsimt("--threads", threads, numerics(), case, 98).stdout,
                                  expected)
-            counters = support.statistics(numerics(), case, 4)
+            counters = support.statistics(numerics(), case, side)
             self.assertGreater(counters["simd_efficiency"], 0.9, case)
             self.assertEqual(counters["kernels"][0]["threads"], 32)
 
+    def test_timing_counts_only_the_warps_in_use(self):
+        counters = support.statistics("--timing", numerics(), "multiply", 32)
+        self.assertEqual(counters["stalls"]["no_warp"], 0)
+
     def test_report(self):
         path = support.scratch_path("report.html")
-        support.rvsimt("--report", path, numerics(), "multiply", 1)
+        support.rvsimt("--report", path, numerics(), "multiply", 96)
         self.assertRegex(path.read_text(), r"100\.0%</td>.*sum \+= a\[i \* side \+ k\]")
 
     def test_gdb(self):
@@ -79,10 +103,10 @@ class Lockstep(unittest.TestCase):
                     "delete", "next", "reverse-next", "break printf", "continue", "print $tid",
                     "delete", "continue"]
         words = [word for command in commands for word in ("-ex", command)]
-        stub = [support.command_path("RVSIMT"), "-g", "stdio", numerics(), "multiply", 1]
+        stub = [support.command_path("RVSIMT"), "-g", "stdio", numerics(), "multiply", 96]
         remote = f"target remote | {shlex.join(map(str, stub))}"
         for start in ([support.command_path("RVSIMT_GDB"), "-nx", "-batch", *words, numerics(),
-                       "multiply", 1],
+                       "multiply", 96],
                       [support.require_tool("gdb-multiarch"), "-nx", "-batch", numerics(),
                        "-ex", remote, *words]):
             output = support.run(*start).stdout

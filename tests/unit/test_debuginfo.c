@@ -44,7 +44,7 @@ static Guest guest_open(const char *path, const char *recipe)
 {
     Program *program = program_open(path, NULL, NULL);
     g_assert(program);
-    return (Guest){recipe, program, debuginfo_new(program)};
+    return (Guest){recipe, program, debuginfo_new(program, NULL)};
 }
 
 static Guest build(const char *recipe)

@@ -284,8 +284,7 @@ static void ties_go_away_from_zero(void)
         {FLOAT_SINGLE, DIV, {5, single(2)}, {3, UF}},
         {FLOAT_SINGLE, FROM_I32, {0x1000001}, {single(0x1.000002p24f), NX}},
         {FLOAT_SINGLE, CONVERT, {dual(0x1.000001p0)}, {single(0x1.000002p0f), NX}},
-        /* Both round to the least normal number, but only the first would with more exponent bits.
-         */
+        /* Both round to the least normal number, but with more exponent bits only the first. */
         {FLOAT_SINGLE, CONVERT, {dual(0x1.ffffffp-127)}, {single(0x1p-126f), NX}},
         {FLOAT_SINGLE, CONVERT, {dual(0x1.fffffep-127)}, {single(0x1p-126f), UF}},
         {FLOAT_DOUBLE, ADD, {dual(1), dual(0x1p-53)}, {dual(0x1.0000000000001p0), NX}},

@@ -233,7 +233,7 @@ ProbeVerdict accesses_check(void *context, const ProbedAccess *access)
     Checker *checker = context;
     const Machine *machine = checker->machine;
     bool is_main = machine_is_main(machine, machine->current);
-    if ((access->size && access->shape == ADDRESSES_OWN_STACKS) || host_is_replaying(machine->host))
+    if ((access->size && access->shape == ADDRESSES_OWN_STACKS) || checker_has_seen(checker))
         return PROBE_CONTINUE;
     Visit visit = {checker,
                    access,

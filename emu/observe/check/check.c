@@ -10,6 +10,27 @@ Deed checker_deed(const Checker *checker, const char *what, unsigned lane, Guest
                   warp->block->kernel->block_size, pc};
 }
 
+bool checker_has_seen(Checker *checker)
+{
+    const Machine *machine = checker->machine;
+    if (host_is_replaying(machine->host))
+        return true;
+    if (checker->stopped != machine->current)
+        return false;
+    checker->stopped = NULL;
+    return checker->stopped_at == machine->target->issued(machine->current->cpu);
+}
+
+ProbeVerdict checker_verdict(Checker *checker)
+{
+    const Machine *machine = checker->machine;
+    if (machine->stop.kind != STOP_NOTICE)
+        return PROBE_CONTINUE;
+    checker->stopped = machine->current;
+    checker->stopped_at = machine->target->issued(machine->current->cpu);
+    return PROBE_STOP;
+}
+
 char *checker_name_object(const Checker *checker, GuestAddr address)
 {
     const Machine *machine = checker->machine;

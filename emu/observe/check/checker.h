@@ -19,6 +19,9 @@ struct Checker {
     Findings findings;
     GTree *allocations; /* by their start */
     bool main_is_paused;
+    /* The warp that a finding has stopped before an instruction, and how many it had issued. */
+    const Warp *stopped;
+    uint64_t stopped_at;
 };
 
 /* Something that a lane of the current warp does. */
@@ -27,18 +30,21 @@ Deed checker_deed(const Checker *checker, const char *what, unsigned lane, Guest
 /* What a programmer would call the byte at an address. */
 char *checker_name_object(const Checker *checker, GuestAddr address);
 
+/* Whether the instruction that is about to issue has been checked before: a debugger is replaying
+ * it, or resumes at a finding. */
+bool checker_has_seen(Checker *checker);
+
+/* What a probe answers once it has checked an instruction. */
+ProbeVerdict checker_verdict(Checker *checker);
+
 /* accesses.c */
 ProbeVerdict accesses_check(void *checker, const ProbedAccess *access);
 
 /* meetings.c */
 void meetings_note_barrier(void *checker, const Block *block);
 ProbeVerdict meetings_check_collective(void *checker, GuestAddr pc, LaneMask lanes);
+
 /* allocations.c */
 int64_t allocations_note(void *checker, unsigned lane, const Syscall *call);
 const Allocation *allocations_near(const Checker *checker, GuestAddr address);
 void allocations_blame(Checker *checker, Deed deed, GuestAddr address);
-
-static inline ProbeVerdict checker_verdict(const Checker *checker)
-{
-    return checker->machine->stop.kind == STOP_NOTICE ? PROBE_STOP : PROBE_CONTINUE;
-}

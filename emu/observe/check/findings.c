@@ -172,7 +172,7 @@ static void stop_for_debugger(Machine *machine, const Finding *finding)
         machine->stop = (Stop){.kind = STOP_NOTICE,
                                .warp = warp,
                                .pc = finding->evidence.deeds->pc,
-                               .spinning = lane_bit(lane),
+                               .lanes = lane_bit(lane),
                                .finding = finding->message};
 }
 

@@ -77,7 +77,7 @@ ProbeVerdict meetings_check_collective(void *context, GuestAddr pc, LaneMask lan
 {
     Checker *checker = context;
     const Machine *machine = checker->machine;
-    if (host_is_replaying(machine->host))
+    if (checker_has_seen(checker))
         return PROBE_CONTINUE;
     WarpOrder *warp = order_of(&checker->order, machine, machine->current);
     LaneMask members[MAX_LANES], previous = 0;

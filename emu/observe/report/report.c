@@ -77,7 +77,7 @@ typedef enum { JOINS_HIGHER, JOINS_LOWER, JOINS_ON_RETURN } Join;
 static Join join_of(const Page *page, GuestAddr pc)
 {
     GuestAddr join = page->machine->target->join_of(page->machine->warp_engine, pc);
-    return join == UINT64_MAX ? JOINS_ON_RETURN : join > pc ? JOINS_HIGHER : JOINS_LOWER;
+    return join == NO_JOIN ? JOINS_ON_RETURN : join > pc ? JOINS_HIGHER : JOINS_LOWER;
 }
 
 static double ratio(uint64_t part, uint64_t whole)
@@ -153,7 +153,9 @@ static void write_branches(Page *page, const GArray *branches)
                     "Mechanisms that run the lowest PC first do best when a branch's sides rejoin "
                     "at a higher address than its own.</p>\n");
     if (!branches->len) {
-        g_string_append(page->html, "<p>No split was recorded.</p>\n");
+        g_string_append(page->html, page->machine->config.debugged
+                                        ? "<p>These are not recorded under gdb.</p>\n"
+                                        : "<p>No split was recorded.</p>\n");
         return;
     }
     uint64_t slots = stats_total(page->machine).warp_instructions * page->machine->config.lanes;
