@@ -210,13 +210,19 @@ ALWAYS_INLINE bool F(sem_le)(real a, real b)
     return a <= b;
 }
 
-/* What to add to a value's truncation, given the fraction that it lost. */
+/* What to add to a value's truncation, given the fraction that it lost. The truths are integers,
+ * because gcc cannot vectorise a mixture of bools that vary by lane and bools that do not. */
 ALWAYS_INLINE int32_t F(rounding_step)(int32_t truncated, real fraction, Rounding rounding)
 {
-    bool ties_away = (rounding == ROUND_NEAREST_AWAY) | (truncated & 1);
+    static const struct {
+        int32_t nearest, ties_away, up, down;
+    } modes[] = {[ROUND_NEAREST_EVEN] = {1, 0, 0, 0},
+                 [ROUND_DOWN] = {0, 0, 0, 1},
+                 [ROUND_UP] = {0, 0, 1, 0},
+                 [ROUND_NEAREST_AWAY] = {1, 1, 0, 0}};
     real half = (real)0.5, size = F(magnitude)(fraction);
-    bool nearest = (rounding == ROUND_NEAREST_EVEN) | (rounding == ROUND_NEAREST_AWAY);
-    bool away = nearest & ((size > half) | ((size == half) & ties_away));
-    return ((fraction > 0) & (away | (rounding == ROUND_UP))) -
-           ((fraction < 0) & (away | (rounding == ROUND_DOWN)));
+    int32_t tie_goes_away = (modes[rounding].ties_away | truncated) & 1;
+    int32_t away = modes[rounding].nearest & ((size > half) | ((size == half) & tie_goes_away));
+    return ((fraction > 0) & (away | modes[rounding].up)) -
+           ((fraction < 0) & (away | modes[rounding].down));
 }
