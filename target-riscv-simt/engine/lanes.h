@@ -180,8 +180,7 @@ ALWAYS_INLINE LaneMask active_lanes(const Cpu *cpu)
     return LANES == 1 ? 1 : cpu->schedule.active.lanes;
 }
 
-/* True only where the compiler knows that every lane of a row is active: see
- * DEFINE_FULL_AND_PARTIAL. */
+/* True only where the compiler knows that all of a row's lanes are active: see copies.h. */
 ALWAYS_INLINE bool known_full(LaneMask lanes)
 {
     return __builtin_constant_p(lanes) && lanes == ALL_LANES;

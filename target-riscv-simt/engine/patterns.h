@@ -67,7 +67,7 @@ ALWAYS_INLINE bool is_scattered(const Op *op, Cpu *cpu)
 {
     const xreg sign = (xreg)1 << (XLEN - 1);
     xreg start = (xreg)op->window.start ^ sign, size = (xreg)op->window.size ^ sign;
-    __asm__("" : "+r"(start));
+    __asm__("" : "+r"(start)); /* or gcc flips each lane's sign by itself */
     return IN_ACTIVE_LANES(cpu, lane, WORD, (sxreg)(base_in(op, cpu, lane) - start) < (sxreg)size);
 }
 
@@ -170,7 +170,7 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions)
     return LANES > 1 && is_far_apart(op, cpu, permissions) ? PATTERN_FAR_APART : PATTERN_COUNT;
 }
 
-static const AccessHandlers *find_access(unsigned opcode);
+static const AccessHandlers *find_access(unsigned opcode); /* in handlers.c */
 
 /* The first handler of every load and store, and where each goes when its pattern does not hold. */
 OUT_OF_LINE Fuel choose_pattern(OP_PARAMS)
