@@ -8,6 +8,7 @@
 #define DEFINE_OPERATION(name, for_masked, for_whole, access)                                      \
     ALWAYS_INLINE Handler *name##_handler(bool whole)                                              \
     {                                                                                              \
+        /* NOLINTNEXTLINE(bugprone-branch-clone): the two may be one */                            \
         return whole || LANES == 1 ? (for_whole) : (for_masked);                                   \
     }                                                                                              \
     G_GNUC_UNUSED ALWAYS_INLINE const AccessHandlers *name##_as_access(void)                       \

@@ -98,6 +98,7 @@ EACH_FIRST(DEFINE_PAIRS)
         return a##_then_##b##_handler(whole);
 #define PAIR_CASES(a) EACH_SECOND(PAIR_CASE, a)
 
+/* NOLINTNEXTLINE(readability-function-size): it is a table */
 static Handler *find_pair(unsigned first, unsigned second, bool whole G_GNUC_UNUSED)
 {
     switch (first * OPERATION_COUNT + second) {
