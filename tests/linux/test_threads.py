@@ -77,7 +77,7 @@ class Programs(unittest.TestCase):
 
 class Lockstep(unittest.TestCase):
     def test_openmp_loops_converge(self):
-        for case, side in (("multiply", 256), ("stencil", 514)):
+        for case, side in (("multiply", 384), ("stencil", 386)):
             expected = qemu(numerics(), case, 98)
             for threads in (32, 96):
                 self.assertEqual(support.rvsimt("--threads", threads, numerics(), case, 98).stdout,
