@@ -37,6 +37,10 @@ SEED = os.environ.get("RVSIMT_TEST_SEED", "1")
 # Only a hang should ever reach this, even under sanitizers on a busy machine.
 TIMEOUT_SECONDS = int(os.environ.get("RVSIMT_TEST_TIMEOUT", 300))
 
+# Linux guests inherit the environment, and the tests choose their OpenMP settings themselves.
+for _name in [name for name in os.environ if name.startswith(("OMP_", "GOMP_"))]:
+    del os.environ[_name]
+
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")
 _serial_numbers = itertools.count()
 
@@ -145,9 +149,15 @@ def compile_linux(source, *flags):
 
 
 def statistics(*arguments, **options):
-    """Runs rvsimt, and returns what --stats=FILE has written."""
+    """Runs rvsimt, and returns what --stats=FILE has written.
+
+    The guest's glibc is left untuned. `meson test` sets MALLOC_PERTURB_, with which one lane
+    would fill every allocation, and that would show in the counts.
+    """
     path = scratch_path("stats.json")
-    rvsimt(f"--stats={path}", *arguments, **options)
+    untuned = {name: value for name, value in os.environ.items()
+               if not name.startswith(("MALLOC_", "GLIBC_"))}
+    rvsimt(f"--stats={path}", *arguments, env=untuned, **options)
     return json.loads(path.read_text())
 
 
