@@ -99,7 +99,8 @@ static bool resolve_names(Machine *machine, GError **error)
 {
     MachineConfig *config = &machine->config;
     if (!(config->simd = config->target->choose_simd(config->simd, error)) ||
-        !(machine->mechanism = config->target->choose_mechanism(config->mechanism, error)))
+        !(machine->mechanism =
+              config->target->choose_mechanism(config->mechanism, machine->program, error)))
         return false;
     config->mechanism = machine->mechanism->name;
     config->yield &= machine->mechanism->can_yield;
@@ -116,7 +117,7 @@ Machine *machine_new(const MachineConfig *config, GError **error)
     launch_init(&machine->launch);
     machine->launch.counters.branch_costs = config->blames_branches ? branch_costs_new() : NULL;
     progress_init(machine);
-    if (!resolve_names(machine, error) || !load_program(machine, error) ||
+    if (!load_program(machine, error) || !resolve_names(machine, error) ||
         !prepare_surroundings(machine, error))
         return NULL;
 

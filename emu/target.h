@@ -152,7 +152,8 @@ typedef struct {
 
     /* Each gives the default for NULL. */
     const char *(*choose_simd)(const char *name, GError **error);
-    const MechanismInfo *(*choose_mechanism)(const char *name, GError **error);
+    const MechanismInfo *(*choose_mechanism)(const char *name, const Program *program,
+                                             GError **error);
 
     Engine *(*engine_new)(const EngineConfig *config);
     void (*engine_free)(Engine *engine);

@@ -35,7 +35,7 @@ struct Cpu {
     uint64_t issued;
     Engine *engine; /* that runs it, or ran it last */
     const Mechanism *mechanism;
-    const FlowGraph *graph; /* if the mechanism needs one */
+    FlowGraph *graph; /* if the mechanism needs one */
     bool shared_sp, watches_sp;
     WarpStacks stacks;
     uint64_t interleaved_size; /* stacks.size, or 0 if they have no rows */

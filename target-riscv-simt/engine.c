@@ -63,7 +63,7 @@ void engine_free(Engine *engine)
     g_free(engine);
 }
 
-const FlowGraph *engine_graph(Engine *engine)
+FlowGraph *engine_graph(Engine *engine)
 {
     if (!engine->graph)
         engine->graph = flow_graph_new(engine->program);

@@ -51,7 +51,7 @@ struct Engine {
 Engine *engine_new(const EngineConfig *config);
 void engine_free(Engine *engine);
 
-const FlowGraph *engine_graph(Engine *engine);
+FlowGraph *engine_graph(Engine *engine);
 
 /* What a rehearsal must leave as it was. Neither probes nor counters hear of one. */
 typedef struct {

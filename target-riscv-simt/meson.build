@@ -73,6 +73,7 @@ target_sources = files(
   'flow.c',
   'forecast.c',
   'graph/digraph.c',
+  'graph/flow_blocks.c',
   'graph/flow_graph.c',
   'graph/sweep.c',
   'isa/compressed.c',

@@ -1,230 +1,111 @@
+/* To analyse all of glibc would take longer than many programs run, and warps diverge in little of
+ * it. So a large program is cut into parts, between functions, and each waits for its first use. */
 #include "target-riscv-simt/graph/flow_graph.h"
 
-#include "target-riscv-simt/graph/digraph.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "target-riscv-simt/graph/sweep.h"
 
-enum { MAX_TABLE_ENTRIES = 1024, MAX_TABLE_REACH = 1 << 16, MAX_RETURN_PASSES = 32 };
-
-struct FlowGraph {
-    GArray *blocks; /* of FlowBlock, by address */
+enum {
+    MAX_UNCUT_BYTES = 128 << 10,
+    PART_BYTES = 2 << 10, /* on average, if functions are smaller */
+    RECENT_BLOCKS = 1024,
 };
 
 typedef struct {
+    GuestAddr start; /* it ends where the next begins */
+    uint32_t first_rank;
+    GArray *blocks; /* NULL until they are needed */
+} Part;
+
+struct FlowGraph {
     const Program *program;
-    FlowGraph *graph;
-    GArray *code, *transfers;
-    GHashTable *tables;      /* by address: an array of GuestAddr */
-    const Transfer **ending; /* for each block; NULL if it falls through */
-    bool *returns;           /* for each block: whether some way from it leads to a return */
-} Builder;
+    GArray *code;         /* of CodeSegment */
+    GArray *parts;        /* by address, from 0 */
+    pthread_mutex_t lock; /* over the parts' blocks */
+    const FlowBlock *_Atomic recent[RECENT_BLOCKS];
+};
 
-#define BLOCK(graph, index) (&g_array_index((graph)->blocks, FlowBlock, index))
+#define PART(graph, index) (&g_array_index((graph)->parts, Part, index))
 
-static uint32_t find_index(const FlowGraph *graph, GuestAddr pc)
+/* A block has two bytes at least, so ranks that count from there never meet the next part's. */
+static void cut_segment(FlowGraph *graph, const CodeSegment *segment, uint64_t bytes_before)
 {
-    uint32_t low = 0, high = graph->blocks->len;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (BLOCK(graph, middle)->end <= pc)
-            low = middle + 1;
-        else
-            high = middle;
+    g_autoptr(GArray) starts = sweep_function_starts(segment, graph->program->xlen, PART_BYTES);
+    for (guint i = 0; i < starts->len; i++) {
+        GuestAddr start = g_array_index(starts, GuestAddr, i);
+        Part part = {start, (uint32_t)((bytes_before + start - segment->address) / 2), NULL};
+        if (start > PART(graph, graph->parts->len - 1)->start)
+            g_array_append_val(graph->parts, part);
     }
-    return low < graph->blocks->len && BLOCK(graph, low)->start <= pc ? low : NO_NODE;
-}
-
-const FlowBlock *flow_graph_find(const FlowGraph *graph, GuestAddr pc)
-{
-    uint32_t index = find_index(graph, pc);
-    return index == NO_NODE ? NULL : BLOCK(graph, index);
-}
-
-/* ---- Jump tables ---- */
-
-/* A table ends at its bound, where the next begins, or at a word that leads far from its jump. */
-static void read_table(const Builder *b, const Transfer *jump, GArray *targets)
-{
-    for (GuestAddr at = jump->target; targets->len <= MIN(jump->bound, MAX_TABLE_ENTRIES);
-         at += sizeof(int32_t)) {
-        int32_t word;
-        if (!program_read(b->program, at, &word, sizeof word) ||
-            (at != jump->target && g_hash_table_contains(b->tables, GSIZE_TO_POINTER(at))))
-            return;
-        GuestAddr target =
-            jump->relative ? jump->target + (GuestAddr)(int64_t)word : (uint32_t)word;
-        if (target % 2 || target - (jump->pc - MAX_TABLE_REACH) > (GuestAddr)2 * MAX_TABLE_REACH ||
-            !program_holds_instruction(b->program, target))
-            return;
-        g_array_append_val(targets, target);
-    }
-}
-
-static GArray *table_of(const Builder *b, const Transfer *jump)
-{
-    return g_hash_table_lookup(b->tables, GSIZE_TO_POINTER(jump->target));
-}
-
-static void read_tables(Builder *b)
-{
-    for (int pass = 0; pass < 2; pass++) {
-        for (guint i = 0; i < b->transfers->len; i++) {
-            const Transfer *jump = &g_array_index(b->transfers, Transfer, i);
-            if (jump->kind == TRANSFER_TABLE && pass == 0)
-                g_hash_table_insert(b->tables, GSIZE_TO_POINTER(jump->target),
-                                    g_array_new(FALSE, FALSE, sizeof(GuestAddr)));
-            else if (jump->kind == TRANSFER_TABLE && !table_of(b, jump)->len)
-                read_table(b, jump, table_of(b, jump));
-        }
-    }
-}
-
-/* ---- Blocks ---- */
-
-static int compare_addresses(const void *a, const void *b)
-{
-    GuestAddr x = *(const GuestAddr *)a, y = *(const GuestAddr *)b;
-    return (x > y) - (x < y);
-}
-
-static GArray *find_leaders(const Builder *b)
-{
-    GArray *leaders = g_array_new(FALSE, FALSE, sizeof(GuestAddr));
-    for (guint i = 0; i < b->transfers->len; i++) {
-        const Transfer *transfer = &g_array_index(b->transfers, Transfer, i);
-        g_array_append_val(leaders, transfer->next);
-        if (transfer->kind == TRANSFER_TABLE)
-            g_array_append_vals(leaders, table_of(b, transfer)->data, table_of(b, transfer)->len);
-        else if (transfer->kind <= TRANSFER_CALL)
-            g_array_append_val(leaders, transfer->target);
-    }
-    g_array_sort(leaders, compare_addresses);
-    return leaders;
-}
-
-static void cut_blocks(Builder *b)
-{
-    g_autoptr(GArray) leaders = find_leaders(b);
-    for (guint i = 0, next = 0; i < b->code->len; i++) {
-        const CodeSegment *segment = &g_array_index(b->code, CodeSegment, i);
-        GuestAddr end = segment->address + segment->size;
-        for (FlowBlock block = {.end = segment->address}; block.end < end;) {
-            block.start = block.end;
-            while (next < leaders->len && g_array_index(leaders, GuestAddr, next) <= block.start)
-                next++;
-            block.end =
-                next < leaders->len ? MIN(g_array_index(leaders, GuestAddr, next), end) : end;
-            g_array_append_val(b->graph->blocks, block);
-        }
-    }
-    b->ending = g_new0(const Transfer *, b->graph->blocks->len + 1);
-    for (guint i = 0; i < b->transfers->len; i++) {
-        const Transfer *transfer = &g_array_index(b->transfers, Transfer, i);
-        uint32_t index = find_index(b->graph, transfer->pc);
-        if (index != NO_NODE) /* a file's segments may overlap */
-            b->ending[index] = transfer;
-    }
-}
-
-/* ---- Edges ---- */
-
-static void add_edge(const Builder *b, GArray *edges, uint32_t from, GuestAddr to)
-{
-    Edge edge = {from, find_index(b->graph, to)};
-    if (edge.to != NO_NODE)
-        g_array_append_val(edges, edge);
-}
-
-static bool callee_returns(const Builder *b, const Transfer *call)
-{
-    uint32_t callee = find_index(b->graph, call->target);
-    return callee == NO_NODE || b->returns[callee];
-}
-
-static void add_edges_of(const Builder *b, uint32_t index, GArray *edges)
-{
-    const Transfer *ending = b->ending[index];
-    if (!ending || ending->kind == TRANSFER_BRANCH ||
-        (ending->kind == TRANSFER_CALL && callee_returns(b, ending)))
-        add_edge(b, edges, index, BLOCK(b->graph, index)->end);
-    if (ending && ending->kind <= TRANSFER_JUMP)
-        add_edge(b, edges, index, ending->target);
-    const GArray *table = ending && ending->kind == TRANSFER_TABLE ? table_of(b, ending) : NULL;
-    for (guint i = 0; table && i < table->len; i++)
-        add_edge(b, edges, index, g_array_index(table, GuestAddr, i));
-}
-
-static bool is_return(const Builder *b, uint32_t index)
-{
-    const Transfer *ending = b->ending[index];
-    return ending && (ending->kind == TRANSFER_RETURN ||
-                      (ending->kind == TRANSFER_TABLE && !table_of(b, ending)->len));
-}
-
-/* What follows a call to a function such as abort is some other code, and no successor. */
-static void find_returning(Builder *b)
-{
-    uint32_t count = b->graph->blocks->len;
-    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-    b->returns = g_new0(bool, count + 1);
-    bool changed = true;
-    for (unsigned pass = 0; changed && pass < MAX_RETURN_PASSES; pass++) {
-        changed = false;
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t index = pass % 2 ? i : count - 1 - i;
-            if (b->returns[index])
-                continue;
-            add_edges_of(b, index, g_array_set_size(edges, 0));
-            b->returns[index] = is_return(b, index);
-            for (guint edge = 0; edge < edges->len; edge++)
-                b->returns[index] |= b->returns[g_array_index(edges, Edge, edge).to];
-            changed |= b->returns[index];
-        }
-    }
-    if (changed)
-        memset(b->returns, true, count);
-}
-
-static void analyse(const Builder *b)
-{
-    uint32_t count = b->graph->blocks->len;
-    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-    g_autofree bool *exits = g_new(bool, count + 1);
-    for (uint32_t index = 0; index < count; index++) {
-        add_edges_of(b, index, edges);
-        exits[index] =
-            is_return(b, index) || (b->ending[index] && b->ending[index]->kind == TRANSFER_EXIT);
-    }
-    Digraph digraph = digraph_new(count, edges);
-    g_autofree uint32_t *ranks = digraph_rank(&digraph);
-    g_autofree uint32_t *joins = digraph_post_dominators(&digraph, exits);
-    for (uint32_t index = 0; index < count; index++) {
-        FlowBlock *block = BLOCK(b->graph, index);
-        block->rank = ranks[index];
-        block->join = joins[index] == NO_NODE ? NO_JOIN : BLOCK(b->graph, joins[index])->start;
-    }
-    digraph_clear(&digraph);
 }
 
 FlowGraph *flow_graph_new(const Program *program)
 {
-    FlowGraph *graph = g_new(FlowGraph, 1);
-    graph->blocks = g_array_new(FALSE, FALSE, sizeof(FlowBlock));
-    g_autoptr(GArray) code = program_instructions(program);
-    g_autoptr(GArray) transfers = sweep_code(code, program->xlen);
-    g_autoptr(GHashTable) tables =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    Builder builder = {program, graph, code, transfers, tables, NULL, NULL};
-    read_tables(&builder);
-    cut_blocks(&builder);
-    find_returning(&builder);
-    analyse(&builder);
-    g_free((void *)builder.ending);
-    g_free(builder.returns);
+    FlowGraph *graph = g_new0(FlowGraph, 1);
+    graph->program = program;
+    graph->code = program_instructions(program);
+    graph->parts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Part)), 1);
+    pthread_mutex_init(&graph->lock, NULL);
+    uint64_t bytes = 0;
+    for (guint i = 0; i < graph->code->len; i++) {
+        const CodeSegment *segment = &g_array_index(graph->code, CodeSegment, i);
+        if (segment->size > MAX_UNCUT_BYTES)
+            cut_segment(graph, segment, bytes);
+        bytes += segment->size;
+    }
     return graph;
 }
 
 void flow_graph_free(FlowGraph *graph)
 {
-    g_array_unref(graph->blocks);
+    for (guint i = 0; i < graph->parts->len; i++)
+        g_clear_pointer(&PART(graph, i)->blocks, g_array_unref);
+    g_array_unref(graph->parts);
+    g_array_unref(graph->code);
+    pthread_mutex_destroy(&graph->lock);
     g_free(graph);
+}
+
+static GArray *code_between(const FlowGraph *graph, GuestAddr start, GuestAddr end)
+{
+    GArray *code = g_array_new(FALSE, FALSE, sizeof(CodeSegment));
+    for (guint i = 0; i < graph->code->len; i++) {
+        const CodeSegment *whole = &g_array_index(graph->code, CodeSegment, i);
+        GuestAddr from = MAX(start, whole->address), to = MIN(end, whole->address + whole->size);
+        if (from < to)
+            g_array_append_vals(
+                code, &(CodeSegment){from, to - from, whole->bytes + (from - whole->address)}, 1);
+    }
+    return code;
+}
+
+static const GArray *blocks_around(FlowGraph *graph, GuestAddr pc)
+{
+    guint index = 0, next = graph->parts->len;
+    while (next - index > 1) {
+        guint middle = index + (next - index) / 2;
+        *(PART(graph, middle)->start <= pc ? &index : &next) = middle;
+    }
+    Part *part = PART(graph, index);
+    pthread_mutex_lock(&graph->lock);
+    if (!part->blocks) {
+        GuestAddr end = next < graph->parts->len ? part[1].start : UINT64_MAX;
+        g_autoptr(GArray) code = code_between(graph, part->start, end);
+        part->blocks = flow_blocks_new(graph->program, code, part->first_rank);
+    }
+    pthread_mutex_unlock(&graph->lock);
+    return part->blocks;
+}
+
+const FlowBlock *flow_graph_find(FlowGraph *graph, GuestAddr pc)
+{
+    const FlowBlock *_Atomic *recent = &graph->recent[pc / 2 % RECENT_BLOCKS];
+    const FlowBlock *block = atomic_load_explicit(recent, memory_order_acquire);
+    if (block && pc >= block->start && pc < block->end)
+        return block;
+    block = flow_blocks_find(blocks_around(graph, pc), pc);
+    atomic_store_explicit(recent, block, memory_order_release);
+    return block;
 }

@@ -1,18 +1,8 @@
-/* The control-flow graph of a whole program, recovered from its binary, with what a compiler would
- * have told the hardware. It may miss code or edges; those who use it must stay correct.
- *
- * A call is an edge to the instruction after it if the callee can return; a tail call, a jump. */
+/* The control-flow graph of a whole program, recovered from its binary as it is needed. It may miss
+ * code or edges; those who use it must stay correct. Host threads may share it. */
 #pragma once
 
-#include "emu/program.h"
-#include "emu/target.h"
-
-typedef struct {
-    GuestAddr start, end;
-    /* A topological order, in which a loop's head follows its body and precedes its exits. */
-    uint32_t rank;
-    GuestAddr join; /* its immediate post-dominator; NO_JOIN if that is the function's return */
-} FlowBlock;
+#include "target-riscv-simt/graph/flow_blocks.h"
 
 typedef struct FlowGraph FlowGraph;
 
@@ -20,4 +10,4 @@ FlowGraph *flow_graph_new(const Program *program);
 void flow_graph_free(FlowGraph *graph);
 
 /* The block that holds `pc`, or NULL. */
-const FlowBlock *flow_graph_find(const FlowGraph *graph, GuestAddr pc);
+const FlowBlock *flow_graph_find(FlowGraph *graph, GuestAddr pc);

@@ -130,3 +130,26 @@ GArray *sweep_code(const GArray *code, unsigned xlen)
         sweep_segment(&g_array_index(code, CodeSegment, i), xlen, transfers);
     return transfers;
 }
+
+GArray *sweep_function_starts(const CodeSegment *segment, unsigned xlen, size_t spacing)
+{
+    enum { OPCODE_AND_RD = 0xfff, JAL_RA = 0x0ef };
+    size_t count = segment->size / spacing + 1;
+    g_autofree uint64_t *firsts = memset(g_new(uint64_t, count), 0xff, count * sizeof *firsts);
+    uint32_t bits;
+    for (uint64_t offset = segment->address % 2; offset + sizeof bits <= segment->size;
+         offset += (bits & 3) == 3 ? 4 : 2) {
+        memcpy(&bits, segment->bytes + offset, sizeof bits);
+        if ((bits & OPCODE_AND_RD) != JAL_RA)
+            continue;
+        uint64_t callee = offset + (uint64_t)(int64_t)insn_decode(bits, xlen).immediate;
+        if (callee < segment->size)
+            firsts[callee / spacing] = MIN(firsts[callee / spacing], callee);
+    }
+    GArray *starts = g_array_new(FALSE, FALSE, sizeof(GuestAddr));
+    for (size_t i = 0; i < count; i++) {
+        if (firsts[i] != UINT64_MAX)
+            g_array_append_vals(starts, &(GuestAddr){segment->address + firsts[i]}, 1);
+    }
+    return starts;
+}

@@ -25,3 +25,7 @@ typedef struct {
 
 /* Returns an array of Transfer, by address. `code` holds CodeSegment. */
 GArray *sweep_code(const GArray *code, unsigned xlen);
+
+/* Returns an array of GuestAddr: the first function that is called directly, if any, in each
+ * `spacing` bytes of the segment. It is much quicker than sweep_code. */
+GArray *sweep_function_starts(const CodeSegment *segment, unsigned xlen, size_t spacing);

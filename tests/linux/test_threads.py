@@ -77,14 +77,20 @@ class Programs(unittest.TestCase):
 
 class Lockstep(unittest.TestCase):
     def test_openmp_loops_converge(self):
-        for case, side in (("multiply", 384), ("stencil", 386)):
+        # The rows divide evenly among the threads at the first two sides, and not at the others.
+        for case, side in (("multiply", 384), ("stencil", 386), ("multiply", 250), ("stencil", 384)):
             expected = qemu(numerics(), case, 98)
             for threads in (32, 96):
                 self.assertEqual(support.rvsimt("--threads", threads, numerics(), case, 98).stdout,
                                  expected)
             counters = support.statistics(numerics(), case, side)
-            self.assertGreater(counters["simd_efficiency"], 0.9, case)
+            self.assertGreater(counters["simd_efficiency"], 0.9, (case, side))
             self.assertEqual(counters["kernels"][0]["threads"], 32)
+
+    def test_a_named_mechanism_is_kept(self):
+        for options, name in (([], "lorie-strong"), (["--reconverge", "depth-pc"], "depth-pc")):
+            counters = support.statistics(*options, numerics(), "multiply", 32)
+            self.assertEqual(counters["reconverge"], name)
 
     def test_timing_counts_only_the_warps_in_use(self):
         counters = support.statistics("--timing", numerics(), "multiply", 32)

@@ -98,8 +98,8 @@ static const Option table[] = {
     {"warps", " N", "boot mode: start N full warps at the ELF entry", COUNT(warps, INT32_MAX)},
     {"reconverge", " NAME",
      "depth-pc (the default), simty, min-pc, min-sp-pc, takahashi,\n"
-     "                     lorie-strong, ipdom-stack; for <simt.inc> also mask-stack,\n"
-     "                     activity-counter, ptpc",
+     "                     lorie-strong (the default for Linux programs), ipdom-stack;\n"
+     "                     for <simt.inc> also mask-stack, activity-counter, ptpc",
      TEXT(mechanism)},
     {"shared-sp", "", "lanes run together only at equal stack depth", FLAG(shared_sp)},
     {"no-yield", "", "report the livelock that lockstep hardware would have", FLAG(no_yield)},
