@@ -54,6 +54,7 @@ struct Op {
     GuestAddr pc;
     uint8_t length;
     uint8_t size; /* of an access */
+    uint8_t tile; /* where a crowded access was last found */
 };
 
 /* Straight-line code up to an unconditional jump. Conditional branches leave it sideways. */
@@ -98,6 +99,7 @@ typedef enum {
     PATTERN_CONTIGUOUS_GROUPS,
     PATTERN_SCATTERED,
     PATTERN_FAR_APART,       /* in several regions, such as Linux threads' stacks */
+    PATTERN_CROWDED,         /* in few sets of the host's cache: see tile_cache.h */
     PATTERN_STACK_ROW,       /* each lane in its own stack, all at one offset */
     PATTERN_STACK_SCATTERED, /* ... at different offsets */
     PATTERN_COUNT,

@@ -52,12 +52,14 @@ Engine *engine_new(const EngineConfig *config)
     for (guint i = 0; i < program->code->len && config->lanes > 1; i++)
         engine->counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
     code_cache_init(&engine->code);
+    tile_cache_init(&engine->tiles, engine->memory, engine->backend->width);
     return engine;
 }
 
 void engine_free(Engine *engine)
 {
     code_cache_clear(&engine->code);
+    tile_cache_clear(&engine->tiles);
     g_clear_pointer(&engine->graph, flow_graph_free);
     pthread_mutex_destroy(&engine->monitor_lock);
     g_free(engine);

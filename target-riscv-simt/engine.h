@@ -5,6 +5,7 @@
 
 #include "target-riscv-simt/backend.h"
 #include "target-riscv-simt/page_cache.h"
+#include "target-riscv-simt/tile_cache.h"
 
 /* The last successful store-conditional to a word. */
 typedef struct {
@@ -25,6 +26,9 @@ struct Engine {
     Fuel counted;       /* the fuel at which the counters were last brought up to date */
     bool counts_missed; /* only instret needs a count per lane, and few programs read it */
     bool rehearsing;    /* a forecast is running, and probes must not hear of it */
+    TileCache tiles;
+    const Op *way_made_for; /* see must_make_way */
+    Fuel way_made_at;
     const Backend *backend;
     const Mechanism *mechanism;
     bool shared_sp, watches_sp, for_main_thread;

@@ -96,7 +96,9 @@ target_sources = files(
   'reconverge/structured.c',
   'reconverge/takahashi.c',
   'riscv.c',
+  'tile_cache.c',
   'translate.c',
+  'transpose.c',
 )
 
 target = declare_dependency(

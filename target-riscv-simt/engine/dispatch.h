@@ -122,12 +122,25 @@ ALWAYS_INLINE Fuel jump_indirectly(OP_PARAMS, GuestAddr target, bool whole)
     return jump_unlinked(OP_ARGS, target);
 }
 
+ALWAYS_INLINE bool has_open_tiles(const Cpu *cpu)
+{
+    return LANES > 1 && unlikely(cpu->engine->tiles.open);
+}
+
+/* Due before code that knows nothing of tiles sees memory. */
+ALWAYS_INLINE void close_tiles(Cpu *cpu)
+{
+    if (has_open_tiles(cpu))
+        tile_cache_close_all(&cpu->engine->tiles);
+}
+
 /* Hands the instruction to code that works lane by lane and is compiled once. */
 OUT_OF_LINE Fuel run_helper(OP_PARAMS, Helper *helper)
 {
     count_issued(cpu, fuel + op->refund);
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
+    close_tiles(cpu);
     return helper(op, cpu, cpu->engine) ? run_next(OP_ARGS) : fuel + op->refund;
 }
 
@@ -143,6 +156,8 @@ static Fuel run_warp(Cpu *cpu, Engine *engine, Fuel fuel)
     Fuel left = run_block(block, cpu, fuel);
     count_issued(cpu, left);
     vector_unit_release();
+    close_tiles(cpu);
+    engine->way_made_for = NULL;
     return fuel - left;
 }
 

@@ -9,6 +9,9 @@ enum {
     GROUP = 8,
     /* The scattered handlers take any addresses, so they look for a better pattern now and then. */
     RUNS_PER_EXAMINATION = 64,
+    FIRST_TILE_CREDIT = 12, /* see tiles.h */
+    CROWDING_STRIDE = 512,  /* leaves a warp an eighth of the sets of most hosts' first cache */
+    LEAST_CROWD = 12,
 };
 
 ALWAYS_INLINE xreg base_in(const Op *op, Cpu *cpu, size_t lane)
@@ -82,6 +85,16 @@ OUT_OF_LINE bool is_far_apart(const Op *op, Cpu *cpu, unsigned permission)
     return true;
 }
 
+ALWAYS_INLINE bool is_crowded(const Op *op, Cpu *cpu)
+{
+    xreg last = base_in(op, cpu, lanes_last(active_lanes(cpu)));
+    LaneMask crowd = LANES_WHERE(lane, WORD,
+                                 ((base_in(op, cpu, lane) - last) % CROWDING_STRIDE == 0) &
+                                     (base_in(op, cpu, lane) != last));
+    unsigned count = lanes_count(crowd & active_lanes(cpu));
+    return count >= LEAST_CROWD && 4 * count >= 3 * lanes_count(active_lanes(cpu));
+}
+
 /* Whether in a full warp each address is `step` above the one before, within each group. */
 ALWAYS_INLINE bool is_grouped(const Op *op, Cpu *cpu, unsigned step)
 {
@@ -149,7 +162,7 @@ OUT_OF_LINE void move_window(Op *op, Cpu *cpu, unsigned permissions)
 }
 
 /* PATTERN_COUNT if none fits. */
-static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions)
+static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions, bool may_tile)
 {
     if (first_stack_offset(op, cpu) < cpu->interleaved_size) {
         if (is_stack_row(op, cpu, op->size))
@@ -165,6 +178,8 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions)
         return PATTERN_UNIFORM_GROUPS;
     if (is_grouped(op, cpu, op->size))
         return PATTERN_CONTIGUOUS_GROUPS;
+    if (may_tile && is_crowded(op, cpu))
+        return PATTERN_CROWDED;
     if (is_scattered(op, cpu))
         return PATTERN_SCATTERED;
     return LANES > 1 && is_far_apart(op, cpu, permissions) ? PATTERN_FAR_APART : PATTERN_COUNT;
@@ -172,17 +187,27 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions)
 
 static const AccessHandlers *find_access(unsigned opcode); /* in handlers.c */
 
-/* The first handler of every load and store, and where each goes when its pattern does not hold. */
-OUT_OF_LINE Fuel choose_pattern(OP_PARAMS)
+OUT_OF_LINE Fuel adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
 {
     const AccessHandlers *handlers = find_access(op->opcode);
-    AccessPattern pattern = find_pattern(op, cpu, handlers->access.permission);
+    AccessPattern pattern = find_pattern(op, cpu, handlers->access.permission, may_tile);
     if (pattern == PATTERN_COUNT)
         return run_helper(OP_ARGS, access_execute);
-    op->countdown = RUNS_PER_EXAMINATION;
+    op->countdown = pattern == PATTERN_CROWDED ? FIRST_TILE_CREDIT : runs;
     Handler *handler = handlers->patterns[pattern][active_lanes(cpu) == ALL_LANES];
     /* A lone thread's uniform access may be the first of a pair, and stays so. */
     if (LANES > 1 || pattern != PATTERN_UNIFORM)
         op->run = handler;
     return handler(OP_ARGS);
+}
+
+/* The first handler of every load and store, and where each goes when its pattern does not hold. */
+OUT_OF_LINE Fuel choose_pattern(OP_PARAMS)
+{
+    return adopt_pattern(OP_ARGS, LANES > 1 && !cpu->engine->concurrent, RUNS_PER_EXAMINATION);
+}
+
+ALWAYS_INLINE Fuel give_up_tiles(OP_PARAMS)
+{
+    return adopt_pattern(OP_ARGS, false, UINT8_MAX);
 }

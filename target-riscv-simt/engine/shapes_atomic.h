@@ -26,6 +26,7 @@ OUT_OF_LINE bool update_anywhere(Op *op, Cpu *cpu, IntegerSemantics *semantics, 
 {
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
+    close_tiles(cpu);
     if (!checked && !access_check_atomic(op, cpu, cpu->engine, ACCESS_READ | ACCESS_WRITE))
         return false;
     move_window(op, cpu, ACCESS_READ | ACCESS_WRITE);
@@ -65,7 +66,7 @@ ALWAYS_INLINE Fuel shape_atomic(OP_PARAMS, unsigned size, IntegerSemantics *sema
     if (unlikely(!IN_ACTIVE_LANES(
             cpu, lane, WORD, in_window(op, addresses->x[lane]) & (addresses->x[lane] % size == 0))))
         return atomic_anywhere(OP_ARGS, semantics, false);
-    if (unlikely(!window_is_private(op, cpu)))
+    if (unlikely(!window_is_private(op, cpu) || has_open_tiles(cpu)))
         return atomic_anywhere(OP_ARGS, semantics, true);
     Row *result = integer_row(cpu, op->rd);
     uint8_t *flat = op->window.origin;

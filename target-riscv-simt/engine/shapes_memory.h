@@ -3,7 +3,7 @@
 #pragma once
 
 #include "target-riscv-simt/engine/float_bits.h"
-#include "target-riscv-simt/engine/patterns.h"
+#include "target-riscv-simt/engine/tiles.h"
 
 /* Bytes per lane of the register that an access reads or writes. */
 ALWAYS_INLINE unsigned register_unit(Access access)
@@ -125,12 +125,9 @@ ALWAYS_INLINE Fuel load_contiguous(OP_PARAMS, Access access)
 }
 
 /* Elements of lanes that are off may be other warps', so they are not even written back. */
-ALWAYS_INLINE Fuel store_contiguous(OP_PARAMS, Access access)
+ALWAYS_INLINE void store_neighbours(const Op *op, Cpu *cpu, uint8_t *to, Access access)
 {
-    if (unlikely(!is_contiguous(op, cpu, access.size)))
-        return choose_pattern(OP_ARGS);
     const Row *source = store_source(op, cpu, access);
-    uint8_t *to = op->window.origin + contiguous_start(op, cpu, access.size);
     if (active_lanes(cpu) == ALL_LANES) {
         FOR_ALL_LANES (lane)
             store_lane(to + lane * access.size, source, lane, access);
@@ -138,6 +135,13 @@ ALWAYS_INLINE Fuel store_contiguous(OP_PARAMS, Access access)
         FOR_EACH_LANE (lane, active_lanes(cpu))
             store_lane(to + lane * access.size, source, lane, access);
     }
+}
+
+ALWAYS_INLINE Fuel store_contiguous(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_contiguous(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    store_neighbours(op, cpu, op->window.origin + contiguous_start(op, cpu, access.size), access);
     return run_next(OP_ARGS);
 }
 
@@ -241,6 +245,27 @@ ALWAYS_INLINE Fuel store_far_apart(OP_PARAMS, Access access)
     return scatter(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
 }
 
+ALWAYS_INLINE Fuel load_crowded(OP_PARAMS, Access access)
+{
+    const uint8_t *from = tile_row(op, cpu, access);
+    if (!from)
+        return change_tile(OP_ARGS);
+    Row result;
+    FOR_ALL_LANES (lane)
+        load_lane(&result, lane, from + lane * access.size, access);
+    commit_load(op, cpu, &result, access);
+    return finish_in_tile(OP_ARGS, access);
+}
+
+ALWAYS_INLINE Fuel store_crowded(OP_PARAMS, Access access)
+{
+    uint8_t *to = tile_row(op, cpu, access);
+    if (!to)
+        return change_tile(OP_ARGS);
+    store_neighbours(op, cpu, to, access);
+    return finish_in_tile(OP_ARGS, access);
+}
+
 /* The row of stack words that holds the byte at `offset`. */
 ALWAYS_INLINE Row *stack_row(const Cpu *cpu, xreg offset)
 {
@@ -333,14 +358,18 @@ ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
     X(PATTERN_CONTIGUOUS_GROUPS, contiguous_groups, __VA_ARGS__)                                   \
     X(PATTERN_SCATTERED, scattered, __VA_ARGS__)                                                   \
     X(PATTERN_FAR_APART, far_apart, __VA_ARGS__)                                                   \
+    X(PATTERN_CROWDED, crowded, __VA_ARGS__)                                                       \
     X(PATTERN_STACK_ROW, stack_row, __VA_ARGS__)                                                   \
     X(PATTERN_STACK_SCATTERED, stack_scattered, __VA_ARGS__)
 /* clang-format on */
 
 #define PATTERN_ENTRY(index, pattern, name)                                                        \
     [index] = {name##_##pattern##_partial, name##_##pattern##_full},
-#define DEFINE_PATTERN_HANDLER(index, pattern, name, direction, ...)                               \
-    DEFINE_FULL_AND_PARTIAL(name##_##pattern, direction##_##pattern(OP_ARGS, (Access){__VA_ARGS__}))
+#define DEFINE_PATTERN_HANDLER(index, pattern, name, direction, size, value, permission)           \
+    DEFINE_FULL_AND_PARTIAL(                                                                       \
+        name##_##pattern, (index) < PATTERN_CROWDED && must_make_way(OP_ARGS, permission)          \
+                              ? make_way(OP_ARGS, permission)                                      \
+                              : direction##_##pattern(OP_ARGS, (Access){size, value, permission}))
 
 /* A lone thread's access is nearly always uniform, so it begins with that handler. */
 #define DEFINE_ACCESS_HANDLERS(name, direction, ...)                                               \

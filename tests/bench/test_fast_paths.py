@@ -52,22 +52,13 @@ def pairs_program(xlen):
 
 
 class FastPaths(unittest.TestCase):
-    def check(self, source, xlen, lane_counts):
-        support.require_tool(f"qemu-riscv{xlen}")
-        expected = support.run(f"qemu-riscv{xlen}", workloads.build_for_qemu(source, xlen)).stdout
-        for back_end, lanes in itertools.product(support.back_ends(), lane_counts):
-            with self.subTest(xlen=xlen, back_end=back_end, lanes=lanes):
-                result = support.rvsimt("--simd", back_end, "--lanes", lanes,
-                                        workloads.build_for_rvsimt(source, xlen))
-                self.assertEqual(result.stdout, expected)
-
     def test_every_pair_of_instructions(self):
         for xlen in support.XLENS:
-            self.check(pairs_program(xlen), xlen, (1, 32))
+            workloads.check_against_qemu(self, pairs_program(xlen), xlen, (1, 32))
 
     def test_address_patterns_and_division(self):
         for xlen in support.XLENS:
-            self.check("near_misses", xlen, (1, 24, 32, 64))
+            workloads.check_against_qemu(self, "near_misses", xlen, (1, 24, 32, 64))
 
 
 if __name__ == "__main__":

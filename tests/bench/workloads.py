@@ -1,6 +1,7 @@
 """The benchmark's workloads, and how to build one for rvsimt, for QEMU and for the host."""
 
 import functools
+import itertools
 from pathlib import Path
 
 import support
@@ -36,6 +37,17 @@ def build_for_qemu(name, xlen):
         FOLDER / "harness_serial.c", FOLDER / "memops.c", _guest_object(name, xlen),
         "-O2", "-ffreestanding", "-T", FOLDER / "link.ld", "-lgcc", xlen=xlen,
     )
+
+
+def check_against_qemu(test, name, xlen, lane_counts):
+    """Asserts that every back end prints what QEMU prints."""
+    qemu = support.require_tool(f"qemu-riscv{xlen}")
+    expected = support.run(qemu, build_for_qemu(name, xlen)).stdout
+    for back_end, lanes in itertools.product(support.back_ends(), lane_counts):
+        with test.subTest(xlen=xlen, back_end=back_end, lanes=lanes):
+            program = build_for_rvsimt(name, xlen)
+            result = support.rvsimt("--simd", back_end, "--lanes", lanes, program)
+            test.assertEqual(result.stdout, expected)
 
 
 @functools.cache

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,6 +120,27 @@ static void write_far_apart(const char *how)
     }
 }
 
+/* A warp walks through a page per thread, reading or writing. The last thread starts late in its
+ * page, and runs into one with the given protection. */
+static void walk_in_step(bool writes, int protection)
+{
+    enum { THREADS = 32, PAGE = 4096, WORDS = PAGE / sizeof(int), LATE = 512 };
+    char *pages = mmap(NULL, (size_t)(THREADS + 1) * PAGE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages + (size_t)THREADS * PAGE, PAGE, protection);
+    printf("%p\n", pages + (size_t)THREADS * PAGE);
+    fflush(stdout);
+#pragma omp parallel for num_threads(THREADS)
+    for (size_t i = 0; i < THREADS; i++) {
+        volatile int *own = (int *)(pages + i * PAGE + (i == THREADS - 1 ? LATE : 0));
+        for (size_t word = 0; word < WORDS; word++) {
+            int value = own[word];
+            if (writes)
+                own[word] = value;
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -146,6 +168,8 @@ int main(int argc, char **argv)
         printf("%d %s\n", argc, argv[argc] + 8);
     if (!strcmp(name, "far_apart"))
         write_far_apart(argv[2]);
+    if (!strcmp(name, "walk"))
+        walk_in_step(argv[2][0] == 'w', argv[3][0] - '0');
     if (!strcmp(name, "sleeper") && !pthread_create(&thread, NULL, sleep_long, NULL)) {
         for (;;)
             sched_yield();

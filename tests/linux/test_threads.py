@@ -69,6 +69,14 @@ class Programs(unittest.TestCase):
                                                  status=-11 if status else 0))
             self.assertRegex(result.stderr, "in thread 7 " if status else "^$")
 
+    def test_tiles_respect_protection(self):
+        for action, protection, status in (("read", 0, 139), ("read", 1, 0), ("write", 1, 139),
+                                           ("write", 3, 0)):
+            result = support.rvsimt(process(), "walk", action, protection, status=status)
+            if status:
+                self.assertRegex(result.stderr, rf"{result.stdout.strip()}\b")
+                self.assertIn("in thread 31 ", result.stderr)
+
     def test_options_that_cannot_apply(self):
         self.assertIn("--threads", support.rvsimt("--warps", 1, process(), status=125).stderr)
         self.assertIn("ordinary",
