@@ -1,6 +1,6 @@
 """Random loops whose lanes' addresses crowd the host's cache, so that they go through tiles.
 
-Each thread writes only its own chunk, so QEMU, which runs the threads one by one, is the oracle.
+Each thread writes only its own bytes, so QEMU, which runs the threads one by one, is the oracle.
 """
 
 import unittest
@@ -22,11 +22,42 @@ static void init(unsigned tid)
     ((u32 *)chunks)[tid] = mix32(tid);
 }
 
+/* The first two of every 32 threads write alternate words of one strip. */
+static void share_a_strip(unsigned tid)
+{
+    volatile u32 *own = (u32 *)(chunks + CHUNK * (tid - (tid % 32 == 1))) + (tid % 32 == 1);
+    for (u32 i = 0; i < ROUNDS; i++)
+        own[2 * i] += tid;
+}
+
+/* The first of 32 comes late, and reads what the last reads. */
+static void join_late(unsigned tid)
+{
+    volatile u32 *own = (u32 *)(chunks + CHUNK * (tid % 32 ? tid : tid + 31));
+    for (u32 i = 0; i < ROUNDS; i++) {
+        if (tid % 32 || i > 10)
+            results[tid] += own[i];
+    }
+}
+
+/* The first of 32 reads a word that begins below the lowest strip and ends in it. */
+static void straddle(unsigned tid)
+{
+    volatile u8 *own = chunks + CHUNK * (tid + 1);
+    for (u32 i = 0, word; i < ROUNDS; i++) {
+        own[i % 4] = i;
+        if (tid % 32 == 0 && i % 16 == 0) {
+            __asm__ volatile("lw %0, -3(%1)" : "=r"(word) : "r"(own) : "memory");
+            results[tid] += word;
+        }
+    }
+}
+
 KERNELS
 
 unsigned workload(void)
 {
-    static void (*const kernels[])(unsigned) = {NAMES};
+    static void (*const kernels[])(unsigned) = {share_a_strip, join_late, straddle, NAMES};
     u32 sum = 0;
     spmd(init, sizeof chunks / 4);
     for (u32 i = 0; i < sizeof kernels / sizeof *kernels; i++) {

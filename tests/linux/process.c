@@ -120,19 +120,23 @@ static void write_far_apart(const char *how)
     }
 }
 
-/* A warp walks through a page per thread, reading or writing. The last thread starts late in its
- * page, and runs into one with the given protection. */
+/* A warp walks through a page per thread, reading or writing. The first thread starts late in its
+ * page, and runs into one with the given protection, or into no page if that is negative. */
 static void walk_in_step(bool writes, int protection)
 {
-    enum { THREADS = 32, PAGE = 4096, WORDS = PAGE / sizeof(int), LATE = 512 };
+    enum { THREADS = 32, PAGE = 4096, WORDS = PAGE / sizeof(int), LATE = 520 };
     char *pages = mmap(NULL, (size_t)(THREADS + 1) * PAGE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(pages + (size_t)THREADS * PAGE, PAGE, protection);
-    printf("%p\n", pages + (size_t)THREADS * PAGE);
+    char *end = pages + (size_t)THREADS * PAGE;
+    if (protection < 0)
+        munmap(end, PAGE);
+    else
+        mprotect(end, PAGE, protection);
+    printf("%p\n", end);
     fflush(stdout);
 #pragma omp parallel for num_threads(THREADS)
     for (size_t i = 0; i < THREADS; i++) {
-        volatile int *own = (int *)(pages + i * PAGE + (i == THREADS - 1 ? LATE : 0));
+        volatile int *own = (int *)(pages + (THREADS - 1 - i) * PAGE + (i ? 0 : LATE));
         for (size_t word = 0; word < WORDS; word++) {
             int value = own[word];
             if (writes)
@@ -169,7 +173,7 @@ int main(int argc, char **argv)
     if (!strcmp(name, "far_apart"))
         write_far_apart(argv[2]);
     if (!strcmp(name, "walk"))
-        walk_in_step(argv[2][0] == 'w', argv[3][0] - '0');
+        walk_in_step(argv[2][0] == 'w', (int)strtol(argv[3], NULL, 10));
     if (!strcmp(name, "sleeper") && !pthread_create(&thread, NULL, sleep_long, NULL)) {
         for (;;)
             sched_yield();

@@ -71,11 +71,11 @@ class Programs(unittest.TestCase):
 
     def test_tiles_respect_protection(self):
         for action, protection, status in (("read", 0, 139), ("read", 1, 0), ("write", 1, 139),
-                                           ("write", 3, 0)):
+                                           ("write", 3, 0), ("read", -1, 139)):
             result = support.rvsimt(process(), "walk", action, protection, status=status)
             if status:
                 self.assertRegex(result.stderr, rf"{result.stdout.strip()}\b")
-                self.assertIn("in thread 31 ", result.stderr)
+                self.assertIn("in thread 0 ", result.stderr)
 
     def test_options_that_cannot_apply(self):
         self.assertIn("--threads", support.rvsimt("--warps", 1, process(), status=125).stderr)
