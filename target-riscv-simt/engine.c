@@ -52,7 +52,6 @@ Engine *engine_new(const EngineConfig *config)
     for (guint i = 0; i < program->code->len && config->lanes > 1; i++)
         engine->counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
     code_cache_init(&engine->code);
-    tile_cache_init(&engine->tiles, engine->memory, engine->backend->width);
     return engine;
 }
 

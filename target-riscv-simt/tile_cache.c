@@ -2,13 +2,12 @@
 
 #include <string.h>
 
-void tile_cache_init(TileCache *cache, Memory *memory, unsigned width)
+void tile_cache_prepare(TileCache *cache, Memory *memory, unsigned width)
 {
-    *cache = (TileCache){.width = width, .memory = memory};
-    cache->tiles = g_aligned_alloc(TILE_COUNT, sizeof(Tile), _Alignof(Tile));
-    /* Most programs never touch the rows. */
-    for (Tile *tile = cache->tiles; tile < cache->tiles + TILE_COUNT; tile++)
-        memset(tile, 0, offsetof(Tile, rows));
+    if (!cache->tiles)
+        *cache = (TileCache){.width = width,
+                             .memory = memory,
+                             .tiles = g_aligned_alloc0(TILE_COUNT, sizeof(Tile), _Alignof(Tile))};
 }
 
 void tile_cache_clear(TileCache *cache)

@@ -44,8 +44,8 @@ typedef struct {
     FOR_EACH_LANE (tile##_index, set)                                                              \
         for (Tile *tile = &(cache)->tiles[tile##_index]; tile; (tile) = NULL)
 
-/* `width` is the lanes in a row. */
-void tile_cache_init(TileCache *cache, Memory *memory, unsigned width);
+/* A cache of zeros has no tiles, and most programs need none. `width` is the lanes in a row. */
+void tile_cache_prepare(TileCache *cache, Memory *memory, unsigned width);
 void tile_cache_clear(TileCache *cache);
 
 /* Closes a tile if all are open, or if one seems done with. */

@@ -193,7 +193,12 @@ OUT_OF_LINE Fuel adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
     AccessPattern pattern = find_pattern(op, cpu, handlers->access.permission, may_tile);
     if (pattern == PATTERN_COUNT)
         return run_helper(OP_ARGS, access_execute);
-    op->countdown = pattern == PATTERN_CROWDED ? FIRST_TILE_CREDIT : runs;
+    op->countdown = runs;
+    if (pattern == PATTERN_CROWDED) {
+        vector_unit_release();
+        tile_cache_prepare(&cpu->engine->tiles, cpu->engine->memory, LANES);
+        op->countdown = FIRST_TILE_CREDIT;
+    }
     Handler *handler = handlers->patterns[pattern][active_lanes(cpu) == ALL_LANES];
     /* A lone thread's uniform access may be the first of a pair, and stays so. */
     if (LANES > 1 || pattern != PATTERN_UNIFORM)

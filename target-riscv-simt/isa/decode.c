@@ -9,16 +9,50 @@ static const struct {
 #include "target-riscv-simt/isa/insns.def"
 };
 
-static const Pattern *patterns(void)
+enum { GROUPS = 1 << 8 };
+
+/* The major opcode and funct3, which leave few rows to try. */
+static unsigned group_of(uint32_t bits)
 {
-    static Pattern parsed[OP_ILLEGAL];
+    return bit_field(bits, 6, 2) << 3 | bit_field(bits, 14, 12);
+}
+
+typedef struct {
+    Pattern patterns[OP_ILLEGAL];
+    Insn blanks[OP_ILLEGAL];
+    uint16_t firsts[GROUPS]; /* no earlier row matches in the group */
+} Tables;
+
+static Insn make_blank(Opcode opcode)
+{
+    Insn insn = {.opcode = opcode, .name = rows[opcode].name, .operands = rows[opcode].operands};
+    for (const char *letter = insn.operands; *letter; letter++) {
+        Register *reg = insn_register(&insn, *letter);
+        if (reg)
+            reg->file = g_ascii_isupper(*letter) ? FILE_FLOAT : FILE_INTEGER;
+    }
+    return insn;
+}
+
+static void fill_tables(Tables *tables)
+{
+    for (Opcode opcode = OP_ILLEGAL; opcode-- > 0;) {
+        Pattern pattern = tables->patterns[opcode] = pattern_parse(rows[opcode].pattern);
+        tables->blanks[opcode] = make_blank(opcode);
+        for (uint32_t funct3 = 0; funct3 < 8; funct3++)
+            tables->firsts[group_of(pattern.match | (funct3 << 12 & ~pattern.mask))] = opcode;
+    }
+}
+
+static const Tables *tables(void)
+{
+    static Tables filled;
     static gsize ready;
     if (g_once_init_enter(&ready)) {
-        for (Opcode opcode = 0; opcode < OP_ILLEGAL; opcode++)
-            parsed[opcode] = pattern_parse(rows[opcode].pattern);
+        fill_tables(&filled);
         g_once_init_leave(&ready, 1);
     }
-    return parsed;
+    return &filled;
 }
 
 Register *insn_register(Insn *insn, char letter)
@@ -43,13 +77,7 @@ Register *insn_register(Insn *insn, char letter)
 
 Insn insn_blank(Opcode opcode)
 {
-    Insn insn = {.opcode = opcode, .name = rows[opcode].name, .operands = rows[opcode].operands};
-    for (const char *letter = insn.operands; *letter; letter++) {
-        Register *reg = insn_register(&insn, *letter);
-        if (reg)
-            reg->file = g_ascii_isupper(*letter) ? FILE_FLOAT : FILE_INTEGER;
-    }
-    return insn;
+    return tables()->blanks[opcode];
 }
 
 static int32_t branch_offset(uint32_t bits)
@@ -136,8 +164,8 @@ static bool decode_operands(Insn *insn, uint32_t bits, unsigned xlen)
 
 static bool full_size_decode(uint32_t bits, unsigned xlen, Insn *insn)
 {
-    const Pattern *pattern = patterns();
-    for (Opcode opcode = 0; opcode < OP_ILLEGAL; opcode++) {
+    const Pattern *pattern = tables()->patterns;
+    for (Opcode opcode = tables()->firsts[group_of(bits)]; opcode < OP_ILLEGAL; opcode++) {
         if ((bits & pattern[opcode].mask) == pattern[opcode].match && (rows[opcode].xlens & xlen)) {
             *insn = insn_blank(opcode);
             return decode_operands(insn, bits, xlen);
@@ -162,16 +190,26 @@ Insn insn_decode(uint32_t bits, unsigned xlen)
     return insn;
 }
 
-bool insn_fetch(const Memory *memory, GuestAddr pc, unsigned xlen, Insn *insn)
+static bool fetch_by_halves(const Memory *memory, GuestAddr pc, uint32_t *bits)
 {
-    uint32_t bits = 0;
     for (unsigned length = 2; length <= 4; length += 2) {
         if (!memory_allows(memory, pc, length, ACCESS_EXECUTE))
             return false;
-        memory_peek(memory, pc, &bits, length);
-        if (is_compressed(bits))
+        memory_peek(memory, pc, bits, length);
+        if (is_compressed(*bits))
             break;
     }
+    return true;
+}
+
+bool insn_fetch(const Memory *memory, GuestAddr pc, unsigned xlen, Insn *insn)
+{
+    uint32_t bits = 0;
+    const Region *region = memory_region_at(memory, pc);
+    if (region && region->permissions & ACCESS_EXECUTE && region->end - pc >= sizeof bits)
+        memcpy(&bits, memory->flat + pc, sizeof bits);
+    else if (!fetch_by_halves(memory, pc, &bits))
+        return false;
     *insn = insn_decode(bits, xlen);
     return true;
 }
@@ -207,7 +245,8 @@ int insn_call_depth_change(const Insn *insn)
 /* These two read the instruction's row, not its bits, so compressed forms need no case. */
 MemoryUse insn_memory_use(const Insn *insn)
 {
-    switch (insn->opcode == OP_ILLEGAL ? 0 : bit_field(patterns()[insn->opcode].match, 6, 0)) {
+    switch (insn->opcode == OP_ILLEGAL ? 0
+                                       : bit_field(tables()->patterns[insn->opcode].match, 6, 0)) {
     case MAJOR_LOAD:
     case MAJOR_LOAD_FP:
         return MEMORY_LOAD;
@@ -223,5 +262,5 @@ MemoryUse insn_memory_use(const Insn *insn)
 
 unsigned insn_access_size(const Insn *insn)
 {
-    return 1u << bit_field(patterns()[insn->opcode].match, 13, 12);
+    return 1u << bit_field(tables()->patterns[insn->opcode].match, 13, 12);
 }
