@@ -15,6 +15,8 @@ typedef LaneMask FloatAttempt(const Op *op, Cpu *cpu);
  * as a NaN. */
 ALWAYS_INLINE LaneMask in_format(const Op *op, const Cpu *cpu, unsigned unit, int sources)
 {
+    if (!sources)
+        return ALL_LANES;
     LaneMask a = cpu->boxed[op->rs1], b = sources > 1 ? cpu->boxed[op->rs2] : a;
     LaneMask c = sources > 2 ? cpu->boxed[op->rs3] : a;
     return (unit == 4) != (sources == OTHER_FORMAT) ? a & b & c : ~(a | b | c);

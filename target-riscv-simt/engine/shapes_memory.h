@@ -311,25 +311,55 @@ ALWAYS_INLINE Fuel store_stack_row(OP_PARAMS, Access access)
     return run_next(OP_ARGS);
 }
 
-ALWAYS_INLINE uint8_t *stack_byte(const Cpu *cpu, xreg offset, size_t lane, Access access)
+/* Where a lane's bytes lie in the warp's rows. */
+ALWAYS_INLINE xreg stack_place(xreg offset, xreg lane, Access access)
 {
-    return (uint8_t *)&stack_row(cpu, offset)->x[lane] + (access.size < WORD ? offset % WORD : 0);
+    return (offset & -(xreg)WORD) * LANES + lane * WORD + (access.size < WORD ? offset % WORD : 0);
+}
+
+ALWAYS_INLINE void find_stack_places(const Op *op, Cpu *cpu, Access access, Row *places)
+{
+    FOR_ALL_LANES (lane)
+        places->x[lane] = stack_place(stack_offset_in(op, cpu, lane), lane_numbers.x[lane], access);
+}
+
+/* A doubleword on RV32 lies in two rows. */
+ALWAYS_INLINE void load_stack_lane(Row *result, size_t lane, const uint8_t *from, Access access)
+{
+    if (access.size > WORD)
+        result->u64[lane] = unit_read(from, 4) | unit_read(from + (size_t)WORD * LANES, 4) << 32;
+    else
+        load_lane(result, lane, from, access);
+}
+
+ALWAYS_INLINE void store_stack_lane(uint8_t *to, const Row *source, size_t lane, Access access)
+{
+    if (access.size > WORD) {
+        unit_write(to, 4, source->u64[lane]);
+        unit_write(to + (size_t)WORD * LANES, 4, source->u64[lane] >> 32);
+    } else {
+        store_lane(to, source, lane, access);
+    }
 }
 
 ALWAYS_INLINE Fuel load_stack_scattered(OP_PARAMS, Access access)
 {
     if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
-    Row *result = load_destination(op, cpu, access);
+    Row places;
+    find_stack_places(op, cpu, access, &places);
+    const uint8_t *rows = cpu->stacks.rows;
     LaneMask lanes = active_lanes(cpu);
-    FOR_EACH_LANE (lane, lanes) {
-        const uint8_t *from = stack_byte(cpu, stack_offset_in(op, cpu, lane), lane, access);
-        if (access.size > WORD)
-            result->u64[lane] = unit_read(from, 4) | unit_read(from + (size_t)WORD * LANES, 4)
-                                                         << 32;
-        else
-            load_lane(result, lane, from, access);
+    if (known_full(lanes)) {
+        Row result;
+        _Pragma("GCC unroll 64") for (size_t lane = 0; lane < LANES; lane++)
+            load_stack_lane(&result, lane, rows + places.x[lane], access);
+        commit_load(op, cpu, &result, access);
+        return finish_scattered(OP_ARGS);
     }
+    Row *result = load_destination(op, cpu, access);
+    FOR_EACH_LANE (lane, lanes)
+        load_stack_lane(result, lane, rows + places.x[lane], access);
     return finish_gather(OP_ARGS, access, lanes);
 }
 
@@ -337,16 +367,11 @@ ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
 {
     if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
+    Row places;
+    find_stack_places(op, cpu, access, &places);
+    uint8_t *rows = cpu->stacks.rows;
     const Row *source = store_source(op, cpu, access);
-    FOR_EACH_LANE (lane, active_lanes(cpu)) {
-        uint8_t *to = stack_byte(cpu, stack_offset_in(op, cpu, lane), lane, access);
-        if (access.size > WORD) {
-            unit_write(to, 4, source->u64[lane]);
-            unit_write(to + (size_t)WORD * LANES, 4, source->u64[lane] >> 32);
-        } else {
-            store_lane(to, source, lane, access);
-        }
-    }
+    IN_EACH_ACTIVE_LANE(cpu, lane, store_stack_lane(rows + places.x[lane], source, lane, access));
     return finish_scattered(OP_ARGS);
 }
 

@@ -50,9 +50,24 @@ static bool check(const Op *op, Cpu *cpu, Engine *engine, unsigned permissions, 
     return !fault.lanes || raise_fault(op, cpu, engine, fault);
 }
 
+static bool is_aligned_in_one_region(const Op *op, const Cpu *cpu, const Memory *memory,
+                                     unsigned permissions)
+{
+    LaneMask lanes = cpu->schedule.active.lanes;
+    const Region *region = memory_region_at(memory, address_in(op, cpu, lanes_first(lanes)));
+    bool fits = region && !(permissions & ~region->permissions);
+    FOR_EACH_LANE (lane, fits ? lanes : 0) {
+        GuestAddr address = address_in(op, cpu, lane);
+        fits &= address >= region->start && address < region->end &&
+                region->end - address >= op->size && !(address & (op->size - 1));
+    }
+    return fits;
+}
+
 bool access_check_atomic(const Op *op, Cpu *cpu, Engine *engine, unsigned permissions)
 {
-    return check(op, cpu, engine, permissions, op->size);
+    return is_aligned_in_one_region(op, cpu, engine->memory, permissions) ||
+           check(op, cpu, engine, permissions, op->size);
 }
 
 static void load(const Op *op, Cpu *cpu, const Memory *memory, unsigned lane, Access access)

@@ -51,7 +51,10 @@ static inline void change_depth(Levels *levels, LaneMask lanes, int calls)
         append_level(&changed, upper_depth - 1, level->lanes & ~upper);
     }
     levels->count = changed.count;
-    memcpy(levels->at, changed.at, changed.count * sizeof(Level));
+    for (unsigned i = 0; i < changed.count; i++) {
+        levels->at[i].depth = changed.at[i].depth;
+        levels->at[i].lanes = changed.at[i].lanes;
+    }
 }
 
 /* Removes the waiting path that `path` joins, if there is one, and returns its lanes. */

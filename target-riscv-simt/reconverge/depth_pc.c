@@ -15,7 +15,7 @@ static inline bool split_in_order(DeepPaths *state, Schedule *schedule, const Pa
     PathList *list = &state->waiting;
     bool swapped = sides[0].pc > sides[1].pc;
     Path lower = path_read(&sides[swapped]), upper = path_read(&sides[!swapped]);
-    if (state->levels.count > 1 || upper.pc > schedule->limit)
+    if (upper.pc > schedule->limit)
         return false;
     if (upper.pc == schedule->limit) {
         list->entries[list->count - 1].path.lanes |= upper.lanes;
@@ -27,6 +27,38 @@ static inline bool split_in_order(DeepPaths *state, Schedule *schedule, const Pa
     schedule->active.pc = lower.pc;
     schedule->active.lanes = lower.lanes;
     return true;
+}
+
+/* With all lanes at one depth, the list is sorted by PC alone, and nothing waits below the active
+ * path. A path mostly joins the last of the list, as at the end of a switch, or the first. */
+static inline void place_in_order(PathList *list, Path path, int64_t depth)
+{
+    unsigned index = list->count;
+    if (index && list->entries[0].path.pc <= path.pc)
+        index = list->entries[0].path.pc == path.pc;
+    else
+        while (index && list->entries[index - 1].path.pc < path.pc)
+            index--;
+    if (index && list->entries[index - 1].path.pc == path.pc) {
+        list->entries[index - 1].path.lanes |= path.lanes;
+        return;
+    }
+    for (unsigned i = list->count++; i > index; i--)
+        ranked_path_copy(&list->entries[i], &list->entries[i - 1]);
+    list->entries[index] = (RankedPath){path, depth};
+}
+
+static __attribute__((noinline)) void rearrange_in_order(Cpu *cpu, const Path *next, unsigned count)
+{
+    DeepPaths *state = cpu_mechanism_state(cpu);
+    PathList *list = &state->waiting;
+    for (unsigned i = 0; i < count; i++)
+        place_in_order(list, path_read(&next[i]), state->levels.at[0].depth);
+    Schedule *schedule = &cpu->schedule;
+    schedule->paths = list->count--;
+    schedule->active = path_read(&list->entries[list->count].path);
+    schedule->floor = 0;
+    schedule->limit = list->count ? list->entries[list->count - 1].path.pc : UINT64_MAX;
 }
 
 static __attribute__((noinline)) void rearrange(Cpu *cpu, const Path *next, unsigned count,
@@ -42,9 +74,11 @@ static __attribute__((noinline)) void rearrange(Cpu *cpu, const Path *next, unsi
 
 static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
 {
-    if (count != 2 || calls || cpu->shared_sp ||
-        !split_in_order(cpu_mechanism_state(cpu), &cpu->schedule, next))
+    DeepPaths *state = cpu_mechanism_state(cpu);
+    if (!count || calls || cpu->shared_sp || state->levels.count > 1)
         rearrange(cpu, next, count, calls);
+    else if (count != 2 || !split_in_order(state, &cpu->schedule, next))
+        rearrange_in_order(cpu, next, count);
 }
 
 static void wake(Cpu *cpu, Path woken)

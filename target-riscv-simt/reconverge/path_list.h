@@ -40,16 +40,15 @@ static inline void path_list_elect(PathList *list, Schedule *schedule)
     schedule->paths = list->count;
     schedule->active = list->count ? path_read(&list->entries[--list->count].path) : (Path){0, 0};
 
-    GuestAddr floor = 0, limit = UINT64_MAX;
+    /* Counted upwards from here and around, the nearest PC is the limit and the furthest the floor.
+     */
+    GuestAddr from = schedule->active.pc + 1, nearest = UINT64_MAX - from, furthest = -from;
     for (unsigned i = 0; i < list->count; i++) {
-        GuestAddr pc = list->entries[i].path.pc;
-        if (pc > schedule->active.pc)
-            limit = MIN(limit, pc);
-        else
-            floor = MAX(floor, pc);
+        nearest = MIN(nearest, list->entries[i].path.pc - from);
+        furthest = MAX(furthest, list->entries[i].path.pc - from);
     }
-    schedule->floor = floor;
-    schedule->limit = limit;
+    schedule->floor = from + furthest;
+    schedule->limit = from + nearest;
 }
 
 static inline void path_list_copy(const PathList *list, Path *paths)
