@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     real value; /* rounded to nearest even */
     bool easy;  /* the value is right, and no flag but inexact can be due */
-    real error; /* has the sign of the true result minus the value */
+    real error; /* has the sign of the true result minus the value; 0 or a NaN if they are equal */
     bool sure;  /* as easy, and the error is right too; covers the zeros that easy leaves out */
 } F(Estimate);
 
@@ -62,13 +62,14 @@ ALWAYS_INLINE real F(sum_error)(real a, real b, real sum)
     return (a - (sum - b_part)) + (b - b_part);
 }
 
-/* A sum that is tiny is exact. */
+/* A sum that is tiny is exact, and so is one with an infinity, as in a table of distances. */
 ALWAYS_INLINE F(Estimate) F(sem_add)(F(Inputs) in)
 {
     real sum = in.a + in.b;
     bool bounded = F(is_bounded)(sum);
+    bool infinite = (F(magnitude)(sum) == BUILTIN(inf)()) & ((sum == in.a) | (sum == in.b));
     return (F(Estimate)){sum, bounded, F(sum_error)(in.a, in.b, sum),
-                         bounded & F(is_bounded)(in.a)};
+                         (bounded & F(is_bounded)(in.a)) | infinite};
 }
 
 ALWAYS_INLINE F(Estimate) F(sem_sub)(F(Inputs) in)
@@ -148,15 +149,29 @@ ALWAYS_INLINE F(Estimate) F(sem_from_u32)(F(Inputs) in)
     return F(from_exact_double)(unsigned_to_double((uint32_t)in.integer), true);
 }
 
+/* A single is rounded from the sum's odd neighbour on the side of the truth, which is no tie. */
+ALWAYS_INLINE F(Estimate) F(from_halves)(double high, uint32_t low)
+{
+    double upper = high * 0x1p32, lower = unsigned_to_double(low);
+    double sum = upper + lower, error = lower - (sum - upper);
+    if (sizeof(real) == sizeof(double))
+        return (F(Estimate)){(real)sum, true, (real)error, true};
+    union {
+        double value;
+        uint64_t bits;
+    } odd = {sum};
+    odd.bits = (odd.bits - (error * sum < 0)) | (error != 0);
+    return F(from_exact_double)(odd.value, true);
+}
+
 ALWAYS_INLINE F(Estimate) F(sem_from_i64)(F(Inputs) in)
 {
-    return F(from_exact_double)((int32_t)in.integer, in.integer == word(in.integer));
+    return F(from_halves)((int32_t)((uint64_t)in.integer >> 32), (uint32_t)in.integer);
 }
 
 ALWAYS_INLINE F(Estimate) F(sem_from_u64)(F(Inputs) in)
 {
-    return F(from_exact_double)(unsigned_to_double((uint32_t)in.integer),
-                                in.integer == low_word(in.integer));
+    return F(from_halves)(unsigned_to_double((uint64_t)in.integer >> 32), (uint32_t)in.integer);
 }
 
 ALWAYS_INLINE F(Estimate) F(sem_convert)(F(Inputs) in)
@@ -168,6 +183,15 @@ ALWAYS_INLINE F(Estimate) F(sem_convert)(F(Inputs) in)
 }
 
 /* These are right for any operands but NaNs. */
+
+/* Its bits count from negative infinity, through the zeros, up to positive infinity. */
+ALWAYS_INLINE real_bits F(sem_class)(real a)
+{
+    real_bits size = F(to_bits)(a) & ~SIGN_BIT, least_normal = (real_bits)1 << (PRECISION - 1);
+    real_bits steps =
+        (real_bits)(size != 0) + (size >= least_normal) + (size == SIGN_BIT - least_normal);
+    return (real_bits)1 << (F(to_bits)(a) & SIGN_BIT ? 3 - steps : 4 + steps);
+}
 
 ALWAYS_INLINE real_bits F(sem_sgnj)(real a, real b)
 {

@@ -32,12 +32,14 @@ ALWAYS_INLINE xreg low_word(xreg value)
     return value & UINT32_MAX;
 }
 
-/* Vector units divide only floats, and doubles hold any quotient of words exactly enough. */
+/* Vector units divide only floats, and doubles hold any quotient of words exactly enough. Divisors
+ * of 0 and -1 become 1, by masks: gcc would branch. */
 ALWAYS_INLINE uint32_t divide_words(int32_t a, int32_t b)
 {
-    bool special = (b == 0) | (b == -1);
-    int32_t quotient = (int32_t)((double)a / (double)(special ? 1 : b));
-    return b == 0 ? UINT32_MAX : b == -1 ? -(uint32_t)a : (uint32_t)quotient;
+    uint32_t by_zero = -(uint32_t)(b == 0), negates = -(uint32_t)(b == -1);
+    int32_t divisor = (int32_t)(((uint32_t)b ^ negates) - (negates | by_zero));
+    uint32_t quotient = (uint32_t)(int32_t)((double)a / (double)divisor);
+    return ((quotient ^ negates) - negates) | by_zero;
 }
 
 ALWAYS_INLINE double unsigned_to_double(uint32_t value)
@@ -47,8 +49,9 @@ ALWAYS_INLINE double unsigned_to_double(uint32_t value)
 
 ALWAYS_INLINE uint32_t divide_unsigned_words(uint32_t a, uint32_t b)
 {
+    uint32_t by_zero = -(uint32_t)(b == 0), by_one = -(uint32_t)(b == 1);
     int32_t quotient = (int32_t)(unsigned_to_double(a) / unsigned_to_double(b > 1 ? b : 2));
-    return b == 0 ? UINT32_MAX : b == 1 ? a : (uint32_t)quotient;
+    return ((uint32_t)quotient & ~by_one) | (a & by_one) | by_zero;
 }
 
 ALWAYS_INLINE xreg divide(xreg a, xreg b)

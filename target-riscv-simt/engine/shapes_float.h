@@ -11,6 +11,17 @@ enum { OTHER_FORMAT = -1 };
 /* Does what lanes it can, and returns the others. */
 typedef LaneMask FloatAttempt(const Op *op, Cpu *cpu);
 
+/* Values that no rounding takes out of an integer format, or out of the host's. */
+typedef struct {
+    double lowest, highest;
+    bool is_word;
+} SafeRange;
+
+G_GNUC_UNUSED static const SafeRange to_i32 = {INT32_MIN, INT32_MAX, true},
+                                     to_u32 = {0, UINT32_MAX, true},
+                                     to_i64 = {-0x1p63, 0x1p63 - 1024, false},
+                                     to_u64 = {0, 0x1p63 - 1024, false};
+
 /* The lanes in which every source is a value of the format with this unit. In the others, one reads
  * as a NaN. */
 ALWAYS_INLINE LaneMask in_format(const Op *op, const Cpu *cpu, unsigned unit, int sources)
@@ -85,6 +96,11 @@ OUT_OF_LINE Fuel attempt_float(OP_PARAMS, FloatAttempt *attempt)
     DEFINE_HANDLER_BY_FULLNESS(name, shape_select_##format(OP_ARGS, sem_##semantics##_##format))
 #define SHAPE_compare(name, format, semantics)                                                     \
     DEFINE_HANDLER_BY_FULLNESS(name, shape_compare_##format(OP_ARGS, sem_##semantics##_##format))
-#define SHAPE_to_integer(name, format, semantics, signedness)                                      \
-    DEFINE_HANDLER(name, attempt_float(OP_ARGS, to_##signedness##_##format))
-#define SHAPE_exact(name, ...) DEFINE_HANDLER(name, finish_exactly(OP_ARGS, active_lanes(cpu)))
+#define SHAPE_to_integer(name, format, integer)                                                    \
+    static LaneMask name##_attempt(const Op *op, Cpu *cpu)                                         \
+    {                                                                                              \
+        LaneMask left = to_small_integer_##format(op, cpu, (integer).lowest < 0);                  \
+        return left ? to_large_integer_##format(op, cpu, left, &(integer)) : 0;                    \
+    }                                                                                              \
+    DEFINE_HANDLER(name, attempt_float(OP_ARGS, name##_attempt))
+#define SHAPE_classify(name, format, ...) DEFINE_HANDLER(name, shape_classify_##format(OP_ARGS))

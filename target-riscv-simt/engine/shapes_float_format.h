@@ -28,7 +28,8 @@ OUT_OF_LINE LaneMask F(redirect)(Row *values, const Row *errors, int rounding)
     bool directed = rounding != ROUND_TO_ZERO;
     FOR_ALL_LANES (lane) {
         real_bits value = row_get(values, UNIT, lane), error = row_get(errors, UNIT, lane);
-        bool inexact = (error & ~SIGN_BIT) != 0, too_large = ((value ^ error) & SIGN_BIT) != 0;
+        bool inexact = F(magnitude)(F(from_bits)(error)) > 0,
+             too_large = ((value ^ error) & SIGN_BIT) != 0;
         bool away = directed & ((value & SIGN_BIT) == away_sign);
         row_set(values, UNIT, lane,
                 value + (inexact & away & !too_large) - (inexact & !away & too_large));
@@ -50,7 +51,7 @@ ALWAYS_INLINE LaneMask F(round_carefully)(const Op *op, Cpu *cpu, F(RoundedSeman
         row_set_truth(&sure, UNIT, lane, estimate.sure);
     }
     LaneMask done = active_lanes(cpu) & row_signs(&sure, UNIT) & in_format(op, cpu, UNIT, sources);
-    LaneMask inexact = LANES_WHERE(lane, UNIT, ((const real *)&errors)[lane] != 0);
+    LaneMask inexact = LANES_WHERE(lane, UNIT, F(magnitude)(((const real *)&errors)[lane]) > 0);
     if (unlikely(active_lanes(cpu) & ~cpu->nearest[op->rounding]))
         done &= F(redirect)(&values, &errors, common_rounding(op, cpu));
     if (done == cpu->live)
@@ -119,14 +120,26 @@ ALWAYS_INLINE Fuel F(shape_compare)(OP_PARAMS, bool (*semantics)(real a, real b)
     return finish_integer(OP_ARGS, &result, is_whole(cpu));
 }
 
+ALWAYS_INLINE Fuel F(shape_classify)(OP_PARAMS)
+{
+    const real *a = F(reals)(cpu, op->rs1);
+    if (unlikely((active_lanes(cpu) & ~in_format(op, cpu, UNIT, 1)) ||
+                 !IN_ACTIVE_LANES(cpu, lane, UNIT, !__builtin_isnan(a[lane]))))
+        return finish_exactly(OP_ARGS, active_lanes(cpu));
+    Row result;
+    FOR_ALL_LANES (lane)
+        result.x[lane] = (xreg)F(sem_class)(a[lane]);
+    return finish_integer(OP_ARGS, &result, is_whole(cpu));
+}
+
 /* Takes the values that fit a signed word, which give the same register in every integer format. */
-ALWAYS_INLINE LaneMask F(to_integer)(const Op *op, Cpu *cpu, AccessValue signedness)
+OUT_OF_LINE LaneMask F(to_small_integer)(const Op *op, Cpu *cpu, bool is_signed)
 {
     int rounding = common_rounding(op, cpu);
     if (rounding == MIXED_ROUNDING)
         return active_lanes(cpu);
     const real *a = F(reals)(cpu, op->rs1);
-    real lowest = signedness == SIGNED ? (real)-0x1p31 : 0, highest = (real)(0x1p31 - 128);
+    real lowest = is_signed ? (real)-0x1p31 : 0, highest = (real)(0x1p31 - 128);
     Row fits, truncated, fractions, result;
     FOR_ALL_LANES (lane) {
         bool fit = (a[lane] >= lowest) & (a[lane] <= highest);
@@ -149,14 +162,23 @@ ALWAYS_INLINE LaneMask F(to_integer)(const Op *op, Cpu *cpu, AccessValue signedn
     return active_lanes(cpu) & ~done;
 }
 
-OUT_OF_LINE LaneMask F(to_SIGNED)(const Op *op, Cpu *cpu)
+/* Takes those of `lanes` whose values are in the range, one by one. */
+OUT_OF_LINE LaneMask F(to_large_integer)(const Op *op, Cpu *cpu, LaneMask lanes,
+                                         const SafeRange *range)
 {
-    return F(to_integer)(op, cpu, SIGNED);
-}
-
-OUT_OF_LINE LaneMask F(to_UNSIGNED)(const Op *op, Cpu *cpu)
-{
-    return F(to_integer)(op, cpu, UNSIGNED);
+    int rounding = common_rounding(op, cpu);
+    FOR_EACH_LANE (lane, rounding == MIXED_ROUNDING ? 0 : lanes & in_format(op, cpu, UNIT, 1)) {
+        real value = F(reals)(cpu, op->rs1)[lane];
+        if (!(value >= range->lowest && value <= range->highest))
+            continue;
+        int64_t truncated = (int64_t)value;
+        real fraction = value - (real)truncated;
+        xreg result = (xreg)(truncated + F(rounding_step)((int32_t)truncated, fraction, rounding));
+        integer_row(cpu, op->rd)->x[lane] = range->is_word ? word(result) : result;
+        cpu->flags[INEXACT_BIT] |= (LaneMask)(fraction != 0) << lane;
+        lanes &= ~lane_bit(lane);
+    }
+    return lanes;
 }
 
 #undef UNIT

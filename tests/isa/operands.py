@@ -111,14 +111,16 @@ class Floats:
     def __init__(self, rng, float_format):
         self.rng = rng
         self.format = float_format
-        self.general_kinds = (self.ordinary, self.zeros, self.edges, self.any_bits, self.close)
+        self.general_kinds = (self.ordinary, self.zeros, self.edges, self.any_bits, self.close,
+                              self.infinities)
         self.arithmetic_kinds = (
             *self.general_kinds, self.positive, self.whole, self.short, self.exact_quotient,
             self.square, self.cancelling_product, self.far_apart, self.tiny, self.low, self.huge,
             self.low_product, self.low_quotient, self.product_at_limit, self.quotient_at_limit)
         self.conversion_kinds = (
             self.ordinary, self.zeros, self.edges, self.any_bits, self.positive, self.whole,
-            self.halves, self.word_range, self.integer_limits, self.single_ties, self.single_limits)
+            self.halves, self.word_range, self.above_words, self.integer_limits, self.single_ties,
+            self.single_limits)
 
     def ordinary(self):
         return [self._number(-6, 12) for _ in range(3)]
@@ -210,12 +212,19 @@ class Floats:
                   infinity - 1, infinity, infinity, infinity + 1, quiet_nan, quiet_nan + 5)
         return [self._random_sign(value) for value in self.rng.choices(values, k=3)]
 
+    def infinities(self):
+        return [self._random_sign(self.format.infinity) if self.rng.random() < 0.5 else value
+                for value in self.rng.choice((self.ordinary, self.huge))()]
+
     def halves(self):
         quarters = self.rng.randint(1, self.rng.choice((6, 1000)))
         return [self._random_sign(self._nudge(self.format.encode(quarters / 4))), 0, 0]
 
     def word_range(self):
         return [self._number(18, 30) & ~self.format.sign_bit, 0, 0]
+
+    def above_words(self):
+        return [self._number(31, self.rng.choice((31, 40, 63)), self.rng.choice((33, None))), 0, 0]
 
     def integer_limits(self):
         limit = 2.0 ** self.rng.choice((23, 31, 31, 32, 32, 52, 63, 63, 64))
