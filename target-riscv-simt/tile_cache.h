@@ -23,6 +23,7 @@ typedef struct {
     unsigned size;        /* of an element; 0 if the tile is closed */
     unsigned permissions; /* that all the strips have */
     int64_t age;          /* the fuel at its last use */
+    uint8_t *credit;      /* of the operation that opened it */
     bool was_left;        /* by an operation that has gone on to another */
     GuestAddr low, high;  /* all the strips lie between these */
     Spacing spacing;

@@ -154,7 +154,7 @@ ALWAYS_INLINE F(Estimate) F(from_halves)(double high, uint32_t low)
 {
     double upper = high * 0x1p32, lower = unsigned_to_double(low);
     double sum = upper + lower, error = lower - (sum - upper);
-    if (sizeof(real) == sizeof(double))
+    if (PRECISION > FLT_MANT_DIG)
         return (F(Estimate)){(real)sum, true, (real)error, true};
     union {
         double value;

@@ -1,6 +1,8 @@
 /* Shapes of the float instructions: what both formats share, and a copy of the rest for each. */
 #pragma once
 
+#include <float.h>
+
 #include "target-riscv-simt/engine/float_bits.h"
 
 enum { INEXACT_BIT = 0, MIXED_ROUNDING = -1 };

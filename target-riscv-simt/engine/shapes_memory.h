@@ -2,84 +2,8 @@
  * in ascending order. */
 #pragma once
 
-#include "target-riscv-simt/engine/float_bits.h"
+#include "target-riscv-simt/engine/shapes_stack.h"
 #include "target-riscv-simt/engine/tiles.h"
-
-/* Bytes per lane of the register that an access reads or writes. */
-ALWAYS_INLINE unsigned register_unit(Access access)
-{
-    return access.value == FLOATING ? access.size : WORD;
-}
-
-ALWAYS_INLINE Row *load_destination(const Op *op, Cpu *cpu, Access access)
-{
-    return access.value == FLOATING ? float_row(cpu, op->rd, access.size)
-                                    : integer_row(cpu, op->rd);
-}
-
-ALWAYS_INLINE const Row *store_source(const Op *op, Cpu *cpu, Access access)
-{
-    if (access.value == FLOATING)
-        return float_bits_read(cpu, op->rs2, access.size);
-    return integer_row(cpu, op->rs2);
-}
-
-/* Sets one lane of a load's result from the bytes at `from`. */
-ALWAYS_INLINE void load_lane(Row *result, size_t lane, const void *from, Access access)
-{
-    uint64_t value = unit_read(from, access.size);
-    if (access.value == SIGNED)
-        value = access.size == 1   ? (uint64_t)(int8_t)value
-                : access.size == 2 ? (uint64_t)(int16_t)value
-                : access.size == 4 ? (uint64_t)(int32_t)value
-                                   : value;
-    row_set(result, register_unit(access), lane, value);
-}
-
-ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, Access access)
-{
-    unit_write(to, access.size, row_get(source, register_unit(access), lane));
-}
-
-/* Counting comes last: after any store, the compiler forgets that the row is full. */
-ALWAYS_INLINE Fuel finish_scattered(OP_PARAMS)
-{
-    op->countdown--;
-    return run_next(OP_ARGS);
-}
-
-/* After `lanes` have been loaded straight into the register. */
-ALWAYS_INLINE Fuel finish_gather(OP_PARAMS, Access access, LaneMask lanes)
-{
-    if (access.value == FLOATING)
-        float_bits_written(cpu, op->rd, load_destination(op, cpu, access), access.size, lanes);
-    return finish_scattered(OP_ARGS);
-}
-
-ALWAYS_INLINE void commit_load(const Op *op, Cpu *cpu, const Row *result, Access access)
-{
-    if (access.value == FLOATING)
-        float_bits_commit(cpu, op->rd, result, access.size);
-    else
-        row_commit(cpu, integer_row(cpu, op->rd), result, WORD, is_whole(cpu));
-}
-
-ALWAYS_INLINE Fuel finish_load(OP_PARAMS, const Row *result, Access access)
-{
-    commit_load(op, cpu, result, access);
-    return run_next(OP_ARGS);
-}
-
-/* FOR_EACH_LANE over the active lanes, unrolled for a full warp. */
-#define IN_EACH_ACTIVE_LANE(cpu, lane, statement)                                                  \
-    do {                                                                                           \
-        if (active_lanes(cpu) == ALL_LANES) {                                                      \
-            _Pragma("GCC unroll 32") for (size_t lane = 0; (lane) < LANES; (lane)++) statement;    \
-        } else {                                                                                   \
-            FOR_EACH_LANE (lane, active_lanes(cpu))                                                \
-                statement;                                                                         \
-        }                                                                                          \
-    } while (0)
 
 ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, Access access)
 {
@@ -124,11 +48,12 @@ ALWAYS_INLINE Fuel load_contiguous(OP_PARAMS, Access access)
     return finish_load(OP_ARGS, &result, access);
 }
 
-/* Elements of lanes that are off may be other warps', so they are not even written back. */
-ALWAYS_INLINE void store_neighbours(const Op *op, Cpu *cpu, uint8_t *to, Access access)
+/* Elements of `owners` that are off may be other warps', so they are not even written back. */
+ALWAYS_INLINE void store_neighbours(const Op *op, Cpu *cpu, uint8_t *to, Access access,
+                                    LaneMask owners)
 {
     const Row *source = store_source(op, cpu, access);
-    if (active_lanes(cpu) == ALL_LANES) {
+    if (known_full(active_lanes(cpu)) || active_lanes(cpu) == owners) {
         FOR_ALL_LANES (lane)
             store_lane(to + lane * access.size, source, lane, access);
     } else {
@@ -141,7 +66,8 @@ ALWAYS_INLINE Fuel store_contiguous(OP_PARAMS, Access access)
 {
     if (unlikely(!is_contiguous(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
-    store_neighbours(op, cpu, op->window.origin + contiguous_start(op, cpu, access.size), access);
+    store_neighbours(op, cpu, op->window.origin + contiguous_start(op, cpu, access.size), access,
+                     ALL_LANES);
     return run_next(OP_ARGS);
 }
 
@@ -262,117 +188,8 @@ ALWAYS_INLINE Fuel store_crowded(OP_PARAMS, Access access)
     uint8_t *to = tile_row(op, cpu, access);
     if (!to)
         return change_tile(OP_ARGS);
-    store_neighbours(op, cpu, to, access);
+    store_neighbours(op, cpu, to, access, last_tile(op, cpu)->spacing.lanes);
     return finish_in_tile(OP_ARGS, access);
-}
-
-/* The row of stack words that holds the byte at `offset`. */
-ALWAYS_INLINE Row *stack_row(const Cpu *cpu, xreg offset)
-{
-    return (Row *)(cpu->stacks.rows + (size_t)(offset & -(xreg)WORD) * LANES);
-}
-
-ALWAYS_INLINE Fuel load_stack_row(OP_PARAMS, Access access)
-{
-    if (unlikely(!is_stack_row(op, cpu, access.size)))
-        return choose_pattern(OP_ARGS);
-    xreg offset = first_stack_offset(op, cpu);
-    const Row *row = stack_row(cpu, offset), *upper = stack_row(cpu, offset + WORD);
-    unsigned bits = 8 * MIN(access.size, WORD), shift = access.size < WORD ? offset % WORD * 8 : 0;
-    Row result;
-    FOR_ALL_LANES (lane) {
-        xreg field = row->x[lane] >> shift & ~(xreg)0 >> (XLEN - bits);
-        uint64_t value = access.value == SIGNED ? extend_sign(field, bits) : field;
-        if (access.size > WORD)
-            value |= (uint64_t)upper->x[lane] << 32;
-        row_set(&result, register_unit(access), lane, value);
-    }
-    return finish_load(OP_ARGS, &result, access);
-}
-
-ALWAYS_INLINE Fuel store_stack_row(OP_PARAMS, Access access)
-{
-    if (unlikely(!is_stack_row(op, cpu, access.size)))
-        return choose_pattern(OP_ARGS);
-    const Row *source = store_source(op, cpu, access);
-    xreg offset = first_stack_offset(op, cpu);
-    Row *row = stack_row(cpu, offset);
-    unsigned bits = 8 * MIN(access.size, WORD), shift = access.size < WORD ? offset % WORD * 8 : 0;
-    xreg field = ~(xreg)0 >> (XLEN - bits) << shift;
-    Row lower, upper;
-    FOR_ALL_LANES (lane) {
-        uint64_t value = row_get(source, register_unit(access), lane);
-        lower.x[lane] = (row->x[lane] & ~field) | ((xreg)value << shift & field);
-        upper.x[lane] = (xreg)(value >> 32);
-    }
-    row_commit(cpu, row, &lower, WORD, is_whole(cpu));
-    if (access.size > WORD)
-        row_commit(cpu, stack_row(cpu, offset + WORD), &upper, WORD, is_whole(cpu));
-    return run_next(OP_ARGS);
-}
-
-/* Where a lane's bytes lie in the warp's rows. */
-ALWAYS_INLINE xreg stack_place(xreg offset, xreg lane, Access access)
-{
-    return (offset & -(xreg)WORD) * LANES + lane * WORD + (access.size < WORD ? offset % WORD : 0);
-}
-
-ALWAYS_INLINE void find_stack_places(const Op *op, Cpu *cpu, Access access, Row *places)
-{
-    FOR_ALL_LANES (lane)
-        places->x[lane] = stack_place(stack_offset_in(op, cpu, lane), lane_numbers.x[lane], access);
-}
-
-/* A doubleword on RV32 lies in two rows. */
-ALWAYS_INLINE void load_stack_lane(Row *result, size_t lane, const uint8_t *from, Access access)
-{
-    if (access.size > WORD)
-        result->u64[lane] = unit_read(from, 4) | unit_read(from + (size_t)WORD * LANES, 4) << 32;
-    else
-        load_lane(result, lane, from, access);
-}
-
-ALWAYS_INLINE void store_stack_lane(uint8_t *to, const Row *source, size_t lane, Access access)
-{
-    if (access.size > WORD) {
-        unit_write(to, 4, source->u64[lane]);
-        unit_write(to + (size_t)WORD * LANES, 4, source->u64[lane] >> 32);
-    } else {
-        store_lane(to, source, lane, access);
-    }
-}
-
-ALWAYS_INLINE Fuel load_stack_scattered(OP_PARAMS, Access access)
-{
-    if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
-        return choose_pattern(OP_ARGS);
-    Row places;
-    find_stack_places(op, cpu, access, &places);
-    const uint8_t *rows = cpu->stacks.rows;
-    LaneMask lanes = active_lanes(cpu);
-    if (known_full(lanes)) {
-        Row result;
-        _Pragma("GCC unroll 64") for (size_t lane = 0; lane < LANES; lane++)
-            load_stack_lane(&result, lane, rows + places.x[lane], access);
-        commit_load(op, cpu, &result, access);
-        return finish_scattered(OP_ARGS);
-    }
-    Row *result = load_destination(op, cpu, access);
-    FOR_EACH_LANE (lane, lanes)
-        load_stack_lane(result, lane, rows + places.x[lane], access);
-    return finish_gather(OP_ARGS, access, lanes);
-}
-
-ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
-{
-    if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
-        return choose_pattern(OP_ARGS);
-    Row places;
-    find_stack_places(op, cpu, access, &places);
-    uint8_t *rows = cpu->stacks.rows;
-    const Row *source = store_source(op, cpu, access);
-    IN_EACH_ACTIVE_LANE(cpu, lane, store_stack_lane(rows + places.x[lane], source, lane, access));
-    return finish_scattered(OP_ARGS);
 }
 
 /* clang-format off */

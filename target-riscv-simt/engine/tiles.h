@@ -4,8 +4,8 @@
 #include "target-riscv-simt/engine/patterns.h"
 
 enum {
-    /* An operation's countdown is its credit here: a run earns 1, and opening a tile costs about
-     * as much as this many accesses without one. */
+    /* An operation's countdown is its credit here. Opening a tile costs about as much as this many
+     * accesses without one, and each access to it, by any operation, earns 1 back. */
     TILE_PRICE = 6,
     MAX_TILE_CREDIT = 64,
 };
@@ -57,7 +57,10 @@ static Tile *find_tile(Op *op, Cpu *cpu, Fuel fuel)
     if (op->countdown < TILE_PRICE)
         return NULL;
     op->countdown -= TILE_PRICE;
-    return open_tile(op, cpu, fuel, access);
+    Tile *tile = open_tile(op, cpu, fuel, access);
+    if (tile)
+        tile->credit = &op->countdown;
+    return tile;
 }
 
 ALWAYS_INLINE Tile *last_tile(const Op *op, const Cpu *cpu)
@@ -87,10 +90,11 @@ ALWAYS_INLINE uint8_t *tile_row(const Op *op, Cpu *cpu, Access access)
 
 ALWAYS_INLINE Fuel finish_in_tile(OP_PARAMS, Access access)
 {
-    last_tile(op, cpu)->age = fuel;
+    Tile *tile = last_tile(op, cpu);
+    tile->age = fuel;
     if (access.permission == ACCESS_WRITE)
         cpu->engine->tiles.written |= 1u << op->tile;
-    op->countdown += op->countdown < MAX_TILE_CREDIT;
+    *tile->credit += *tile->credit < MAX_TILE_CREDIT;
     return run_next(OP_ARGS);
 }
 

@@ -160,8 +160,10 @@ def openmp(repeats):
     program = support.compile_linux(support.TESTS / "linux" / "numerics.c", "-fopenmp")
     one_core = ["env", "OMP_NUM_THREADS=32", "OMP_WAIT_POLICY=passive", "taskset", "-c",
                 min(os.sched_getaffinity(0))]
-    # At a side that is a multiple of 128, all lanes' rows compete for one set of the host's cache.
-    for case, side in (("multiply", 480), ("multiply", 512), ("stencil", 514)):
+    # At 500 the rows do not divide evenly among the threads. At the powers of two, all lanes'
+    # rows compete for one set of the host's cache.
+    for case, side in (("multiply", 500), ("multiply", 512), ("stencil", 500), ("stencil", 512),
+                       ("stencil", 1024)):
         arguments = [program, case, side]
         qemu, own = best_seconds(repeats, [*one_core, "qemu-riscv64", *arguments],
                                  [*one_core, *rvsimt(*arguments)])

@@ -86,7 +86,8 @@ class Programs(unittest.TestCase):
 class Lockstep(unittest.TestCase):
     def test_openmp_loops_converge(self):
         # The rows divide evenly among the threads at the first two sides, and not at the others.
-        for case, side in (("multiply", 384), ("stencil", 386), ("multiply", 250), ("stencil", 384)):
+        for case, side in (("multiply", 384), ("stencil", 386), ("multiply", 250),
+                           ("stencil", 384)):
             expected = qemu(numerics(), case, 98)
             for threads in (32, 96):
                 self.assertEqual(support.rvsimt("--threads", threads, numerics(), case, 98).stdout,
