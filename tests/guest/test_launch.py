@@ -149,4 +149,7 @@ class LaunchTest(unittest.TestCase):
     def test_memory_does_not_depend_on_the_grid(self):
         small, large = self.peak_kib(10**6), self.peak_kib(10**8)
         self.assertLess(large, 1.1 * small)
-        self.assertLess(large * 1024, 100 * 10**6)
+        # Built with sanitizers, rvsimt takes about 100 MB just to be loaded.
+        loaded = int(support.run(support.require_tool("time"), "-f", "%M",
+                                 support.command_path("RVSIMT"), "--version").stderr)
+        self.assertLess((large - loaded) * 1024, 50 * 10**6)
