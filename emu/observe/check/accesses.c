@@ -73,8 +73,8 @@ static inline void keep_read(const WarpOrder *warp, unsigned lane, Cell *cell, R
 }
 
 /* An atomic load is a plain one, so no load races with an atomic write. */
-static inline void visit_cell(const Visit *v, unsigned lane, GuestAddr address, Cell *cell,
-                              Record own)
+static inline __attribute__((always_inline)) void
+visit_cell(const Visit *v, unsigned lane, GuestAddr address, Cell *cell, Record own)
 {
     bool is_atomic = own.site & 1, conflicts = !(cell->write.site & 1) || (v->writes && !is_atomic);
     if (conflicts && !order_precedes(v->warp, lane, &cell->write))
@@ -202,6 +202,40 @@ static void check_lanes(const Visit *v, LaneMask lanes, LaneMask releasing)
     }
 }
 
+/* The page, if it has cells for this launch of just that size, and holds nothing but global memory
+ * that may be used. */
+static ShadowPage *plain_page(Checker *checker, GuestAddr address, unsigned size)
+{
+    if (address >= memory_shared_start(checker->machine->memory))
+        return NULL;
+    ShadowPage *page = shadow_page(&checker->shadow, address);
+    bool fits = page->launch == checker->order.launch && 1U << page->shift == size;
+    return fits && !page->poison ? page : NULL;
+}
+
+/* check_lanes, for loads and stores that take no part in synchronisation. Most are one cell of the
+ * page that the lane before used. */
+static void check_plain_lanes(const Visit *v, LaneMask lanes)
+{
+    const ProbedAccess *access = v->access;
+    Record own = {0, v->checker->order.now, (uint32_t)access->pc};
+    unsigned size = access->size;
+    ShadowPage *page = NULL;
+    FOR_EACH_LANE (lane, lanes) {
+        GuestAddr address = access->addresses[lane];
+        if (!page || page->number != address / GUEST_PAGE_SIZE)
+            page = plain_page(v->checker, address, size);
+        if (page && !(address & (size - 1))) {
+            own.thread = v->warp->first_thread + lane;
+            visit_cell(v, lane, address, &page->cells[address % GUEST_PAGE_SIZE >> page->shift],
+                       own);
+        } else {
+            check_lane(v, lane);
+            page = NULL; /* its cells may have been split */
+        }
+    }
+}
+
 static void check_warp(Visit *v)
 {
     const ProbedAccess *access = v->access;
@@ -225,7 +259,10 @@ static void check_warp(Visit *v)
     if (lanes && access->kind == PROBED_LOAD && access->shape == ADDRESSES_UNIFORM &&
         !g_hash_table_size(order->words) && !(warp->informed & lanes))
         lanes = lane_bit(lanes_first(lanes)) | lane_bit(lanes_last(lanes));
-    check_lanes(v, lanes, v->writes ? v->atomic | after_fence : 0);
+    if (v->atomic || after_fence || (v->reads && g_hash_table_size(order->words)))
+        check_lanes(v, lanes, v->writes ? v->atomic | after_fence : 0);
+    else
+        check_plain_lanes(v, lanes);
 }
 
 ProbeVerdict accesses_check(void *context, const ProbedAccess *access)
