@@ -204,7 +204,8 @@ static uint8_t *locate(const Memory *memory, GuestAddr address, unsigned access,
 uint8_t *memory_locate(const Memory *memory, GuestAddr address)
 {
     uint64_t run;
-    return locate(memory, address, 0, &run);
+    return stacks_span(&memory->stacks, address) ? stacks_locate(&memory->stacks, address, &run)
+                                                 : memory->flat + address;
 }
 
 bool memory_allows(const Memory *memory, GuestAddr start, uint64_t size, unsigned access)

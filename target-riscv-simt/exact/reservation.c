@@ -20,17 +20,9 @@ static void unlock_monitor(Engine *engine)
         pthread_mutex_unlock(&engine->leader->monitor_lock);
 }
 
-/* The address must have been checked. */
-static void *word_at(const Engine *engine, GuestAddr address)
-{
-    const Memory *memory = engine->memory;
-    return stacks_span(&memory->stacks, address) ? memory_locate(memory, address)
-                                                 : memory->flat + address;
-}
-
 static uint64_t read_word(const Op *op, const Engine *engine, GuestAddr address)
 {
-    const void *place = word_at(engine, address);
+    const void *place = memory_locate(engine->memory, address);
     return op->size == 4 ? (uint64_t) * (const int32_t *)place : *(const uint64_t *)place;
 }
 
@@ -82,11 +74,11 @@ static bool store_conditionally(const Op *op, Cpu *cpu, Engine *engine, unsigned
     GuestAddr address = cpu->reservations[lane].address;
     uint64_t value = cpu_integer(cpu, op->rs2, lane);
     if (!engine->concurrent && op->size == 4)
-        *(uint32_t *)word_at(engine, address) = (uint32_t)value;
+        *(uint32_t *)memory_locate(engine->memory, address) = (uint32_t)value;
     else if (!engine->concurrent)
-        *(uint64_t *)word_at(engine, address) = value;
-    else if (!host_word_swap(word_at(engine, address), op->size, cpu->reservations[lane].value,
-                             value))
+        *(uint64_t *)memory_locate(engine->memory, address) = value;
+    else if (!host_word_swap(memory_locate(engine->memory, address), op->size,
+                             cpu->reservations[lane].value, value))
         return false;
     *last_conditional_store(engine, address) =
         (ConditionalStore){address, ++engine->leader->monitor.clock};

@@ -142,14 +142,14 @@ class Report(unittest.TestCase):
     def test_full_disk_and_closed_pipe(self):
         reading, writing = os.pipe()
         os.close(reading)
-        for path in ("/dev/full", f"/dev/fd/{writing}"):
+        for path, cause in (("/dev/full", "No space left"), (f"/dev/fd/{writing}", "Broken pipe")):
             for option in ("--trace", "--stats", "--report"):
                 result = subprocess.run([support.command_path("RVSIMT"), f"{option}={path}",
                                          self.program, "1"],
                                         pass_fds=[writing], capture_output=True, text=True,
                                         timeout=support.TIMEOUT_SECONDS)
                 self.assertEqual(result.returncode, 125, (option, path))
-                self.assertIn(option, result.stderr)
+                self.assertRegex(result.stderr, f"{option}.*{cause}")
         os.close(writing)
 
 

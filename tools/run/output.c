@@ -88,6 +88,13 @@ void output_begin(Output *output)
     output->begun = true;
 }
 
+void output_write(Output *output, const char *text)
+{
+    output_begin(output);
+    if (fputs(text, output->file) < 0 && !output->failure)
+        output->failure = errno;
+}
+
 bool output_flush(Output *output, GError **error)
 {
     if (!output->file)

@@ -22,6 +22,9 @@ bool output_check_distinct(const Output *a, const Output *b, GError **error);
 /* Empties the file. */
 void output_begin(Output *output);
 
+/* Begins, and writes. A text that passes the buffer by would otherwise lose its failure's cause. */
+void output_write(Output *output, const char *text);
+
 /* Fails once something could not be written. */
 bool output_flush(Output *output, GError **error);
 

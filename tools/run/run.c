@@ -204,8 +204,7 @@ static void write_results(Run *run)
         write_statistics(run, seconds);
     if (run->profile) {
         report_write(g_string_truncate(text, 0), run->machine, run->profile);
-        output_begin(&run->report_output);
-        fputs(text->str, run->report_output.file);
+        output_write(&run->report_output, text->str);
     }
 }
 
