@@ -4,6 +4,7 @@
 
 #include "emu/debug_target.h"
 #include "emu/futex.h"
+#include "emu/host/host.h"
 #include "emu/launch.h"
 #include "emu/linux/process.h"
 #include "emu/parallel/sprint.h"

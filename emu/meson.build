@@ -1,8 +1,5 @@
 emu_sources = files(
   'archive.c',
-  'bare/board.c',
-  'bare/elf_writer.c',
-  'bare/image.c',
   'branch_costs.c',
   'debuginfo/debuginfo.c',
   'debuginfo/dies.c',
@@ -23,22 +20,6 @@ emu_sources = files(
   'history/search.c',
   'history/state.c',
   'history/timeline.c',
-  'host/blocking.c',
-  'host/call_names.c',
-  'host/clock_calls.c',
-  'host/console.c',
-  'host/descriptor_calls.c',
-  'host/descriptors.c',
-  'host/dispatch.c',
-  'host/file_calls.c',
-  'host/heap.c',
-  'host/host.c',
-  'host/identity_calls.c',
-  'host/journal.c',
-  'host/memory_calls.c',
-  'host/path_calls.c',
-  'host/path_guard.c',
-  'host/semihosting.c',
   'launch.c',
   'linux/gathering.c',
   'linux/process.c',
@@ -76,6 +57,9 @@ emu_sources = files(
   'text.c',
   'threads.c',
 )
+subdir('bare')
+subdir('host')
+subdir('mapping')
 
 emu_dependencies = [glib, libelf, libdw, jansson]
 emu = declare_dependency(

@@ -3,7 +3,8 @@
 
 #include "emu/branch_costs.h"
 #include "emu/debuginfo.h"
-#include "emu/host/host.h"
+#include "emu/host/syscall.h"
+#include "emu/memory.h"
 #include "emu/probe.h"
 
 /* The registers and paths of one warp. */

@@ -2,6 +2,7 @@
 
 #include "target-riscv-simt/engine.h"
 #include "target-riscv-simt/flow.h"
+#include "target-riscv-simt/machine_mode.h"
 
 static size_t round_up_to_row(size_t size)
 {

@@ -88,23 +88,6 @@ static inline void *cpu_mechanism_state(const Cpu *cpu)
     return (uint8_t *)cpu + cpu->mechanism_offset;
 }
 
-enum {
-    MACHINE_STATUS,
-    MACHINE_IE,
-    MACHINE_TVEC,
-    MACHINE_SCRATCH,
-    MACHINE_EPC,
-    MACHINE_CAUSE,
-    MACHINE_TVAL,
-    MACHINE_IN_USER_MODE,
-    MACHINE_CSRS
-};
-
-static inline uint64_t *cpu_machine_csrs(const Cpu *cpu, unsigned lane)
-{
-    return (uint64_t *)((uint8_t *)cpu + cpu->machine_csrs_offset) + (size_t)lane * MACHINE_CSRS;
-}
-
 Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks);
 Cpu *cpu_copy(const Cpu *cpu);
 void cpu_free(Cpu *cpu);

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "emu/host/descriptors.h"
-#include "emu/host/heap.h"
+#include "emu/mapping/heap.h"
 
 struct Host {
     Memory *memory;
@@ -21,11 +21,10 @@ struct Host {
     unsigned cpus;
     int folder, sandbox; /* host descriptors: the guest's working folder, and its bound or -1 */
     int64_t start_time;  /* by g_get_monotonic_time */
-    uint64_t own_memory; /* that the host's process held before the guest ran */
     bool flat_ram;
     int semihosting_error;
 
-    GHashTable *unknown_calls;
+    GHashTable *warnings; /* that have been given */
     void (*warn)(void *context, const char *text);
     void *warn_context;
 };
@@ -111,8 +110,9 @@ SyscallHandler sys_semihosting;
 /* call_names.c: NULL if it is not known. */
 const char *call_name(uint64_t number);
 
-/* memory_calls.c */
-SyscallHandler sys_brk, sys_mmap, sys_munmap, sys_mprotect, sys_mremap, sys_madvise;
+#define MEMORY_CALL(number, handler) SyscallHandler handler;
+#include "emu/mapping/calls.def"
+#undef MEMORY_CALL
 
 /* clock_calls.c */
 SyscallHandler sys_clock_gettime, sys_nanosleep, sys_getrandom, sys_clock_getres, sys_gettimeofday,

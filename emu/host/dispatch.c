@@ -1,5 +1,6 @@
 /* Finds a system call's handler, and passes what that learns from outside through the journal. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "emu/host/abi.h"
 #include "emu/host/calls.h"
@@ -29,10 +30,9 @@ static const Call calls[] = {
     {RVSIMT_SYS_READ, sys_read, false},
     {RVSIMT_SYS_FLUSH, sys_flush, false},
     {RVSIMT_SYS_CLOCK_GETTIME, sys_clock_gettime, false},
-    {RVSIMT_SYS_BRK, sys_brk, true},
-    {RVSIMT_SYS_MMAP, sys_mmap, true},
-    {RVSIMT_SYS_MUNMAP, sys_munmap, true},
-    {RVSIMT_SYS_MPROTECT, sys_mprotect, true},
+#define MEMORY_CALL(number, handler) {number, handler, true},
+#include "emu/mapping/calls.def"
+#undef MEMORY_CALL
     {RVSIMT_SYS_LSEEK, sys_lseek, false},
     {RVSIMT_SYS_OPENAT, sys_openat, false},
     {RVSIMT_SYS_CLOSE, sys_close, false},
@@ -44,8 +44,6 @@ static const Call calls[] = {
     {RVSIMT_SYS_RENAMEAT2, sys_renameat2, false},
     {RVSIMT_SYS_NANOSLEEP, sys_nanosleep, false},
     {RVSIMT_SYS_GETRANDOM, sys_getrandom, false},
-    {LINUX_MREMAP, sys_mremap, true},
-    {LINUX_MADVISE, sys_madvise, true},
     {LINUX_READV, sys_readv, false},
     {LINUX_WRITEV, sys_writev, false},
     {LINUX_PREAD, sys_pread, false},
@@ -105,17 +103,26 @@ void host_on_warning(Host *host, void (*warn)(void *context, const char *text), 
     host->warn_context = context;
 }
 
+int64_t host_refuse(Host *host, int error, const char *format, ...)
+{
+    if (!host->warn || g_hash_table_size(host->warnings) >= MAX_WARNINGS)
+        return -error;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    char *text = g_strdup_printf("warning: %s is not supported, and returns %s\n", what,
+                                 strerrorname_np(error));
+    if (g_hash_table_add(host->warnings, text))
+        host->warn(host->warn_context, text);
+    return -error;
+}
+
 static int64_t refuse_unknown(Host *host, uint64_t number)
 {
-    if (host->warn && g_hash_table_size(host->unknown_calls) < MAX_WARNINGS &&
-        g_hash_table_add(host->unknown_calls, GSIZE_TO_POINTER(number))) {
-        const char *name = call_name(number);
-        g_autofree char *text = g_strdup_printf(
-            "warning: system call %" PRIu64 "%s%s%s is not supported, and returns ENOSYS\n", number,
-            name ? " (" : "", name ?: "", name ? ")" : "");
-        host->warn(host->warn_context, text);
-    }
-    return -ENOSYS;
+    const char *name = call_name(number);
+    return name ? host_refuse(host, ENOSYS, "system call %" PRIu64 " (%s)", number, name)
+                : host_refuse(host, ENOSYS, "system call %" PRIu64, number);
 }
 
 static int64_t recorded(Host *host, int64_t result)

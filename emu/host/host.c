@@ -1,19 +1,11 @@
 #include "emu/host/host.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "emu/error.h"
 #include "emu/host/calls.h"
 #include "emu/host/journal.h"
-
-static uint64_t resident_bytes(void)
-{
-    struct rusage usage;
-    return getrusage(RUSAGE_SELF, &usage) ? 0 : (uint64_t)usage.ru_maxrss << 10;
-}
 
 Host *host_new(Memory *memory, const HostConfig *config, GError **error)
 {
@@ -35,9 +27,8 @@ Host *host_new(Memory *memory, const HostConfig *config, GError **error)
         .folder = AT_FDCWD,
         .sandbox = sandbox,
         .start_time = g_get_monotonic_time(),
-        .own_memory = resident_bytes(),
         .flat_ram = config->flat_ram,
-        .unknown_calls = g_hash_table_new(NULL, NULL),
+        .warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     host->console = console_new(config->stdio[1], config->stdio[2], host->interrupted);
     descriptors_init(&host->descriptors, config->stdio);
@@ -55,22 +46,13 @@ void host_free(Host *host)
         close(host->sandbox);
     heap_free(host->heap);
     console_free(host->console);
-    g_hash_table_unref(host->unknown_calls);
+    g_hash_table_unref(host->warnings);
     g_free(host);
 }
 
-/* All of a bare-metal guest's memory is there for the touching, so only the host's count tells. */
 bool host_check_memory(const Host *host, GError **error)
 {
-    enum { OVERHEAD = 16 << 20 };
-    uint64_t cap = heap_cap(host->heap);
-    uint64_t used =
-        host->flat_ram ? resident_bytes() - host->own_memory : heap_usable_bytes(host->heap);
-    return used <= cap + OVERHEAD || host->memory->guarded ||
-           error_set(error,
-                     "the guest uses more than its %" PRIu64
-                     " MiB of memory; raise that with --memory",
-                     cap >> 20);
+    return heap_check_cap(host->heap, error);
 }
 
 void host_use_journal(Host *host, Journal *journal)

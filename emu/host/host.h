@@ -4,16 +4,8 @@
 
 #include <signal.h>
 
+#include "emu/host/syscall.h"
 #include "emu/memory.h"
-
-typedef struct {
-    uint64_t number;
-    uint64_t args[6]; /* zero-extended from XLEN */
-} Syscall;
-
-/* Who makes a call: MAIN_THREAD, or a thread's global id. */
-typedef int64_t ThreadId;
-#define MAIN_THREAD ((ThreadId)-1)
 
 typedef struct {
     unsigned xlen;
@@ -29,7 +21,6 @@ typedef struct {
     const volatile sig_atomic_t *interrupted;
 } HostConfig;
 
-typedef struct Host Host;
 typedef struct Archive Archive;
 typedef struct Journal Journal;
 
@@ -47,7 +38,11 @@ Syscall host_semihosting_call(const Host *host, uint64_t operation, uint64_t par
 /* Fails if the guest holds more memory than its cap. A guest that has to ask for memory cannot. */
 bool host_check_memory(const Host *host, GError **error);
 
-/* Has `warn` called with a line of text when the guest first makes each unknown call. */
+/* Fails a call that asks for something which Linux has and rvsimt lacks: returns -error, and warns
+ * once for each text. The text names the call, and the flag if that is what is missing. */
+int64_t host_refuse(Host *host, int error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Has `warn` called with each of those warnings, as a line of text. */
 void host_on_warning(Host *host, void (*warn)(void *context, const char *text), void *context);
 
 /* The text of a regular file of at most `most` bytes that the guest could open, or NULL. */

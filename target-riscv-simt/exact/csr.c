@@ -1,5 +1,7 @@
 /* The CSR instructions, for all CSRs but the ids. The translator has checked that each is legal. */
+#include "emu/host/host.h"
 #include "target-riscv-simt/exact/exact.h"
+#include "target-riscv-simt/machine_mode.h"
 
 /* NULL for a CSR that keeps no value. */
 static uint64_t *machine_csr(const Cpu *cpu, unsigned csr, unsigned lane)

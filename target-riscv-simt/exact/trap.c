@@ -2,6 +2,7 @@
  * and the return. There are no interrupts, and user mode may do all that machine mode may. */
 #include "target-riscv-simt/exact/exact.h"
 #include "target-riscv-simt/flow.h"
+#include "target-riscv-simt/machine_mode.h"
 
 enum { STATUS_IE = 1 << 3, STATUS_PREVIOUS_IE = 1 << 7, STATUS_PREVIOUS_MODE = 3 << 11 };
 

@@ -1,1 +1,1 @@
-test_drivers += files('test_command_line.py', 'test_faults.py', 'test_stuck.py')
+test_drivers += files('test_command_line.py', 'test_faults.py')

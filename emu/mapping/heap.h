@@ -15,6 +15,7 @@ void heap_archive(Heap *heap, Archive *archive);
 /* A cap of 0 stands for three quarters of the host's memory. */
 uint64_t heap_cap(const Heap *heap);
 uint64_t heap_usable_bytes(const Heap *heap);
+bool heap_check_cap(const Heap *heap, GError **error);
 
 /* Returns the break, which has not moved if it cannot be at `wanted`. */
 GuestAddr heap_move_break(Heap *heap, GuestAddr wanted);

@@ -1,8 +1,11 @@
-#include "emu/host/heap.h"
+#include "emu/mapping/heap.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include "emu/error.h"
 #include "emu/pages.h"
 
 /* Bounds the time of every search and insertion. */
@@ -18,7 +21,14 @@ struct Heap {
     GuestAddr start, brk;
     GArray *mappings; /* of Range: disjoint, highest first, and all above the break's page */
     uint64_t cap;
+    uint64_t own_memory; /* that the host's process held before the guest ran */
 };
+
+static uint64_t resident_bytes(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) ? 0 : (uint64_t)usage.ru_maxrss << 10;
+}
 
 Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram, uint64_t cap)
 {
@@ -28,6 +38,7 @@ Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram, uint64_t cap)
     heap->start = heap->brk = page_ceiling(start);
     heap->mappings = g_array_new(FALSE, FALSE, sizeof(Range));
     heap->cap = cap ?: (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 4 * 3;
+    heap->own_memory = resident_bytes();
     return heap;
 }
 
@@ -233,4 +244,17 @@ int heap_protect(Heap *heap, GuestAddr start, uint64_t size, unsigned permission
     if (!allowed || too_fragmented(heap) || !memory_allows(heap->memory, start, size, 0))
         return -ENOMEM;
     return acquire(heap, (Range){start, start + size}, permissions) ? 0 : -ENOMEM;
+}
+
+/* All of a bare-metal guest's memory is there for the touching, so only the host's count tells. */
+bool heap_check_cap(const Heap *heap, GError **error)
+{
+    enum { OVERHEAD = 16 << 20 };
+    uint64_t cap = heap_cap(heap);
+    uint64_t used = heap->flat_ram ? resident_bytes() - heap->own_memory : heap_usable_bytes(heap);
+    return used <= cap + OVERHEAD || heap->memory->guarded ||
+           error_set(error,
+                     "the guest uses more than its %" PRIu64
+                     " MiB of memory; raise that with --memory",
+                     cap >> 20);
 }

@@ -1,0 +1,5 @@
+emu_sources += files(
+  'board.c',
+  'elf_writer.c',
+  'image.c',
+)

@@ -1,0 +1,16 @@
+emu_sources += files(
+  'blocking.c',
+  'call_names.c',
+  'clock_calls.c',
+  'console.c',
+  'descriptor_calls.c',
+  'descriptors.c',
+  'dispatch.c',
+  'file_calls.c',
+  'host.c',
+  'identity_calls.c',
+  'journal.c',
+  'path_calls.c',
+  'path_guard.c',
+  'semihosting.c',
+)

@@ -1,0 +1,4 @@
+emu_sources += files(
+  'heap.c',
+  'memory_calls.c',
+)
