@@ -1,6 +1,6 @@
 #include "emu/bare/board.h"
 
-#include "emu/debug_target.h"
+#include "emu/bare/startup.h"
 #include "emu/host/abi.h"
 #include "emu/machine.h"
 
@@ -101,14 +101,14 @@ bool board_takes(Machine *machine, Warp *warp, const Event *event)
 }
 
 /* picolibc's default start-up code ends in a jump to itself, with main's result in place. */
-static ProbeVerdict meet_endless_jump(void *context, GuestAddr pc G_GNUC_UNUSED,
-                                      LaneMask lanes G_GNUC_UNUSED)
+static ProbeVerdict meet_endless_jump(void *context, GuestAddr pc, LaneMask lanes G_GNUC_UNUSED)
 {
     Machine *machine = context;
     Syscall registers;
     if (pending_command(machine)) {
         obey_htif(machine);
-    } else if (machine->semihosted && machine_is_main(machine, machine->current)) {
+    } else if (machine->semihosted && machine_is_main(machine, machine->current) &&
+               startup_has_ended(machine, pc)) {
         machine->target->read_syscall(machine->current->cpu, 0, &registers);
         exit_with(machine, (uint8_t)registers.args[0]);
     }

@@ -8,3 +8,7 @@ void board_init(Machine *machine);
 
 /* Returns whether it has dealt with a fault or a system call, by HTIF or by a trap. */
 bool board_takes(Machine *machine, Warp *warp, const Event *event);
+
+/* Appends whole lines on why the program may hang, such as devices that it expects; or nothing. It
+ * looks at the loop of machine->current, and leaves the machine as it was. */
+void board_explain_hang(Machine *machine, GString *text);

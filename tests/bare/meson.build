@@ -1,1 +1,6 @@
-test_drivers += files('test_builds.py', 'test_images.py', 'test_machine_mode.py')
+test_drivers += files(
+  'test_builds.py',
+  'test_endings.py',
+  'test_images.py',
+  'test_machine_mode.py',
+)
