@@ -88,6 +88,7 @@ typedef enum {
     OP_CHECK_STACK,
     OP_STEP_MECHANISM,
     OP_READ_ID,
+    OP_GUARD, /* see guards.h */
     OPERATION_COUNT,
 } InternalOpcode;
 
@@ -132,6 +133,7 @@ typedef struct {
     GHashTable *tables[BLOCK_KINDS];
     GPtrArray *blocks; /* owns them, replaced ones too, since links may lead there */
     size_t bytes;
+    unsigned guards; /* see guards.h. Only a leader's counts, and a flush keeps it. */
 } CodeCache;
 
 /* Stands where no block is known. No PC equals its own, and no fuel suffices to enter it. */

@@ -16,8 +16,8 @@ Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks)
     size_t mechanism_offset = round_up_to_row(sizeof(Cpu) + rows_size);
     size_t csrs_offset = round_up_to_row(mechanism_offset + engine->mechanism->state_size);
     bool has_machine_mode = engine->program->kind == PROGRAM_BARE_METAL;
-    size_t size = round_up_to_row(csrs_offset +
-                                  (has_machine_mode ? sizeof(uint64_t) * MACHINE_CSRS * width : 0));
+    size_t csrs_size = sizeof(MachineMode) + sizeof(uint64_t) * MACHINE_CSRS * width;
+    size_t size = round_up_to_row(csrs_offset + (has_machine_mode ? csrs_size : 0));
 
     Cpu *cpu = g_aligned_alloc0(1, size, ROW_ALIGNMENT);
     cpu->xlen = xlen;
@@ -79,6 +79,8 @@ void cpu_start(Cpu *cpu, const WarpStart *start)
     if (cpu->counts_missed)
         memset(cpu->missed, 0, sizeof cpu->missed);
     start_ids(cpu, start);
+    if (cpu->machine_csrs_offset)
+        machine_mode_reset(cpu);
     memset(cpu->flags, 0, sizeof cpu->flags);
     if (kernel->float_mode || ~cpu->nearest[ROUND_DYNAMIC])
         cpu_set_frm(cpu, ~(LaneMask)0, kernel->float_mode);

@@ -1,7 +1,8 @@
 /* Turns instructions into a block of operations. */
 #include "target-riscv-simt/engine.h"
+#include "target-riscv-simt/guards.h"
 
-/* An instruction may bring two probes, two checks or four moves, and the end of the block. */
+/* An instruction may bring two probes, three checks or four moves, and the end of the block. */
 enum { MAX_OPS = 8 * MAX_BLOCK_LENGTH + 1 };
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     GuestAddr pc;
     unsigned length; /* instructions so far */
     bool starts_run;
+    Handler *passed_guard; /* the last that the same lanes have passed, or NULL */
     unsigned count;
     Op ops[MAX_OPS]; /* until the end, `refund` counts the instructions issued up to each */
 } Translation;
@@ -50,7 +52,7 @@ static void emit_csr_access(Translation *t, const Insn *insn)
 {
     unsigned csr = insn->csr == CSR_MHARTID ? CSR_GLOBAL_ID : insn->csr;
     bool is_forbidden =
-        csr_is_machine_level(insn->csr) && t->engine->program->kind != PROGRAM_BARE_METAL;
+        csr_needs_machine_mode(insn->csr) && t->engine->program->kind != PROGRAM_BARE_METAL;
     if (is_forbidden || !insn_csr_access_is_legal(insn, t->engine->xlen)) {
         emit(t, OP_ILLEGAL);
     } else if (csr - CSR_GLOBAL_ID < ID_CSR_COUNT) {
@@ -59,8 +61,7 @@ static void emit_csr_access(Translation *t, const Insn *insn)
         op->immediate = id_csr_counts_lanes(csr) ? -1 : 0;
     } else {
         emit_with_operands(t, insn->opcode, insn)->csr = csr;
-        t->engine->counts_missed |= csr == CSR_INSTRET || csr == CSR_INSTRETH ||
-                                    csr == CSR_MINSTRET || csr == CSR_MINSTRETH;
+        t->engine->counts_missed |= csr_is_counter(csr) && csr_counter(csr) == COUNTER_INSTRET;
     }
 }
 
@@ -121,10 +122,24 @@ static void emit_on_integer_registers(Translation *t, const Insn *insn)
                            &(Insn){.rd = {FILE_INTEGER, insn->rd.number}, .rs1 = insn->rd});
 }
 
-static bool uses_float_registers(const Insn *insn)
+static bool is_collective(const Insn *insn)
 {
-    return insn->rd.file == FILE_FLOAT || insn->rs1.file == FILE_FLOAT ||
-           insn->rs2.file == FILE_FLOAT;
+    return insn->opcode >= OP_simt_sync && insn->opcode <= OP_simt_shfl_xor;
+}
+
+static void emit_guard(Translation *t, const Insn *insn)
+{
+    Handler *guard = guard_for(t->engine, insn);
+    if (guard && guard != t->passed_guard)
+        t->passed_guard = emit(t, OP_GUARD)->run = guard;
+    if (insn_is_branch(insn) || is_collective(insn))
+        t->passed_guard = NULL;
+}
+
+/* Such an instruction may call for guards that the decoded code lacks. */
+static bool changes_privileges(const Insn *insn)
+{
+    return insn->opcode == OP_mret || (insn_writes_csr(insn) && insn->csr == CSR_MSTATUS);
 }
 
 /* Frames that addi makes end in the gap below the stack. Larger ones could jump over it, so they
@@ -148,14 +163,13 @@ static bool ends_block(const Insn *insn)
     case OP_jalr:
     case OP_ecall:
     case OP_ebreak:
-    case OP_mret:
     case OP_fence_i:
     case OP_simt_exit:
     case OP_simt_barrier:
     case OP_ILLEGAL:
         return true;
     default:
-        return insn_is_structured(insn);
+        return insn_is_structured(insn) || changes_privileges(insn);
     }
 }
 
@@ -166,16 +180,15 @@ static unsigned probe_classes(const Insn *insn)
                                              [MEMORY_ATOMIC] = PROBE_LOADS | PROBE_STORES};
     bool may_split = insn_is_branch(insn) || insn->opcode == OP_jalr;
     bool is_fence = insn->opcode == OP_fence || insn->opcode == OP_fence_tso;
-    bool is_system =
-        insn->opcode == OP_ecall || insn->opcode == OP_ebreak || insn->opcode == OP_fence_i;
+    bool is_system = insn->opcode == OP_ecall || insn->opcode == OP_ebreak ||
+                     insn->opcode == OP_fence_i || changes_privileges(insn);
     bool calls_pointer = insn->opcode == OP_jalr && insn_call_depth_change(insn) > 0 &&
                          !register_is(insn->rs1, REG_RA);
-    bool is_collective = insn->opcode >= OP_simt_sync && insn->opcode <= OP_simt_shfl_xor;
     bool is_endless = insn->opcode == OP_jal && insn->immediate == 0;
     return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0) |
            (is_fence ? PROBE_FENCES : 0) | (is_system ? PROBE_SYSTEM : 0) |
-           (calls_pointer ? PROBE_POINTER_CALLS : 0) | (is_collective ? PROBE_COLLECTIVES : 0) |
-           (is_endless ? PROBE_ENDLESS_JUMPS : 0);
+           (calls_pointer ? PROBE_POINTER_CALLS : 0) |
+           (is_collective(insn) ? PROBE_COLLECTIVES : 0) | (is_endless ? PROBE_ENDLESS_JUMPS : 0);
 }
 
 static ProbedKind probed_kind(const Insn *insn)
@@ -233,10 +246,11 @@ static bool translate_instruction(Translation *t, const Insn *decoded)
     emit_probe(t, &plain);
     t->starts_run = insn_is_branch(&plain);
     t->length++;
+    emit_guard(t, &insn);
     if (register_is(insn.rs1, REG_TP) || register_is(insn.rs2, REG_TP))
         emit(t, OP_FILL_TLS);
     emit_stack_check(t, &insn);
-    if (t->engine->program->floats_in_integers && uses_float_registers(&insn))
+    if (t->engine->program->floats_in_integers && insn_uses_floats(&insn))
         emit_on_integer_registers(t, &insn);
     else
         emit_instruction(t, &insn);
@@ -293,6 +307,7 @@ CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAd
     t.pc = pc;
     t.length = t.count = 0;
     t.starts_run = true;
+    t.passed_guard = NULL;
     GuestAddr last_pc = translate_instructions(&t, limit);
     pair_operations(&t);
 

@@ -1,21 +1,10 @@
-/* The CSR instructions, for all CSRs but the ids. The translator has checked that each is legal. */
+/* The CSR instructions, for all CSRs but the ids. The translator has checked that the CSR exists,
+ * and can be written if the instruction writes it. */
 #include "emu/host/host.h"
+#include "target-riscv-simt/counters.h"
 #include "target-riscv-simt/exact/exact.h"
+#include "target-riscv-simt/flow.h"
 #include "target-riscv-simt/machine_mode.h"
-
-/* NULL for a CSR that keeps no value. */
-static uint64_t *machine_csr(const Cpu *cpu, unsigned csr, unsigned lane)
-{
-    static const unsigned numbers[] = {
-        [MACHINE_STATUS] = CSR_MSTATUS,   [MACHINE_IE] = CSR_MIE,   [MACHINE_TVEC] = CSR_MTVEC,
-        [MACHINE_SCRATCH] = CSR_MSCRATCH, [MACHINE_EPC] = CSR_MEPC, [MACHINE_CAUSE] = CSR_MCAUSE,
-        [MACHINE_TVAL] = CSR_MTVAL};
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        if (numbers[i] == csr)
-            return cpu_machine_csrs(cpu, lane) + i;
-    }
-    return NULL;
-}
 
 uint64_t csr_read_float(const Cpu *cpu, unsigned csr, unsigned lane)
 {
@@ -32,42 +21,53 @@ void csr_write_float(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
         cpu_set_frm(cpu, lane_bit(lane), (unsigned)(csr == CSR_FCSR ? value >> FLAG_COUNT : value));
 }
 
-/* The counters leave out the instruction that reads them, which has been counted already. */
+static bool counts_instructions(unsigned csr)
+{
+    return csr_counter(csr) == COUNTER_CYCLE || csr_counter(csr) == COUNTER_INSTRET;
+}
+
+static unsigned shift_of_half(unsigned csr)
+{
+    return csr & CSR_UPPER_HALF ? 32 : 0;
+}
+
+/* All 64 bits. They leave out the instruction that reads them, which has been counted already. */
+static uint64_t read_counter(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t now)
+{
+    if (counts_instructions(csr))
+        return counter_read(cpu, csr_counter(csr), lane, cpu->issued - 1);
+    return csr_counter(csr) == COUNTER_TIME ? now : 0;
+}
+
+static void write_counter(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
+{
+    if (!counts_instructions(csr))
+        return;
+    uint64_t written = wrap_to_xlen(UINT64_MAX, cpu->xlen) << shift_of_half(csr);
+    counter_write(cpu, csr_counter(csr), lane,
+                  (read_counter(cpu, csr, lane, 0) & ~written) |
+                      (value << shift_of_half(csr) & written));
+}
+
 static uint64_t read_csr(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t now)
 {
-    switch (csr) {
-    case CSR_FFLAGS:
-    case CSR_FRM:
-    case CSR_FCSR:
+    if (csr_is_float(csr))
         return csr_read_float(cpu, csr, lane);
-    case CSR_CYCLE:
-    case CSR_MCYCLE:
-        return cpu->issued - 1;
-    case CSR_CYCLEH:
-    case CSR_MCYCLEH:
-        return (cpu->issued - 1) >> 32;
-    case CSR_INSTRET:
-    case CSR_MINSTRET:
-        return cpu->issued - 1 - cpu->missed[lane];
-    case CSR_INSTRETH:
-    case CSR_MINSTRETH:
-        return (cpu->issued - 1 - cpu->missed[lane]) >> 32;
-    case CSR_TIME:
-    case CSR_TIMEH:
-        return now >> (csr == CSR_TIMEH ? 32 : 0);
-    case CSR_MISA:
-        return (uint64_t)(cpu->xlen / 32) << (cpu->xlen - 2) | ISA_LETTERS | 1 << ('u' - 'a');
-    default:
-        return machine_csr(cpu, csr, lane) ? *machine_csr(cpu, csr, lane) : 0;
-    }
+    if (csr_is_counter(csr))
+        return read_counter(cpu, csr, lane, now) >> shift_of_half(csr);
+    return machine_mode_read(cpu, csr, lane);
 }
 
 static void write_csr(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
 {
-    if (machine_csr(cpu, csr, lane))
-        *machine_csr(cpu, csr, lane) = value;
-    else if (csr_is_float(csr))
+    if (csr_is_float(csr))
         csr_write_float(cpu, csr, lane, value);
+    else if (csr_is_counter(csr))
+        write_counter(cpu, csr, lane, value);
+    else if (csr == CSR_MCOUNTINHIBIT)
+        counters_inhibit(cpu, lane, value);
+    else
+        machine_mode_write(cpu, csr, lane, value);
 }
 
 static uint64_t new_value(const Op *op, uint64_t old, uint64_t source)
@@ -84,16 +84,34 @@ static uint64_t new_value(const Op *op, uint64_t old, uint64_t source)
     }
 }
 
-bool csr_execute(const Op *op, Cpu *cpu, Engine *engine)
+static void access_lanes(const Op *op, Cpu *cpu, Engine *engine, bool writes)
 {
     uint64_t now = op->csr == CSR_TIME || op->csr == CSR_TIMEH ? host_nanoseconds(engine->host) : 0;
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
         /* Of rs1 and the immediate, the one that the instruction lacks is zero. */
         uint64_t source = cpu_integer(cpu, op->rs1, lane) | (uint64_t)op->immediate;
         uint64_t old = read_csr(cpu, op->csr, lane, now), new = new_value(op, old, source);
-        if (new != old)
+        /* Even its own value takes the place of a counter's increment. */
+        if (writes && (new != old || csr_is_counter(op->csr)))
             write_csr(cpu, op->csr, lane, new);
         cpu_set_integer(cpu, op->rd, lane, old);
     }
-    return true;
+}
+
+bool csr_execute(const Op *op, Cpu *cpu, Engine *engine)
+{
+    bool writes = op->opcode == OP_csrrw || op->opcode == OP_csrrwi || op->rs1 || op->immediate;
+    LaneMask denied = cpu->machine_csrs_offset ? machine_mode_denied(cpu, op->csr) : 0;
+    if (denied)
+        return raise_fault(
+            op, cpu, engine,
+            (Fault){.kind = FAULT_ILLEGAL_INSTRUCTION, .lanes = denied, .address = op->pc});
+    access_lanes(op, cpu, engine, writes);
+    if (writes && csr_is_float(op->csr) && cpu->machine_csrs_offset)
+        machine_mode_dirty_floats(cpu);
+    if (!writes || op->csr != CSR_MSTATUS)
+        return true;
+    /* The code that follows may have to be decoded again, with guards. */
+    flow_proceed(cpu, engine->counters, op_next_pc(op, cpu->xlen), 0, 0);
+    return false;
 }

@@ -16,9 +16,13 @@ static const char *reason(const Insn *insn, unsigned xlen)
     if (insn->bits == 0 || insn->bits == UNIMP)
         return "this is 'unimp' or empty memory; the thread ran past its code or through a bad "
                "pointer";
-    if (insn->opcode == OP_mret ||
-        (insn_is_csr_access(insn) && insn_csr_access_is_legal(insn, xlen)))
-        return "only a bare-metal program has machine mode";
+    bool is_valid_access = insn_is_csr_access(insn) && insn_csr_access_is_legal(insn, xlen);
+    if (insn_uses_floats(insn) || (is_valid_access && csr_is_float(insn->csr)))
+        return "floats are off; set mstatus.FS first. Under Zfinx, float loads and stores do not "
+               "exist, and doubles need Zdinx and RV64";
+    if (insn->opcode == OP_mret || insn->opcode == OP_wfi || is_valid_access)
+        return "it needs machine mode; the thread is in user mode, or the program is not a "
+               "bare-metal one";
     if (insn_is_csr_access(insn) && csr_name(insn->csr, xlen))
         return "it writes to a read-only CSR";
     if (insn_is_csr_access(insn))

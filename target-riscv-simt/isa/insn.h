@@ -56,6 +56,12 @@ static inline bool insn_is_branch(const Insn *insn)
     return insn->opcode >= OP_beq && insn->opcode <= OP_bgeu;
 }
 
+static inline bool insn_uses_floats(const Insn *insn)
+{
+    return insn->rd.file == FILE_FLOAT || insn->rs1.file == FILE_FLOAT ||
+           insn->rs2.file == FILE_FLOAT;
+}
+
 static inline bool insn_is_structured(const Insn *insn)
 {
     return insn->opcode >= OP_simt_if && insn->opcode <= OP_simt_loop;

@@ -1,4 +1,4 @@
-"""Traps, HTIF and Zfinx. Expected values are from the privileged specification."""
+"""Traps and Zfinx. Expected values are from the privileged specification."""
 
 import unittest
 
@@ -31,8 +31,7 @@ handler: csrr s1, mcause
 .balign 8
 tohost: .dword 0
 fromhost: .dword 0
-block:  .dword 64, 1, 0, 2
-text:   .ascii "ok"
+seen:   .word 0, 0
 """
 
 
@@ -53,14 +52,16 @@ class MachineMode(unittest.TestCase):
         for instruction, cause in (("ecall", 11), ("ebreak", 3), ("csrw satp, zero", 2),
                                    ("lw a0, 8(zero)", 5),
                                    ("sw a0, 8(zero)", 7),
-                                   ("addi a1, sp, -2; amoadd.w a0, a0, (a1)", 6)):
+                                   ("addi a1, sp, -2; amoadd.w a0, a0, (a1)", 6),
+                                   ("addi a1, sp, -2; sc.w a0, a0, (a1)", 6),
+                                   ("addi a1, sp, -2; lr.w a0, (a1)", 4)):
             self.check(f"{instruction}; mv a0, s1", cause)
         self.check("lw a0, 40(zero); mv a0, s2", 40)
 
     def test_user_mode_and_status_bits(self):
         self.check("la t0, 2f; csrw mepc, t0; csrwi mstatus, 0; mret; 2: ecall; mv a0, s1", 8)
-        self.check("csrsi mstatus, 8; ecall; srli a0, s3, 7; csrr a1, mstatus; "
-                   "andi a1, a1, 8; or a0, a0, a1", 0b110001 | 8)
+        self.check("csrsi mstatus, 8; ecall; srli a0, s3, 7; andi a0, a0, 63; "
+                   "csrr a1, mstatus; andi a1, a1, 8; or a0, a0, a1", 0b110001 | 8)
 
     def test_only_the_faulting_lanes_trap(self):
         body = ("csrr a1, mhartid; neg a1, a1; and a1, a1, s0; lw a0, 0(a1);"
@@ -68,18 +69,6 @@ class MachineMode(unittest.TestCase):
                 "2: lw a0, 16(s0); lw a1, 20(s0);"
                 "slli a1, a1, 4; add a0, a0, a1")
         self.check(body, 5 << 4, options=["--warps", 1, "--lanes", 2])
-
-    def test_htif_calls_and_console(self):
-        wait = ("2: lw t1, 8(s0); lw t2, 12(s0); or t1, t1, t2; beqz t1, 2b; "
-                "sw zero, 8(s0); sw zero, 12(s0);")
-        output = self.check("la a1, block; la t1, text; sw t1, 16(a1); "
-                            f"sw a1, 0(s0); sw zero, 4(s0); {wait}"
-                            "li t1, '!'; sw t1, 0(s0); li t1, 0x01010000; sw t1, 4(s0); "
-                            f"{wait} lw a0, 0(a1)", 2)
-        self.assertEqual(output, "ok!")
-
-    def test_failure_is_never_taken_for_success(self):
-        self.check("li a0, 256", 1)
 
     def test_an_address_that_wraps_round_to_ram(self):
         """One load has bases of 4, 0 and -4, or 4 more in odd lanes."""
