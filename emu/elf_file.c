@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "emu/bare/extensions.h"
 #include "emu/error.h"
 
 #define MAX_FILE_SIZE ((off_t)4 << 30)
@@ -164,10 +165,10 @@ static bool read_checked(const char *path, const ImageOptions *image, int fd, ch
                          path);
     if (!read_start(fd, *bytes, size))
         return refuse_unreadable(path, error);
-    if (!is_elf) {
-        g_autofree char *contents = *bytes;
-        *bytes = image_to_elf(path, contents, size, image, error);
-    }
+    if (is_elf)
+        return extensions_check(path, *bytes, *size, error);
+    g_autofree char *contents = *bytes;
+    *bytes = image_to_elf(path, contents, size, image, error);
     return *bytes != NULL;
 }
 

@@ -3,10 +3,9 @@
 
 #include "emu/warp.h"
 
-/* Makes stores to `tohost` fault, which is how the board hears of them. */
 void board_init(Machine *machine);
 
-/* Returns whether it has dealt with a fault or a system call, by HTIF or by a trap. */
+/* Returns whether it has dealt with an event, as by HTIF or by a trap. */
 bool board_takes(Machine *machine, Warp *warp, const Event *event);
 
 /* Appends whole lines on why the program may hang, such as devices that it expects; or nothing. It

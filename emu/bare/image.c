@@ -2,17 +2,19 @@
 
 #include <inttypes.h>
 
+#include "emu/bare/layout.h"
 #include "emu/error.h"
 
 #define NO_ENTRY UINT64_MAX
 
-enum { MAX_PIECES = 1024, MAX_GAP = 256, MAX_IMAGE_SIZE = 1 << 28 };
+enum { MAX_IMAGE_SIZE = 1 << 28 };
 
 typedef struct {
     const char *path, *next, *end;
     unsigned line;
     GuestAddr offset, entry;
-    GArray *pieces; /* of ImagePiece */
+    bool in_comment; /* the file has ended within one */
+    Layout *layout;
     GError **error;
 } Reader;
 
@@ -24,19 +26,11 @@ static bool refuse(const Reader *r, const char *problem)
 
 static bool add_bytes(Reader *r, GuestAddr address, const void *bytes, size_t size)
 {
-    static const uint8_t zeros[MAX_GAP];
-    address += r->offset;
-    ImagePiece *last =
-        r->pieces->len ? &g_array_index(r->pieces, ImagePiece, r->pieces->len - 1) : NULL;
-    uint64_t gap = last ? address - last->address - last->bytes->len : UINT64_MAX;
-    if (!last || gap > MAX_GAP || last->bytes->len > MAX_IMAGE_SIZE / MAX_PIECES * 16) {
-        if (r->pieces->len == MAX_PIECES)
-            return refuse(r, "the image is in too many pieces");
-        g_array_append_vals(r->pieces, &(ImagePiece){address, g_byte_array_new()}, 1);
-        last = &g_array_index(r->pieces, ImagePiece, r->pieces->len - 1);
-        gap = 0;
-    }
-    g_byte_array_append(g_byte_array_append(last->bytes, zeros, (guint)gap), bytes, (guint)size);
+    GuestAddr start, end;
+    if (__builtin_add_overflow(address, r->offset, &start) ||
+        __builtin_add_overflow(start, size, &end))
+        return refuse(r, "the address is too large");
+    layout_add(r->layout, start, bytes, size);
     return true;
 }
 
@@ -45,10 +39,25 @@ static bool comes(const Reader *r, const char *text)
     return (size_t)(r->end - r->next) >= strlen(text) && memcmp(r->next, text, strlen(text)) == 0;
 }
 
-static void skip_until(Reader *r, const char *text)
+/* A line ends in LF, CRLF or CR. */
+static void advance(Reader *r)
 {
-    for (; r->next < r->end && !comes(r, text); r->next++)
-        r->line += *r->next == '\n';
+    r->line += comes(r, "\n") || (comes(r, "\r") && !comes(r, "\r\n"));
+    r->next++;
+}
+
+static void skip_line(Reader *r)
+{
+    for (unsigned line = r->line; r->next < r->end && r->line == line;)
+        advance(r);
+}
+
+static void skip_block_comment(Reader *r)
+{
+    for (r->next += strlen("/*"); r->next < r->end && !comes(r, "*/");)
+        advance(r);
+    r->in_comment = r->next == r->end;
+    r->next += r->in_comment ? 0 : strlen("*/");
 }
 
 /* Returns whether anything follows the white space and the comments. */
@@ -57,14 +66,13 @@ static bool skip_blanks(Reader *r)
     static const char byte_order_mark[] = "\xef\xbb\xbf", dos_end_of_file[] = "\x1a";
     while (r->next < r->end) {
         if (comes(r, "//") || comes(r, "#") || comes(r, ";")) {
-            skip_until(r, "\n");
+            skip_line(r);
         } else if (comes(r, "/*")) {
-            skip_until(r, "*/");
-            r->next = r->next < r->end ? r->next + 2 : r->end;
+            skip_block_comment(r);
         } else if (comes(r, byte_order_mark)) {
             r->next += strlen(byte_order_mark);
         } else if (g_ascii_isspace(*r->next) || comes(r, dos_end_of_file)) {
-            r->line += *r->next++ == '\n';
+            advance(r);
         } else {
             return true;
         }
@@ -109,25 +117,47 @@ static uint64_t big_endian(const uint8_t *bytes)
     return (uint64_t)bytes[0] << 8 | bytes[1];
 }
 
+typedef struct {
+    GuestAddr address;
+    bool is_segment; /* so offsets wrap round after 64 KiB */
+} Base;
+
+static bool add_record(Reader *r, Base base, const uint8_t *record)
+{
+    uint64_t offset = big_endian(record + ADDRESS), size = record[COUNT];
+    uint64_t first = base.is_segment ? MIN(size, UINT16_MAX + 1 - offset) : size;
+    return add_bytes(r, base.address + offset, record + PAYLOAD, first) &&
+           add_bytes(r, base.address, record + PAYLOAD + first, size - first);
+}
+
+/* For a record that sets the base or the entry point. */
+static bool note_address(Reader *r, Base *base, const uint8_t *record)
+{
+    unsigned type = record[TYPE];
+    bool is_base = type == SEGMENT_BASE || type == LINEAR_BASE, is_segment = type <= SEGMENT_START;
+    GuestAddr upper = big_endian(record + PAYLOAD) << (is_segment ? 4 : 16);
+    if (type > LINEAR_START)
+        return refuse(r, "there is no such type of record");
+    if (record[COUNT] != (is_base ? 2 : 4))
+        return refuse(r, "the record has the wrong length for its type");
+    if (is_base)
+        *base = (Base){upper, is_segment};
+    else
+        r->entry = r->offset + upper + big_endian(record + PAYLOAD + 2);
+    return true;
+}
+
 static bool read_intel(Reader *r)
 {
-    GuestAddr base = 0;
+    Base base = {0};
     while (skip_blanks(r)) {
         uint8_t record[RECORD_SIZE] = {0};
         if (!read_record(r, record))
             return false;
-        unsigned type = record[TYPE], shift = type <= SEGMENT_START ? 4 : 16;
-        if (type == END)
-            return true;
-        if (type > LINEAR_START)
-            return refuse(r, "there is no such type of record");
-        if (type == SEGMENT_BASE || type == LINEAR_BASE)
-            base = big_endian(record + PAYLOAD) << shift;
-        else if (type != DATA)
-            r->entry = r->offset + (big_endian(record + PAYLOAD) << shift) +
-                       big_endian(record + PAYLOAD + 2);
-        else if (!add_bytes(r, base + big_endian(record + ADDRESS), record + PAYLOAD,
-                            record[COUNT]))
+        if (record[TYPE] == END)
+            return !skip_blanks(r) || !comes(r, ":") ||
+                   refuse(r, "this record comes after the end record, as when files are joined");
+        if (!(record[TYPE] == DATA ? add_record(r, base, record) : note_address(r, &base, record)))
             return false;
     }
     return refuse(r, "the image is truncated: it has no end record");
@@ -150,10 +180,13 @@ static bool read_verilog(Reader *r)
         size = size ?: (digits + 1) / 2;
         if (digits > 2 * size)
             return refuse(r, "this word is wider than the first");
-        if (!add_bytes(r, index++ * size, &word, size))
+        GuestAddr address;
+        if (__builtin_mul_overflow(index++, size, &address))
+            return refuse(r, "the address is too large");
+        if (!add_bytes(r, address, &word, size))
             return false;
     }
-    return true;
+    return !r->in_comment || refuse(r, "the file ends within a comment");
 }
 
 /* ---- Any of them ---- */
@@ -191,36 +224,50 @@ static bool read_image(Reader *r, const char *format)
                          r->path);
     if (g_str_equal(format, "raw"))
         return add_bytes(r, 0, r->next, (size_t)(r->end - r->next));
-    if (g_str_equal(format, "ihex") || g_str_equal(format, "verilog"))
-        return (*format == 'i' ? read_intel : read_verilog)(r);
-    return error_set(r->error, "--format takes raw, ihex or verilog, not '%s'", format);
+    if (!g_str_equal(format, "ihex") && !g_str_equal(format, "verilog"))
+        return error_set(r->error, "--format takes raw, ihex or verilog, not '%s'", format);
+    if (comes(r, "\xff\xfe") || comes(r, "\xfe\xff"))
+        return error_set(r->error, "%s is UTF-16 text; save it as ASCII or UTF-8", r->path);
+    return (*format == 'i' ? read_intel : read_verilog)(r);
 }
 
-static void piece_clear(void *piece)
+static GByteArray *write_elf(const Reader *r, const ImageOptions *options)
 {
-    g_byte_array_unref(((ImagePiece *)piece)->bytes);
+    g_autoptr(GArray) pieces = layout_pieces(r->layout);
+    if (!pieces) {
+        error_set(r->error, "%s is in too many distant pieces; load the ELF file instead", r->path);
+        return NULL;
+    }
+    GuestAddr lowest = pieces->len ? g_array_index(pieces, ImagePiece, 0).address : 0;
+    GuestAddr highest =
+        pieces->len ? g_array_index(pieces, ImagePiece, pieces->len - 1).address : 0;
+    GuestAddr entry = options->has_entry     ? options->entry
+                      : r->entry != NO_ENTRY ? r->entry
+                                             : lowest;
+    if (options->xlen != 64 && MAX(highest, entry) > UINT32_MAX) {
+        error_set(r->error, "%s has the address 0x%" PRIx64 ", which needs --xlen 64", r->path,
+                  MAX(highest, entry));
+        return NULL;
+    }
+    return image_write_elf(options->xlen, entry, pieces);
 }
 
 char *image_to_elf(const char *path, const char *bytes, size_t *size, const ImageOptions *options,
                    GError **error)
 {
-    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(ImagePiece));
-    g_array_set_clear_func(pieces, piece_clear);
-    Reader r = {path, bytes, bytes + *size, 1, options->address, NO_ENTRY, pieces, error};
-    if (!read_image(&r, options->format ?: guess_format(path, bytes, *size) ?: "verilog"))
+    g_autoptr(Layout) layout = layout_new();
+    Reader r = {.path = path,
+                .next = bytes,
+                .end = bytes + *size,
+                .line = 1,
+                .offset = options->address,
+                .entry = NO_ENTRY,
+                .layout = layout,
+                .error = error};
+    const char *format = options->format ?: guess_format(path, bytes, *size) ?: "verilog";
+    GByteArray *file = read_image(&r, format) ? write_elf(&r, options) : NULL;
+    if (!file)
         return NULL;
-    GuestAddr lowest = NO_ENTRY, highest = 0;
-    for (guint i = 0; i < pieces->len; i++) {
-        lowest = MIN(lowest, g_array_index(pieces, ImagePiece, i).address);
-        highest = MAX(highest, g_array_index(pieces, ImagePiece, i).address);
-    }
-    GuestAddr entry = options->has_entry ? options->entry : r.entry != NO_ENTRY ? r.entry : lowest;
-    if (pieces->len && options->xlen != 64 && MAX(highest, entry) > UINT32_MAX) {
-        error_set(error, "%s has the address 0x%" PRIx64 ", which needs --xlen 64", path,
-                  MAX(highest, entry));
-        return NULL;
-    }
-    GByteArray *file = image_write_elf(options->xlen, entry, pieces);
     *size = file->len;
     return (char *)g_byte_array_free(file, FALSE);
 }

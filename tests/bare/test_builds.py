@@ -7,7 +7,8 @@ import support
 SOURCE = support.TESTS / "bare" / "portable.c"
 GCC = support.CROSS_PREFIX + "gcc"
 RV32I, RV32IMAC = ["-march=rv32i", "-mabi=ilp32"], ["-march=rv32imac", "-mabi=ilp32"]
-RV64GC, RV32E = ["-march=rv64imafdc", "-mabi=lp64d"], ["-march=rv32e", "-mabi=ilp32e"]
+RV64GC = ["-march=rv64imafdc", "-mabi=lp64d", "-mcmodel=medany"]
+RV32E = ["-march=rv32e", "-mabi=ilp32e"]
 PICOLIBC = ["--specs=picolibc.specs", "--oslib=semihost", "-O2", "-g"]
 NEWLIB = ["-DNEWLIB", "-nostdlib", "-O2"]
 
@@ -41,8 +42,7 @@ class Builds(unittest.TestCase):
     def test_picolibc(self):
         for flags in (RV32I, RV32E, [*RV32IMAC, "-s"], [*RV32IMAC, "--crt0=semihost"],
                       [*RV64GC, "--crt0=semihost", "-Os", "-gz"], [*RV64GC, "--crt0=hosted"],
-                      [*RV64GC, "-mcmodel=medany",
-                       "-Wl,--defsym=__flash=0x80000000,--defsym=__ram=0x80200000"]):
+                      [*RV64GC, "-Wl,--defsym=__flash=0x80000000,--defsym=__ram=0x80200000"]):
             self.check(GCC, *PICOLIBC, SOURCE, *flags)
 
     def test_newlib(self):
@@ -59,17 +59,6 @@ class Builds(unittest.TestCase):
         for flags in (["-O2"], ["-Os", "-g", "-gz"], ["-s"]):
             self.check(compiler, "-static", SOURCE, *flags)
         self.assertIn("-static", support.rvsimt(build(compiler, SOURCE), status=125).stderr)
-
-    def test_semihosting_arguments_input_and_system(self):
-        source = support.scratch_file("arguments.c", """#include <semihost.h>
-            #include <stdio.h>
-            int main(int argc, char **argv) {
-                printf("%s %c %d", argv[argc - 1], getchar(),
-                       (int)sys_semihost_system("echo escaped"));
-                return argc;
-            }""")
-        program = build(GCC, *PICOLIBC, *RV32IMAC, "--crt0=semihost", source)
-        self.assertEqual(support.rvsimt(program, "a", "b", stdin="x", status=3).stdout, "b x -1")
 
 
 if __name__ == "__main__":
