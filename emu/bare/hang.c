@@ -9,6 +9,8 @@
 #include "emu/machine.h"
 #include "emu/symbols.h"
 
+#define WFI ((uint32_t)0x10500073)
+
 enum {
     MARGIN = 64 << 10, /* a heap or a stack may lie this near to what the program is known to own */
     MAX_DEVICE_WORDS = 16, /* a page with more words in use holds data */
@@ -28,6 +30,7 @@ typedef struct {
     unsigned lane;    /* and one of its lanes */
     GuestAddr sp;
     AddressList written, polled;
+    bool awaits_interrupt;
 } Survey;
 
 static bool is_near(GuestAddr address, GuestAddr start, uint64_t size)
@@ -98,6 +101,12 @@ typedef struct {
     unsigned size;
 } Overwritten;
 
+static bool is_wfi(const Machine *machine, GuestAddr pc)
+{
+    uint32_t bits;
+    return memory_peek(machine->memory, pc, &bits, sizeof bits) && bits == WFI;
+}
+
 /* Runs a copy of the lane round its loop to see what it reads, and undoes its stores. */
 static void survey_loop(Survey *survey)
 {
@@ -108,9 +117,10 @@ static void survey_loop(Survey *survey)
     debug->isolate(cpu, survey->lane);
     for (unsigned i = 0; i < MAX_LOOP_LENGTH; i++) {
         Instruction next;
-        if (!machine_decode(machine, machine->target->active_path(cpu).pc, &next) ||
-            next.synchronous)
+        GuestAddr pc = machine->target->active_path(cpu).pc;
+        if (!machine_decode(machine, pc, &next) || next.synchronous)
             break;
+        survey->awaits_interrupt |= is_wfi(machine, pc);
         Overwritten old = {debug->address(cpu, survey->lane, &next), 0, next.size};
         if (next.access)
             note(survey, next.access == ACCESS_READ ? &survey->polled : &survey->written,
@@ -172,5 +182,7 @@ void board_explain_hang(Machine *machine, GString *text)
     if (survey.written.count || survey.polled.count)
         g_string_append(text, "  rvsimt has RAM there, and no devices such as a UART or a timer; "
                               "use semihosting, HTIF or ecall to print and to exit\n");
+    if (survey.awaits_interrupt)
+        g_string_append(text, "  the loop waits with wfi, and rvsimt has no interrupts\n");
     explain_missing_exit(machine, path.pc, text);
 }
