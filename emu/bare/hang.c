@@ -16,6 +16,7 @@ enum {
     MAX_DEVICE_WORDS = 16, /* a page with more words in use holds data */
     MAX_LISTED = 8,
     MAX_LOOP_LENGTH = 256,
+    MAX_STORE_DISTANCE = 16, /* bytes of code from an HTIF command to the loop that follows it */
     PAGES_PER_QUERY = 4096,
 };
 
@@ -31,6 +32,7 @@ typedef struct {
     GuestAddr sp;
     AddressList written, polled;
     bool awaits_interrupt;
+    GuestAddr last_store; /* of a word or more, in the loop or just before it; else 0 */
 } Survey;
 
 static bool is_near(GuestAddr address, GuestAddr start, uint64_t size)
@@ -101,6 +103,23 @@ typedef struct {
     unsigned size;
 } Overwritten;
 
+static void note_store(Survey *survey, const Cpu *cpu, const Instruction *instruction)
+{
+    if (instruction->access == ACCESS_WRITE && instruction->size >= sizeof(uint32_t))
+        survey->last_store =
+            survey->machine->target->debug->address(cpu, survey->lane, instruction);
+}
+
+static void survey_code_before(Survey *survey, GuestAddr pc)
+{
+    Instruction earlier;
+    for (unsigned distance = 2; distance <= MAX_STORE_DISTANCE && !survey->last_store;
+         distance += 2) {
+        if (machine_decode(survey->machine, pc - distance, &earlier))
+            note_store(survey, survey->warp->cpu, &earlier);
+    }
+}
+
 static bool is_wfi(const Machine *machine, GuestAddr pc)
 {
     uint32_t bits;
@@ -121,6 +140,7 @@ static void survey_loop(Survey *survey)
         if (!machine_decode(machine, pc, &next) || next.synchronous)
             break;
         survey->awaits_interrupt |= is_wfi(machine, pc);
+        note_store(survey, cpu, &next);
         Overwritten old = {debug->address(cpu, survey->lane, &next), 0, next.size};
         if (next.access)
             note(survey, next.access == ACCESS_READ ? &survey->polled : &survey->written,
@@ -154,16 +174,26 @@ static bool has_symbols(const Program *program)
     return symbols_next(&walk);
 }
 
-static void explain_missing_exit(const Machine *machine, GuestAddr pc, GString *text)
+static void explain_stripped(const Survey *survey, GString *text)
 {
+    g_string_append(text, "  if this is an HTIF program");
+    if (survey->last_store && belongs_to_program(survey, survey->last_store))
+        g_string_append_printf(text, ", and wrote a command to 0x%" PRIx64,
+                               survey->last_store & -sizeof(uint64_t));
+    g_string_append(text, ", run its ELF file with the symbols: a stripped file or an image has no "
+                          "'tohost'\n");
+}
+
+static void explain_missing_exit(const Survey *survey, GuestAddr pc, GString *text)
+{
+    const Machine *machine = survey->machine;
     if (machine->semihosted || machine->program->to_host)
         return;
-    if (machine_is_main(machine, machine->current) && startup_has_ended(machine, pc))
+    if (machine_is_main(machine, survey->warp) && startup_has_ended(machine, pc))
         g_string_append(text, "  main has returned to start-up code that does not exit; with "
                               "picolibc, link with --oslib=semihost --crt0=semihost\n");
-    else if (!has_symbols(machine->program))
-        g_string_append(text, "  if this is an HTIF program, rvsimt cannot find 'tohost' in a "
-                              "stripped file or an image; run the ELF file with its symbols\n");
+    if (!has_symbols(machine->program))
+        explain_stripped(survey, text);
 }
 
 void board_explain_hang(Machine *machine, GString *text)
@@ -175,6 +205,7 @@ void board_explain_hang(Machine *machine, GString *text)
         survey.lane = lanes_first(path.lanes);
         debug->read_register(survey.warp->cpu, survey.lane, debug->sp, &survey.sp);
         survey_loop(&survey);
+        survey_code_before(&survey, path.pc);
     }
     survey_memory(&survey);
     describe_list(text, "wrote to", &survey.written);
@@ -184,5 +215,5 @@ void board_explain_hang(Machine *machine, GString *text)
                               "use semihosting, HTIF or ecall to print and to exit\n");
     if (survey.awaits_interrupt)
         g_string_append(text, "  the loop waits with wfi, and rvsimt has no interrupts\n");
-    explain_missing_exit(machine, path.pc, text);
+    explain_missing_exit(&survey, path.pc, text);
 }
