@@ -79,21 +79,29 @@ static void survey_page(Survey *survey, GuestAddr page)
     }
 }
 
-/* Boards keep their devices in the first 4 GiB. The host knows which pages were ever touched. */
-static void survey_memory(Survey *survey)
+/* The host knows which pages were ever touched. */
+static void survey_range(Survey *survey, GuestAddr first, GuestAddr end)
 {
-    const Memory *memory = survey->machine->memory;
     uint64_t host_page = (uint64_t)getpagesize(), step = PAGES_PER_QUERY * host_page;
-    GuestAddr end = MIN(memory_program_end(memory), (GuestAddr)1 << 32);
-    for (GuestAddr start = 0; start < end; start += step) {
+    for (GuestAddr start = first & -host_page; start < end; start += step) {
         uint8_t touched[PAGES_PER_QUERY];
         uint64_t size = MIN(step, end - start);
-        if (mincore(memory_locate(memory, start), size, touched) != 0)
+        if (mincore(survey->machine->memory->flat + start, size, touched) != 0)
             continue;
         for (uint64_t offset = 0; offset < size; offset += GUEST_PAGE_SIZE) {
             if (touched[offset / host_page] & 1)
                 survey_page(survey, start + offset);
         }
+    }
+}
+
+/* Boards keep their devices in the first 4 GiB. */
+static void survey_memory(Survey *survey)
+{
+    const GArray *regions = survey->machine->memory->regions;
+    for (guint i = 0; i < regions->len; i++) {
+        Region region = g_array_index(regions, Region, i);
+        survey_range(survey, region.start, MIN(region.end, (GuestAddr)1 << 32));
     }
 }
 
