@@ -6,4 +6,6 @@ test_drivers += files(
   'test_launch.py',
   'test_locks.py',
   'test_runtime.py',
+  'test_scanf.py',
+  'test_shared_state.py',
 )

@@ -84,6 +84,7 @@ __SIMT_INLINE int simt_all(simt_mask members, int predicate);
 #define simt_shuffle_down(members, value, delta) __SIMT_SHUFFLE(0x4e, members, value, delta)
 #define simt_shuffle_xor(members, value, lane_bits) __SIMT_SHUFFLE(0x4f, members, value, lane_bits)
 
+#include <bits/simt-atomics.h>
 #include <bits/simt-intrinsics.h>
 
 #ifdef __cplusplus

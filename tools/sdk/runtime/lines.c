@@ -101,7 +101,7 @@ void __simt_lines_close(Stream *stream)
 {
     __simt_lock(&all_lines_lock);
     for (Line *line = TAILQ_FIRST(&all_lines); line; line = TAILQ_NEXT(line, in_program)) {
-        if (line->stream == stream) {
+        if (line->stream == stream || !stream) {
             write_line(line);
             line->stream = NULL;
         }

@@ -1,5 +1,6 @@
 /* malloc and its family. Small blocks come from the heap. Large ones are mappings of their own:
  * those are born zero, cost the host nothing until touched, and go back to it when freed. */
+#include "check.h"
 #include "heap.h"
 #include "syscall.h"
 
@@ -86,15 +87,6 @@ static void release(Chunk *chunk)
 enum { SMALL_BLOCKS_ASIDE = 4096, LARGE_BLOCKS_ASIDE = 16 };
 
 #define FREED SIZE_MAX
-
-static bool is_checked(void)
-{
-    static int answer;
-
-    if (!__atomic_load_n(&answer, __ATOMIC_RELAXED))
-        __atomic_store_n(&answer, SYSCALL(CHECK, RVSIMT_CHECK_QUERY), __ATOMIC_RELAXED);
-    return __atomic_load_n(&answer, __ATOMIC_RELAXED) == 1;
-}
 
 /* The size that was asked for, or FREED, stands at the chunk's end, beyond the gap. */
 static size_t *size_field(Chunk *chunk)

@@ -1,6 +1,7 @@
 /* What the parts of the guest runtime share. */
 #pragma once
 
+#include <simt.h> /* also for the atomic stores that --check recognises */
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,7 +10,13 @@
  * A program may in turn define any function with this mark, as it could with a library. */
 #define REPLACEABLE __attribute__((weak))
 
+/* Marks a symbol that a program's own linker script may leave out. */
+#define OPTIONAL __attribute__((weak))
+
 enum { PAGE_SIZE = 4096 };
+
+/* A constructor or destructor. */
+typedef void Hook(void);
 
 typedef struct {
     const void *image; /* the first image_size bytes; the rest is zero */

@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 int main(int argc, char **argv, char **envp);
-void __libc_init_array(void);
+
+extern Hook *const __preinit_array_start[] OPTIONAL, *const __preinit_array_end[] OPTIONAL;
+extern Hook *const __init_array_start[] OPTIONAL, *const __init_array_end[] OPTIONAL;
 
 /* The linker script gives these numbers as addresses. */
 extern char __tdata_source[], __tdata_size[], __tls_size[], __tls_align[];
@@ -29,6 +31,15 @@ static void set_up_tls(char *space)
     memcpy(tls, __simt_tls.image, __simt_tls.image_size);
     memset(tls + __simt_tls.image_size, 0, __simt_tls.size - __simt_tls.image_size);
     __asm__ volatile("mv tp, %0" : : "r"(tls) : "memory");
+}
+
+/* picolibc's own wants different symbols from version to version, and runs nothing without them. */
+REPLACEABLE void __libc_init_array(void)
+{
+    for (Hook *const *hook = __preinit_array_start; hook != __preinit_array_end; hook++)
+        (*hook)();
+    for (Hook *const *hook = __init_array_start; hook != __init_array_end; hook++)
+        (*hook)();
 }
 
 static _Noreturn void run_main_thread(char **argv)

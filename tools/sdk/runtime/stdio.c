@@ -1,12 +1,14 @@
-/* The functions of <stdio.h> that must know about Streams, or that picolibc 1.8 lacks or gets
- * wrong. */
+/* The functions of <stdio.h> that must know about Streams, or that picolibc lacks or gets wrong. */
 #include "runtime.h"
 #include "stream.h"
 #include "syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { FIRST_LINE_CAPACITY = 64 };
 
 /* ---- Opening ---- */
 
@@ -30,12 +32,10 @@ static int open_flags(const char *mode)
 
 static FILE *attach(Stream *stream, int fd, const char *mode)
 {
-    int access = strchr(mode, '+') ? __SRD | __SWR : mode[0] == 'r' ? __SRD : __SWR;
-
-    stream = __simt_stream_open(stream, fd, access, strchr(mode, 'b'));
+    stream = __simt_stream_open(stream, fd, mode);
     if (!stream)
         return NULL;
-    if (mode[0] == 'a' && access == __SWR)
+    if (mode[0] == 'a' && !strchr(mode, '+'))
         SYSCALL(LSEEK, fd, 0, SEEK_END);
     return stream_file(stream);
 }
@@ -135,16 +135,26 @@ REPLACEABLE size_t fwrite(const void *data, size_t element_size, size_t count, F
 
 /* ---- Reading ---- */
 
-static void lock_file(FILE *file)
+void __simt_file_lock(FILE *file)
 {
     if (__simt_stream_of(file))
         __simt_lock_recursive(&__simt_stream_of(file)->lock);
 }
 
-static void unlock_file(FILE *file)
+void __simt_file_unlock(FILE *file)
 {
     if (__simt_stream_of(file))
         __simt_unlock_recursive(&__simt_stream_of(file)->lock);
+}
+
+void __simt_file_unread(FILE *file, unsigned char character)
+{
+    Stream *stream = __simt_stream_of(file);
+
+    if (stream && stream->unread > 0 && stream->buffer[stream->unread - 1] == (char)character)
+        stream->unread--;
+    else
+        ungetc(character, file);
 }
 
 static size_t read_bytes(FILE *file, char *data, size_t size)
@@ -165,9 +175,9 @@ REPLACEABLE size_t fread(void *data, size_t element_size, size_t count, FILE *fi
 
     if (size == 0)
         return 0;
-    lock_file(file);
+    __simt_file_lock(file);
     size = read_bytes(file, data, size);
-    unlock_file(file);
+    __simt_file_unlock(file);
     return size / element_size;
 }
 
@@ -176,15 +186,54 @@ REPLACEABLE char *fgets(char *line, int capacity, FILE *file)
 {
     int length = 0, character = 0;
 
-    lock_file(file);
+    __simt_file_lock(file);
     while (length + 1 < capacity && character != '\n' && (character = fgetc(file)) != EOF)
         line[length++] = character;
-    unlock_file(file);
+    __simt_file_unlock(file);
 
     if (capacity <= 0 || (character == EOF && (length == 0 || !feof(file))))
         return NULL;
     line[length] = '\0';
     return line;
+}
+
+static bool make_room(char **line, size_t *capacity, size_t size)
+{
+    if (*line && *capacity >= size)
+        return true;
+
+    size_t larger = 2 * size + FIRST_LINE_CAPACITY;
+    char *moved = realloc(*line, larger);
+    if (!moved)
+        return false;
+    *line = moved;
+    *capacity = larger;
+    return true;
+}
+
+static ssize_t read_until(char **line, size_t *capacity, unsigned char delimiter, FILE *file)
+{
+    ssize_t length = 0;
+    int character = EOF;
+
+    while (character != delimiter) {
+        if (!make_room(line, capacity, length + 2))
+            return -1;
+        if ((character = fgetc(file)) == EOF)
+            break;
+        (*line)[length++] = character;
+    }
+    (*line)[length] = '\0';
+    return length ?: -1;
+}
+
+/* picolibc 1.8.10's takes no lock, and gives 0 at the end of the file. */
+REPLACEABLE ssize_t getdelim(char **line, size_t *capacity, int delimiter, FILE *file)
+{
+    __simt_file_lock(file);
+    ssize_t length = read_until(line, capacity, delimiter, file);
+    __simt_file_unlock(file);
+    return length;
 }
 
 /* ---- Positions ---- */
@@ -212,7 +261,10 @@ REPLACEABLE int fgetpos(FILE *file, fpos_t *position)
     return *position < 0 ? -1 : 0;
 }
 
-REPLACEABLE int fsetpos(FILE *file, fpos_t *position)
+/* Under another name, since picolibc's versions disagree on the const. */
+int set_position(FILE *file, const fpos_t *position) __asm__("fsetpos");
+
+REPLACEABLE int set_position(FILE *file, const fpos_t *position)
 {
     return fseeko(file, *position, SEEK_SET);
 }

@@ -18,11 +18,43 @@ static int set_buffering(FILE *file, char *buffer, int mode, size_t size);
 #define CALLBACKS(access)                                                                          \
     FDEV_SETUP_EXT(put_char, get_char, flush_file, close_file, seek_file, set_buffering, access)
 
+/* ---- Descriptors ---- */
+
+static ssize_t read_descriptor(Stream *stream, char *data, size_t size)
+{
+    if (stream->fd == STDIN_FILENO)
+        SYSCALL(FLUSH, STDOUT_FILENO); /* a prompt shows before the wait for its answer */
+    return CHECKED_SYSCALL(READ, stream->fd, data, size);
+}
+
+static ssize_t write_descriptor(Stream *stream, const char *data, size_t size)
+{
+    return CHECKED_SYSCALL(WRITE, stream->fd, data, size);
+}
+
+static off_t seek_descriptor(Stream *stream, off_t offset, int whence)
+{
+    return CHECKED_SYSCALL(LSEEK, stream->fd, offset, whence);
+}
+
+/* rvsimt's own three stay open for the threads' sake. */
+static int close_descriptor(Stream *stream)
+{
+    return stream->fd > STDERR_FILENO ? CHECKED_SYSCALL(CLOSE, stream->fd) : 0;
+}
+
+static const StreamDevice descriptor = {read_descriptor, write_descriptor, seek_descriptor,
+                                        close_descriptor};
+
+/* ---- The standard streams ---- */
+
+#define ON_DESCRIPTOR(number, access) .file = CALLBACKS(access), .device = &descriptor, .fd = number
+
 static char input_buffer[STREAM_BUFFER_SIZE];
 static Stream standard[] = {
-    {.file = CALLBACKS(__SRD), .next = &standard[1], .fd = STDIN_FILENO, .buffer = input_buffer},
-    {.file = CALLBACKS(__SWR), .next = &standard[2], .fd = STDOUT_FILENO, .is_console = true},
-    {.file = CALLBACKS(__SWR), .fd = STDERR_FILENO, .is_console = true},
+    {ON_DESCRIPTOR(STDIN_FILENO, __SRD), .next = &standard[1], .buffer = input_buffer},
+    {ON_DESCRIPTOR(STDOUT_FILENO, __SWR), .next = &standard[2], .is_console = true},
+    {ON_DESCRIPTOR(STDERR_FILENO, __SWR), .is_console = true},
 };
 
 REPLACEABLE FILE *const stdin = &standard[STDIN_FILENO].file.cfile.file;
@@ -44,7 +76,7 @@ static size_t write_through(Stream *stream, const char *data, size_t size)
     size_t done = 0;
 
     while (done < size) {
-        long written = CHECKED_SYSCALL(WRITE, stream->fd, data + done, size - done);
+        ssize_t written = stream->device->write(stream, data + done, size - done);
 
         if (written <= 0) {
             stream_file(stream)->flags |= __SERR;
@@ -57,10 +89,8 @@ static size_t write_through(Stream *stream, const char *data, size_t size)
 
 static size_t read_through(Stream *stream, char *data, size_t size)
 {
-    if (stream->fd == STDIN_FILENO)
-        SYSCALL(FLUSH, STDOUT_FILENO); /* a prompt shows before the wait for its answer */
+    ssize_t count = stream->device->read(stream, data, size);
 
-    long count = CHECKED_SYSCALL(READ, stream->fd, data, size);
     if (count <= 0)
         stream_file(stream)->flags |= count < 0 ? __SERR : __SEOF;
     return MAX(count, 0);
@@ -83,7 +113,7 @@ static bool refill(Stream *stream)
     return stream->read_end > 0;
 }
 
-/* How far the descriptor is ahead of the program. scanf leaves a character pushed back. */
+/* How far the descriptor is ahead of the program. ungetc may have pushed a character back. */
 static off_t read_ahead(Stream *stream)
 {
     return stream->read_end - stream->unread + (stream_file(stream)->unget != 0);
@@ -96,7 +126,7 @@ static off_t seek(Stream *stream, off_t offset, int whence)
     if (whence == SEEK_CUR)
         offset -= read_ahead(stream);
 
-    off_t position = CHECKED_SYSCALL(LSEEK, stream->fd, offset, whence);
+    off_t position = stream->device->lseek(stream, offset, whence);
     if (position >= 0)
         stream->unread = stream->read_end = stream_file(stream)->unget = 0;
     return position;
@@ -181,7 +211,7 @@ off_t __simt_stream_tell(Stream *stream)
 {
     flush_file(stream_file(stream)); /* only then does a file opened to append know its end */
     __simt_lock_recursive(&stream->lock);
-    off_t position = CHECKED_SYSCALL(LSEEK, stream->fd, 0, SEEK_CUR);
+    off_t position = stream->device->lseek(stream, 0, SEEK_CUR);
     if (position >= 0)
         position -= read_ahead(stream);
     __simt_unlock_recursive(&stream->lock);
@@ -259,14 +289,15 @@ static bool is_standard(const Stream *stream)
     return (uintptr_t)stream - (uintptr_t)standard < sizeof standard;
 }
 
-/* Parts the stream from its descriptor. rvsimt's own three stay open for the threads' sake. */
+/* Parts the stream from its device. */
 static int detach(Stream *stream)
 {
     __simt_lines_close(stream);
     int result = flush_file(stream_file(stream));
 
-    if (stream->fd > STDERR_FILENO && CHECKED_SYSCALL(CLOSE, stream->fd) < 0)
+    if (stream->device->close(stream) < 0)
         result = EOF;
+    stream->device = &descriptor;
     stream->fd = -1;
     stream->is_console = false;
     stream->unread = stream->read_end = 0;
@@ -297,7 +328,7 @@ static Stream *create_stream(void)
 
     if (!stream)
         return NULL;
-    *stream = (Stream){.file = CALLBACKS(0), .fd = -1, .buffer = (char *)(stream + 1)};
+    *stream = (Stream){ON_DESCRIPTOR(-1, 0), .buffer = (char *)(stream + 1)};
     __simt_lock(&open_streams_lock);
     stream->next = open_streams;
     open_streams = stream;
@@ -305,7 +336,7 @@ static Stream *create_stream(void)
     return stream;
 }
 
-Stream *__simt_stream_open(Stream *stream, int fd, int flags, bool is_binary)
+Stream *__simt_stream_open(Stream *stream, int fd, const char *mode)
 {
     if (stream)
         detach(stream);
@@ -315,8 +346,10 @@ Stream *__simt_stream_open(Stream *stream, int fd, int flags, bool is_binary)
         return NULL;
 
     stream->fd = fd;
-    stream->is_binary = is_binary;
-    stream_file(stream)->flags |= flags;
+    stream->is_binary = strchr(mode, 'b');
+    stream_file(stream)->flags |= strchr(mode, '+') ? __SRD | __SWR
+                                  : mode[0] == 'r'  ? __SRD
+                                                    : __SWR;
     return stream;
 }
 
@@ -335,5 +368,7 @@ int __simt_stream_flush_all(void)
 #pragma GCC diagnostic ignored "-Wprio-ctor-dtor"
 static __attribute__((destructor(100))) void flush_at_exit(void)
 {
+    if (__simt_in_kernel)
+        __simt_lines_close(NULL);
     __simt_stream_flush_all();
 }

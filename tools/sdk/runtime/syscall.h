@@ -3,6 +3,8 @@
 
 #include "emu/host/abi.h"
 
+#define RVSIMT_SYS_GETPID 172
+
 /* SYSCALL(NAME, arguments...) gives the result, or a negative Linux error number. As a macro it
  * adds no frame to the backtrace of a failed assertion or a waiting lane. */
 #define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0)
