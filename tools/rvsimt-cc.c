@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define COMPILER "riscv64-unknown-elf-gcc"
@@ -39,8 +40,9 @@ static const char *const default_options[] = {
 
 typedef struct {
     bool help, version, rv64, no_standard_includes;
-    char *isa, *abi;      /* NULL until given or inferred */
-    GPtrArray *for_gcc;   /* the arguments that pass through */
+    char *isa, *abi;    /* NULL until given or inferred */
+    GPtrArray *for_gcc; /* the arguments that pass through */
+    GPtrArray *response_files;
     bool next_is_a_value; /* of the option before it, so it is no option itself */
 } Request;
 
@@ -49,6 +51,7 @@ static void request_clear(Request *request)
     g_free(request->isa);
     g_free(request->abi);
     g_ptr_array_unref(request->for_gcc);
+    g_ptr_array_unref(request->response_files);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
@@ -127,8 +130,74 @@ static bool take_arguments(Request *request, char **arguments, int depth, GError
         }
 
         g_auto(GStrv) words = split_response_file(text);
+        g_ptr_array_add(request->response_files, g_strdup(*arguments + 1));
         if (!take_arguments(request, words, depth + 1, error))
             return false;
+    }
+    return true;
+}
+
+/* ---- Outputs. gcc protects only its sources, only from -o, and not under another link. ---- */
+
+/* The value, joined or separate, if the argument at `index` is one of `options`; else NULL. */
+static const char *value_of(const GPtrArray *arguments, guint index, const char *const *options)
+{
+    const char *argument = arguments->pdata[index];
+
+    for (; *options; options++) {
+        if (g_str_equal(argument, *options))
+            return index + 1 < arguments->len ? arguments->pdata[index + 1] : NULL;
+        if (g_str_has_prefix(argument, *options))
+            return argument + strlen(*options);
+    }
+    return NULL;
+}
+
+static bool is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* Other words may name the output rightly, as in -MT main.o -o main.o. */
+static GPtrArray *find_inputs(const Request *request)
+{
+    static const char *const reading[] = {"-T", "-include", "-imacros", NULL};
+    GPtrArray *inputs = g_ptr_array_new();
+    const char *previous = "";
+
+    g_ptr_array_extend(inputs, request->response_files, NULL, NULL);
+    for (guint i = 0; i < request->for_gcc->len; previous = request->for_gcc->pdata[i++]) {
+        const char *argument = request->for_gcc->pdata[i];
+        const char *value = value_of(request->for_gcc, i, reading);
+
+        if (value)
+            g_ptr_array_add(inputs, (char *)value);
+        else if (g_regex_match_simple("\\.(c|cc|cpp|S)$", argument, 0, 0) &&
+                 !g_regex_match_simple("^-(o|M[FQT])$", previous, 0, 0))
+            g_ptr_array_add(inputs, (char *)argument);
+    }
+    return inputs;
+}
+
+static bool check_outputs(const Request *request, GError **error)
+{
+    static const char *const writing[] = {"-o", "-MF", NULL};
+    g_autoptr(GPtrArray) inputs = find_inputs(request);
+
+    for (guint i = 0; i < request->for_gcc->len; i++) {
+        const char *output = value_of(request->for_gcc, i, writing);
+
+        for (guint input = 0; output && input < inputs->len; input++) {
+            if (is_same_file(output, inputs->pdata[input])) {
+                g_set_error(error, CC_ERROR, 0,
+                            "the output '%s' would overwrite the input '%s'; name another file",
+                            output, (char *)inputs->pdata[input]);
+                return false;
+            }
+        }
     }
     return true;
 }
@@ -322,7 +391,8 @@ static void run_compiler(Request *request, GError **error)
 {
     g_autofree char *sdk = find_sdk(error);
 
-    if (!sdk || !check_toolchain(error) || !settle_target(request, error))
+    if (!sdk || !check_toolchain(error) || !check_outputs(request, error) ||
+        !settle_target(request, error))
         return;
 
     g_autoptr(GPtrArray) command = build_command(request, sdk);
@@ -342,7 +412,8 @@ static void print_version(void)
 
 int main(int argc, char **argv)
 {
-    g_auto(Request) request = {.for_gcc = g_ptr_array_new_with_free_func(g_free)};
+    g_auto(Request) request = {.for_gcc = g_ptr_array_new_with_free_func(g_free),
+                               .response_files = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GError) error = NULL;
 
     if (argc < 2) {

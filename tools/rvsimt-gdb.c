@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -33,6 +34,7 @@ static const char usage[] =
 
 typedef struct {
     GPtrArray *for_gdb, *for_rvsimt; /* they borrow their words; the second begins with a name */
+    GPtrArray *scripts;              /* the files of commands that gdb is to read */
     bool machine_interface;
     const char *terminal;
 } Request;
@@ -41,6 +43,7 @@ static void request_clear(Request *request)
 {
     g_ptr_array_unref(request->for_gdb);
     g_ptr_array_unref(request->for_rvsimt);
+    g_ptr_array_unref(request->scripts);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
@@ -68,6 +71,8 @@ static int take_option(Request *request, char **words)
     }
     if (g_str_equal(key, "i") || g_str_equal(key, "interpreter"))
         request->machine_interface = g_str_has_prefix(value, "mi");
+    if (g_str_equal(key, "x") || g_str_equal(key, "ix"))
+        g_ptr_array_add(request->scripts, (char *)value);
     for (int i = 0; i < count; i++)
         g_ptr_array_add(for_gdb ? request->for_gdb : request->for_rvsimt, words[i]);
     return count;
@@ -86,6 +91,30 @@ static bool take_arguments(Request *request, char **words, GError **error)
         g_ptr_array_add(request->for_rvsimt, *words);
     while (*words++);
     return true;
+}
+
+static bool check_spares(const char *output, const char *input, GError **error)
+{
+    struct stat a, b;
+    if (output && stat(output, &a) == 0 && stat(input, &b) == 0 && S_ISREG(a.st_mode) &&
+        a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+        return error_set(error, "the output '%s' would overwrite the input '%s'; name another file",
+                         output, input);
+    return true;
+}
+
+/* rvsimt guards the rest, but knows of neither gdb's files nor --tty. */
+static bool check_outputs(const Request *request, const Options *options, GError **error)
+{
+    const char *outputs[] = {request->terminal, options->stats.path, options->trace_path,
+                             options->report_path};
+    for (guint script = 0; script < request->scripts->len; script++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
+            if (!check_spares(outputs[i], request->scripts->pdata[script], error))
+                return false;
+        }
+    }
+    return check_spares(request->terminal, options->guest_argv[0], error);
 }
 
 /* ---- The other parts ---- */
@@ -236,7 +265,9 @@ static bool start(Request *request, const Options *options, GError **error)
 
 static bool obey(char **arguments, GError **error)
 {
-    g_auto(Request) request = {.for_gdb = g_ptr_array_new(), .for_rvsimt = g_ptr_array_new()};
+    g_auto(Request) request = {.for_gdb = g_ptr_array_new(),
+                               .for_rvsimt = g_ptr_array_new(),
+                               .scripts = g_ptr_array_new()};
     if (!take_arguments(&request, arguments, error))
         return false;
     Options options;
@@ -247,7 +278,7 @@ static bool obey(char **arguments, GError **error)
         return output_print(options.help ? usage : "rvsimt-gdb " RVSIMT_VERSION "\n", error);
     if (options.gdb_where)
         return error_set(error, "--gdb is for a gdb that you start yourself; leave it out here");
-    return start(&request, &options, error);
+    return check_outputs(&request, &options, error) && start(&request, &options, error);
 }
 
 int main(int argc, char **argv)

@@ -65,6 +65,18 @@ class Transports(unittest.TestCase):
                 self.assertIn(message, support.rvsimt("-g", where, program, status=125).stderr)
         self.assertEqual(file.read_text(), "data")
 
+    def test_outputs_never_overwrite_an_input(self):
+        script = support.scratch_file("commands", "continue\n")
+        program = support.scratch_path("program")
+        program.write_bytes(Setup().program().read_bytes())
+        for options in (["-x", script, f"--stats={script}"], ["--trace", script, f"-ix={script}"],
+                        ["-x", script, "--report", script], ["-x", script, "--tty", program]):
+            result = support.run(support.command_path("RVSIMT_GDB"), "-batch", *options, program,
+                                 status=125)
+            self.assertIn("would overwrite the input", result.stderr)
+        self.assertEqual((script.read_text(), program.read_bytes()),
+                         ("continue\n", Setup().program().read_bytes()))
+
     def test_stopped_emulator_is_idle_and_can_be_terminated(self):
         with Server("0", Setup().program()) as server, Client(server) as client:
             client.ask(b"?")

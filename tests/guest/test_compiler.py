@@ -94,6 +94,19 @@ class DriverTest(unittest.TestCase):
         run_quietly(program, status=1 + 20 + 32)
         self.assertIn("simt.h", (folder / "c.d").read_text())
 
+    def test_constructors_run_whatever_the_script_calls_them(self):
+        """picolibc 1.8.10 would look only for symbols that simt.ld and its copies lack."""
+        source = scratch_file("first.c", "volatile int status; int main(void) { return status; }"
+                              "__attribute__((constructor)) void first(void) { status = 7; }")
+        run_quietly(link(source, "-T", SDK_HEADERS.parent / "simt.ld"), status=7)
+
+    def test_each_standard_header_stands_alone(self):
+        names = ("time", "stdio", "stdlib", "signal", "unistd", "fcntl", "wchar", "stdatomic",
+                 "sys/time", "sys/types", "sys/stat", "sys/mman")
+        sources = [scratch_file("header.c", f"#include <{name}.h>\n") for name in names]
+        for standard in ("-std=c11", "-std=gnu11", "-D_POSIX_C_SOURCE=200809L", "-D_GNU_SOURCE"):
+            rvsimt_cc("-fsyntax-only", standard, *sources)
+
     def test_source_from_standard_input(self):
         run_quietly(link("-x", "c", "-", stdin="int main(void) { return 3; }"), status=3)
 
@@ -109,6 +122,21 @@ class DriverTest(unittest.TestCase):
     def test_help_and_version(self):
         self.assertIn("--rv64", rvsimt_cc("--help").stdout)
         self.assertRegex(rvsimt_cc("--version").stdout, r"\Arvsimt-cc \d+\.\d+\.\d+\n.*gcc")
+
+    def test_outputs_never_overwrite_an_input(self):
+        folder = scratch_path("folder").parent
+        files = {"main.c": "int main(void) { return 0; }", "options": "-O1", "first.h": "",
+                 "own.ld": (SDK_HEADERS.parent / "simt.ld").read_text()}
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        os.link(folder / "main.c", folder / "link")
+        for options in ("-o main.c", "-S -o link", "-MD -MF main.c", "@options -ooptions",
+                        "-Town.ld -o ./own.ld", "-include first.h -o first.h"):
+            result = rvsimt_cc("main.c", *options.split(), cwd=folder, status=1)
+            self.assertIn("would overwrite the input", result.stderr)
+        self.assertEqual({name: (folder / name).read_text() for name in files}, files)
+        for options in ("-c -MD -MT main.o -o main.o", "-E -o expanded.c") * 2:
+            rvsimt_cc("main.c", *options.split(), cwd=folder)
 
     def test_errors_name_their_remedy(self):
         loop = scratch_path("loop")
