@@ -8,6 +8,9 @@ from debugging import Setup, at, line, mark, setups, sum_of_paths
 
 STATE = mark("$tid", "$pc", "$sp", "$a0", "$a5")
 
+# In the words of gdb 13, and of gdb 16.
+START_OF_HISTORY = "No more reverse-execution history|Backward execution from here not possible"
+
 
 class Reverse(unittest.TestCase):
     @setups()
@@ -19,7 +22,7 @@ class Reverse(unittest.TestCase):
         self.assertEqual(transcript.marks(), [37, 50, 37])
         self.assertIn("Old value = -1\nNew value = 37", transcript[3])
         self.assertIn(f"{line('bad store')}\t", transcript[3])
-        self.assertIn("No more reverse-execution history", transcript[-1])
+        self.assertRegex(transcript[-1], START_OF_HISTORY)
 
     @setups()
     def test_instructions_are_retraced(self, setup):
@@ -34,14 +37,22 @@ class Reverse(unittest.TestCase):
             self.assertEqual(marks[26:], marks[:13])
 
     def test_lines_are_retraced(self):
+        """The line with the call has several entries in the line table. Going back, gdb 13 stops
+        at each and gdb 16 only at the first, so a command is repeated until it leaves the line."""
+        call = line("end of wander") - 1
+
+        def leave_call(command):
+            on_call = f"gdb.selected_frame().find_sal().line == {call}"
+            return f"{command}\npython\nwhile {on_call}: gdb.execute('{command}')\nend\n"
+
         for plain in (False, True):
             transcript = Setup(plain=plain).debug(
-                f"tbreak {at('end of wander')} if tid == 39", "continue", "reverse-step",
-                "reverse-step", "reverse-finish", "reverse-next", "reverse-next", mark("$tid"),
-                arguments=["wander"])
+                f"tbreak {at('end of wander')} if tid == 39", "continue",
+                leave_call("reverse-step"), "reverse-step", "reverse-finish",
+                leave_call("reverse-next"), "reverse-next", mark("$tid"), arguments=["wander"])
             lines = [int(re.findall(r"(\d+)\t", text)[-1]) for text in transcript[2:7]]
-            call = line("end of wander") - 1
-            self.assertEqual(lines, [call, line("after recursion") + 1, call, call, call - 4])
+            last = line("after recursion")
+            self.assertEqual(lines, [last + 1, last - 3, call, call - 4, call - 2])
             self.assertEqual(transcript.marks(), [39])
 
     @setups()
@@ -69,7 +80,7 @@ class Reverse(unittest.TestCase):
 
     def test_thread_has_no_history_before_its_start(self):
         transcript = Setup().debug("tbreak *paths", "continue", "reverse-stepi", mark("$tid"))
-        self.assertIn("No more reverse-execution history", transcript[2])
+        self.assertRegex(transcript[2], START_OF_HISTORY)
         self.assertEqual(transcript.marks(), [0])
 
     def test_history_can_be_switched_off(self):
@@ -77,7 +88,7 @@ class Reverse(unittest.TestCase):
                                    "monitor history 16", "next", "reverse-next", "continue",
                                    options=["--history", "0"])
         self.assertIn("0.0 of 0 MiB", transcript[2])
-        self.assertIn("No more reverse-execution history", transcript[3])
+        self.assertRegex(transcript[3], START_OF_HISTORY)
         self.assertIn("of 16 MiB", transcript[4])
         self.assertIn(f"{line('in f')}\t", transcript[6])
         self.assertIn(f"sum {sum_of_paths()}", transcript[-1])
