@@ -6,6 +6,7 @@ import collections
 import contextlib
 import csv
 import hashlib
+import io
 import itertools
 import json
 import os
@@ -27,6 +28,9 @@ COLUMNS = {"reconverge": "mechanism", "lanes": "lanes", "warp_instructions": "wa
            "simd_efficiency": "efficiency", "splits": "splits", "max_paths": "peak paths",
            "max_depth": "stack depth", "state_bits": "state bits", "cycles": "cycles",
            "status": "status", "output": "output"}
+
+# What a run leaves in its folder. Each file has PARTIAL after its name until all are complete.
+STATISTICS, STATUS, OUTPUT, PARTIAL = ".json", ".status", ".out", ".part"
 
 Row = dict[str, Any]
 
@@ -87,17 +91,47 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
+def command_for(path: Path, options: list[str]) -> str:
+    """A shell command that runs rvsimt and puts the results in place, unless rvsimt refuses it.
+
+    The partial output appears first and is renamed last, so it marks a run without results."""
+    results = [str(path.with_suffix(end)) for end in (STATISTICS, STATUS, OUTPUT)]
+    statistics, status, output = (shlex.quote(name + PARTIAL) for name in results)
+    run = shlex.join([str(RVSIMT), f"--stats={path}{PARTIAL}", *options])
+    renames = [shlex.join(["mv", "-f", name + PARTIAL, name]) for name in results]
+    return " && ".join([f"rm -f {statistics}; {run} >{output}; echo $? >{status}",
+                        f"test -s {statistics}", *renames])
+
+
 def plan(arguments: argparse.Namespace, folder: Path) -> dict[Path, str]:
-    """Maps each run's statistics file to a command, which leaves its output and status by it."""
+    """Maps each run's statistics file to its command."""
     commands = {}
-    for lanes in arguments.lanes:
-        for name in arguments.reconverge:
-            path = folder.absolute() / f"{name}-{lanes}.json"
-            out, status = (shlex.quote(str(path.with_suffix(end))) for end in (".out", ".status"))
-            words = [str(RVSIMT), "--reconverge", name, "--lanes", str(lanes), f"--stats={path}",
-                     *arguments.options, *arguments.words]
-            commands[path] = f"{shlex.join(words)} >{out}; echo $? >{status}"
+    for lanes, name in itertools.product(arguments.lanes, arguments.reconverge):
+        path = folder.absolute() / f"{name}-{lanes}{STATISTICS}"
+        commands[path] = command_for(path, ["--reconverge", name, "--lanes", str(lanes),
+                                            *arguments.options, *arguments.words])
     return commands
+
+
+def protect_inputs(paths: list[Path], words: list[str]) -> None:
+    """The program, and any file that its arguments name, must not be among the results."""
+    inputs = [name for word in words for name in (word, word.partition("=")[2])
+              if os.path.isfile(name)]
+    for path, end, partial in itertools.product(paths, (STATISTICS, STATUS, OUTPUT), ("", PARTIAL)):
+        result = path.with_suffix(end + partial)
+        for name in inputs:
+            if result.exists() and result.samefile(name):
+                refuse(f"a run's results would overwrite {name}, which is an input; "
+                       "give --commands another folder")
+
+
+def print_commands(arguments: argparse.Namespace) -> None:
+    commands = plan(arguments, arguments.commands)
+    if any("\n" in command for command in commands.values()):
+        refuse("a command must fit on one line, so no argument may hold a newline")
+    protect_inputs(list(commands), arguments.words)
+    arguments.commands.mkdir(parents=True, exist_ok=True)
+    print(*commands.values(), sep="\n")
 
 
 class SharedInput:
@@ -143,25 +177,61 @@ def run_all(arguments: argparse.Namespace) -> list[Row]:
         return [read_row(path) for path in commands]
 
 
+def is_valid(key: str, value: object) -> bool:
+    if key in ("reconverge", "ending"):
+        return isinstance(value, str) and value.isascii()
+    if key == "simd_efficiency":
+        return isinstance(value, (int, float)) and 0 <= value <= 1
+    return isinstance(value, int)
+
+
+def read_statistics(path: Path) -> Row:
+    with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):
+        statistics = json.loads(path.read_bytes())
+        row = {key: statistics[key] for key in (*COLUMNS, "ending") if key in statistics}
+        if (statistics["format"] == 1 and {"reconverge", "lanes"} <= row.keys()
+                and all(itertools.starmap(is_valid, row.items()))):
+            return row
+    refuse(f"{path} is not a statistics file from rvsimt, or its run has not finished")
+
+
+def read_status(path: Path) -> int:
+    try:
+        return int(path.read_text(encoding="utf-8-sig"))
+    except ValueError:
+        refuse(f"{path} does not hold an exit status; run its command again")
+
+
 def read_row(path: Path) -> Row:
     try:
-        statistics = json.loads(path.read_text())
-        row = {key: statistics[key] for key in (*COLUMNS, "ending") if key in statistics}
-        if statistics["format"] != 1 or not {"reconverge", "lanes"} <= row.keys():
-            raise ValueError
-        if path.with_suffix(".status").exists():
-            row["status"] = int(path.with_suffix(".status").read_text())
-            row["output"] = hashlib.sha256(path.with_suffix(".out").read_bytes()).hexdigest()
+        row = read_statistics(path)
+        if path.with_suffix(STATUS).exists():
+            row["status"] = read_status(path.with_suffix(STATUS))
+            row["output"] = hashlib.sha256(path.with_suffix(OUTPUT).read_bytes()).hexdigest()
     except OSError as error:
-        refuse(f"cannot read {error.filename}: {error.strerror}")
-    except (ValueError, KeyError, TypeError):
-        refuse(f"{path} is not a statistics file from rvsimt, or its run has not finished")
+        refuse(f"cannot read {error.filename or path}: {error.strerror}")
     return row
 
 
+def require_finished(partial_output: Path) -> None:
+    """Any statistics beside a partial output are those of an earlier sweep."""
+    if partial_output.exists():
+        name = partial_output.name.removesuffix(OUTPUT + PARTIAL)
+        refuse(f"the run {name} in {partial_output.parent} was refused by rvsimt or has not "
+               f"finished; run its command again, or delete the files {name}.* to go without it")
+
+
+def find_results(place: Path) -> list[Path]:
+    if not place.is_dir():
+        require_finished(place.with_suffix(OUTPUT + PARTIAL))
+        return [place]
+    for partial_output in sorted(place.glob("*" + OUTPUT + PARTIAL)):
+        require_finished(partial_output)
+    return sorted(path for path in place.iterdir() if path.suffix.lower() == STATISTICS)
+
+
 def merge(words: list[str]) -> list[Row]:
-    paths = [path for word in map(Path, words)
-             for path in (sorted(word.glob("*.json")) if word.is_dir() else [word])]
+    paths = [path for word in words for path in find_results(Path(word))]
     if not paths:
         refuse("there are no statistics files there; run the commands first")
     order = {name: index for index, name in enumerate(ORDINARY + STRUCTURED)}
@@ -212,11 +282,7 @@ def print_rows(rows: list[Row], form: str | None) -> None:
 def main() -> int:
     arguments = parse_arguments()
     if arguments.commands:
-        commands = plan(arguments, arguments.commands).values()
-        if any("\n" in command for command in commands):
-            refuse("a command must fit on one line, so no argument may hold a newline")
-        arguments.commands.mkdir(parents=True, exist_ok=True)
-        print(*commands, sep="\n")
+        print_commands(arguments)
         return 0
     rows = merge(arguments.words) if arguments.merge else run_all(arguments)
     failures = [failure for failure in map(take_failure, rows) if failure]
@@ -231,6 +297,10 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    if not isinstance(sys.stdout, io.TextIOWrapper):
+        refuse("standard output is closed")
+    # A file's name must come out as the bytes that it came in as.
+    sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors="surrogateescape")
     try:
         try:
             sys.exit(main())

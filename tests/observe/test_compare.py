@@ -102,6 +102,68 @@ class Compare(unittest.TestCase):
         self.assertEqual(compare("--merge", folder).stdout,
                          compare("--lanes", "4,32", self.program).stdout)
 
+    def sweep(self, folder, program):
+        """Returns the commands of a sweep over two mechanisms."""
+        return compare("--reconverge", "min-pc,simty", "--commands", folder, program).stdout
+
+    def test_refused_run_keeps_earlier_results_but_is_not_merged(self):
+        def contents():
+            return {path: path.read_bytes() for path in folder.iterdir() if path.suffix != ".part"}
+
+        folder = support.scratch_path("runs")
+        good, refused = self.sweep(folder, self.program), self.sweep(folder, "missing")
+        support.run("sh", stdin=good)
+        earlier, table = contents(), compare("--merge", folder).stdout
+        support.run("sh", stdin=refused.splitlines()[1], status=1)
+        self.assertEqual(contents(), earlier)
+        for place in (folder, folder / "simty-32.json"):
+            result = compare("--merge", place, status=125)
+            self.assertRegex(result.stderr, "simty-32 .* refused")
+            self.assertEqual(result.stdout, "")
+        support.run("sh", stdin=good)
+        self.assertEqual(compare("--merge", folder).stdout, table)
+
+    def test_refused_run_is_not_left_out_in_silence(self):
+        folder = support.scratch_path("runs")
+        support.run("sh", stdin=self.sweep(folder, self.program).splitlines()[0])
+        support.run("sh", stdin=self.sweep(folder, "missing").splitlines()[1], status=1)
+        self.assertIn("simty-32", compare("--merge", folder, status=125).stderr)
+
+    def test_program_may_exit_with_the_status_of_a_refusal(self):
+        rows = json.loads(compare("--json", "--reconverge", "simty", hosted("return 125;")).stdout)
+        self.assertEqual([row["status"] for row in rows], [125])
+
+    def test_results_never_overwrite_an_input(self):
+        data = support.scratch_file("simty-32.out", "data")
+        for words in ([data], [self.program, data], [self.program, f"--in={data}"]):
+            result = compare("--commands", data.parent, *words, status=125)
+            self.assertIn("is an input", result.stderr)
+            self.assertEqual(result.stdout, "")
+
+    def test_files_are_utf_8_in_any_locale(self):
+        ascii_locale = dict(os.environ, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+        text = '{"format": 1,\r\n"lanes": 8, "reconverge": "simty", "name": "größe"}\r\n'
+        path = support.scratch_path("RUN.JSON")
+        for encoding in ("utf-8", "utf-8-sig"):
+            path.write_bytes(text.encode(encoding))
+            self.assertEqual(compare("--csv", "--merge", path.parent, env=ascii_locale).stdout,
+                             "reconverge,lanes\nsimty,8\n")
+
+    def test_names_keep_their_bytes(self):
+        for encoding in ("utf-8:strict", "ascii"):
+            result = compare("--commands", support.scratch_path("runs"), os.fsdecode(b"caf\xe9"),
+                             os.fsdecode("größe".encode()), binary=True,
+                             env=dict(os.environ, PYTHONIOENCODING=encoding))
+            self.assertIn(b"'caf\xe9' '" + "größe".encode(), result.stdout)
+
+    def test_statistics_with_wrong_values(self):
+        good = {"format": 1, "lanes": 8, "reconverge": "simty"}
+        changes = ({"lanes": "8"}, {"reconverge": []}, {"reconverge": "\ud800"}, {"status": {}},
+                   {"simd_efficiency": None}, {"simd_efficiency": 10**400}, {"format": 2})
+        for text in ("", "[" * 100000, *(json.dumps(good | change) for change in changes)):
+            result = compare("--merge", support.scratch_file("run.json", text), status=125)
+            self.assertIn("not a statistics file", result.stderr)
+
     def test_bad_input(self):
         junk = support.scratch_file("junk.json", "[]")
         for arguments, message in ((["--lanes", "0", self.program], "--lanes"), ([], "no program"),
