@@ -1,6 +1,5 @@
 #include "emu/host/blocking.h"
 
-#include <errno.h>
 #include <glib.h>
 #include <limits.h>
 #include <poll.h>
@@ -15,8 +14,7 @@ bool blocking_ready(int fd, short events, int milliseconds)
     return poll(&watch, 1, milliseconds) > 0;
 }
 
-/* Judges errno. If a non-blocking descriptor was not ready, this does the waiting for it. */
-static bool should_retry(int fd, short events)
+bool blocking_should_retry(int fd, short events)
 {
     if (errno != EAGAIN)
         return errno == EINTR;
@@ -30,7 +28,7 @@ int64_t blocking_read(int fd, void *bytes, size_t size, Interrupt interrupted)
         ssize_t count = read(fd, bytes, size);
         if (count >= 0)
             return count;
-        if (!should_retry(fd, POLLIN))
+        if (!blocking_should_retry(fd, POLLIN))
             return -errno;
     }
     return -EINTR;
@@ -48,7 +46,7 @@ int blocking_write(int fd, const void *bytes, size_t size, size_t *written, Inte
         ssize_t count = write(fd, (const char *)bytes + *written, piece);
         if (count > 0)
             *written += (size_t)count;
-        else if (count == 0 || !should_retry(fd, POLLOUT))
+        else if (count == 0 || !blocking_should_retry(fd, POLLOUT))
             return count == 0 ? -EIO : -errno;
     }
     return 0;

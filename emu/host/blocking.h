@@ -2,6 +2,7 @@
  * that sets it must be installed without SA_RESTART. */
 #pragma once
 
+#include <errno.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,6 +12,22 @@ typedef const volatile sig_atomic_t *Interrupt;
 
 /* Whether poll's `events`, an error or the end of the file come up within the time. */
 bool blocking_ready(int fd, short events, int milliseconds);
+
+/* Judges errno after a failed call, for a caller that means to wait. If a non-blocking descriptor
+ * was not ready for poll's `events`, this does some of the waiting. */
+bool blocking_should_retry(int fd, short events);
+
+/* Makes a call that returns -1 and sets errno, again if a signal broke it off. Gives its result or
+ * a negative error number. */
+#define BLOCKING_CALL(interrupted, call)                                                           \
+    ({                                                                                             \
+        int64_t outcome = -EINTR;                                                                  \
+        while (outcome == -EINTR && !*(interrupted)) {                                             \
+            outcome = (call);                                                                      \
+            outcome = outcome < 0 ? -errno : outcome;                                              \
+        }                                                                                          \
+        outcome;                                                                                   \
+    })
 
 /* Waits for input, even on a non-blocking descriptor, and reads once. Returns the count or a
  * negative error number. */

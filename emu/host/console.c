@@ -158,6 +158,18 @@ int console_write(Console *console, StreamId id, ThreadId thread, const char *by
     return -stream->error;
 }
 
+void console_make_way(Console *console, StreamId id)
+{
+    if (console->streams[id].watched && console->before_output)
+        console->before_output(console->hook_context);
+}
+
+void console_note_output(Console *console, StreamId id, char last_byte)
+{
+    if (console->streams[id].watched)
+        console->mid_line = last_byte != '\n';
+}
+
 bool console_holds_lines(const Console *console)
 {
     return console->held != 0;

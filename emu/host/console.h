@@ -19,6 +19,11 @@ void console_put(Console *console, StreamId id, ThreadId thread, char byte);
 /* The main thread's bytes go out at once. Returns 0, or the stream's negative error number. */
 int console_write(Console *console, StreamId id, ThreadId thread, const char *bytes, size_t size);
 
+/* For output that goes round the console, to the same descriptor. Call the first before it is
+ * written, and the second with its last byte. */
+void console_make_way(Console *console, StreamId id);
+void console_note_output(Console *console, StreamId id, char last_byte);
+
 /* These do the work of the host_ functions of the same names. */
 bool console_holds_lines(const Console *console);
 void console_threads_ended(Console *console, ThreadId first, unsigned count);

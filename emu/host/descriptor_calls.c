@@ -1,71 +1,30 @@
-/* The calls on open descriptors that only Linux programs make. */
+/* System calls that copy and close descriptors, and that read and set their flags. */
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "emu/host/calls.h"
 
-enum { MAX_PIECES = 1024 };
-
-static int host_fd(const Host *host, uint64_t argument)
+int64_t sys_close(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    const Descriptor *file = descriptors_get(&host->descriptors, int_argument(argument));
-    return file ? file->fd : -1;
+    console_flush(host->console);
+    return descriptors_close(&host->descriptors, int_argument(args[0]));
 }
 
-static int64_t transfer_pieces(Host *host, ThreadId thread, const uint64_t *args,
-                               SyscallHandler *transfer)
+int64_t sys_close_range(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    uint64_t done = 0, word = host->xlen / 8;
-    if (args[2] > MAX_PIECES)
+    unsigned first = (unsigned)args[0], last = (unsigned)args[1], flags = (unsigned)args[2];
+    if (first > last || (flags & ~(CLOSE_RANGE_CLOEXEC | CLOSE_RANGE_UNSHARE)))
         return -EINVAL;
-    for (uint64_t i = 0; i < args[2]; i++) {
-        uint64_t piece[] = {args[0], 0, 0};
-        if (!memory_read(host->memory, args[1] + 2 * i * word, &piece[1], word) ||
-            !memory_read(host->memory, args[1] + (2 * i + 1) * word, &piece[2], word))
-            return transfer_result(done, -EFAULT);
-        int64_t count = transfer(host, thread, piece);
-        if (count < 0)
-            return transfer_result(done, count);
-        done += (uint64_t)count;
-        if ((uint64_t)count < piece[2])
-            break;
+    if (flags & CLOSE_RANGE_UNSHARE)
+        return host_refuse(host, EINVAL, "close_range with CLOSE_RANGE_UNSHARE");
+    for (unsigned number = first; number <= MIN(last, MAX_DESCRIPTORS - 1); number++) {
+        Descriptor *file = descriptor_argument(host, number);
+        if (file && (flags & CLOSE_RANGE_CLOEXEC))
+            file->close_on_exec = true;
+        else if (file)
+            descriptors_close(&host->descriptors, (int)number);
     }
-    return (int64_t)done;
-}
-
-int64_t sys_readv(Host *host, ThreadId thread, const uint64_t *args)
-{
-    return transfer_pieces(host, thread, args, sys_read);
-}
-
-int64_t sys_writev(Host *host, ThreadId thread, const uint64_t *args)
-{
-    return transfer_pieces(host, thread, args, sys_write);
-}
-
-/* Guest threads make their calls one at a time, so none sees the position move. */
-static int64_t transfer_at(Host *host, ThreadId thread, const uint64_t *args,
-                           SyscallHandler *transfer)
-{
-    int fd = host_fd(host, args[0]);
-    console_flush(host->console);
-    off_t position = lseek(fd, 0, SEEK_CUR);
-    if (position < 0 || lseek(fd, (off_t)args[3], SEEK_SET) < 0)
-        return -errno;
-    int64_t result = transfer(host, thread, args);
-    console_flush(host->console);
-    lseek(fd, position, SEEK_SET);
-    return result;
-}
-
-int64_t sys_pread(Host *host, ThreadId thread, const uint64_t *args)
-{
-    return transfer_at(host, thread, args, sys_read);
-}
-
-int64_t sys_pwrite(Host *host, ThreadId thread, const uint64_t *args)
-{
-    return transfer_at(host, thread, args, sys_write);
+    return 0;
 }
 
 int64_t sys_dup(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
@@ -75,53 +34,81 @@ int64_t sys_dup(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 
 int64_t sys_dup3(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    int from = int_argument(args[0]), to = int_argument(args[1]);
-    if (from == to)
+    int from = int_argument(args[0]), to = int_argument(args[1]), flags = int_argument(args[2]);
+    if (from == to || (flags & ~GUEST_O_CLOEXEC))
         return -EINVAL;
-    if (host_fd(host, args[0]) < 0 || to < 0 || to >= MAX_DESCRIPTORS)
-        return -EBADF;
     console_flush(host->console);
-    descriptors_close(&host->descriptors, to);
-    return descriptors_duplicate(&host->descriptors, from, to);
+    int number = descriptors_replace(&host->descriptors, from, to);
+    return descriptors_mark_close_on_exec(&host->descriptors, number, flags);
 }
 
-/* Flags that are set would reach the user's own streams, so they are accepted and ignored. */
+static int64_t duplicate_from(Host *host, int original, int least, bool close_on_exec)
+{
+    if (least < 0 || least >= host->descriptors.limit)
+        return -EINVAL;
+    int number = descriptors_duplicate(&host->descriptors, original, least);
+    return descriptors_mark_close_on_exec(&host->descriptors, number, close_on_exec);
+}
+
+static int64_t set_status_flags(Host *host, const Descriptor *file, int flags)
+{
+    if ((flags ^ descriptor_flags(file)) & O_ASYNC)
+        return host_refuse(host, EINVAL, "fcntl F_SETFL with O_ASYNC");
+    return descriptor_set_flags(file, flags);
+}
+
+/* Most of these have the host send a signal, which would go to the emulator. */
+static int64_t refuse_command(Host *host, int command)
+{
+    static const struct {
+        int command;
+        const char *name;
+    } names[] = {
+        {F_SETOWN, "F_SETOWN"},       {F_GETOWN, "F_GETOWN"},       {F_SETSIG, "F_SETSIG"},
+        {F_SETOWN_EX, "F_SETOWN_EX"}, {F_GETOWN_EX, "F_GETOWN_EX"}, {F_SETLEASE, "F_SETLEASE"},
+        {F_NOTIFY, "F_NOTIFY"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++) {
+        if (names[index].command == command)
+            return host_refuse(host, EINVAL, "fcntl %s", names[index].name);
+    }
+    return host_refuse(host, EINVAL, "fcntl command %d", command);
+}
+
+/* The commands have the same numbers on every 64-bit host. */
 int64_t sys_fcntl(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    int fd = host_fd(host, args[0]);
-    if (fd < 0)
+    Descriptor *file = descriptor_argument(host, args[0]);
+    int command = int_argument(args[1]), value = int_argument(args[2]);
+    if (!file)
         return -EBADF;
-    switch (int_argument(args[1])) {
+    switch (command) {
     case F_DUPFD:
     case F_DUPFD_CLOEXEC:
-        return descriptors_duplicate(&host->descriptors, int_argument(args[0]),
-                                     int_argument(args[2]));
-    case F_GETFL:
-        return fcntl(fd, F_GETFL) & (O_ACCMODE | O_APPEND);
+        return duplicate_from(host, int_argument(args[0]), value, command == F_DUPFD_CLOEXEC);
     case F_GETFD:
+        return file->close_on_exec ? FD_CLOEXEC : 0;
     case F_SETFD:
-    case F_SETFL:
+        file->close_on_exec = value & FD_CLOEXEC;
         return 0;
+    case F_GETFL:
+        return open_flags_to_guest(descriptor_flags(file));
+    case F_SETFL:
+        return set_status_flags(host, file, open_flags_to_host((unsigned)value));
+    case F_GETLK:
+    case F_SETLK:
+    case F_SETLKW:
+    case F_OFD_GETLK:
+    case F_OFD_SETLK:
+    case F_OFD_SETLKW:
+        return control_record_lock(host, file, command, args[2]);
+    case F_GETPIPE_SZ:
+    case F_SETPIPE_SZ:
+    case F_GET_SEALS:
+    case F_GETLEASE:
+    case F_GETSIG:
+        return guest_result(fcntl(file->fd, command, value));
     default:
-        return -EINVAL;
+        return refuse_command(host, command);
     }
-}
-
-int64_t sys_ftruncate(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
-{
-    return guest_result(ftruncate(host_fd(host, args[0]), (off_t)args[1]));
-}
-
-int64_t sys_fsync(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
-{
-    console_flush(host->console);
-    return guest_result(fsync(host_fd(host, args[0])));
-}
-
-/* The entries have one layout on all processors. */
-int64_t sys_getdents64(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
-{
-    char entries[CHUNK_SIZE];
-    ssize_t size = getdents64(host_fd(host, args[0]), entries, MIN(args[2], sizeof entries));
-    return size < 0 ? -errno : copy_out(host, args[1], entries, (size_t)size) ?: size;
 }

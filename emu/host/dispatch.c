@@ -7,7 +7,8 @@
 #include "emu/host/journal.h"
 #include "emu/linux/numbers.h"
 
-enum { MAX_WARNINGS = 64 };
+/* More than Linux has calls, but a bound for a guest that makes up numbers. */
+enum { MAX_WARNINGS = 1024 };
 
 /* For calls that the C library tries, and does without. */
 static int64_t sys_absent(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
@@ -48,15 +49,44 @@ static const Call calls[] = {
     {LINUX_WRITEV, sys_writev, false},
     {LINUX_PREAD, sys_pread, false},
     {LINUX_PWRITE, sys_pwrite, false},
+    {LINUX_PREADV, sys_preadv, false},
+    {LINUX_PWRITEV, sys_pwritev, false},
+    {LINUX_PREADV2, sys_preadv2, false},
+    {LINUX_PWRITEV2, sys_pwritev2, false},
+    {LINUX_SENDFILE, sys_sendfile, false},
+    {LINUX_COPY_FILE_RANGE, sys_copy_file_range, false},
     {LINUX_DUP, sys_dup, false},
     {LINUX_DUP3, sys_dup3, false},
+    {LINUX_CLOSE_RANGE, sys_close_range, false},
     {LINUX_FCNTL, sys_fcntl, false},
+    {LINUX_FLOCK, sys_flock, false},
     {LINUX_FTRUNCATE, sys_ftruncate, false},
+    {LINUX_FALLOCATE, sys_fallocate, false},
+    {LINUX_FADVISE, sys_fadvise, false},
     {LINUX_FSYNC, sys_fsync, false},
+    {LINUX_FDATASYNC, sys_fdatasync, false},
+    {LINUX_SYNCFS, sys_syncfs, false},
+    {LINUX_SYNC, sys_sync, false},
     {LINUX_GETDENTS64, sys_getdents64, false},
+    {LINUX_STATX, sys_statx, false},
+    {LINUX_STATFS, sys_statfs, false},
+    {LINUX_FSTATFS, sys_fstatfs, false},
     {LINUX_FACCESSAT, sys_faccessat, false},
+    {LINUX_FACCESSAT2, sys_faccessat2, false},
+    {LINUX_FCHMOD, sys_fchmod, false},
+    {LINUX_FCHMODAT, sys_fchmodat, false},
+    {LINUX_FCHMODAT2, sys_fchmodat2, false},
+    {LINUX_FCHOWN, sys_fchown, false},
+    {LINUX_FCHOWNAT, sys_fchownat, false},
+    {LINUX_UTIMENSAT, sys_utimensat, false},
+    {LINUX_UMASK, sys_umask, false},
+    {LINUX_MKNODAT, sys_mknodat, false},
+    {LINUX_SYMLINKAT, sys_symlinkat, false},
+    {LINUX_LINKAT, sys_linkat, false},
     {LINUX_READLINKAT, sys_readlinkat, false},
+    {LINUX_TRUNCATE, sys_truncate, false},
     {LINUX_CHDIR, sys_chdir, false},
+    {LINUX_FCHDIR, sys_fchdir, false},
     {LINUX_GETCWD, sys_getcwd, false},
     {LINUX_CLOCK_GETRES, sys_clock_getres, false},
     {LINUX_GETTIMEOFDAY, sys_gettimeofday, false},
@@ -64,14 +94,21 @@ static const Call calls[] = {
     {LINUX_GETRUSAGE, sys_getrusage, false},
     {LINUX_GETPID, sys_getpid, false},
     {LINUX_GETPPID, sys_getppid, false},
+    {LINUX_GETPGID, sys_getpgid, false},
+    {LINUX_GETSID, sys_getsid, false},
     {LINUX_GETUID, sys_getuid, false},
+    {LINUX_GETEUID, sys_geteuid, false},
+    {LINUX_GETRESUID, sys_getresuid, false},
     {LINUX_GETGID, sys_getgid, false},
+    {LINUX_GETEGID, sys_getegid, false},
+    {LINUX_GETRESGID, sys_getresgid, false},
+    {LINUX_GETGROUPS, sys_getgroups, false},
     {LINUX_UNAME, sys_uname, false},
-    {LINUX_PRLIMIT, sys_prlimit, false},
     {LINUX_SYSINFO, sys_sysinfo, false},
-    {LINUX_FDATASYNC, sys_fsync, false},
-    {LINUX_GETEUID, sys_getuid, false},
-    {LINUX_GETEGID, sys_getgid, false},
+    {LINUX_PRLIMIT, sys_prlimit, false},
+    {LINUX_GETRLIMIT, sys_getrlimit, false},
+    {LINUX_SETRLIMIT, sys_setrlimit, false},
+    {LINUX_RISCV_HWPROBE, sys_riscv_hwprobe, false},
     {LINUX_CLOCK_GETTIME64, sys_clock_gettime, false},
     {NEWLIB_OPEN, sys_open, false},
     {NEWLIB_STAT, sys_stat, false},
@@ -80,7 +117,6 @@ static const Call calls[] = {
     {NEWLIB_ACCESS, sys_access, false},
     {LINUX_RSEQ, sys_absent, false},
     {LINUX_CLONE3, sys_absent, false},
-    {LINUX_FACCESSAT2, sys_absent, false},
 };
 
 static const Call *find_call(uint64_t number)
@@ -147,6 +183,12 @@ int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
         return refuse_unknown(host, call->number);
     return known->manages_memory ? known->handler(host, thread, call->args)
                                  : call_through_journal(host, known->handler, thread, call->args);
+}
+
+int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call)
+{
+    host->caller = id;
+    return host_syscall(host, MAIN_THREAD, call);
 }
 
 int64_t copy_out(Host *host, GuestAddr to, const void *from, size_t size)

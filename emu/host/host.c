@@ -7,6 +7,13 @@
 #include "emu/host/calls.h"
 #include "emu/host/journal.h"
 
+static mode_t current_umask(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return mask;
+}
+
 Host *host_new(Memory *memory, const HostConfig *config, GError **error)
 {
     static const sig_atomic_t never = 0;
@@ -16,6 +23,7 @@ Host *host_new(Memory *memory, const HostConfig *config, GError **error)
                   g_strerror(errno));
         return NULL;
     }
+    size_t page_size = (size_t)getpagesize();
     Host *host = g_new(Host, 1);
     *host = (Host){
         .memory = memory,
@@ -27,11 +35,16 @@ Host *host_new(Memory *memory, const HostConfig *config, GError **error)
         .folder = AT_FDCWD,
         .sandbox = sandbox,
         .start_time = g_get_monotonic_time(),
+        .staging = g_aligned_alloc(1, STAGING_SIZE + page_size, page_size),
+        .umask = current_umask(),
+        .cpu_time = cpu_time_new(getpid()),
+        .caller = getpid(),
         .flat_ram = config->flat_ram,
         .warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     host->console = console_new(config->stdio[1], config->stdio[2], host->interrupted);
     descriptors_init(&host->descriptors, config->stdio);
+    limits_init(host);
     return host;
 }
 
@@ -46,6 +59,8 @@ void host_free(Host *host)
         close(host->sandbox);
     heap_free(host->heap);
     console_free(host->console);
+    cpu_time_free(host->cpu_time);
+    g_aligned_free(host->staging);
     g_hash_table_unref(host->warnings);
     g_free(host);
 }
@@ -68,6 +83,12 @@ bool host_is_replaying(const Host *host)
 void host_archive(Host *host, Archive *archive)
 {
     heap_archive(host->heap, archive);
+}
+
+void host_note_thread(Host *host, pid_t id, ThreadActivity activity)
+{
+    if (!host_is_replaying(host))
+        cpu_time_note(host->cpu_time, id, activity);
 }
 
 bool host_holds_lines(const Host *host)

@@ -30,6 +30,14 @@ void host_free(Host *host);
 /* Returns the call's result, or a negative Linux error number. */
 int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call);
 
+/* The same for the thread of a Linux program that has this id. Such threads share their C library's
+ * buffers, and so their lines of output. */
+int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call);
+
+/* Tells of a Linux program's thread that starts, waits, is woken or ends, for its CPU clock. At
+ * first there is one thread, which runs, and has the process's id. */
+void host_note_thread(Host *host, pid_t id, ThreadActivity activity);
+
 bool host_serves(uint64_t number);
 
 /* The system call that stands for a semihosting call. */

@@ -95,7 +95,7 @@ int path_guard_check(int sandbox, int folder, const char *path, PathUse use)
 {
     g_autoptr(GString) route = g_string_new(path);
     int status = resolve(folder, route, use == PATH_FILE);
-    if (sandbox < 0 || (use != PATH_ENTRY && g_str_equal(path, "/dev/null")))
+    if (sandbox < 0)
         return status;
     while (route->len > 1 && route->str[route->len - 1] == '/')
         g_string_truncate(route, route->len - 1);

@@ -12,4 +12,6 @@ typedef struct {
 typedef int64_t ThreadId;
 #define MAIN_THREAD ((ThreadId)-1)
 
+typedef enum { ACTIVITY_RUNNING, ACTIVITY_WAITING, ACTIVITY_ENDED } ThreadActivity;
+
 typedef struct Host Host;

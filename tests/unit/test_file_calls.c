@@ -125,7 +125,8 @@ static void bad_pointers_and_numbers_are_errors(void)
     g_autoptr(Fixture) guest = fixture_new(64, open("in", O_RDONLY), -1, -1);
     g_autofree char *long_name = g_strnfill(5000, 'n');
     CHECK_EQUAL(CALL(guest, READ, 0, BAD_ADDRESS, 4), -EFAULT);
-    CHECK_EQUAL(CALL(guest, READ, 0, BUFFER, UINT64_MAX), 4);
+    CHECK_EQUAL(CALL(guest, READ, 0, BUFFER, UINT64_MAX), -EFAULT);
+    CHECK_EQUAL(CALL(guest, READ, 0, BUFFER, UINT32_MAX), 4);
     CHECK_EQUAL(CALL(guest, WRITE, 1, UINT64_MAX, UINT64_MAX), -EFAULT);
     CHECK_EQUAL(CALL(guest, OPENAT, AT_FDCWD, BAD_ADDRESS, 0), -EFAULT);
     CHECK_EQUAL(guest_open(guest, long_name, READ_ONLY), -ENAMETOOLONG);
@@ -151,7 +152,7 @@ static void the_emulators_descriptors_are_out_of_reach(void)
     CHECK_EQUAL(CALL(guest, WRITE, own, BUFFER, 1), -EBADF);
     CHECK_EQUAL(CALL(guest, CLOSE, own), -EBADF);
     CHECK_EQUAL(CALL(guest, OPENAT, own, fixture_string(guest, "x"), 0), -EBADF);
-    CHECK_EQUAL(guest_open(guest, alias, WRITE_ONLY | TRUNCATE), -EBADF);
+    CHECK_EQUAL(guest_open(guest, alias, WRITE_ONLY | TRUNCATE), -ENOENT);
     CHECK_EQUAL(guest_open(guest, magic, WRITE_ONLY | TRUNCATE), -EACCES);
     CHECK_EQUAL(guest_open(guest, detour, WRITE_ONLY | TRUNCATE), -EACCES);
     CHECK_EQUAL(guest_open(guest, "chain", WRITE_ONLY | TRUNCATE), -EACCES);
@@ -222,7 +223,38 @@ static void sleeping_advances_the_clock(void)
 
     memory_write(guest->memory, BUFFER, (int64_t[]){0, 1000000000}, 16);
     CHECK_EQUAL(CALL(guest, NANOSLEEP, BUFFER), -EINVAL);
-    CHECK_EQUAL(CALL(guest, CLOCK_GETTIME, -2, BUFFER), -EINVAL);
+    CHECK_EQUAL(CALL(guest, CLOCK_GETTIME, 99, BUFFER), -EINVAL);
+}
+
+static int64_t thread_time(Fixture *guest, pid_t caller, clockid_t clock)
+{
+    Syscall call = {RVSIMT_SYS_CLOCK_GETTIME, {(uint64_t)clock, BUFFER}};
+    return host_thread_syscall(guest->host, caller, &call)
+               ?: guest_number(guest, BUFFER, 8) * 1000000000 + guest_number(guest, BUFFER + 8, 8);
+}
+
+/* As pthread_getcpuclockid makes it. */
+static clockid_t clock_of_thread(pid_t id)
+{
+    return ~id * 8 + 6;
+}
+
+static void only_running_threads_use_time(void)
+{
+    enum { WORK = 2000000 };
+    g_autoptr(Fixture) guest = start(64);
+    pid_t first = getpid(), second = first + 1;
+    host_note_thread(guest->host, second, ACTIVITY_RUNNING);
+    host_note_thread(guest->host, first, ACTIVITY_WAITING);
+    int64_t idle = thread_time(guest, second, clock_of_thread(first)), busy;
+    do
+        busy = thread_time(guest, second, CLOCK_THREAD_CPUTIME_ID);
+    while (busy >= 0 && busy < WORK);
+    CU_ASSERT(idle > 0 && busy >= WORK);
+    CHECK_EQUAL(thread_time(guest, second, clock_of_thread(first)), idle);
+    CU_ASSERT(idle + busy <= thread_time(guest, second, CLOCK_PROCESS_CPUTIME_ID));
+    host_note_thread(guest->host, second, ACTIVITY_ENDED);
+    CHECK_EQUAL(thread_time(guest, first, clock_of_thread(second)), -EINVAL);
 }
 
 static void reading_the_wrong_end_of_a_pipe_fails_at_once(void)
@@ -251,12 +283,21 @@ static void an_interrupt_ends_every_wait(void)
 }
 
 const CU_TestInfo unit_tests[] = {
-    TEST(files_can_be_written_sought_and_read), TEST(a_position_beyond_a_long_overflows_on_rv32),
-    TEST(large_transfers_are_complete),         TEST(buffers_may_lie_in_an_interleaved_stack),
-    TEST(status_has_the_rv64_layout),           TEST(entries_can_be_made_renamed_and_removed),
-    TEST(bad_pointers_and_numbers_are_errors),  TEST(the_emulators_descriptors_are_out_of_reach),
-    TEST(ordinary_links_are_followed),          TEST(standard_names_mean_the_guests_own_streams),
-    TEST(a_file_can_take_the_place_of_stdout),  TEST(running_out_of_descriptors_truncates_nothing),
-    TEST(sleeping_advances_the_clock),          TEST(reading_the_wrong_end_of_a_pipe_fails_at_once),
-    TEST(an_interrupt_ends_every_wait),         CU_TEST_INFO_NULL,
+    TEST(files_can_be_written_sought_and_read),
+    TEST(a_position_beyond_a_long_overflows_on_rv32),
+    TEST(large_transfers_are_complete),
+    TEST(buffers_may_lie_in_an_interleaved_stack),
+    TEST(status_has_the_rv64_layout),
+    TEST(entries_can_be_made_renamed_and_removed),
+    TEST(bad_pointers_and_numbers_are_errors),
+    TEST(the_emulators_descriptors_are_out_of_reach),
+    TEST(ordinary_links_are_followed),
+    TEST(standard_names_mean_the_guests_own_streams),
+    TEST(a_file_can_take_the_place_of_stdout),
+    TEST(running_out_of_descriptors_truncates_nothing),
+    TEST(sleeping_advances_the_clock),
+    TEST(reading_the_wrong_end_of_a_pipe_fails_at_once),
+    TEST(an_interrupt_ends_every_wait),
+    TEST(only_running_threads_use_time),
+    CU_TEST_INFO_NULL,
 };

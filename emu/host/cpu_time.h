@@ -1,0 +1,20 @@
+/* The CPU time of a guest's threads, in nanoseconds. One host thread runs them all, so the time
+ * that the emulator uses is shared equally among those that are not waiting. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "emu/host/syscall.h"
+
+typedef struct CpuTime CpuTime;
+
+/* `first` runs, and has had all the time so far. */
+CpuTime *cpu_time_new(pid_t first);
+void cpu_time_free(CpuTime *clocks);
+
+/* A thread that is not known yet starts with no time. */
+void cpu_time_note(CpuTime *clocks, pid_t id, ThreadActivity activity);
+
+/* -EINVAL if there is no such thread. */
+int64_t cpu_time_of_thread(CpuTime *clocks, pid_t id);
+int64_t cpu_time_of_process(void);
