@@ -1,5 +1,5 @@
-/* The CPU time of a guest's threads, in nanoseconds. One host thread runs them all, so the time
- * that the emulator uses is shared equally among those that are not waiting. */
+/* The CPU time of a guest's threads, in nanoseconds. Threads in lockstep have no time of their own,
+ * so what the emulator uses is shared equally among those that are not waiting. */
 #pragma once
 
 #include <sys/types.h>

@@ -115,7 +115,7 @@ int64_t sys_sysinfo(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *a
     memcpy(info.loads, real.loads, sizeof info.loads);
     info.procs = real.procs;
     info.totalram = heap_cap(host->heap);
-    info.freeram = info.totalram - MIN(heap_usable_bytes(host->heap), info.totalram);
+    info.freeram = MIN(real.freeram * real.mem_unit, info.totalram);
     info.mem_unit = 1;
     return copy_out(host, args[0], &info, sizeof info);
 }

@@ -21,7 +21,7 @@ static void ids(void)
     SHOW(getresuid(&real, &effective, &saved) == 0 && saved == geteuid());
     SHOW(uname(&names));
     puts(names.nodename);
-    SHOW(sysinfo(&info) == 0 && info.uptime > 0 && info.freeram < info.totalram);
+    SHOW(sysinfo(&info) == 0 && info.uptime > 0 && info.freeram <= info.totalram);
 }
 
 static long nanoseconds(clockid_t clock)
