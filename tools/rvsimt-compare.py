@@ -98,6 +98,8 @@ def command_for(path: Path, options: list[str]) -> str:
     results = [str(path.with_suffix(end)) for end in (STATISTICS, STATUS, OUTPUT)]
     statistics, status, output = (shlex.quote(name + PARTIAL) for name in results)
     run = shlex.join([str(RVSIMT), f"--stats={path}{PARTIAL}", *options])
+    # A shell that takes its commands from standard input must not let the guest read the rest.
+    run = f"(case $- in *s*) exec </dev/null;; esac; exec {run})"
     renames = [shlex.join(["mv", "-f", name + PARTIAL, name]) for name in results]
     return " && ".join([f"rm -f {statistics}; {run} >{output}; echo $? >{status}",
                         f"test -s {statistics}", *renames])

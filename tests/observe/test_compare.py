@@ -129,6 +129,17 @@ class Compare(unittest.TestCase):
         support.run("sh", stdin=self.sweep(folder, "missing").splitlines()[1], status=1)
         self.assertIn("simty-32", compare("--merge", folder, status=125).stderr)
 
+    def test_guest_cannot_swallow_the_commands(self):
+        counter = hosted("int getchar(void), n = 0; while (getchar() >= 0) n++; return n;")
+        for shell in ("sh", "bash"):
+            folder = support.scratch_path("runs")
+            first, second = self.sweep(folder, counter).splitlines()
+            support.run(shell, stdin=first + "\n" * 100000 + second)
+            rows = json.loads(compare("--json", "--merge", folder).stdout)
+            self.assertEqual([row["status"] for row in rows], [0, 0])
+            support.run(shell, "-c", first, stdin="abc")
+            self.assertEqual((folder / "min-pc-32.status").read_text(), "3\n")
+
     def test_program_may_exit_with_the_status_of_a_refusal(self):
         rows = json.loads(compare("--json", "--reconverge", "simty", hosted("return 125;")).stdout)
         self.assertEqual([row["status"] for row in rows], [125])
