@@ -99,6 +99,21 @@ static void putc_is_buffered_until_something_could_notice(void)
     CHECK_FILE("out", "a\nbcd");
 }
 
+static void buffered_output_shows_under_the_files_own_name(void)
+{
+    enum { STAT_SIZE = 48, APPEND_ONLY = 02001 };
+    g_autoptr(Fixture) guest = start_with_files();
+    GuestAddr name = fixture_string(guest, "out");
+    int64_t again = CALL(guest, OPENAT, AT_FDCWD, name, APPEND_ONLY), size = 0;
+    put(guest, MAIN_THREAD, 1, "ab");
+    CHECK_EQUAL(CALL(guest, NEWFSTATAT, AT_FDCWD, name, BUFFER, 0), 0);
+    memory_read(guest->memory, BUFFER + STAT_SIZE, &size, sizeof size);
+    CHECK_EQUAL(size, 2);
+    put(guest, MAIN_THREAD, 1, "c");
+    write_text(guest, MAIN_THREAD, (int)again, "d");
+    CHECK_FILE("out", "abcd");
+}
+
 static void the_two_streams_keep_their_order(void)
 {
     int both = create_file("both");
@@ -182,6 +197,7 @@ const CU_TestInfo unit_tests[] = {
     TEST(every_byte_value_passes_through),
     TEST(an_endless_line_is_not_held_for_ever),
     TEST(putc_is_buffered_until_something_could_notice),
+    TEST(buffered_output_shows_under_the_files_own_name),
     TEST(the_two_streams_keep_their_order),
     TEST(a_terminal_gets_each_line_at_once),
     TEST(an_open_line_matters_on_stderr_but_not_in_a_file),
