@@ -109,7 +109,7 @@ static const char *format_location(DebugInfo *info, const SourcePlace *place, Gu
     const Symbol *symbol = find_symbol(info, site);
     if (!symbol)
         return format_address(info, pc);
-    return printable(info, "%s+0x%" PRIx64, symbol->name, pc - symbol->start);
+    return printable(info, "%s+0x%" PRIx64, symbol->name, pc - symbol->span.start);
 }
 
 /* Questions about one address */
@@ -158,9 +158,9 @@ static const char *describe_symbol(DebugInfo *info, GuestAddr address)
     const Symbol *symbol = find_symbol(info, address);
     if (!symbol)
         return NULL;
-    if (address == symbol->start)
+    if (address == symbol->span.start)
         return printable(info, "%s", symbol->name);
-    return printable(info, "%s+%" PRIu64, symbol->name, address - symbol->start);
+    return printable(info, "%s+%" PRIu64, symbol->name, address - symbol->span.start);
 }
 
 const char *debuginfo_function(DebugInfo *info, GuestAddr pc)

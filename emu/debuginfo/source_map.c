@@ -10,7 +10,7 @@
 
 /* One address range of a function or a compilation unit. */
 typedef struct {
-    GuestAddr start, end;
+    Span span;
     Dwarf_Die die;
 } Extent;
 
@@ -45,7 +45,7 @@ static void add_extents(SourceMap *map, GArray *extents, Dwarf_Die *die)
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
         if (start < end && program_holds_code(map->program, start) &&
             (start > 1 || owns_address_zero(map, die)))
-            g_array_append_val(extents, ((Extent){start, end, *die}));
+            g_array_append_val(extents, ((Extent){{.start = start, .end = end}, *die}));
     }
 }
 
@@ -65,6 +65,8 @@ SourceMap *source_map_new(const Program *program, Dwarf *dwarf, const GArray *sy
     map->units = g_array_new(FALSE, FALSE, sizeof(Extent));
 
     dies_walk(dwarf, index_die, map);
+    spans_index(map->functions, span_compare);
+    spans_index(map->units, span_compare);
     return map;
 }
 
@@ -75,17 +77,6 @@ void source_map_free(SourceMap *map)
     g_array_unref(map->functions);
     g_array_unref(map->units);
     g_free(map);
-}
-
-static Extent *find_extent(const GArray *extents, GuestAddr pc)
-{
-    Extent *best = NULL;
-    for (guint index = 0; index < extents->len; index++) {
-        Extent *extent = &g_array_index(extents, Extent, index);
-        if (extent->start <= pc && pc < extent->end && (!best || extent->start > best->start))
-            best = extent;
-    }
-    return best;
 }
 
 /* File names */
@@ -186,17 +177,17 @@ static bool is_artificial(Dwarf_Die *function)
 
 unsigned source_map_find(const SourceMap *map, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES])
 {
-    Extent *function = find_extent(map->functions, pc);
+    Extent *function = spans_find(map->functions, pc);
     Dwarf_Die unit;
     if (!function || !dwarf_diecu(&function->die, &unit, NULL, NULL)) {
-        Extent *code = find_extent(map->units, pc);
-        places[0] = code ? place_of_code(&code->die, pc, code->start) : (SourcePlace){0};
+        Extent *code = spans_find(map->units, pc);
+        places[0] = code ? place_of_code(&code->die, pc, code->span.start) : (SourcePlace){0};
         return 1;
     }
 
     Dwarf_Die calls[MAX_SOURCE_PLACES - 1];
     unsigned depth = find_inlined_calls(function->die, pc, calls, G_N_ELEMENTS(calls)), count = 0;
-    places[0] = place_of_code(&unit, pc, function->start);
+    places[0] = place_of_code(&unit, pc, function->span.start);
     while (depth-- > 0) {
         if (!is_artificial(&calls[depth]))
             places[count++].function = dwarf_diename(&calls[depth]);

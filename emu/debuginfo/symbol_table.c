@@ -13,6 +13,16 @@ static bool names_a_place(const SymbolWalk *walk)
            !g_str_has_prefix(walk->name, ".L");
 }
 
+/* Of two symbols at one address, the one that names it better comes last. */
+static int compare_symbols(const void *first, const void *second)
+{
+    const Symbol *a = first, *b = second;
+    return span_compare(a, b)
+               ?: symbol_is_label(b) - symbol_is_label(a)
+               ?: a->global - b->global
+               ?: (int)strspn(b->name, "_") - (int)strspn(a->name, "_");
+}
+
 GArray *symbol_table_new(Elf *elf)
 {
     GArray *table = g_array_new(FALSE, FALSE, sizeof(Symbol));
@@ -22,52 +32,38 @@ GArray *symbol_table_new(Elf *elf)
             !gelf_getshdr(elf_getscn(elf, walk.symbol.st_shndx), &section) ||
             !(section.sh_flags & SHF_ALLOC) || walk.symbol.st_value < section.sh_addr)
             continue;
-        uint64_t size = walk.symbol.st_size;
         Symbol symbol = {
+            .span = {.start = walk.symbol.st_value,
+                     .end = walk.symbol.st_value + walk.symbol.st_size},
             .name = walk.name,
-            .start = walk.symbol.st_value,
-            .end = size ? walk.symbol.st_value + size : section.sh_addr + section.sh_size,
-            .label = size == 0,
+            .section_end = section.sh_addr + section.sh_size,
             .global = GELF_ST_BIND(walk.symbol.st_info) != STB_LOCAL,
         };
-        g_array_append_val(table, symbol);
+        if (!symbol_is_label(&symbol) || symbol.span.start < symbol.section_end)
+            g_array_append_val(table, symbol);
     }
+    spans_index(table, compare_symbols);
     return table;
-}
-
-/* Of two symbols that hold an address, whether the first names it better. */
-static bool is_better(const Symbol *symbol, const Symbol *rival)
-{
-    if (symbol->label != rival->label)
-        return rival->label;
-    if (symbol->start != rival->start)
-        return symbol->start > rival->start;
-    if (symbol->global != rival->global)
-        return symbol->global;
-    return strspn(symbol->name, "_") < strspn(rival->name, "_");
 }
 
 const Symbol *symbol_table_find(const GArray *table, GuestAddr address)
 {
-    const Symbol *best = NULL;
-    GuestAddr last_end = 0; /* no label reaches past a function or variable */
-    for (guint index = 0; index < table->len; index++) {
-        const Symbol *symbol = &g_array_index(table, Symbol, index);
-        if (symbol->start > address)
-            continue;
-        if (address < symbol->end && (!best || is_better(symbol, best)))
-            best = symbol;
-        if (address >= symbol->end && !symbol->label)
-            last_end = MAX(last_end, symbol->end);
-    }
-    return best && best->label && best->start < last_end ? NULL : best;
+    const Symbol *holder = spans_find(table, address);
+    size_t count = spans_count_up_to(table, address);
+    if (holder || !count)
+        return holder;
+    /* No label reaches past a function or variable, or out of one. */
+    const Symbol *last = &g_array_index(table, Symbol, count - 1);
+    return symbol_is_label(last) && !last->span.outer && address < last->section_end ? last : NULL;
 }
 
 bool symbol_table_has(const GArray *table, const char *name, GuestAddr address)
 {
-    for (guint index = 0; index < table->len; index++) {
+    for (size_t index = spans_count_up_to(table, address); index-- > 0;) {
         const Symbol *symbol = &g_array_index(table, Symbol, index);
-        if (symbol->start == address && g_str_equal(symbol->name, name))
+        if (symbol->span.start != address)
+            break;
+        if (g_str_equal(symbol->name, name))
             return true;
     }
     return false;

@@ -1,14 +1,20 @@
 /* Which symbol an address belongs to. */
 #pragma once
 
+#include "emu/debuginfo/spans.h"
 #include "emu/program.h"
 
 typedef struct {
+    Span span; /* empty for a label, which has no size, as is usual in assembly */
     const char *name;
-    GuestAddr start, end; /* a label reaches to the end of its section */
-    bool label;           /* has no size, as is usual in assembly */
+    GuestAddr section_end;
     bool global;
 } Symbol;
+
+static inline bool symbol_is_label(const Symbol *symbol)
+{
+    return symbol->span.start == symbol->span.end;
+}
 
 /* An array of Symbol, whose names belong to `elf`. */
 GArray *symbol_table_new(Elf *elf);

@@ -144,7 +144,7 @@ static bool step_by_prologue(const Unwinder *unwinder, const Memory *memory,
     unsigned xlen = unwinder->program->xlen;
     if (!debug || !function)
         return false;
-    Prologue prologue = prologue_read(debug, memory, xlen, function->start, frame->pc);
+    Prologue prologue = prologue_read(debug, memory, xlen, function->span.start, frame->pc);
     GuestAddr cfa = frame->registers[REGISTER_SP] - (uint64_t)prologue.sp_offset;
     if (!(prologue.saved >> REGISTER_RA & 1) ||
         (prologue.has_frame_pointer && !get_register(frame, debug->frame_pointer, &cfa)))
@@ -178,7 +178,7 @@ static FrameState leave_save_routine(const FrameState *frame, const Symbol *rout
     uint64_t saved = g_ascii_strtoull(routine->name + strlen(SAVE_ROUTINE), NULL, 10);
     bool small = (saved + 1) * xlen / 8 <= 16;
     FrameState caller = return_through(frame, REGISTER_T0);
-    if (frame->pc != routine->start)
+    if (frame->pc != routine->span.start)
         caller.registers[REGISTER_SP] += small ? 16 : xlen == 32 ? 64 : 112;
     return caller;
 }

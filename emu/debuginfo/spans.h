@@ -1,0 +1,67 @@
+/* Finds the address range that holds an address, among many that may nest or overlap. The arrays'
+ * elements are structures that begin with a Span. */
+#pragma once
+
+#include <glib.h>
+
+#include "emu/types.h"
+
+typedef struct Span {
+    GuestAddr start, end;
+    const struct Span *outer; /* the nearest earlier one that reaches past `start`, or NULL */
+} Span;
+
+static inline Span *span_at(const GArray *spans, size_t index)
+{
+    return (Span *)(spans->data + index * g_array_get_element_size((GArray *)spans));
+}
+
+static inline int span_compare(const void *first, const void *second)
+{
+    const Span *a = first, *b = second;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+/* `span` if it reaches past the address, else the nearest one around it that does, else NULL. */
+static inline const Span *span_around(const Span *span, GuestAddr address)
+{
+    while (span && span->end <= address)
+        span = span->outer;
+    return span;
+}
+
+/* Prepares an array that will not change again. `compare` refines span_compare: of spans that start
+ * together, the one that it puts last is found, and of equal ones the first that was added. */
+static inline void spans_index(GArray *spans, GCompareFunc compare)
+{
+    size_t size = g_array_get_element_size(spans);
+    g_autofree char *added = g_memdup2(spans->data, spans->len * size);
+    for (size_t i = 0; i < spans->len; i++)
+        memcpy(span_at(spans, i), added + (spans->len - 1 - i) * size, size);
+    g_array_sort(spans, compare); /* which is stable */
+    for (size_t i = 0; i < spans->len; i++) {
+        Span *span = span_at(spans, i);
+        span->outer = i ? span_around(span_at(spans, i - 1), span->start) : NULL;
+    }
+}
+
+/* How many start at or below the address. */
+static inline size_t spans_count_up_to(const GArray *spans, GuestAddr address)
+{
+    size_t low = 0, high = spans->len;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (span_at(spans, middle)->start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Of the elements that hold the address, the one that starts last; or NULL. */
+static inline void *spans_find(const GArray *spans, GuestAddr address)
+{
+    size_t count = spans_count_up_to(spans, address);
+    return count ? (void *)span_around(span_at(spans, count - 1), address) : NULL;
+}
