@@ -15,6 +15,13 @@ char *text_printable(const char *raw)
     return g_string_free(text, FALSE);
 }
 
+GStrv text_split_lines(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return g_regex_split_simple(
+        "\r\n?|\n", text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0), G_REGEX_RAW, 0);
+}
+
 void text_append_mask(GString *text, LaneMask mask, unsigned lanes)
 {
     for (unsigned lane = 0; lane < lanes; lane++)

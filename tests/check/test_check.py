@@ -41,7 +41,7 @@ class Pairs(unittest.TestCase):
                 run = support.statistics("--check", "--lanes", lanes, program(0, *build), name,
                                          status=0 if name == "skipped_barrier" else 66)
                 found = [(each["kind"], named_lines(each)) for each in run["findings"]]
-                self.assertIn((KINDS.get(name, "race"), marked_lines(name)), found)
+                self.assertEqual(found, [(KINDS.get(name, "race"), marked_lines(name))])
 
     def test_mended(self):
         for name, build, lanes in variants():
@@ -73,6 +73,19 @@ class Findings(unittest.TestCase):
             result = support.rvsimt("--check", "--suppress", path, program(), "far_blocks",
                                     status=status)
             self.assertEqual(bool(result.stderr), bool(status), rule)
+
+    def test_suppressions_as_editors_save_them(self):
+        path = support.scratch_path("suppressions")
+        for end, encoding in itertools.product(("\n", "\r\n", "\r"), ("utf-8", "utf-8-sig")):
+            for lines, status, message in ((["Race:data", "# why"], 0, ""),
+                                           (["# why", "race:data"], 0, ""),
+                                           (["# why", "", "data"], 125, "suppressions:3: ")):
+                path.write_bytes(end.join(lines).encode(encoding))
+                self.assertIn(message, support.rvsimt("--check", "--suppress", path, program(),
+                                                      "far_blocks", status=status).stderr)
+        path.write_bytes("# why\nrace:data\n".encode("utf-16-le"))
+        self.assertIn("UTF-16", support.rvsimt("--check", "--suppress", path, program(),
+                                               "far_blocks", status=125).stderr)
 
     def test_gdb_stops_on_the_guilty_lane(self):
         support.require_tool("gdb-multiarch")

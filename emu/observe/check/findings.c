@@ -4,6 +4,7 @@
 
 #include "emu/diagnostics/describe.h"
 #include "emu/error.h"
+#include "emu/text.h"
 
 enum { MAX_FINDINGS = 1000 };
 
@@ -45,9 +46,10 @@ static bool read_suppression(char *line, GStrvBuilder *patterns)
     if (!colon)
         return false;
     *colon = '\0';
-    g_strv_builder_add_many(patterns, g_strstrip(line), g_strstrip(colon + 1), NULL);
+    g_autofree char *kind_pattern = g_ascii_strdown(g_strstrip(line), -1);
+    g_strv_builder_add_many(patterns, kind_pattern, g_strstrip(colon + 1), NULL);
     for (FindingKind kind = 0; kind < FINDING_KINDS; kind++) {
-        if (g_pattern_match_simple(line, kinds[kind].name))
+        if (g_pattern_match_simple(kind_pattern, kinds[kind].name))
             return colon[1] != '\0';
     }
     return false;
@@ -58,16 +60,22 @@ static GStrv read_suppressions(const char *path, GError **error)
     g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();
     g_autoptr(GError) failure = NULL;
     g_autofree char *text = NULL;
-    if (path && !g_file_get_contents(path, &text, NULL, &failure)) {
+    gsize size = 0;
+    if (path && !g_file_get_contents(path, &text, &size, &failure)) {
         error_set(error, "--suppress: %s", failure->message);
         return NULL;
     }
-    unsigned number = 1;
-    for (char *rest = text, *line; (line = strsep(&rest, "\n")); number++) {
+    if (text && strlen(text) != size) {
+        error_set(error, "--suppress: '%s' is UTF-16, or not text; save it as UTF-8", path);
+        return NULL;
+    }
+    g_auto(GStrv) lines = text_split_lines(text ?: "");
+    for (unsigned index = 0; lines[index]; index++) {
+        char *line = lines[index];
         line[strcspn(line, "#")] = '\0';
         if (*g_strstrip(line) && !read_suppression(line, patterns)) {
             error_set(error, "%s:%u: write KIND:PATTERN, as in race:counter or *:kernel.c:12", path,
-                      number);
+                      index + 1);
             return NULL;
         }
     }

@@ -25,8 +25,9 @@ static GPtrArray *read_lines(const Page *page, const char *path)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *text = host_read_file(page->machine->host, path, MAX_FILE_SIZE);
-    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-        g_ptr_array_add(lines, tidy_line(line));
+    g_auto(GStrv) raw = text_split_lines(text ?: "");
+    for (GStrv line = raw; *line; line++)
+        g_ptr_array_add(lines, tidy_line(*line));
     return lines;
 }
 
