@@ -1,37 +1,51 @@
-/* A file that an option names. It is opened before the run, so that a bad path costs no time, but
- * an existing file keeps its contents until there is something to replace them with. */
+/* A file that an option names. It is opened before the run, so that a bad path costs no time.
+ *
+ * What is meant for a regular file goes to a nameless draft, and takes the file's place only in
+ * output_commit. Pipes, terminals and the like are written as the run goes. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "emu/host/blocking.h"
+
+/* It must stay where it was opened. A descriptor that it lacks is -1. */
 typedef struct {
     const char *option, *path;
-    FILE *file; /* NULL if the option was not given */
-    bool created, begun;
-    int failure; /* an errno value */
+    FILE *file;    /* NULL if the option was not given */
+    int fd;        /* behind `file` */
+    char *target;  /* the absolute path, past links, if `fd` is a draft for that */
+    int earlier;   /* the file that is there */
+    bool is_early; /* see output_show_early */
+    Interrupt ending;
+    int64_t deadline; /* for a stalled reader, once `ending` is set */
+    int failure;      /* an errno value */
 } Output;
 
-/* A NULL path leaves it closed; "-" is stderr. */
-bool output_open(Output *output, const char *option, const char *path, GError **error);
+/* A NULL path leaves it closed; "-" is stderr. Once `*ending` is set, it waits only briefly for a
+ * reader. */
+bool output_open(Output *output, const char *option, const char *path, Interrupt ending,
+                 GError **error);
 
 /* Fails if two outputs would overwrite each other. */
 bool output_check_distinct(const Output *a, const Output *b, GError **error);
 
-/* Empties the file. */
-void output_begin(Output *output);
+/* Fails if it would overwrite the file at `input`, which may be NULL. `role` says what that is. */
+bool output_check_spares(const Output *output, const char *input, const char *role, GError **error);
 
-/* Begins, and writes. A text that passes the buffer by would otherwise lose its failure's cause. */
-void output_write(Output *output, const char *text);
+/* Whether committing it would replace a file. */
+bool output_replaces(const Output *output);
 
-/* Fails once something could not be written. */
+/* If it replaces nothing, gives the draft its name now, so that the user can watch it grow. */
+void output_show_early(Output *output);
+
+/* These fail once something could not be written. */
 bool output_flush(Output *output, GError **error);
+bool output_commit(Output *output, GError **error);
 
-/* Removes a file that was created but never begun. */
+/* Drops a draft that was not committed. */
 void output_close(Output *output);
 
 /* For --help and --version: writes to standard output. */
 bool output_print(const char *text, GError **error);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Output, output_close)

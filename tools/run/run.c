@@ -1,6 +1,7 @@
 #include "tools/run/run.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 enum {
     SLICE = 1 << 16, /* instructions between looks at signals, outputs and the clock */
     TICK_MICROSECONDS = 100000,
+    PATIENCE_MILLISECONDS = 200,
 };
 
 /* What watches a run needs it to go in one order. */
@@ -57,22 +59,42 @@ static Machine *new_machine(const Options *options, char *const *argv, GError **
         error);
 }
 
-static bool open_outputs(Run *run, GError **error)
+static bool open_output(Output *output, const char *option, const char *path,
+                        const Options *options, const char *program, GError **error)
+{
+    return output_open(output, option, path, &signals.fatal, error) &&
+           output_check_spares(output, program, "the program", error) &&
+           output_check_spares(output, options->suppress_path, "the file of --suppress", error) &&
+           (!output_replaces(output) ||
+            output_check_spares(output, "/dev/stdin", "the standard input", error));
+}
+
+static bool open_outputs(Run *run, const char *program, GError **error)
 {
     const Options *options = run->options;
-    return output_open(&run->trace_output, "--trace", options->trace_path, error) &&
-           output_open(&run->stats_output, "--stats", options->stats.path, error) &&
-           output_open(&run->report_output, "--report", options->report_path, error) &&
-           output_check_distinct(&run->trace_output, &run->stats_output, error) &&
-           output_check_distinct(&run->trace_output, &run->report_output, error) &&
-           output_check_distinct(&run->stats_output, &run->report_output, error);
+    Output *trace = &run->trace_output, *stats = &run->stats_output, *report = &run->report_output;
+    return open_output(trace, "--trace", options->trace_path, options, program, error) &&
+           open_output(stats, "--stats", options->stats.path, options, program, error) &&
+           open_output(report, "--report", options->report_path, options, program, error) &&
+           output_check_distinct(trace, stats, error) &&
+           output_check_distinct(trace, report, error) &&
+           output_check_distinct(stats, report, error);
+}
+
+/* A reader of stderr that has stalled must not keep rvsimt from ending. */
+static bool may_say(Run *run)
+{
+    if (signals.fatal && !run->is_mute)
+        run->is_mute = !blocking_ready(STDERR_FILENO, POLLOUT, PATIENCE_MILLISECONDS);
+    return !run->is_mute;
 }
 
 static void say(Run *run, const char *text)
 {
     output_flush(&run->trace_output, NULL);
     host_flush(run->machine->host);
-    messages_say(&run->messages, run->machine, text);
+    if (may_say(run))
+        messages_say(&run->messages, run->machine, text);
 }
 
 static void warn(void *run, const char *text)
@@ -89,7 +111,7 @@ Run *run_new(const Options *options, char *const *argv, GError **error)
 {
     g_autoptr(Run) run = g_new0(Run, 1);
     run->options = options;
-    if (!open_outputs(run, error) || !(run->machine = new_machine(options, argv, error)))
+    if (!open_outputs(run, argv[0], error) || !(run->machine = new_machine(options, argv, error)))
         return NULL;
     if (options->check &&
         !(run->checker = checker_new(run->machine, options->suppress_path, error)))
@@ -98,9 +120,9 @@ Run *run_new(const Options *options, char *const *argv, GError **error)
     host_on_warning(run->machine->host, warn, run);
     host_before_output(run->machine->host, hide_progress, &run->messages);
     if (run->trace_output.file) {
-        output_begin(&run->trace_output);
+        output_show_early(&run->trace_output);
         run->trace = trace_new(run->machine, run->trace_output.file);
-        run->messages.shows_progress &= !isatty(fileno(run->trace_output.file));
+        run->messages.shows_progress &= !isatty(run->trace_output.fd);
     }
     run->timing = options->timing ? timing_new(run->machine) : NULL;
     run->profile = options->report_path ? profile_new(run->machine) : NULL;
@@ -182,7 +204,6 @@ static void write_statistics(Run *run, double seconds)
         timing_add_json(run->timing, statistics);
     if (run->checker)
         checker_add_json(run->checker, statistics);
-    output_begin(&run->stats_output);
     json_dumpf(statistics, run->stats_output.file, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     fputc('\n', run->stats_output.file);
     json_decref(statistics);
@@ -204,8 +225,24 @@ static void write_results(Run *run)
         write_statistics(run, seconds);
     if (run->profile) {
         report_write(g_string_truncate(text, 0), run->machine, run->profile);
-        output_write(&run->report_output, text->str);
+        fputs(text->str, run->report_output.file);
     }
+}
+
+/* After any failure, every earlier file stays. */
+static bool commit_outputs(Run *run, GError **error)
+{
+    Output *outputs[] = {&run->trace_output, &run->stats_output, &run->report_output};
+    Host *host = run->machine->host;
+    bool good = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
+        good = good && output_flush(outputs[i], error);
+    good = good && host_check_output(host, error) && host_check_memory(host, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
+        if (good || !output_replaces(outputs[i]))
+            good &= output_commit(outputs[i], good ? error : NULL);
+    }
+    return good;
 }
 
 int run_conclude(Run *run, int status, const char *text, GError **error)
@@ -220,11 +257,9 @@ int run_conclude(Run *run, int status, const char *text, GError **error)
     if (*text)
         say(run, text);
     write_results(run);
-    if (signals.fatal)
+    g_autoptr(GError) failure = NULL;
+    if (commit_outputs(run, &failure) || signals.fatal)
         return status;
-    bool written =
-        output_flush(&run->trace_output, error) && output_flush(&run->stats_output, error) &&
-        output_flush(&run->report_output, error) && host_check_output(run->machine->host, error) &&
-        host_check_memory(run->machine->host, error);
-    return written ? status : STATUS_REFUSED;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return STATUS_REFUSED;
 }

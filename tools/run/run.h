@@ -18,6 +18,7 @@ typedef struct {
     Profile *profile;
     Checker *checker;
     Messages messages;
+    bool is_mute; /* see may_say */
     int64_t start_time, next_tick;
 } Run;
 
