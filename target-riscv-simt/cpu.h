@@ -23,9 +23,14 @@ typedef struct {
     uint8_t rd, rs1;
 } Arrival;
 
+/* A thread's last lr. See exact/reservation.c. */
 typedef struct {
     GuestAddr address;
-    uint64_t value, time;
+    uint64_t value;
+    const Engine *engine;
+    uint64_t ticket;   /* from that engine's monitor; 0 for none */
+    uint32_t version;  /* see word_versions.h */
+    uint32_t priority; /* how many times in a row the monitor has let go */
 } Reservation;
 
 struct Cpu {
@@ -51,7 +56,7 @@ struct Cpu {
     const Kernel *kernel;
     uint64_t ids[ID_CSR_COUNT]; /* lane 0's values of the id CSRs */
     bool tls_pending;           /* thread-local storage is filled when tp is first read */
-    LaneMask reserving;
+    LaneMask reserving;         /* the lanes whose Reservation means something */
     unsigned parked_count, arrival_count;
 
     unsigned xlen;

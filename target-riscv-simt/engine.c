@@ -1,5 +1,6 @@
 #include "target-riscv-simt/engine.h"
 
+#include "target-riscv-simt/exact/exact.h"
 #include "target-riscv-simt/flow.h"
 
 /* Where the compiler does not turn a handler's last call into a jump, each operation takes a stack
@@ -31,7 +32,6 @@ Engine *engine_new(const EngineConfig *config)
 {
     const Program *program = config->program;
     Engine *engine = g_new0(Engine, 1);
-    pthread_mutex_init(&engine->monitor_lock, NULL);
     engine->memory = config->memory;
     engine->host = config->host;
     engine->probes = config->probes;
@@ -60,7 +60,6 @@ void engine_free(Engine *engine)
     code_cache_clear(&engine->code);
     tile_cache_clear(&engine->tiles);
     g_clear_pointer(&engine->graph, flow_graph_free);
-    pthread_mutex_destroy(&engine->monitor_lock);
     g_free(engine);
 }
 
@@ -108,16 +107,36 @@ static void refresh_code(Engine *engine)
     }
 }
 
+/* A leader and its concurrent engines do not see each other's stores, so no reservation outlasts a
+ * change from the one to the others. */
+static void enter_era(Engine *engine)
+{
+    Sharing *sharing = &engine->leader->sharing;
+    if (engine->concurrent && !sharing->others_ran) {
+        sharing->others_ran = true;
+    } else if (!engine->concurrent && sharing->others_ran) {
+        sharing->others_ran = false;
+        sharing->keeps_versions |= sharing->wants_versions;
+        sharing->era++;
+    }
+    if (engine->era != sharing->era) {
+        engine->era = sharing->era;
+        monitor_end_all(&engine->monitor);
+    }
+}
+
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
 {
+    enter_era(engine);
     engine->event.kind = EVENT_NONE;
     flow_note_peaks(cpu, engine->counters);
     /* The end of a budget is spent one instruction at a time, which is slow. */
     uint64_t least = engine->concurrent ? MAX_BLOCK_LENGTH : 1;
     while (*budget >= least && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
         refresh_code(engine);
-        Fuel fuel = (Fuel)MIN(*budget, MAX_CHAIN);
-        *budget -= engine->backend->run(cpu, engine, fuel);
+        *budget -= monitor_is_watching(&engine->monitor)
+                       ? reservation_step(engine, cpu)
+                       : engine->backend->run(cpu, engine, (Fuel)MIN(*budget, MAX_CHAIN));
     }
     return &engine->event;
 }

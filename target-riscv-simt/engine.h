@@ -1,25 +1,22 @@
 /* The part of the engine that is compiled once. The handlers are in engine/. */
 #pragma once
 
-#include <pthread.h>
-
 #include "target-riscv-simt/backend.h"
+#include "target-riscv-simt/monitor.h"
 #include "target-riscv-simt/page_cache.h"
 #include "target-riscv-simt/tile_cache.h"
+#include "target-riscv-simt/word_versions.h"
 
-/* The last successful store-conditional to a word. */
+/* What a leader has in common with the engines that name it. Either it runs or they do. */
 typedef struct {
-    GuestAddr address;
-    uint64_t time;
-} ConditionalStore;
-
-enum { CONDITIONAL_STORE_BITS = 10 };
-
-/* Hashed by address. A collision forgets a store, and leaves only the comparison of values. */
-typedef struct {
-    uint64_t clock;
-    ConditionalStore stores[1 << CONDITIONAL_STORE_BITS];
-} Monitor;
+    atomic_bool others_ran;
+    uint64_t era; /* grows when the leader runs again after them */
+    /* Versions slow atomic operations down, so they are kept only once some warp has issued an lr.
+     * If that happens on a concurrent engine, they are kept from the next era on. */
+    atomic_bool wants_versions;
+    bool keeps_versions;
+    WordVersions versions;
+} Sharing;
 
 struct Engine {
     Counters *counters;
@@ -45,12 +42,20 @@ struct Engine {
     CodeCache code;
     PageCache pages;
 
-    /* Engines that run at the same time all use their leader's monitor, under its lock. */
-    Engine *leader;
+    Engine *leader; /* itself, unless it is concurrent */
     bool concurrent;
-    pthread_mutex_t monitor_lock; /* not a GMutex, which TSan cannot see */
+    uint64_t era; /* in which it last ran */
     Monitor monitor;
+    Sharing sharing;
 };
+
+/* The lock that an atomic write to this word must hold, or NULL. */
+static inline WordVersion *engine_word_version(const Engine *engine, GuestAddr address)
+{
+    Sharing *sharing = &engine->leader->sharing;
+    return engine->concurrent && sharing->keeps_versions ? word_version(&sharing->versions, address)
+                                                         : NULL;
+}
 
 Engine *engine_new(const EngineConfig *config);
 void engine_free(Engine *engine);

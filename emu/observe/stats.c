@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "emu/parallel/sprint.h"
+
 /* Keys may be added within a format. Its number changes only if one is dropped or redefined. */
 enum { STATS_FORMAT = 1 };
 
@@ -138,6 +140,7 @@ json_t *stats_to_json(Machine *machine, double seconds)
                              "reconverge", config->mechanism, "simd", config->simd, "jobs",
                              config->jobs, "ending", ending(machine));
     set_count(root, "main_instructions", machine->main_counters.warp_instructions);
+    set_count(root, "parallel_instructions", sprinters_helped(machine->sprinters));
     set_counters(root, machine, &sum, seconds);
 
     json_t *kernels = json_array();

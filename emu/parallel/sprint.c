@@ -34,6 +34,7 @@ struct Sprinters {
     Crew *crew;
     Job *jobs;
     unsigned count;
+    uint64_t helped;
     _Alignas(CACHE_LINE) atomic_bool over;
     _Alignas(CACHE_LINE) _Atomic uint64_t next_block;
 };
@@ -88,7 +89,8 @@ static bool run_stride(Job *job, Warp *warp)
     } else if (event->kind == EVENT_FAULT) {
         job->fault = event;
     }
-    if (job->fault || job->spent >= SPRINT_LENGTH)
+    bool needs_scheduler = job->fault || (event->kind == EVENT_PROBE && !job->polled_in_vain);
+    if (needs_scheduler || job->spent >= SPRINT_LENGTH)
         end_sprint(job);
     return event->kind != EVENT_PROBE && machine_can_run(job->team->machine, warp);
 }
@@ -179,6 +181,11 @@ void sprinters_free(Sprinters *team)
     g_aligned_free(team);
 }
 
+uint64_t sprinters_helped(const Sprinters *team)
+{
+    return team ? team->helped : 0;
+}
+
 static uint32_t blocks_at_hand(const Machine *machine)
 {
     const Launch *launch = &machine->launch;
@@ -253,6 +260,8 @@ uint64_t sprint_run(Sprinters *team)
     run_job(&team->jobs[0]);
     crew_gather(team->crew);
 
+    for (unsigned i = 1; i < busy; i++)
+        team->helped += team->jobs[i].counters.warp_instructions;
     uint64_t useful = 0;
     for (unsigned i = 0; i < busy; i++)
         useful += collect(machine, &team->jobs[i]);

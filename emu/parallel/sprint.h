@@ -12,6 +12,9 @@ typedef struct Sprinters Sprinters;
 Sprinters *sprinters_new(Machine *machine);
 void sprinters_free(Sprinters *sprinters);
 
+/* How many instructions host threads other than the first have issued. `sprinters` may be NULL. */
+uint64_t sprinters_helped(const Sprinters *sprinters);
+
 /* Whether there are blocks for two, and nothing that needs the scheduler's care. */
 bool sprint_is_possible(const Machine *machine);
 

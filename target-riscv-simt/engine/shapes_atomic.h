@@ -36,12 +36,17 @@ OUT_OF_LINE bool update_anywhere(Op *op, Cpu *cpu, IntegerSemantics *semantics, 
         xreg address = addresses->x[lanes_first(lanes)], results[LANES];
         uint8_t *place =
             checked ? op->window.origin + address : memory_locate(cpu->engine->memory, address);
+        WordVersion *version = engine_word_version(cpu->engine, address);
+        if (version)
+            word_version_lock(version);
         uint64_t old, new;
         do {
             old = new = op->size == 4 ? *(volatile uint32_t *)place : *(volatile uint64_t *)place;
             FOR_EACH_LANE (lane, lanes)
                 results[lane] = update((uint8_t *)&new, operands->x[lane], op->size, semantics);
         } while (!host_word_swap(place, op->size, old, new));
+        if (version)
+            word_version_unlock(version);
         FOR_EACH_LANE (lane, lanes)
             integer_row(cpu, op->rd)->x[lane] = results[lane];
     }

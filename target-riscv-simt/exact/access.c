@@ -5,7 +5,7 @@
 /* The furthest that an instruction's offset reaches below its base register. */
 enum { MAX_OFFSET = 2048 };
 
-static GuestAddr address_in(const Op *op, const Cpu *cpu, unsigned lane)
+GuestAddr access_address(const Op *op, const Cpu *cpu, unsigned lane)
 {
     return wrap_to_xlen(cpu_integer(cpu, op->rs1, lane) + (uint64_t)op->immediate, cpu->xlen);
 }
@@ -38,7 +38,7 @@ static bool check(const Op *op, Cpu *cpu, Engine *engine, unsigned permissions, 
 {
     Fault fault = {.size = op->size};
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
-        GuestAddr address = address_in(op, cpu, lane);
+        GuestAddr address = access_address(op, cpu, lane);
         if (overflows_stack(cpu, lane, address))
             note_fault(&fault, FAULT_STACK_OVERFLOW, cpu, lane, address);
         else if (address & (alignment - 1))
@@ -54,10 +54,10 @@ static bool is_aligned_in_one_region(const Op *op, const Cpu *cpu, const Memory 
                                      unsigned permissions)
 {
     LaneMask lanes = cpu->schedule.active.lanes;
-    const Region *region = memory_region_at(memory, address_in(op, cpu, lanes_first(lanes)));
+    const Region *region = memory_region_at(memory, access_address(op, cpu, lanes_first(lanes)));
     bool fits = region && !(permissions & ~region->permissions);
     FOR_EACH_LANE (lane, fits ? lanes : 0) {
-        GuestAddr address = address_in(op, cpu, lane);
+        GuestAddr address = access_address(op, cpu, lane);
         fits &= address >= region->start && address < region->end &&
                 region->end - address >= op->size && !(address & (op->size - 1));
     }
@@ -73,7 +73,7 @@ bool access_check_atomic(const Op *op, Cpu *cpu, Engine *engine, unsigned permis
 static void load(const Op *op, Cpu *cpu, const Memory *memory, unsigned lane, Access access)
 {
     uint64_t value = 0;
-    memory_peek(memory, address_in(op, cpu, lane), &value, access.size);
+    memory_peek(memory, access_address(op, cpu, lane), &value, access.size);
     unsigned spare = 64 - 8 * access.size;
     if (access.value == FLOATING)
         cpu_set_float(cpu, op->rd, lane, access.size == 4 ? NAN_BOX | value : value);
@@ -87,7 +87,7 @@ static void store(const Op *op, const Cpu *cpu, Memory *memory, unsigned lane, A
 {
     uint64_t value =
         access.value == FLOATING ? cpu_float(cpu, op->rs2, lane) : cpu_integer(cpu, op->rs2, lane);
-    memory_poke(memory, address_in(op, cpu, lane), &value, access.size);
+    memory_poke(memory, access_address(op, cpu, lane), &value, access.size);
 }
 
 bool access_execute(const Op *op, Cpu *cpu, Engine *engine)

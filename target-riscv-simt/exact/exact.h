@@ -32,6 +32,7 @@ void csr_write_float(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value);
 
 /* access.c */
 Helper access_execute, access_check_new_frame;
+GuestAddr access_address(const Op *op, const Cpu *cpu, unsigned lane);
 bool access_check_atomic(const Op *op, Cpu *cpu, Engine *engine, unsigned permissions);
 
 /* Replaces a word of 4 or 8 bytes if it still holds `old`, atomically on the host. */
@@ -46,6 +47,8 @@ static inline bool host_word_swap(void *place, unsigned size, uint64_t old, uint
 Helper reservation_load, reservation_store;
 /* The active lanes in which a store-conditional with this operation's base would succeed. */
 LaneMask reservation_holders(const Op *op, const Cpu *cpu, Engine *engine);
+/* Like Backend.run for one instruction, and tells the monitor what that writes. */
+Fuel reservation_step(Engine *engine, Cpu *cpu);
 
 /* float.c: like a helper, for some of the active lanes. */
 bool float_execute(const Op *op, Cpu *cpu, Engine *engine, LaneMask lanes);
