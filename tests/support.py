@@ -4,6 +4,8 @@ Meson names the commands in the environment. To run one driver by hand:
 
     RVSIMT=build/tools/rvsimt RVSIMT_CC=build/tools/rvsimt-cc PYTHONPATH=tests \\
         python3 tests/traces/test_traces.py
+
+If the build has only some back ends, name them in RVSIMT_BACK_ENDS.
 """
 
 import atexit
@@ -24,7 +26,13 @@ TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 
 CROSS_PREFIX = "riscv64-unknown-elf-"
-BACK_ENDS = ("avx512", "avx2", "portable")
+_AVX2 = {"avx2", "fma", "bmi1", "bmi2"}
+BACK_END_FEATURES = {
+    "avx512": _AVX2 | {"avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd"},
+    "avx2": _AVX2,
+    "portable": set(),
+}
+BACK_ENDS = tuple(BACK_END_FEATURES)
 XLENS = (32, 64)
 EXIT_REFUSED = 125
 ORDINARY_MECHANISMS = ("depth-pc", "simty", "min-pc", "min-sp-pc", "takahashi", "lorie-strong",
@@ -162,17 +170,26 @@ def statistics(*arguments, **options):
 
 
 @functools.cache
+def _host_features():
+    found = re.search(r"^flags\s*:(.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return set(found[1].split()) if found else set()
+
+
+def why_back_end_is_missing(name):
+    """None unless the host lacks it or the build has left it out. rvsimt is not asked."""
+    lacking = BACK_END_FEATURES[name] - _host_features()
+    if lacking:
+        return f"this processor lacks {', '.join(sorted(lacking))}"
+    if name not in os.environ.get("RVSIMT_BACK_ENDS", name).split():
+        return "it was not built"
+    return None
+
+
 def back_ends():
-    """The names that `--simd` takes on this host."""
-    source = scratch_file("exit.s", ".globl _start\n_start: li a7, 93\necall\n")
-    program = compile_bare(source)
-
-    def status(name):
-        return rvsimt("--simd", name, "--warps", 1, program, status=None).returncode
-
-    available = tuple(name for name in BACK_ENDS if status(name) != EXIT_REFUSED)
+    """The names that `--simd` must take here. isa/back_end.py reports on the others."""
+    available = tuple(name for name in BACK_ENDS if not why_back_end_is_missing(name))
     if not available:
-        raise AssertionError("rvsimt refuses every back end")
+        raise AssertionError("this host can run none of the back ends that were built")
     return available
 
 

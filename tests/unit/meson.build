@@ -1,6 +1,7 @@
 cunit = dependency('cunit', required: false)
 if not cunit.found()
-  message('CUnit is not installed, so the unit tests are left out')
+  test('unit', python, suite: 'unit', env: test_env, args: ['-c',
+    'import os; print("needs CUnit"); raise SystemExit(1 if os.environ.get("CI") else 77)'])
   subdir_done()
 endif
 

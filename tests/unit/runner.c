@@ -44,13 +44,24 @@ void check_contains(const char *text, const char *part, const char *what, const 
            or_null(text), part);
 }
 
-void require_command(const char *name)
+bool has_optional_command(const char *name)
 {
     g_autofree char *path = g_find_program_in_path(name);
-    if (!path) {
-        printf("skipped: %s is not installed\n", name);
-        exit(EXIT_SKIPPED);
+    if (path)
+        return true;
+    const char *ci = g_getenv("CI");
+    if (ci && *ci) {
+        printf("%s is not installed, and in CI nothing may be skipped\n", name);
+        exit(EXIT_FAILURE);
     }
+    printf("skipped, as %s is not installed\n", name);
+    return false;
+}
+
+void require_command(const char *name)
+{
+    if (!has_optional_command(name))
+        exit(EXIT_SKIPPED);
 }
 
 void write_file(const char *path, const void *bytes, gssize size)

@@ -27,7 +27,9 @@ void check_string(const char *actual, const char *expected, const char *what, co
 void check_contains(const char *text, const char *part, const char *what, const char *file,
                     int line);
 
-/* Ends the run as skipped unless the command is installed. */
+/* Unless the command is installed, the first says so and the second ends the run as skipped. If CI
+ * is set, both end it as failed. */
+bool has_optional_command(const char *name);
 void require_command(const char *name);
 
 /* These abort if they fail. A size of -1 means up to the NUL; `size` may be NULL for reading. */

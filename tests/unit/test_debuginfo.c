@@ -167,14 +167,6 @@ static void backtraces_from_each_form_of_dwarf(void)
                               "&& riscv64-unknown-elf-objcopy -R .debug_aranges crash");
 }
 
-static bool has_optional_command(const char *name)
-{
-    g_autofree char *path = g_find_program_in_path(name);
-    if (!path)
-        printf("skipped, as %s is not installed: ", name);
-    return path != NULL;
-}
-
 static void backtraces_from_clang(void)
 {
     if (has_optional_command("clang"))
