@@ -35,6 +35,7 @@ BACK_END_FEATURES = {
 BACK_ENDS = tuple(BACK_END_FEATURES)
 XLENS = (32, 64)
 EXIT_REFUSED = 125
+PARALLEL_TRIES = 50
 ORDINARY_MECHANISMS = ("depth-pc", "simty", "min-pc", "min-sp-pc", "takahashi", "lorie-strong",
                        "ipdom-stack")
 STRUCTURED_MECHANISMS = ("mask-stack", "activity-counter", "ptpc")
@@ -167,6 +168,21 @@ def statistics(*arguments, **options):
                if not name.startswith(("MALLOC_", "GLIBC_"))}
     rvsimt(f"--stats={path}", *arguments, env=untuned, **options)
     return json.loads(path.read_text())
+
+
+def runs_until_parallel(*arguments, **options):
+    """Yields each run's result and statistics, until one has used a second host thread.
+
+    A busy host may not start that thread in time, so one run is not always enough.
+    """
+    for _ in range(PARALLEL_TRIES):
+        path = scratch_path("stats.json")
+        result = rvsimt(f"--stats={path}", *arguments, **options)
+        stats = json.loads(path.read_text())
+        yield result, stats
+        if stats["parallel_instructions"]:
+            return
+    raise AssertionError(f"{arguments}: none of {PARALLEL_TRIES} runs had a parallel phase")
 
 
 @functools.cache

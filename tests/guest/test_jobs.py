@@ -4,7 +4,7 @@ import json
 import unittest
 
 import support
-from guest import build, run_quietly
+from guest import build
 
 BLOCKS, THREADS = 512, 64
 
@@ -13,6 +13,10 @@ def churn(value):
     for _ in range(100):
         value = ((value ^ value >> 7) * 33 + 1) % 2**32
     return value
+
+
+def counters(stats):
+    return {key: value for key, value in stats["kernels"][0].items() if key != "seconds"}
 
 
 class Jobs(unittest.TestCase):
@@ -26,31 +30,32 @@ class Jobs(unittest.TestCase):
         threads = blocks * THREADS
         expected = f"{4 * threads} {8 * threads} {blocks % 256} {3 * threads // 16} {blocks}\n"
         for command in self.each():
-            self.assertEqual(support.rvsimt(*command, "atomics").stdout, expected)
+            for result, _ in support.runs_until_parallel(*command, "atomics"):
+                self.assertEqual(result.stdout, expected)
 
     def test_results_and_counters(self):
         values = sum(churn(id) if id % 3 else 1 for id in range(BLOCKS * THREADS))
         for _, jobs, program in self.each():
-            counters = []
-            for count in (1, jobs):
-                path = support.scratch_path("stats.json")
-                output = run_quietly("--jobs", count, f"--stats={path}", program, "barriers")
-                self.assertEqual(int(output), 3 * THREADS * values % 2**32)
-                stats = json.loads(path.read_text())
-                self.assertEqual(stats["jobs"], count)
-                counters.append({key: value for key, value in stats["kernels"][0].items()
-                                 if key != "seconds"})
-            self.assertEqual(*counters)
+            alone = support.statistics("--jobs", 1, program, "barriers")
+            self.assertEqual((alone["jobs"], alone["parallel_instructions"]), (1, 0))
+            for result, stats in support.runs_until_parallel("--jobs", jobs, program, "barriers"):
+                self.assertEqual((int(result.stdout), result.stderr),
+                                 (3 * THREADS * values % 2**32, ""))
+                self.assertEqual((stats["jobs"], counters(stats)), (jobs, counters(alone)))
 
     def test_lines_stay_whole(self):
         expected = [f"thread {id} speaks" for id in range(0, BLOCKS * THREADS, 1000)]
         for command in self.each():
-            self.assertCountEqual(run_quietly(*command, "output").splitlines(), expected)
+            for result, _ in support.runs_until_parallel(*command, "output"):
+                self.assertCountEqual(result.stdout.splitlines(), expected)
+                self.assertEqual(result.stderr, "")
 
     def test_fault_and_deadlock(self):
         for command in self.each():
-            self.assertIn("in thread 30000 (", support.rvsimt(*command, "fault", status=139).stderr)
-            self.assertIn("thread 30000", support.rvsimt(*command, "deadlock", status=124).stderr)
+            for result, _ in support.runs_until_parallel(*command, "fault", status=139):
+                self.assertIn("in thread 30000 (", result.stderr)
+            for result, _ in support.runs_until_parallel(*command, "deadlock", status=124):
+                self.assertIn("thread 30000", result.stderr)
 
     def test_observers_imply_one_job(self):
         path = support.scratch_path("stats.json")

@@ -1,7 +1,7 @@
 """An sc fails after a store to its word, even of the same value, and lr/sc loops come to an end.
 
 The expected values follow from the Zalrsc chapter of the RISC-V specification, and from the rules
-in docs/simt-extension.md where that leaves a choice.
+in docs/divergence.md where that leaves a choice.
 """
 
 import struct
@@ -116,8 +116,8 @@ class Loops(unittest.TestCase):
         program = support.compile_hosted(source, "-nostdlib", f"-march={architecture(32)}",
                                          "-mno-relax")
         for mechanism in support.STRUCTURED_MECHANISMS:
-            self.assertCountEqual(results(program, 3, 32, "--reconverge", mechanism, "--quantum", 1),
-                                  range(3 * 32))
+            found = results(program, 3, 32, "--reconverge", mechanism, "--quantum", 1)
+            self.assertCountEqual(found, range(3 * 32))
 
     def test_uncontended_loops_need_one_try_in_lockstep(self):
         program = build("""
@@ -176,6 +176,13 @@ class Programs(unittest.TestCase):
         for quantum in (1, 5, 23):
             self.assertRegex(self.output(["-j", 1, "--quantum", quantum], "contend", 4, 300),
                              "^0 wrong")
+
+    def test_several_host_threads(self):
+        program = support.compile_hosted(support.TESTS / "isa" / "reservations.c", "-O2", xlen=32)
+        for arguments, expected in ((["stack", 16, 300], "^8 nodes, 0 shared\n$"),
+                                    (["contend", 4, 5000], "^0 wrong, some right\n$")):
+            for result, _ in support.runs_until_parallel("-j", 2, program, *arguments):
+                self.assertRegex(result.stdout, expected)
 
     def test_a_kernel_ends_the_main_threads_reservation(self):
         self.assertEqual(self.output([], "launches", 1, 30), "0 wrong\n")
