@@ -19,8 +19,9 @@ GUEST_FLAGS = [
     '-DWORKLOAD="saxpy.c"',  # for tests/bench/harness_native.c
 ]
 
-LINUX_FOLDER = "tests/linux"
-LINUX_FLAGS = ["--target=riscv64-linux-gnu", "-std=gnu11", f"-I{ROOT}",
+LINUX_PROGRAMS = ("tests/linux/*.c", "tests/syscalls/*.c", "tests/memory/mappings.c",
+                  "tests/memory/null_pie.c", "tests/progress/turns.c")
+LINUX_FLAGS = ["--target=riscv64-linux-gnu", "-std=gnu11", f"-I{ROOT}", "-D_GNU_SOURCE",
                "-nostdlibinc", "-isystem", "/usr/riscv64-linux-gnu/include"]
 
 # The rest of gcc's flags do not change what a file means, and clang lacks some.
@@ -43,7 +44,7 @@ def host_files(build: Path) -> dict[Path, list[str]]:
 
 def guest_files() -> dict[Path, list[str]]:
     hosted = {file: GUEST_FLAGS for top in GUEST_FOLDERS for file in (ROOT / top).rglob("*.c")}
-    return hosted | {file: LINUX_FLAGS for file in (ROOT / LINUX_FOLDER).glob("*.c")}
+    return hosted | {file: LINUX_FLAGS for pattern in LINUX_PROGRAMS for file in ROOT.glob(pattern)}
 
 
 def is_tidy(file: Path, flags: list[str], build: Path) -> bool:

@@ -5,6 +5,7 @@
 #include "emu/error.h"
 #include "emu/host/abi.h"
 #include "emu/machine.h"
+#include "emu/mapping/space.h"
 
 enum { STACK_ALIGNMENT = 16, MAX_REQUEST_SIZE = 4096 };
 
@@ -120,8 +121,7 @@ bool launch_boot(Machine *machine, GError **error)
     kernel.sp_offset = BOOT_STACK_SIZE;
     kernel.shared_size = 64 << 10;
     if (!start(machine, &kernel, BOOT_STACK_SIZE))
-        return error_set(error, "--warps %u: the host has no memory for the stacks; start fewer",
-                         warps);
+        return space_refuse(error, "the stacks of so many --warps");
     return true;
 }
 

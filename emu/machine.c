@@ -2,6 +2,8 @@
 
 #include "emu/bare/board.h"
 #include "emu/error.h"
+#include "emu/mapping/heap.h"
+#include "emu/mapping/space.h"
 
 Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *probes,
                            Counters *counters, Engine *leader)
@@ -72,7 +74,10 @@ static bool load_program(Machine *machine, GError **error)
     memcpy(host.stdio, config->stdio, sizeof host.stdio);
     machine->host = host_new(machine->memory, &host, error);
     machine->debug_info = debuginfo_new(machine->program, machine->target->debug);
-    return machine->host && host_check_memory(machine->host, error);
+    if (!machine->host)
+        return false;
+    heap_use_program(host_heap(machine->host), machine->program);
+    return host_check_memory(machine->host, error);
 }
 
 static bool prepare_surroundings(Machine *machine, GError **error)
@@ -80,6 +85,8 @@ static bool prepare_surroundings(Machine *machine, GError **error)
     const Program *program = machine->program;
     if (program->kind == PROGRAM_BARE_METAL)
         board_init(machine);
+    if (program->kind == PROGRAM_BARE_METAL && space_is_sparse(machine->memory->space))
+        machine->config.jobs = 1; /* see memory_reserve */
     if (program->kind != PROGRAM_LINUX)
         return true;
     if (machine->config.boot_warps)
@@ -151,11 +158,38 @@ void machine_free(Machine *machine)
     g_aligned_free(machine);
 }
 
+/* Flat RAM is metered between slices, and each instruction can touch a page for every lane. */
+static uint64_t longest_slice(const Machine *machine)
+{
+    enum { SHORTEST = 1024 };
+    const MachineConfig *config = &machine->config;
+    if (!config->memory_cap || machine->program->kind != PROGRAM_BARE_METAL)
+        return UINT64_MAX;
+    unsigned lanes = config->boot_warps ? config->lanes : 1;
+    return MAX(config->memory_cap / GUEST_PAGE_SIZE / lanes, SHORTEST);
+}
+
+/* Which access it was is no longer known, so the fault has no size, and its place is only near. */
+static void stop_past_file_end(Machine *machine, GuestAddr address)
+{
+    const Warp *warp = machine->current;
+    Path path = machine->target->active_path(warp->cpu);
+    Fault fault = {FAULT_LOAD, lane_bit(lanes_first(path.lanes ?: 1)), .address = address};
+    machine->stop = (Stop){.kind = STOP_FAULT, .warp = warp, .pc = path.pc, .fault = fault};
+}
+
 const Stop *machine_run(Machine *machine, uint64_t *budget)
 {
     if (machine->stop.kind == STOP_NOTICE)
         machine->stop.kind = STOP_NONE;
+    uint64_t withheld = *budget - MIN(*budget, longest_slice(machine));
+    *budget -= withheld;
     (machine->config.jobs > 1 ? jobs_run : scheduler_run)(machine, budget);
+    *budget += withheld;
+
+    Heap *heap = host_heap(machine->host);
+    if (heap_missed_file_end(heap))
+        stop_past_file_end(machine, heap_take_missed_address(heap));
     return &machine->stop;
 }
 

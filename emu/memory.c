@@ -1,30 +1,22 @@
 #include "emu/memory.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "emu/error.h"
-#include "emu/page_scrub.h"
+#include "emu/mapping/bus_errors.h"
+#include "emu/mapping/space.h"
+#include "emu/pages.h"
 
 enum { RV64_ADDRESS_BITS = 38 }; /* as much as Sv39 gives a process */
 
 Memory *memory_new(unsigned xlen, GError **error)
 {
     GuestAddr size = (GuestAddr)1 << (xlen == 32 ? 32 : RV64_ADDRESS_BITS);
-    size_t reserved = size + MEMORY_ROWS_SPAN;
-    void *flat =
-        mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (flat == MAP_FAILED) {
-        error_set(error,
-                  "cannot reserve %u GiB of address space for the guest: %s; "
-                  "raise the limit with 'ulimit -v unlimited'",
-                  (unsigned)(reserved >> 30), g_strerror(errno));
+    Space *space = space_new(size + MEMORY_ROWS_SPAN, error);
+    if (!space)
         return NULL;
-    }
     Memory *memory = g_new0(Memory, 1);
-    memory->flat = flat;
+    memory->space = space;
+    memory->flat = space->start;
     memory->size = size;
     memory->regions = g_array_new(FALSE, FALSE, sizeof(Region));
     return memory;
@@ -34,7 +26,7 @@ void memory_free(Memory *memory)
 {
     if (!memory)
         return;
-    munmap(memory->flat, memory_reserved_bytes(memory));
+    space_free(memory->space);
     g_array_unref(memory->regions);
     g_free(memory);
 }
@@ -84,7 +76,8 @@ static void join_with_previous(Memory *memory, guint index)
     if (index == 0 || index >= memory->regions->len)
         return;
     Region *lower = region(memory, index - 1), *upper = region(memory, index);
-    if (lower->end == upper->start && lower->permissions == upper->permissions) {
+    if (lower->end == upper->start && lower->granted == upper->granted &&
+        lower->traits == upper->traits) {
         lower->end = upper->end;
         g_array_remove_index(memory->regions, index);
     }
@@ -108,54 +101,64 @@ static bool in_address_space(const Memory *memory, GuestAddr start, uint64_t siz
     return start <= memory->size && size <= memory->size - start;
 }
 
-static GuestAddr host_page_floor(GuestAddr address)
+static void set_region(Memory *memory, GuestAddr start, GuestAddr end, unsigned granted,
+                       unsigned traits)
 {
-    return address & -(GuestAddr)getpagesize();
+    unsigned permissions = traits & (REGION_PAST_END | REGION_ON_DEMAND) ? 0 : granted;
+    Region added = {start, end, permissions, granted, traits};
+    guint index = carve(memory, start, end, permissions);
+    g_array_insert_val(memory->regions, index, added);
+    join_with_previous(memory, index + 1);
+    join_with_previous(memory, index);
 }
 
-static GuestAddr host_page_ceiling(GuestAddr address)
-{
-    return host_page_floor(address + getpagesize() - 1);
-}
-
-static bool make_usable(Memory *memory, GuestAddr start, GuestAddr end)
-{
-    GuestAddr low = host_page_floor(start), high = host_page_ceiling(end);
-    return memory->guarded || mprotect(memory->flat + low, high - low, PROT_READ | PROT_WRITE) == 0;
-}
-
-bool memory_map(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions)
+bool memory_map_as(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions,
+                   unsigned traits)
 {
     if (!in_address_space(memory, start, size))
         return false;
     if (size == 0)
         return true;
-    if (!make_usable(memory, start, start + size))
+    if (!(traits & (REGION_FILE | REGION_ON_DEMAND)) && !space_open(memory->space, start, size))
         return false;
-
-    Region added = {start, start + size, permissions};
-    guint index = carve(memory, added.start, added.end, permissions);
-    g_array_insert_val(memory->regions, index, added);
-    join_with_previous(memory, index + 1);
-    join_with_previous(memory, index);
+    set_region(memory, start, start + size, permissions, traits);
     return true;
 }
 
-/* Zeroes a mapped range, giving its whole pages back to the host. */
-static void discard(Memory *memory, GuestAddr start, GuestAddr end)
+bool memory_map(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions)
 {
-    GuestAddr low = MIN(host_page_ceiling(start), end), high = MAX(host_page_floor(end), low);
-    memset(memory->flat + start, 0, low - start);
-    if (memory->guarded) /* a guard sees stores, but not pages that are given back */
-        page_scrub(memory->flat + low, high - low);
-    if (high > low)
-        madvise(memory->flat + low, high - low, MADV_DONTNEED);
-    memset(memory->flat + high, 0, end - high);
+    return memory_map_as(memory, start, size, permissions, 0);
+}
+
+bool memory_reserve(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions)
+{
+    return memory_map_as(memory, start, size, permissions,
+                         space_is_sparse(memory->space) ? REGION_ON_DEMAND : 0);
 }
 
 void memory_zero(Memory *memory, GuestAddr start, uint64_t size)
 {
-    discard(memory, start, start + size);
+    space_zero(memory->space, start, size);
+}
+
+void memory_move(Memory *memory, GuestAddr to, GuestAddr from, uint64_t size)
+{
+    space_move(memory->space, to, from, size);
+}
+
+uint64_t memory_used_bytes(const Memory *memory, GuestAddr start, uint64_t size)
+{
+    return space_used_bytes(memory->space, start, size);
+}
+
+/* Gives back the chunks that an unmapped range touches, but for those that other regions do. */
+static void close_hole(Memory *memory, guint index, GuestAddr start, GuestAddr end)
+{
+    GuestAddr low = index ? region(memory, index - 1)->end : 0;
+    GuestAddr high = index < memory->regions->len ? region(memory, index)->start : memory->size;
+    low = MAX(low, chunk_floor(start));
+    high = MIN(high, chunk_ceiling(end));
+    space_close(memory->space, low, high - low);
 }
 
 void memory_unmap(Memory *memory, GuestAddr start, uint64_t size)
@@ -163,12 +166,13 @@ void memory_unmap(Memory *memory, GuestAddr start, uint64_t size)
     if (size == 0 || !in_address_space(memory, start, size))
         return;
     GuestAddr end = start + size;
-    for (guint index = search(memory, start);
-         index < memory->regions->len && region(memory, index)->start < end; index++) {
-        const Region *gone = region(memory, index);
-        discard(memory, MAX(gone->start, start), MIN(gone->end, end));
+    guint first = search(memory, start), index = first;
+    for (; index < memory->regions->len && region(memory, index)->start < end; index++) {
+        GuestAddr low = MAX(region(memory, index)->start, start);
+        memory_zero(memory, low, MIN(region(memory, index)->end, end) - low);
     }
-    carve(memory, start, end, 0);
+    if (index > first)
+        close_hole(memory, carve(memory, start, end, 0), start, end);
 }
 
 bool memory_make_stacks(Memory *memory)
@@ -176,7 +180,7 @@ bool memory_make_stacks(Memory *memory)
     Stacks *stacks = &memory->stacks;
     stacks_lay_out(stacks, memory->flat + memory->size);
     size_t bytes = stacks->warps * stacks->warp_bytes;
-    if (bytes <= MEMORY_ROWS_SPAN && make_usable(memory, memory->size, memory->size + bytes))
+    if (bytes <= MEMORY_ROWS_SPAN && space_open(memory->space, memory->size, bytes))
         return true;
     *stacks = (Stacks){0};
     return false;
@@ -184,8 +188,56 @@ bool memory_make_stacks(Memory *memory)
 
 void memory_drop_stacks(Memory *memory)
 {
-    discard(memory, memory->size, memory->size + memory->stacks.warps * memory->stacks.warp_bytes);
+    size_t bytes = memory->stacks.warps * memory->stacks.warp_bytes;
+    space_zero(memory->space, memory->size, bytes);
+    space_close(memory->space, memory->size, chunk_ceiling(bytes));
     memory->stacks = (Stacks){0};
+}
+
+/* Gets the host's pages for the chunk of a region that holds `address`, and returns where they end,
+ * or 0. The guest cannot tell, so this counts as no change to the memory. */
+static GuestAddr meet_demand(Memory *memory, Region wanted, GuestAddr address)
+{
+    GuestAddr start = MAX(chunk_floor(address), wanted.start);
+    GuestAddr end = MIN(chunk_ceiling(address + 1), wanted.end);
+    if (memory_map(memory, start, end - start, wanted.granted))
+        return end;
+    memory->exhausted = true;
+    return 0;
+}
+
+static bool file_reaches(const Memory *memory, const Region *mapped, GuestAddr address)
+{
+    if (mapped->traits & REGION_FILE)
+        return bus_can_read(memory->flat + address);
+    return !(mapped->traits & REGION_PAST_END);
+}
+
+/* For a region with traits: how far from `address` on there are bytes for certain, or 0. */
+static GuestAddr backed_end(const Memory *memory, const Region *found, GuestAddr address)
+{
+    if (found->traits & REGION_ON_DEMAND)
+        return meet_demand((Memory *)memory, *found, address);
+    return file_reaches(memory, found, address) ? page_ceiling(address + 1) : 0;
+}
+
+bool memory_is_past_file_end(const Memory *memory, GuestAddr start, uint64_t size)
+{
+    const GuestAddr ends[] = {start, start + MAX(size, 1) - 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        const Region *found = memory_region_at(memory, ends[i]);
+        if (found && found->granted && !file_reaches(memory, found, ends[i]))
+            return true;
+    }
+    return false;
+}
+
+/* An access by a loader or a debugger that changes a byte. */
+enum { ACCESS_POKE = ACCESS_ALL + 1 };
+
+static bool permits(const Region *found, unsigned access)
+{
+    return access == ACCESS_POKE ? !(found->traits & REGION_SEALED) : !(access & ~found->granted);
 }
 
 /* Where the byte at `address` is stored, and how many bytes follow it there; NULL if it does not
@@ -195,10 +247,11 @@ static uint8_t *locate(const Memory *memory, GuestAddr address, unsigned access,
     if (stacks_span(&memory->stacks, address))
         return access & ACCESS_EXECUTE ? NULL : stacks_locate(&memory->stacks, address, run);
     const Region *found = memory_region_at(memory, address);
-    if (!found || (access & ~found->permissions))
+    if (!found || !permits(found, access))
         return NULL;
-    *run = found->end - address;
-    return memory->flat + address;
+    GuestAddr end = found->traits ? backed_end(memory, found, address) : found->end;
+    *run = end - address;
+    return end ? memory->flat + address : NULL;
 }
 
 uint8_t *memory_locate(const Memory *memory, GuestAddr address)
@@ -226,6 +279,8 @@ static bool copy(const Memory *memory, GuestAddr start, uint8_t *buffer, uint64_
         return false;
     for (uint64_t done = 0, run = 0; done < size; done += run) {
         uint8_t *guest = locate(memory, start + done, access, &run);
+        if (!guest) /* a file has shrunk this very moment */
+            return false;
         run = MIN(run, size - done);
         if (direction == TO_GUEST)
             memcpy(guest, buffer + done, run);
@@ -252,7 +307,7 @@ bool memory_peek(const Memory *memory, GuestAddr start, void *to, uint64_t size)
 
 bool memory_poke(Memory *memory, GuestAddr start, const void *from, uint64_t size)
 {
-    return copy(memory, start, (uint8_t *)from, size, 0, TO_GUEST);
+    return copy(memory, start, (uint8_t *)from, size, ACCESS_POKE, TO_GUEST);
 }
 
 char *memory_read_string(const Memory *memory, GuestAddr start, size_t max_length)

@@ -1,4 +1,4 @@
-/* The guest's address space: regions with permissions over one flat host reservation, and the
+/* The guest's address space: regions with permissions over one flat range of the host's, and the
  * interleaved stacks. Regions begin and end at any byte. */
 #pragma once
 
@@ -11,10 +11,24 @@ enum { GUEST_PAGE_SIZE = 4096 };
 /* Bits of a permission set, numbered as Linux's PROT_ constants. */
 enum { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_EXECUTE = 4, ACCESS_ALL = 7 };
 
+/* Bits that say how a region differs from plain RAM. */
+enum {
+    REGION_FILE = 1,       /* the host maps a file here, which may shrink at any time */
+    REGION_SHARED = 2,     /* its bytes may change by way of other addresses or processes */
+    REGION_SEALED = 4,     /* not even a debugger may write it */
+    REGION_PAST_END = 8,   /* of a mapped file, as last seen */
+    REGION_ON_DEMAND = 16, /* the host has no pages for it until it is used */
+};
+
 typedef struct {
     GuestAddr start, end;
-    unsigned permissions;
+    unsigned permissions; /* for going straight to Memory.flat */
+    /* The guest's permissions. Where they are more, memory_allows() decides on each access. */
+    uint16_t granted;
+    uint16_t traits;
 } Region;
+
+typedef struct Space Space;
 
 typedef struct {
     uint8_t *flat;   /* a region's guest address A is flat[A] */
@@ -24,8 +38,8 @@ typedef struct {
     /* Grows when what an engine has cached may be wrong: an address has lost a permission, or the
      * guest has said that it wrote code. */
     uint64_t version;
-    /* Somebody else sets the host's protection of the reservation, to learn of every change. */
-    bool guarded;
+    Space *space;   /* that begins at `flat` */
+    bool exhausted; /* a region on demand was used, and the host had no room for it */
 } Memory;
 
 Memory *memory_new(unsigned xlen, GError **error);
@@ -41,14 +55,9 @@ enum {
     MEMORY_GAP = 16 << 20,
 };
 
-/* The stacks' rows follow the address space in the host's reservation, so they never move. A row
+/* The stacks' rows follow the address space in the host's range, so they never move. A row
  * has at most 16 places per lane. */
 #define MEMORY_ROWS_SPAN ((uint64_t)17 * MEMORY_STACKS_SPAN)
-
-static inline size_t memory_reserved_bytes(const Memory *memory)
-{
-    return memory->size + MEMORY_ROWS_SPAN;
-}
 
 static inline GuestAddr memory_stacks_start(const Memory *memory)
 {
@@ -73,10 +82,23 @@ static inline GuestAddr memory_program_end(const Memory *memory)
 /* Gives a range these permissions. Bytes that were mapped keep their contents; others are zero.
  * Fails if the range leaves the address space or the host refuses. */
 bool memory_map(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions);
+bool memory_map_as(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions,
+                   unsigned traits);
+
+/* For an unmapped range of which little may ever be used. If the host limits address space, it
+ * takes none until then; several host threads must then not run with these permissions. */
+bool memory_reserve(Memory *memory, GuestAddr start, uint64_t size, unsigned permissions);
+
+/* A file that the host maps in the range must be gone first. */
 void memory_unmap(Memory *memory, GuestAddr start, uint64_t size);
 
 /* Makes mapped bytes zero, and gives their pages back to the host. */
 void memory_zero(Memory *memory, GuestAddr start, uint64_t size);
+
+/* These take whole pages, and their time depends on how many have been used. The first moves bytes
+ * to a mapped range of zeros. The second counts the pages that are not all zero, in bytes. */
+void memory_move(Memory *memory, GuestAddr to, GuestAddr from, uint64_t size);
+uint64_t memory_used_bytes(const Memory *memory, GuestAddr start, uint64_t size);
 
 /* Finds zeroed rows for memory->stacks, of which the caller has set all else but warp_bytes. */
 bool memory_make_stacks(Memory *memory);
@@ -90,6 +112,9 @@ const Region *memory_region_at(const Memory *memory, GuestAddr address);
 
 /* Whether every byte of the range allows `access`. An `access` of 0 asks only if it is mapped. */
 bool memory_allows(const Memory *memory, GuestAddr start, uint64_t size, unsigned access);
+
+/* Whether the range reaches a page of a mapped file that lies beyond the file's end. */
+bool memory_is_past_file_end(const Memory *memory, GuestAddr start, uint64_t size);
 
 /* Where a mapped byte is stored. An aligned word that starts there is stored in one piece. */
 uint8_t *memory_locate(const Memory *memory, GuestAddr address);

@@ -152,9 +152,28 @@ static int compare_segments(const void *a, const void *b)
     return (left->address > right->address) - (left->address < right->address);
 }
 
+/* A position-independent program is linked at 0. Linux moves it, so that null pointers fault. */
+static void choose_load_bias(Program *program)
+{
+    enum { BIAS = 4 << 20 }; /* a multiple of any usual alignment */
+    GElf_Ehdr header;
+    gelf_getehdr(program->elf, &header);
+    if (header.e_type != ET_DYN || program->segments->len == 0 ||
+        g_array_index(program->segments, Segment, 0).address >= GUEST_PAGE_SIZE)
+        return;
+    program->load_bias = BIAS;
+    program->entry += BIAS;
+    for (guint index = 0; index < program->segments->len; index++) {
+        Segment *segment = &g_array_index(program->segments, Segment, index);
+        segment->address += BIAS;
+        segment->load_address += BIAS;
+    }
+}
+
 static void survey_segments(Program *program)
 {
     g_array_sort(program->segments, compare_segments);
+    choose_load_bias(program);
     for (guint index = 0; index < program->segments->len; index++) {
         Segment *segment = &g_array_index(program->segments, Segment, index);
         if (program->kind != PROGRAM_BARE_METAL)
@@ -190,7 +209,7 @@ static bool check_entry(const Program *program, GError **error)
 static void read_symbols(Program *program)
 {
     for (SymbolWalk walk = symbols_walk(program->elf); symbols_next(&walk);) {
-        GuestAddr address = walk.symbol.st_value;
+        GuestAddr address = walk.symbol.st_value + program->load_bias;
         if (g_str_equal(walk.name, "__global_pointer$"))
             program->global_pointer = address;
         else if (g_str_equal(walk.name, "tohost"))

@@ -35,6 +35,9 @@ typedef struct {
     Elf *elf; /* over a private copy of the file, so it holds no descriptor */
     ProgramKind kind;
     unsigned xlen;
+    /* What is added to the addresses in the file: not 0 if the program is position-independent.
+     * The addresses in this structure include it. */
+    GuestAddr load_bias;
     GuestAddr entry;
     GuestAddr global_pointer;     /* 0 without the symbol */
     GuestAddr to_host, from_host; /* HTIF's words, or 0 */

@@ -23,6 +23,7 @@ static GuestAddr constants_boundary(const Program *program, GuestAddr address, b
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_ALLOC) ||
             (header.sh_flags & (SHF_EXECINSTR | SHF_TLS)) || !header.sh_size)
             continue;
+        header.sh_addr += program->load_bias;
         if ((*inside = address - header.sh_addr < header.sh_size))
             return MAX(header.sh_addr + header.sh_size, address + 1);
         next = header.sh_addr > address ? MIN(next, header.sh_addr) : next;

@@ -1,10 +1,10 @@
 /* Puts a program's segments into guest memory. */
 #include "emu/program.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 #include "emu/error.h"
+#include "emu/mapping/space.h"
 #include "emu/pages.h"
 
 static const Segment *segment_at(const Program *program, guint index)
@@ -29,8 +29,7 @@ static bool map(Memory *memory, GuestAddr start, GuestAddr end, unsigned permiss
                 GError **error)
 {
     return memory_map(memory, start, end - start, permissions) ||
-           error_set(error, "the host refuses %" PRIu64 " MiB of memory for the guest: %s",
-                     (end - start) >> 20, g_strerror(errno));
+           space_refuse(error, "the program's code and data");
 }
 
 static bool uses_first_page(const Program *program)
@@ -47,7 +46,8 @@ static bool uses_first_page(const Program *program)
 static bool map_ram(const Program *program, Memory *memory, GError **error)
 {
     GuestAddr start = uses_first_page(program) ? 0 : GUEST_PAGE_SIZE;
-    return map(memory, start, memory_shared_start(memory), ACCESS_ALL, error);
+    return memory_reserve(memory, start, memory_shared_start(memory) - start, ACCESS_ALL) ||
+           space_refuse(error, "the program's RAM");
 }
 
 /* Each segment grows to whole pages as far as its neighbours and the first page let it. That joins
@@ -95,7 +95,8 @@ bool program_load(const Program *program, Memory *memory, GError **error)
     }
     bool mapped = program->kind == PROGRAM_BARE_METAL ? map_ram(program, memory, error)
                                                       : map_segments(program, memory, error);
-    if (mapped)
-        fill_segments(program, memory);
-    return mapped;
+    if (!mapped)
+        return false;
+    fill_segments(program, memory);
+    return !memory->exhausted || space_refuse(error, "the program's code and data");
 }

@@ -2,11 +2,11 @@
  * vector, then the strings that these point at. */
 #include "emu/program.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "emu/error.h"
+#include "emu/mapping/space.h"
 
 enum {
     STACK_ALIGNMENT = 16,
@@ -99,7 +99,7 @@ bool program_build_stack(const Program *program, Memory *memory, char *const *ar
 
     bool in_ram = program->kind == PROGRAM_BARE_METAL;
     if (!memory_map(memory, bottom, top - bottom, in_ram ? ACCESS_ALL : ACCESS_READ | ACCESS_WRITE))
-        return error_set(error, "the host refuses memory for the stack: %s", g_strerror(errno));
+        return space_refuse(error, "the program's stack");
 
     GuestAddr sp = (image.strings_start - words->len) & -(GuestAddr)STACK_ALIGNMENT;
     memory_write(memory, sp, words->data, words->len);

@@ -199,6 +199,11 @@ static void monitor(void *target, const char *command, GString *reply)
         g_string_append(reply, "The program is not being run.\n");
 }
 
+static uint64_t load_bias(void *target)
+{
+    return inferior_of(target) ? inferior_of(target)->machine->program->load_bias : 0;
+}
+
 static const GdbTarget callbacks = {
     .registers = registers,
     .last_stop = last_stop,
@@ -219,6 +224,7 @@ static const GdbTarget callbacks = {
     .reverse = reverse,
     .restart = restart,
     .monitor = monitor,
+    .load_bias = load_bias,
 };
 
 Debugger *debugger_new(Machine *machine, const DebuggerConfig *config, GError **error)
@@ -248,6 +254,13 @@ DebuggerState debugger_state(const Debugger *debugger)
     if (!debugger->inferior)
         return debugger->detached ? DEBUGGER_DETACHED : DEBUGGER_IDLE;
     return debugger->inferior->state == STOPPED ? DEBUGGER_STOPPED : DEBUGGER_RUNNING;
+}
+
+void debugger_end_program(Debugger *debugger, int status)
+{
+    debugger->inferior->status = status;
+    inferior_report(debugger->inferior, (GdbStop){.kind = GDB_STOP_EXITED, .code = status});
+    kill_program(debugger);
 }
 
 void debugger_advance(Debugger *debugger)

@@ -35,4 +35,7 @@ DebuggerState debugger_state(const Debugger *debugger);
 /* Runs the machine for a moment, if gdb has resumed it. Due after each gdbstub_receive too. */
 void debugger_advance(Debugger *debugger);
 
+/* Ends a program that is running, and tells gdb that it has exited with `status`. */
+void debugger_end_program(Debugger *debugger, int status);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Debugger, debugger_free)

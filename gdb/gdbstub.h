@@ -103,6 +103,8 @@ typedef struct {
     /* Starts the program afresh, stopped. `argv` ends in NULL; an empty argv[0] is the same one. */
     bool (*restart)(void *target, char *const *argv);
     void (*monitor)(void *target, const char *command, GString *reply);
+    /* How far the program lies from the addresses in its file. */
+    uint64_t (*load_bias)(void *target);
 } GdbTarget;
 
 typedef struct GdbStub GdbStub;

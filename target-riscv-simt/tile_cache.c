@@ -56,13 +56,14 @@ static void set_spacing(const TileCache *cache, Tile *tile, const Spacing *spaci
         tile->least_gap = MIN(tile->least_gap, tile->sorted[i] - tile->sorted[i - 1]);
 }
 
+/* A copy of a shared mapping would miss the stores that come by way of another address. */
 static unsigned common_permissions(const Memory *memory, const Tile *tile)
 {
     unsigned permissions = ACCESS_ALL;
     for (unsigned i = 0; i < tile->count; i++) {
         GuestAddr start = tile->origin + tile->sorted[i];
         const Region *region = memory_region_at(memory, start);
-        if (!region || region->end - start < STRIP_BYTES)
+        if (!region || region->end - start < STRIP_BYTES || region->traits & REGION_SHARED)
             return 0;
         permissions &= region->permissions;
         if (tile->high <= region->end)

@@ -13,7 +13,7 @@ rvsimt_cc = executable('rvsimt-cc', 'rvsimt-cc.c',
 
 rvsimt = executable('rvsimt',
   'run/debug.c', 'run/main.c', 'run/messages.c', 'run/options.c', 'run/output.c', 'run/run.c',
-  'run/signals.c',
+  'run/signals.c', 'run/stack.c',
   dependencies: [gdb, target], install: true)
 
 rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/options.c', 'run/output.c',

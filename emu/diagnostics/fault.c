@@ -23,8 +23,17 @@ static Syscall last_call(const Machine *machine, const Stop *stop)
     return call;
 }
 
+static bool is_past_file_end(const Machine *machine, const Fault *fault)
+{
+    return (fault->kind == FAULT_LOAD || fault->kind == FAULT_STORE ||
+            fault->kind == FAULT_FETCH) &&
+           memory_is_past_file_end(machine->memory, fault->address, fault->size);
+}
+
 int fault_signal(const Machine *machine, const Stop *stop)
 {
+    if (is_past_file_end(machine, &stop->fault))
+        return GUEST_SIGBUS;
     switch (stop->fault.kind) {
     case FAULT_ILLEGAL_INSTRUCTION:
     case FAULT_BAD_ROUNDING_MODE:
@@ -137,6 +146,12 @@ static void describe_assertion(GString *text, const Machine *machine, const Stop
 static void describe_detail(GString *text, const Machine *machine, const Stop *stop)
 {
     const Fault *fault = &stop->fault;
+    if (is_past_file_end(machine, fault)) {
+        describe_named_address(text, machine, fault->address);
+        g_string_append(text, " lies past the end of the file that is mapped there; extend the "
+                              "file first, and let nobody shorten it");
+        return;
+    }
     switch (fault->kind) {
     case FAULT_LOAD:
     case FAULT_STORE:

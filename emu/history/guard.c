@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "emu/error.h"
-
 enum {
     GRANULE = 64 << 10, /* large, since a fault costs about as much as copying this */
     MAX_COPIES = GUARD_MAX_CAPACITY / GRANULE,
@@ -18,9 +16,9 @@ typedef struct {
 } Copy;
 
 struct Guard {
-    Area areas[GUARD_AREAS];
+    Space *spaces[GUARD_SPACES];
     volatile bool armed;
-    uint8_t *room; /* for the copies' bytes, since the handler cannot allocate */
+    Space *room; /* for the copies' bytes, since the handler cannot allocate */
     size_t allowed, most_held;
     volatile size_t count;
     Copy copies[MAX_COPIES];
@@ -30,19 +28,22 @@ struct Guard {
 static GSList *guards;
 static struct sigaction outer_action;
 
-static void protect_all(const Guard *guard, int protection)
+static bool protect_all(const Guard *guard, int protection)
 {
-    for (unsigned i = 0; i < GUARD_AREAS; i++)
-        mprotect(guard->areas[i].start, guard->areas[i].size, protection);
+    bool done = true;
+    for (unsigned i = 0; i < GUARD_SPACES; i++)
+        done &= space_protect(guard->spaces[i], protection);
+    return done;
 }
 
 /* NULL if the address is none of the guard's business. */
 static uint8_t *granule_of(const Guard *guard, const void *address)
 {
-    for (const Area *area = guard->areas; area < guard->areas + GUARD_AREAS; area++) {
-        uintptr_t offset = (uintptr_t)address - (uintptr_t)area->start;
-        if (offset < area->size)
-            return area->start + offset / GRANULE * GRANULE;
+    for (unsigned i = 0; i < GUARD_SPACES; i++) {
+        const Space *space = guard->spaces[i];
+        uintptr_t offset = (uintptr_t)address - (uintptr_t)space->start;
+        if (offset < space->size)
+            return space->start + offset / GRANULE * GRANULE;
     }
     return NULL;
 }
@@ -61,7 +62,7 @@ static void copy_before_store(Guard *guard, uint8_t *granule)
 #ifdef MADV_POPULATE_READ
     madvise(granule, GRANULE, MADV_POPULATE_READ); /* one call instead of a fault per fresh page */
 #endif
-    uint8_t *bytes = memcpy(guard->room + guard->count * GRANULE, granule, GRANULE);
+    uint8_t *bytes = memcpy(guard->room->start + guard->count * GRANULE, granule, GRANULE);
     guard->copies[guard->count++] = (Copy){granule, bytes};
     guard->most_held = MAX(guard->most_held, guard->count);
 }
@@ -99,48 +100,33 @@ static void dismiss(Guard *guard)
         sigaction(SIGSEGV, &outer_action, NULL);
 }
 
-static bool refuse(GError **error)
+Guard *guard_new(Space *const spaces[GUARD_SPACES], GError **error)
 {
-    return error_set(error,
-                     "cannot reserve address space for reverse execution: %s; "
-                     "raise the limits with 'ulimit -v unlimited -d unlimited', or use --history 0",
-                     g_strerror(errno));
-}
-
-void *guard_reserve(size_t size, GError **error)
-{
-    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start != MAP_FAILED)
-        return start;
-    refuse(error);
-    return NULL;
-}
-
-Guard *guard_new(const Area areas[GUARD_AREAS], GError **error)
-{
-    /* Joins each area's mappings, so that granules that are split off can join them again. */
-    for (unsigned i = 0; i < GUARD_AREAS; i++) {
-        if (mprotect(areas[i].start, areas[i].size, PROT_READ | PROT_WRITE) != 0) {
-            refuse(error);
-            return NULL;
-        }
-    }
-    uint8_t *room = guard_reserve(GUARD_MAX_CAPACITY, error);
+    Space *room = space_new(GUARD_MAX_CAPACITY, error);
     if (!room)
         return NULL;
     Guard *guard = g_new0(Guard, 1);
-    memcpy(guard->areas, areas, sizeof guard->areas);
     guard->room = room;
+    for (unsigned i = 0; i < GUARD_SPACES; i++) {
+        guard->spaces[i] = spaces[i];
+        spaces[i]->guarded = true;
+    }
     enlist(guard);
-    return guard;
+    /* Joins each space's mappings, so that granules that are split off can join them again. */
+    if (protect_all(guard, PROT_READ | PROT_WRITE))
+        return guard;
+    space_refuse(error, "reverse execution, which --history 0 turns off");
+    guard_free(guard);
+    return NULL;
 }
 
 void guard_free(Guard *guard)
 {
     guard_disarm(guard);
     dismiss(guard);
-    munmap(guard->room, GUARD_MAX_CAPACITY);
+    for (unsigned i = 0; i < GUARD_SPACES; i++)
+        guard->spaces[i]->guarded = false;
+    space_free(guard->room);
     g_free(guard);
 }
 
@@ -153,6 +139,8 @@ static void start_afresh(Guard *guard)
 void guard_arm(Guard *guard, size_t capacity)
 {
     guard->allowed = MIN(capacity / GRANULE, MAX_COPIES);
+    if (!space_open(guard->room, 0, guard->allowed * GRANULE))
+        guard->allowed = 0;
     guard->armed = true;
     start_afresh(guard);
 }
@@ -160,7 +148,7 @@ void guard_arm(Guard *guard, size_t capacity)
 void guard_disarm(Guard *guard)
 {
     protect_all(guard, PROT_READ | PROT_WRITE);
-    madvise(guard->room, guard->most_held * GRANULE, MADV_DONTNEED);
+    space_zero(guard->room, 0, guard->most_held * GRANULE);
     guard->armed = false;
     guard->count = guard->most_held = 0;
 }

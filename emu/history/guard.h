@@ -1,4 +1,4 @@
-/* Finds out how areas of the host's memory change, at no cost to the code that stores there. They
+/* Finds out how spaces of the host's memory change, at no cost to the code that stores there. They
  * are write-protected, and a SIGSEGV handler copies each granule before the first store to it.
  * Every other SIGSEGV goes to the handler that was there before. */
 #pragma once
@@ -6,24 +6,17 @@
 #include <stdbool.h>
 
 #include "emu/history/delta.h"
+#include "emu/mapping/space.h"
 
-/* The most that a guard can copy. More could split the areas into too many mappings for Linux. */
+/* The most that a guard can copy. More could split the spaces into too many mappings for Linux. */
 enum { GUARD_MAX_CAPACITY = 1 << 30 };
 
-typedef struct {
-    uint8_t *start;
-    size_t size; /* a multiple of 64 KiB */
-} Area;
-
-enum { GUARD_AREAS = 2 };
+enum { GUARD_SPACES = 2 };
 
 typedef struct Guard Guard;
 
-/* Zeroed address space that takes memory only where it is written. NULL if the host refuses. */
-void *guard_reserve(size_t size, GError **error);
-
-/* A guard begins disarmed. While it is, and once it is freed, all of its areas are writable. */
-Guard *guard_new(const Area areas[GUARD_AREAS], GError **error);
+/* A guard begins disarmed. While it is, and once it is freed, its spaces are writable. */
+Guard *guard_new(Space *const spaces[GUARD_SPACES], GError **error);
 void guard_free(Guard *guard);
 
 /* It disarms itself when it would have to copy more than `capacity` bytes. */

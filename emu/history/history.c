@@ -1,11 +1,11 @@
 #include "emu/history/history.h"
 
 #include <math.h>
-#include <sys/mman.h>
 
 #include "emu/history/state.h"
 #include "emu/history/timeline.h"
 #include "emu/host/journal.h"
+#include "emu/mapping/heap.h"
 
 /* A snapshot costs time for each byte that has changed, so it waits until the run has taken several
  * times as long. */
@@ -24,8 +24,8 @@ struct History {
     Machine *machine;
     uint64_t limit;
     uint64_t now;
-    Guard *guard;   /* NULL until there is a limit above 0 */
-    uint8_t *image; /* of the machine's state at the snapshot that memory stands at */
+    Guard *guard; /* NULL until there is a limit above 0 */
+    Space *image; /* of the machine's state at the snapshot that memory stands at */
     size_t image_size;
     Timeline timeline; /* empty while nothing is recorded */
     uint64_t resume_time;
@@ -161,17 +161,27 @@ static void add_snapshot(History *history, bool pinned)
                                                 .pinned = pinned});
 }
 
+static bool save_state(History *history)
+{
+    if (!space_open(history->image, 0, state_size_bound(history->machine))) {
+        stop_recording(history);
+        return false;
+    }
+    history->image_size = state_save(history->machine, history->image->start);
+    return true;
+}
+
 static void start_recording(History *history)
 {
-    history->image_size = state_save(history->machine, history->image);
+    if (!save_state(history))
+        return;
     guard_arm(history->guard, change_capacity(history));
     add_snapshot(history, false);
 }
 
 static void take_snapshot(History *history, bool pinned)
 {
-    history->image_size = state_save(history->machine, history->image);
-    if (!still_recording(history))
+    if (!save_state(history) || !still_recording(history))
         return;
     make_room(history, guard_dirty_bytes(history->guard));
     add_snapshot(history, pinned);
@@ -204,14 +214,20 @@ static bool snapshot_is_due(const History *history)
                MIN_INTERVAL + (dirty + history->image_size) * INSTRUCTIONS_PER_BYTE;
 }
 
+static void use_journal(Machine *machine, Journal *journal)
+{
+    host_use_journal(machine->host, journal);
+    heap_use_journal(host_heap(machine->host), journal);
+}
+
 static void run_machine(History *history, uint64_t *budget, uint64_t most)
 {
     Machine *machine = history->machine;
     uint64_t allowed = MIN(*budget, most), left = allowed;
     history->journal.replaying = history_in_past(history);
-    host_use_journal(machine->host, is_recording(history) ? &history->journal : NULL);
+    use_journal(machine, is_recording(history) ? &history->journal : NULL);
     machine_run(machine, &left);
-    host_use_journal(machine->host, NULL);
+    use_journal(machine, NULL);
     history->now += allowed - left;
     *budget -= allowed - left;
     note_controls(history);
@@ -229,7 +245,7 @@ static void record(History *history, uint64_t *budget)
 static void go_to(History *history, guint index)
 {
     timeline_go_to(&history->timeline, index);
-    state_load(history->machine, history->image);
+    state_load(history->machine, history->image->start);
     const Snapshot *snapshot = timeline_snapshot(&history->timeline, index);
     history->now = snapshot->time;
     history->journal.position = snapshot->journal_position;
@@ -283,8 +299,15 @@ void history_edit(History *history)
     history->edited = true;
 }
 
+void history_store_files(History *history)
+{
+    if (!history_in_past(history))
+        heap_store_files(host_heap(history->machine->host), ANY_FILE);
+}
+
 void history_rewind(History *history, uint64_t time)
 {
+    history_store_files(history);
     if (!history_in_past(history))
         history_mark(history);
     if (!still_recording(history))
@@ -319,22 +342,21 @@ HistoryExtent history_extent(const History *history)
 
 static bool post_guard(History *history, GError **error)
 {
-    Memory *memory = history->machine->memory;
-    if (!history->image && !(history->image = guard_reserve(STATE_MAX_SIZE, error)))
+    Machine *machine = history->machine;
+    if (!heap_copy_files(host_heap(machine->host), error) ||
+        (!history->image && !(history->image = space_new(STATE_MAX_SIZE, error))))
         return false;
-    history->guard = history->timeline.guard = guard_new(
-        (Area[]){{memory->flat, memory_reserved_bytes(memory)}, {history->image, STATE_MAX_SIZE}},
-        error);
-    memory->guarded = history->guard != NULL;
-    return memory->guarded;
+    history->guard = history->timeline.guard =
+        guard_new((Space *[]){machine->memory->space, history->image}, error);
+    return history->guard != NULL;
 }
 
 bool history_set_limit(History *history, uint64_t limit, GError **error)
 {
     if (limit && !history->guard && !post_guard(history, error))
         return false;
-    history->limit = limit;
-    history->journal.capacity = limit;
+    history->limit = MIN(limit, space_history_share());
+    history->journal.capacity = history->limit;
     stop_recording(history);
     history_mark(history);
     return true;
@@ -353,11 +375,12 @@ void history_free(History *history)
 {
     if (!history)
         return;
+    /* Mapped files get what memory holds as the machine is freed, and must not go back in time. */
+    if (still_recording(history) && history_in_past(history))
+        go_to(history, timeline_length(&history->timeline) - 1);
     timeline_clear(&history->timeline);
     journal_clear(&history->journal);
     g_clear_pointer(&history->guard, guard_free);
-    if (history->image)
-        munmap(history->image, STATE_MAX_SIZE);
-    history->machine->memory->guarded = false;
+    g_clear_pointer(&history->image, space_free);
     g_free(history);
 }

@@ -12,7 +12,8 @@ enum { HISTORY_DEFAULT_MIB = 512, HISTORY_MAX_MIB = 1 << 20 };
 
 typedef struct History History;
 
-/* Keeps at most `limit` bytes; 0 keeps nothing. Free it before the machine. */
+/* Keeps at most `limit` bytes, or fewer under `ulimit -v`; 0 keeps nothing. Free it before the
+ * machine, which it leaves in the present. */
 History *history_new(Machine *machine, uint64_t limit, GError **error);
 void history_free(History *history);
 
@@ -23,6 +24,10 @@ const Stop *history_run(History *history, uint64_t *budget);
 
 /* Due before any other lasting change to the machine. In the past, it drops the future. */
 void history_edit(History *history);
+
+/* While there is a history, the guest works on copies of mapped files. This brings the files up to
+ * date, unless the machine is in the past. */
+void history_store_files(History *history);
 
 uint64_t history_now(const History *history);
 bool history_in_past(const History *history);

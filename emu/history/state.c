@@ -153,6 +153,18 @@ static void archive_machine(Archive *archive, Machine *machine)
     archive_futexes(archive, &machine->futexes, &move);
 }
 
+size_t state_size_bound(const Machine *machine)
+{
+    enum { SMALL_PARTS = 8 << 20 }; /* those that do not grow, or only up to a fixed number */
+    const Launch *launch = &machine->launch;
+    size_t size = SMALL_PARTS + launch->tls_image->len + launch->tallies->len * sizeof(KernelTally);
+    for (unsigned i = 0; i < machine->memory->stacks.warps; i++) {
+        const Cpu *cpu = machine->residency.warps[i].cpu;
+        size += sizeof(Warp) + (cpu ? machine->target->cpu_size(cpu) : 0);
+    }
+    return size + machine->futexes.waiting.length * sizeof(Waiter);
+}
+
 size_t state_save(Machine *machine, uint8_t *image)
 {
     Archive archive = {.next = image};

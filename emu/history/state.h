@@ -7,6 +7,9 @@
 /* Enough for the registers of as many warps as can have stacks. */
 #define STATE_MAX_SIZE ((size_t)4 << 30)
 
+/* No less than state_save would need now. */
+size_t state_size_bound(const Machine *machine);
+
 /* Returns the image's size. */
 size_t state_save(Machine *machine, uint8_t *image);
 

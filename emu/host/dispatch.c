@@ -6,6 +6,7 @@
 #include "emu/host/calls.h"
 #include "emu/host/journal.h"
 #include "emu/linux/numbers.h"
+#include "emu/mapping/coherence.h"
 
 /* More than Linux has calls, but a bound for a guest that makes up numbers. */
 enum { MAX_WARNINGS = 1024 };
@@ -182,7 +183,7 @@ int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
     if (!known)
         return refuse_unknown(host, call->number);
     return known->manages_memory ? known->handler(host, thread, call->args)
-                                 : call_through_journal(host, known->handler, thread, call->args);
+                                 : call_beside_mappings(host, known->handler, thread, call);
 }
 
 int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call)

@@ -1,33 +1,27 @@
-#include "emu/mapping/heap.h"
+/* Makes, changes and removes mappings. */
+#include "emu/mapping/heap_private.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <sys/resource.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include "emu/error.h"
 #include "emu/pages.h"
 
-/* Bounds the time of every search and insertion. */
+/* Bounds the time of every search and insertion, and the number of the host's own mappings. */
 enum { MAX_REGIONS = 16384 };
 
-typedef struct {
-    GuestAddr start, end;
-} Range;
+enum { READ_WRITE = ACCESS_READ | ACCESS_WRITE };
 
-struct Heap {
-    Memory *memory;
-    bool flat_ram;
-    GuestAddr start, brk;
-    GArray *mappings; /* of Range: disjoint, highest first, and all above the break's page */
-    uint64_t cap;
-    uint64_t own_memory; /* that the host's process held before the guest ran */
-};
-
-static uint64_t resident_bytes(void)
+static void adopt_program(Heap *heap)
 {
-    struct rusage usage;
-    return getrusage(RUSAGE_SELF, &usage) ? 0 : (uint64_t)usage.ru_maxrss << 10;
+    const GArray *regions = heap->memory->regions;
+    for (guint i = 0; i < regions->len; i++) {
+        const Region *region = &g_array_index(regions, Region, i);
+        mappings_put(heap->mappings, &(Mapping){region->start, region->end, region->granted,
+                                                .flags = MAPPING_LOADED | MAPPING_USED});
+    }
+    GuestAddr top = memory_main_stack_top(heap->memory);
+    mappings_put(heap->mappings, &(Mapping){top - MEMORY_MAIN_STACK_SIZE, top, READ_WRITE,
+                                            .flags = MAPPING_LAZY | MAPPING_USED});
 }
 
 Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram, uint64_t cap)
@@ -36,50 +30,38 @@ Heap *heap_new(Memory *memory, GuestAddr start, bool flat_ram, uint64_t cap)
     heap->memory = memory;
     heap->flat_ram = flat_ram;
     heap->start = heap->brk = page_ceiling(start);
-    heap->mappings = g_array_new(FALSE, FALSE, sizeof(Range));
+    heap->mappings = g_array_new(FALSE, FALSE, sizeof(Mapping));
+    heap->files = (getpagesize() == GUEST_PAGE_SIZE ? host_mapper_new
+                                                    : copy_mapper_new)(memory, heap->mappings);
     heap->cap = cap ?: (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 4 * 3;
-    heap->own_memory = resident_bytes();
+    heap->meter = meter_new(memory->flat, memory->size + MEMORY_ROWS_SPAN);
+    if (!flat_ram)
+        adopt_program(heap);
     return heap;
 }
 
 void heap_free(Heap *heap)
 {
+    heap_store_files(heap, ANY_FILE);
+    heap->files->free(heap->files);
+    if (heap->watch.start)
+        bus_unwatch(&heap->watch);
     g_array_unref(heap->mappings);
+    g_free(heap->meter);
     g_free(heap);
 }
 
 void heap_archive(Heap *heap, Archive *archive)
 {
     ARCHIVE(archive, heap->brk);
+    ARCHIVE(archive, heap->file_bytes);
+    ARCHIVE(archive, heap->barriers);
     archive_array(archive, heap->mappings);
 }
 
-static Range *mapping(const Heap *heap, guint index)
+void heap_use_program(Heap *heap, const Program *program)
 {
-    return &g_array_index(heap->mappings, Range, index);
-}
-
-/* The free space just above mapping `index`; that of the last index plus one reaches the break. */
-static Range gap_above(const Heap *heap, guint index)
-{
-    return (Range){
-        index < heap->mappings->len ? mapping(heap, index)->end : page_ceiling(heap->brk),
-        index > 0 ? mapping(heap, index - 1)->start : memory_program_end(heap->memory),
-    };
-}
-
-/* The index of the highest mapping that starts below `address`. */
-static guint first_below(const Heap *heap, GuestAddr address)
-{
-    guint index = 0;
-    while (index < heap->mappings->len && mapping(heap, index)->start >= address)
-        index++;
-    return index;
-}
-
-static bool lies_within(GuestAddr start, uint64_t size, GuestAddr low, GuestAddr high)
-{
-    return start >= low && start <= high && size <= high - start;
+    heap->program = program;
 }
 
 static bool too_fragmented(const Heap *heap)
@@ -87,174 +69,237 @@ static bool too_fragmented(const Heap *heap)
     return MAX(heap->mappings->len, heap->memory->regions->len) >= MAX_REGIONS;
 }
 
-uint64_t heap_cap(const Heap *heap)
+static unsigned traits_of(const Heap *heap, const Mapping *mapping)
 {
-    return heap->cap;
+    unsigned traits = (mapping->flags & MAPPING_SEALED ? REGION_SEALED : 0) |
+                      (mapping->flags & MAPPING_PAST_END ? REGION_PAST_END : 0);
+    if (mapping->file && !heap->files->copies)
+        traits |= REGION_FILE | (mapping->flags & MAPPING_SHARED ? REGION_SHARED : 0);
+    return traits;
 }
 
-/* Address space that is only reserved, as for each thread's malloc arena, costs nothing. */
-static uint64_t usable_within(const Heap *heap, Range range)
+static bool set_regions(Heap *heap, const Mapping *mapping)
 {
-    uint64_t size = 0;
-    for (guint i = 0; i < heap->memory->regions->len; i++) {
-        const Region *region = &g_array_index(heap->memory->regions, Region, i);
-        if (region->permissions && region->start < range.end && region->end > range.start)
-            size += MIN(region->end, range.end) - MAX(region->start, range.start);
-    }
-    return size;
+    uint64_t size = mapping_size(mapping);
+    if (!mapping->file && heap->flat_ram)
+        return memory_map(heap->memory, mapping->start, size, ACCESS_ALL);
+    if (!mapping->file && !(mapping->flags & MAPPING_USED))
+        return memory_reserve(heap->memory, mapping->start, size, 0);
+    return memory_map_as(heap->memory, mapping->start, size, mapping->permissions,
+                         traits_of(heap, mapping));
 }
 
-uint64_t heap_usable_bytes(const Heap *heap)
+bool heap_install(Heap *heap, Mapping mapping)
 {
-    if (!heap->flat_ram)
-        return usable_within(heap, (Range){0, memory_program_end(heap->memory)});
-    uint64_t size = page_ceiling(heap->brk) - heap->start;
-    for (guint i = 0; i < heap->mappings->len; i++)
-        size += mapping(heap, i)->end - mapping(heap, i)->start;
-    return size;
-}
-
-static bool can_afford(const Heap *heap, Range range, unsigned permissions)
-{
-    uint64_t more = range.end - range.start - (heap->flat_ram ? 0 : usable_within(heap, range));
-    return !permissions || !more || heap_usable_bytes(heap) + more <= heap->cap;
-}
-
-static bool acquire(Heap *heap, Range range, unsigned permissions)
-{
-    return can_afford(heap, range, permissions) &&
-           (heap->flat_ram ||
-            memory_map(heap->memory, range.start, range.end - range.start, permissions));
+    mapping.flags |= mapping.permissions ? MAPPING_USED : 0;
+    if (!set_regions(heap, &mapping))
+        return false;
+    mappings_put(heap->mappings, &mapping);
+    return true;
 }
 
 /* Flat RAM comes straight back, zeroed for its next owner. */
-static void release(Heap *heap, Range range)
+static void clear(Heap *heap, Range range)
 {
+    mappings_remove(heap->mappings, range);
     memory_unmap(heap->memory, range.start, range.end - range.start);
     if (heap->flat_ram)
-        memory_map(heap->memory, range.start, range.end - range.start, ACCESS_ALL);
+        memory_reserve(heap->memory, range.start, range.end - range.start, ACCESS_ALL);
+}
+
+static void release(Heap *heap, Range range)
+{
+    for (Mapping piece; mappings_next(heap->mappings, &range, &piece);) {
+        if (piece.flags & MAPPING_LOCKED)
+            munlock(heap->memory->flat + piece.start, mapping_size(&piece));
+        if (piece.file) {
+            heap->files->detach(heap->files, &piece);
+            heap->file_bytes -= mapping_size(&piece);
+        }
+        clear(heap, mapping_range(&piece));
+    }
+}
+
+GuestAddr heap_find_room(const Heap *heap, uint64_t size)
+{
+    Range bounds = {page_ceiling(heap->brk), memory_program_end(heap->memory)};
+    return mappings_find_room(heap->mappings, bounds, size);
+}
+
+bool heap_is_free(const Heap *heap, Range range)
+{
+    bool in_program = heap->flat_ram && range.start < heap->start;
+    return !in_program && range.start < range.end &&
+           range.end <= memory_program_end(heap->memory) &&
+           !mappings_overlap(heap->mappings, range);
+}
+
+bool heap_is_mapped(const Heap *heap, Range range)
+{
+    if (!memory_region_at(heap->memory, range.start))
+        return false;
+    return heap->flat_ram ? range.end <= memory_shared_start(heap->memory)
+                          : mappings_cover(heap->mappings, range);
+}
+
+static bool may_map(const Heap *heap, const Mapping *mapping)
+{
+    return !too_fragmented(heap) &&
+           heap_can_afford(heap, mapping_range(mapping), heap_charge(heap, mapping));
+}
+
+int heap_map(Heap *heap, Mapping mapping)
+{
+    if (!may_map(heap, &mapping))
+        return -ENOMEM;
+    release(heap, mapping_range(&mapping));
+    if (heap->flat_ram) /* where the guest may have stored without asking */
+        memory_zero(heap->memory, mapping.start, mapping_size(&mapping));
+    return heap_install(heap, mapping) ? 0 : -ENOMEM;
+}
+
+/* Puts zeros that the guest cannot reach in a free range, for a mapping that is to come. */
+static bool prepare(Heap *heap, Range range)
+{
+    if (!memory_map(heap->memory, range.start, range.end - range.start, 0))
+        return false;
+    memory_zero(heap->memory, range.start, range.end - range.start);
+    return true;
+}
+
+int heap_map_file(Heap *heap, Mapping mapping, int fd)
+{
+    Range range = mapping_range(&mapping);
+    if (!heap->watch.start) {
+        heap->watch = (BusWatch){.start = heap->memory->flat, .size = heap->memory->size};
+        bus_watch(&heap->watch);
+    }
+    int failure = heap->files->open(heap->files, &mapping, fd);
+    if (failure || !may_map(heap, &mapping))
+        return failure ?: -ENOMEM;
+
+    heap_store_files(heap, fd);
+    release(heap, range);
+    failure = prepare(heap, range) ? heap->files->attach(heap->files, &mapping, fd) : -ENOMEM;
+    if (failure) {
+        clear(heap, range);
+        return failure;
+    }
+    heap->file_bytes += mapping_size(&mapping);
+    heap_install(heap, mapping);
+    heap_load_range(heap, range, ANY_FILE);
+    return 0;
 }
 
 GuestAddr heap_move_break(Heap *heap, GuestAddr wanted)
 {
-    Range room = gap_above(heap, heap->mappings->len);
-    if (wanted < heap->start || wanted > room.end)
+    if (wanted < heap->start || wanted > memory_program_end(heap->memory))
         return heap->brk;
-
-    GuestAddr old_end = room.start, new_end = page_ceiling(wanted);
-    if (new_end < old_end)
+    GuestAddr old_end = page_ceiling(heap->brk), new_end = page_ceiling(wanted);
+    Mapping more = {old_end, new_end, .permissions = READ_WRITE};
+    if (new_end <= old_end)
         release(heap, (Range){new_end, old_end});
-    else if (!acquire(heap, (Range){old_end, new_end}, ACCESS_READ | ACCESS_WRITE))
+    else if (!heap_is_free(heap, mapping_range(&more)) || !may_map(heap, &more) ||
+             !heap_install(heap, more))
         return heap->brk;
     heap->brk = wanted;
     return wanted;
 }
 
-/* Maps a range that lies in gap_above(index). */
-static int64_t add_mapping(Heap *heap, guint index, Range range, unsigned permissions)
-{
-    if (too_fragmented(heap) || !acquire(heap, range, permissions))
-        return -ENOMEM;
-    if (index > 0 && mapping(heap, index - 1)->start == range.end)
-        mapping(heap, index - 1)->start = range.start;
-    else
-        g_array_insert_val(heap->mappings, index, range);
-    return (int64_t)range.start;
-}
-
-/* Releases whatever parts of mappings lie in the range. */
-static void remove_mappings(Heap *heap, Range range)
-{
-    guint index = first_below(heap, range.end);
-    while (index < heap->mappings->len && mapping(heap, index)->end > range.start) {
-        Range old = *mapping(heap, index);
-        Range gone = {MAX(old.start, range.start), MIN(old.end, range.end)};
-        release(heap, gone);
-
-        g_array_remove_index(heap->mappings, index);
-        const Range remains[] = {{gone.end, old.end}, {old.start, gone.start}};
-        for (size_t part = 0; part < G_N_ELEMENTS(remains); part++) {
-            if (remains[part].start < remains[part].end)
-                g_array_insert_vals(heap->mappings, index++, &remains[part], 1);
-        }
-    }
-}
-
-int64_t heap_map(Heap *heap, uint64_t size, unsigned permissions)
-{
-    for (guint index = 0; index <= heap->mappings->len; index++) {
-        Range gap = gap_above(heap, index);
-        if (size <= gap.end - gap.start)
-            return add_mapping(heap, index, (Range){gap.end - size, gap.end}, permissions);
-    }
-    return -ENOMEM;
-}
-
-/* Every island of once-mapped memory stays a mapping of the host's, and the host allows only so
- * many. Mapping the free space above an island for a moment joins it to the rest. Guarded memory
- * has no islands. */
-static void bridge_gap(Heap *heap, Range gap)
-{
-    if (!heap->flat_ram && !heap->memory->guarded && acquire(heap, gap, 0))
-        release(heap, gap);
-}
-
-int64_t heap_map_at(Heap *heap, GuestAddr start, uint64_t size, unsigned permissions, bool replace)
-{
-    if (!lies_within(start, size, page_ceiling(heap->brk), memory_program_end(heap->memory)) ||
-        too_fragmented(heap))
-        return -ENOMEM;
-    Range range = {start, start + size};
-    if (replace)
-        remove_mappings(heap, range);
-
-    guint index = first_below(heap, range.end);
-    Range gap = gap_above(heap, index);
-    if (gap.start > range.start)
-        return -EEXIST;
-    bridge_gap(heap, (Range){range.end, gap.end});
-    return add_mapping(heap, index, range, permissions);
-}
-
 /* Whether unmapping the range would leave one more piece than there was. */
 static bool makes_hole(const Heap *heap, Range range)
 {
-    return memory_region_at(heap->memory, range.start - 1) &&
-           memory_region_at(heap->memory, range.end);
+    return mappings_overlap(heap->mappings, (Range){range.start - 1, range.start}) &&
+           mappings_overlap(heap->mappings, (Range){range.end, range.end + 1});
 }
 
-int heap_unmap(Heap *heap, GuestAddr start, uint64_t size)
+int heap_unmap(Heap *heap, Range range)
 {
-    if (!lies_within(start, size, 0, memory_program_end(heap->memory)))
-        return -EINVAL;
-    Range range = {start, start + size};
     if (too_fragmented(heap) && makes_hole(heap, range))
         return -ENOMEM;
-    remove_mappings(heap, range);
-    if (!heap->flat_ram) /* the range may also cover parts of the program or of the break's area */
-        release(heap, range);
+    release(heap, range);
     return 0;
 }
 
-int heap_protect(Heap *heap, GuestAddr start, uint64_t size, unsigned permissions)
+static int check_protection(const Heap *heap, Range range, unsigned permissions)
 {
-    GuestAddr stack_top = memory_main_stack_top(heap->memory);
-    bool allowed = lies_within(start, size, 0, memory_program_end(heap->memory)) ||
-                   lies_within(start, size, stack_top - MEMORY_MAIN_STACK_SIZE, stack_top);
-    if (!allowed || too_fragmented(heap) || !memory_allows(heap->memory, start, size, 0))
-        return -ENOMEM;
-    return acquire(heap, (Range){start, start + size}, permissions) ? 0 : -ENOMEM;
+    uint64_t charge = 0;
+    Range rest = range;
+    for (Mapping piece; mappings_next(heap->mappings, &rest, &piece);) {
+        if (piece.flags & MAPPING_SEALED && permissions & ACCESS_WRITE)
+            return -EACCES;
+        piece.permissions = permissions;
+        charge += heap_charge(heap, &piece);
+    }
+    return heap_can_afford(heap, range, charge) ? 0 : -ENOMEM;
 }
 
-/* All of a bare-metal guest's memory is there for the touching, so only the host's count tells. */
-bool heap_check_cap(const Heap *heap, GError **error)
+int heap_protect(Heap *heap, Range range, unsigned permissions)
 {
-    enum { OVERHEAD = 16 << 20 };
-    uint64_t cap = heap_cap(heap);
-    uint64_t used = heap->flat_ram ? resident_bytes() - heap->own_memory : heap_usable_bytes(heap);
-    return used <= cap + OVERHEAD || heap->memory->guarded ||
-           error_set(error,
-                     "the guest uses more than its %" PRIu64
-                     " MiB of memory; raise that with --memory",
-                     cap >> 20);
+    if (too_fragmented(heap) || !heap_is_mapped(heap, range))
+        return -ENOMEM;
+    int failure = check_protection(heap, range, permissions);
+    for (Mapping piece; !failure && mappings_next(heap->mappings, &range, &piece);) {
+        piece.permissions = permissions;
+        failure = heap_install(heap, piece) ? 0 : -ENOMEM;
+    }
+    return failure;
+}
+
+bool heap_find_whole(const Heap *heap, Range range, Mapping *whole)
+{
+    enum { UNSEEN = MAPPING_USED | MAPPING_PAST_END };
+    if (!mappings_cover(heap->mappings, range) || !mappings_next(heap->mappings, &range, whole))
+        return false;
+    for (Mapping piece; mappings_next(heap->mappings, &range, &piece);) {
+        if (piece.permissions != whole->permissions || (piece.flags ^ whole->flags) & ~UNSEEN ||
+            piece.file != whole->file || (piece.file && piece.shift != whole->shift))
+            return false;
+        whole->end = piece.end;
+        whole->flags |= piece.flags & MAPPING_USED;
+    }
+    whole->flags &= ~MAPPING_PAST_END;
+    return true;
+}
+
+/* `fresh` is the part of `to` that is not yet mapped. */
+static int move_contents(Heap *heap, const Mapping *from, const Mapping *to, Range fresh)
+{
+    if (!to->file && !(to->flags & MAPPING_USED))
+        return 0;
+    if (!prepare(heap, fresh))
+        return -ENOMEM;
+    if (to->file)
+        return heap->files->move(heap->files, from, to);
+    if (to->start != from->start)
+        memory_move(heap->memory, to->start, from->start, mapping_size(from));
+    return 0;
+}
+
+int heap_remap(Heap *heap, const Mapping *whole, Range to)
+{
+    Mapping moved = {to.start,     to.end,      whole->permissions,
+                     whole->flags, whole->file, whole->shift + whole->start - to.start};
+    moved.flags &= ~MAPPING_LOADED;
+    if (too_fragmented(heap) ||
+        !heap_can_afford(heap, mapping_range(whole), heap_charge(heap, &moved)))
+        return -ENOMEM;
+
+    bool stays = to.start == whole->start;
+    Range fresh = {stays ? whole->end : to.start, to.end};
+    int failure = move_contents(heap, whole, &moved, fresh);
+    if (failure) {
+        clear(heap, fresh);
+        return failure;
+    }
+    if (moved.flags & MAPPING_LOCKED) {
+        munlock(heap->memory->flat + whole->start, mapping_size(whole));
+        mlock(heap->memory->flat + to.start, mapping_size(&moved));
+    }
+    if (!stays)
+        clear(heap, mapping_range(whole));
+    heap->file_bytes += moved.file ? mapping_size(&moved) - mapping_size(whole) : 0;
+    heap_install(heap, moved);
+    heap_load_range(heap, to, ANY_FILE);
+    return 0;
 }

@@ -1,4 +1,15 @@
 emu_sources += files(
+  'bus_errors.c',
+  'coherence.c',
+  'copy_mapper.c',
+  'footprint.c',
   'heap.c',
+  'heap_cap.c',
+  'heap_files.c',
+  'heap_pages.c',
+  'host_mapper.c',
+  'mappings.c',
   'memory_calls.c',
+  'page_calls.c',
+  'space.c',
 )

@@ -69,6 +69,7 @@ void inferior_report(Inferior *inferior, GdbStop stop)
 {
     bool ends = stop.kind == GDB_STOP_EXITED || stop.kind == GDB_STOP_TERMINATED;
     forward_halt(inferior);
+    history_store_files(inferior->history);
     note_told(inferior, stop);
     if (inferior->ghost && inferior->ghost->thread != stop.thread)
         g_clear_pointer(&inferior->ghost, preview_free);

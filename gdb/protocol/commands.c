@@ -1,4 +1,6 @@
 /* The table of commands, and those that concern the connection itself. */
+#include <inttypes.h>
+
 #include "gdb/protocol/stub.h"
 
 static Reply reply_text(GdbStub *stub, const char *text)
@@ -35,6 +37,15 @@ static Reply command_extend(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
 static Reply command_attached(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
 {
     return reply_text(stub, "0");
+}
+
+static Reply command_offsets(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
+{
+    uint64_t bias = stub->callbacks->load_bias ? stub->callbacks->load_bias(stub->target) : 0;
+    if (bias)
+        g_string_printf(stub->reply, "Text=%" PRIx64 ";Data=%" PRIx64 ";Bss=%" PRIx64, bias, bias,
+                        bias);
+    return REPLY_WRITTEN;
 }
 
 static Reply command_resume_actions(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
@@ -86,6 +97,7 @@ static const struct {
     {"qAttached", WITH_ARGUMENTS, command_attached},
     {"qC", BARE, command_current_thread},
     {"qfThreadInfo", BARE, command_first_threads},
+    {"qOffsets", BARE, command_offsets},
     {"qRcmd,", WITH_ARGUMENTS, command_monitor},
     {"qsThreadInfo", BARE, command_more_threads},
     {"qSupported", WITH_ARGUMENTS, command_supported},

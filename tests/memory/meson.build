@@ -1,0 +1,1 @@
+test_drivers += files('test_limits.py', 'test_mappings.py')

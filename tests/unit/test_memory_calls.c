@@ -46,7 +46,7 @@ static void the_break_and_the_mappings_stop_at_each_other(void)
     CU_ASSERT_FALSE(is_writable(guest, HEAP_START + 2 * PAGE));
     CHECK_EQUAL(CALL(guest, BRK, HEAP_START + PAGE + 1), HEAP_START);
     CHECK_EQUAL(CALL(guest, BRK, HEAP_START + PAGE), HEAP_START + PAGE);
-    CHECK_EQUAL(map_at(guest, HEAP_START, PAGE, FIXED), -ENOMEM);
+    CHECK_EQUAL(map_at(guest, HEAP_START, PAGE, FIXED_NOREPLACE), -EEXIST);
 }
 
 static void mappings_grow_downwards_and_holes_are_reused_zeroed(void)
@@ -119,7 +119,7 @@ static void bad_arguments_are_errors(void)
     CHECK_EQUAL(map(guest, UINT64_MAX), -ENOMEM);
     CHECK_EQUAL(map_at(guest, HEAP_START + 1, PAGE, FIXED), -EINVAL);
     CHECK_EQUAL(map_at(guest, HEAP_START, -PAGE, FIXED), -ENOMEM);
-    CHECK_EQUAL(CALL(guest, MMAP, 0, PAGE, ACCESS_WRITE, SHARED, 0, 0), -ENODEV);
+    CHECK_EQUAL(CALL(guest, MMAP, 0, PAGE, ACCESS_WRITE, SHARED, 9, 0), -EBADF);
     CHECK_EQUAL(CALL(guest, MUNMAP, BUFFER + 1, PAGE), -EINVAL);
     CHECK_EQUAL(CALL(guest, MUNMAP, BUFFER, -PAGE), -EINVAL);
     CHECK_EQUAL(CALL(guest, MPROTECT, BUFFER, PAGE, 0x100), -EINVAL);

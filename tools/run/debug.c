@@ -67,6 +67,9 @@ static void serve(Session *session, Debugger *debugger, Connection *connection)
         signals.interrupted = 0;
         if (connection_has_input(connection))
             signals.interrupted = 1;
+        if (session->run && debugger_state(debugger) == DEBUGGER_RUNNING &&
+            !host_check_memory(session->run->machine->host, NULL))
+            debugger_end_program(debugger, STATUS_REFUSED);
         debugger_advance(debugger);
         if (session->run)
             run_tend_outputs(session->run, debugger_state(debugger) != DEBUGGER_RUNNING);

@@ -1,10 +1,13 @@
 /* rvsimt: runs a program, and says how that ended. */
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
+#include "emu/mapping/space.h"
 #include "tools/run/debug.h"
 #include "tools/run/run.h"
 #include "tools/run/signals.h"
+#include "tools/run/stack.h"
 
 /* Else the next file to be opened would get rvsimt's messages. */
 static void occupy_standard_descriptors(void)
@@ -14,6 +17,13 @@ static void occupy_standard_descriptors(void)
         continue;
     if (fd >= 0)
         close(fd);
+}
+
+/* Each host thread would reserve 64 MiB for a heap of its own. */
+static void spare_address_space(void)
+{
+    if (space_limit() != UINT64_MAX)
+        mallopt(M_ARENA_MAX, 1);
 }
 
 static int run_program(const Options *options, GError **error)
@@ -36,12 +46,18 @@ static int obey(int argc, char **argv, GError **error)
     return output_print(help ?: "rvsimt " RVSIMT_VERSION "\n", error) ? 0 : STATUS_REFUSED;
 }
 
-int main(int argc, char **argv)
+static int obey_or_complain(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    occupy_standard_descriptors();
     int status = obey(argc, argv, &error);
     if (error)
         fprintf(stderr, "rvsimt: %s\n", error->message);
     return status;
+}
+
+int main(int argc, char **argv)
+{
+    occupy_standard_descriptors();
+    spare_address_space();
+    return stack_run_with_room(obey_or_complain, argc, argv);
 }
