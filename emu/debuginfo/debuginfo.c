@@ -54,7 +54,7 @@ void debuginfo_free(DebugInfo *info)
 static void need_symbols(DebugInfo *info)
 {
     if (!info->symbols)
-        info->symbols = symbol_table_new(info->program->elf);
+        info->symbols = symbol_table_new(info->program->elf, info->program->load_bias);
 }
 
 static void need_dwarf(DebugInfo *info)
@@ -190,10 +190,11 @@ bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part)
     need_dwarf(info);
     if (!info->variables)
         info->variables = variables_new(info->dwarf);
-    const StaticVariable *found = variables_find(info->variables, address);
+    GuestAddr linked = address - info->program->load_bias;
+    const StaticVariable *found = variables_find(info->variables, linked);
     if (found) {
         g_autoptr(GString) path = g_string_new(found->name);
-        variable_select(found, address, path);
+        variable_select(found, linked, path);
         g_autofree char *text = text_printable(path->str);
         g_string_append(part, text);
         return true;

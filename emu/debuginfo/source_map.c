@@ -43,7 +43,7 @@ static void add_extents(SourceMap *map, GArray *extents, Dwarf_Die *die)
 {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-        if (start < end && program_holds_code(map->program, start) &&
+        if (start < end && program_holds_code(map->program, start + map->program->load_bias) &&
             (start > 1 || owns_address_zero(map, die)))
             g_array_append_val(extents, ((Extent){{.start = start, .end = end}, *die}));
     }
@@ -177,6 +177,7 @@ static bool is_artificial(Dwarf_Die *function)
 
 unsigned source_map_find(const SourceMap *map, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES])
 {
+    pc -= map->program->load_bias; /* DWARF has the addresses of the link */
     Extent *function = spans_find(map->functions, pc);
     Dwarf_Die unit;
     if (!function || !dwarf_diecu(&function->die, &unit, NULL, NULL)) {

@@ -23,7 +23,7 @@ static int compare_symbols(const void *first, const void *second)
                ?: (int)strspn(b->name, "_") - (int)strspn(a->name, "_");
 }
 
-GArray *symbol_table_new(Elf *elf)
+GArray *symbol_table_new(Elf *elf, GuestAddr load_bias)
 {
     GArray *table = g_array_new(FALSE, FALSE, sizeof(Symbol));
     for (SymbolWalk walk = symbols_walk(elf); symbols_next(&walk);) {
@@ -32,11 +32,11 @@ GArray *symbol_table_new(Elf *elf)
             !gelf_getshdr(elf_getscn(elf, walk.symbol.st_shndx), &section) ||
             !(section.sh_flags & SHF_ALLOC) || walk.symbol.st_value < section.sh_addr)
             continue;
+        GuestAddr start = walk.symbol.st_value + load_bias;
         Symbol symbol = {
-            .span = {.start = walk.symbol.st_value,
-                     .end = walk.symbol.st_value + walk.symbol.st_size},
+            .span = {.start = start, .end = start + walk.symbol.st_size},
             .name = walk.name,
-            .section_end = section.sh_addr + section.sh_size,
+            .section_end = section.sh_addr + section.sh_size + load_bias,
             .global = GELF_ST_BIND(walk.symbol.st_info) != STB_LOCAL,
         };
         if (!symbol_is_label(&symbol) || symbol.span.start < symbol.section_end)

@@ -17,7 +17,7 @@ static inline bool symbol_is_label(const Symbol *symbol)
 }
 
 /* An array of Symbol, whose names belong to `elf`. */
-GArray *symbol_table_new(Elf *elf);
+GArray *symbol_table_new(Elf *elf, GuestAddr load_bias);
 
 /* The function or variable that holds the address, else the label that it follows, else NULL. */
 const Symbol *symbol_table_find(const GArray *table, GuestAddr address);

@@ -40,6 +40,7 @@ void unwinder_free(Unwinder *unwinder)
 static Dwarf_Frame *find_rules(const Unwinder *unwinder, GuestAddr site)
 {
     Dwarf_Frame *rules;
+    site -= unwinder->program->load_bias;
     if (dwarf_cfi_addrframe(unwinder->debug_frame, site, &rules) == 0 ||
         dwarf_cfi_addrframe(unwinder->eh_frame, site, &rules) == 0)
         return rules;

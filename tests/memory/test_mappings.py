@@ -100,7 +100,9 @@ class ByTheManual(unittest.TestCase):
         source, path = FOLDER / "null_pie.c", support.scratch_path("null_pie")
         support.run(support.require_tool("riscv64-linux-gnu-gcc"), "-O1", "-g", "-fPIE", "-pie",
                     "-nostdlib", "-Wl,--no-dynamic-linker,--no-relax", source, "-o", path)
-        self.assertIn("null pointer", support.rvsimt(path, status=139).stderr)
+        message = support.rvsimt(path, status=139).stderr
+        self.assertRegex(message, r"(?s)null pointer.* follow at \S*null_pie.c:\d+\n.* _start at "
+                                  rf"\S*null_pie.c:{support.marker_line(source, 'call')}")
         said = debug("continue", "print answer", options=[path])
         self.assertRegex(said, r"in follow \(\) at .*null_pie.c")
         self.assertIn("= 42", said)
