@@ -7,7 +7,10 @@ typedef struct {
     Warp *warp;
     unsigned lane;
     GuestAddr address; /* 0 for a sleep */
+    uint32_t bits;     /* a wake-up must share one; none for a sleep */
     uint64_t deadline; /* by host_nanoseconds; 0 if there is none */
+    uint64_t duration; /* that the deadline was computed from, if it was relative */
+    bool times_out;    /* so reaching the deadline is an error */
 } Waiter;
 
 typedef struct {
@@ -24,12 +27,15 @@ int64_t futex_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *c
 int64_t futex_sleep(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
                     LaneMask *parked);
 
-/* Returns how many it has chosen to wake. */
-int64_t futex_choose(Futexes *futexes, GuestAddr address, int32_t most);
+/* Chooses the first lane that waits at an address, if there is one. */
+void futex_choose_one(Futexes *futexes, GuestAddr address);
 void futex_wake_chosen(Machine *machine);
 
 /* The earliest deadline, or 0. */
 uint64_t futex_next_deadline(const Futexes *futexes);
+
+/* The lanes of a warp that wait only for a time. */
+LaneMask futex_sleeping_lanes(const Futexes *futexes, const Warp *warp);
 
 /* Wakes the lanes whose time is up. If the machine is `idle`, it first sleeps for a moment. */
 void futex_expire(Machine *machine, bool idle);

@@ -51,7 +51,7 @@ typedef struct {
     GuestAddr pc;        /* where, */
     Fault fault;         /* and why */
     LaneMask lanes;      /* that spin, or that a finding is about */
-    GuestAddr call_pc;   /* see Forecast */
+    GuestAddr call_pc;   /* see Spin */
     bool starving;       /* spinning lanes keep others of their warp from running */
     const char *finding; /* a message */
 } Stop;
@@ -87,7 +87,8 @@ struct Machine {
     Futexes futexes;
     Progress progress;
     Process *process; /* of a Linux program, else NULL */
-    bool semihosted;  /* these two are the board's */
+    bool semihosted;  /* these three are the board's */
+    uint64_t end_checked_until;
     Probe end_probe;
     Sprinters *sprinters; /* NULL until the first sprint */
 

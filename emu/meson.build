@@ -23,6 +23,8 @@ emu_sources = files(
   'launch.c',
   'linux/gathering.c',
   'linux/process.c',
+  'linux/robust_list.c',
+  'linux/thread_calls.c',
   'machine.c',
   'memory.c',
   'observe/check/accesses.c',
@@ -56,6 +58,7 @@ emu_sources = files(
   'symbols.c',
   'text.c',
   'threads.c',
+  'verdict.c',
 )
 subdir('bare')
 subdir('host')

@@ -1,20 +1,26 @@
-/* Nothing yields until all resident warps are found to spin at once, which is when lockstep
- * hardware would hang. Examining them is slow, so it happens only when no thread has ended for a
- * long time, and ever more rarely. The polling instructions that it finds get a probe, which makes
- * later waits at those places short. */
+/* A kernel keeps to lockstep until it is proven that hardware would hang, since it may rely on its
+ * lanes coming together again. From then on, and in Linux programs from the start, a guess decides
+ * who yields: the instructions with which lanes were found to poll get a probe, and lanes that pass
+ * them several times in a row take a nap. The starvation bound ends the waits that this misses. */
 #include "emu/progress.h"
 
 #include "emu/machine.h"
+#include "emu/verdict.h"
 
 enum {
     FIRST_INTERVAL = 1 << 14,
     MAX_FIRST_INTERVAL = 1 << 20, /* of later launches */
-    INTERVAL_PER_STEP = 128,      /* instructions run for each one rehearsed */
-    CONFIRMING_STEPS = 1 << 11,
-    MAX_STEPS = 1 << 20,
+    FIRST_MAIN_INTERVAL = 1 << 21,
+    MAX_INTERVAL = 1 << 28,
+    INTERVAL_PER_STEP = 1024, /* instructions run for each one that a proof may follow */
+    MIN_STEPS = 1 << 8,
+    MAX_STEPS = 1 << 14,
     POLLS_PER_TRY = 4,
     SHORTEST_NAP = 32,
     LONGEST_NAP = 1 << 16,
+    /* See WarpProgress.impatience. */
+    IMPATIENCE_STEP = 4,
+    MAX_IMPATIENCE = 11,
     /* A loop that all threads are in may be meant to run until the user ends it. */
     ENDLESS_LOOP_PATIENCE = 1 << 30,
 };
@@ -29,17 +35,18 @@ bool progress_polls_in_vain(WarpProgress *warp, LaneMask lanes)
 static ProbeVerdict poll_hit(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
 {
     Machine *machine = context;
-    if (machine_is_main(machine, machine->current))
-        return PROBE_CONTINUE;
     return progress_polls_in_vain(&machine->current->progress, lanes) ? PROBE_STOP : PROBE_CONTINUE;
 }
 
 void progress_init(Machine *machine)
 {
     Progress *progress = &machine->progress;
-    progress->interval = FIRST_INTERVAL;
-    progress->poll_probe =
-        (Probe){.hit = poll_hit, .context = machine, .addresses = g_hash_table_new(NULL, NULL)};
+    progress->warps.interval = FIRST_INTERVAL;
+    progress->main.interval = progress->main.next = FIRST_MAIN_INTERVAL;
+    progress->poll_probe = (Probe){.hit = poll_hit,
+                                   .context = machine,
+                                   .addresses = g_hash_table_new(NULL, NULL),
+                                   .warps_only = true};
     probes_add(&machine->probes, &progress->poll_probe);
 }
 
@@ -50,9 +57,11 @@ void progress_clear(Progress *progress)
 
 void progress_launch_started(Progress *progress)
 {
-    progress->interval = MIN(progress->interval, MAX_FIRST_INTERVAL);
+    progress->warps.interval = MIN(progress->warps.interval, MAX_FIRST_INTERVAL);
     progress_thread_ended(progress);
 }
+
+/* ---- Yielding ---- */
 
 static void wake(Machine *machine, Warp *warp)
 {
@@ -76,180 +85,163 @@ static bool put_to_sleep(Machine *machine, Warp *warp, LaneMask lanes, uint64_t 
 
 /* Naps are short, so that a lane that leaves its critical section waits nearby for the others. They
  * grow while the same lanes keep finding the lock taken. */
-static bool yield(Machine *machine, Warp *warp, LaneMask lanes)
+static uint64_t choose_nap(WarpProgress *progress, LaneMask lanes)
 {
-    WarpProgress *progress = &warp->progress;
     if (!progress->asleep) {
         bool again = lanes == progress->last_asleep;
         progress->nap_length = again ? MIN(2 * progress->nap_length, LONGEST_NAP) : SHORTEST_NAP;
         progress->last_asleep = lanes;
     }
-    return put_to_sleep(machine, warp, lanes, MAX(progress->nap_length, SHORTEST_NAP));
+    return MAX(progress->nap_length, SHORTEST_NAP);
 }
 
-typedef struct {
-    Stop first;           /* the first warp that starves lanes, else the first that spins */
-    bool some_are_parked; /* at a barrier, a collective or a lock */
-    GArray *spinning;     /* of LaneMask, for each resident warp */
-    Forecast forecast;
-} Examination;
-
-static void examination_clear(Examination *exam)
+static bool yield(Machine *machine, Warp *warp, LaneMask lanes)
 {
-    g_array_unref(exam->spinning);
-    g_hash_table_unref(exam->forecast.poll_pcs);
-    g_hash_table_unref(exam->forecast.polled);
-    g_hash_table_unref(exam->forecast.changed);
+    return put_to_sleep(machine, warp, lanes, choose_nap(&warp->progress, lanes));
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Examination, examination_clear)
-
-static Examination examination_new(void)
+/* These lanes have asked to yield, and are parked already. */
+static void begin_asked_nap(Machine *machine, Warp *warp)
 {
-    return (Examination){
-        .spinning = g_array_new(FALSE, FALSE, sizeof(LaneMask)),
-        .forecast = {.poll_pcs = g_hash_table_new(NULL, NULL),
-                     .polled = g_hash_table_new(NULL, NULL),
-                     .changed = g_hash_table_new(NULL, NULL)},
-    };
+    WarpProgress *progress = &warp->progress;
+    progress->nap_left = choose_nap(progress, progress->yielding);
+    progress->asleep |= progress->yielding;
+    progress->yielding = 0;
+    if (!machine_can_run(machine, warp))
+        wake(machine, warp);
 }
 
-/* Returns false if the warp has work to do. */
-static bool examine_warp(Machine *machine, const Warp *warp, uint64_t steps, Examination *exam)
+static bool yields_on_a_guess(const Machine *machine)
 {
-    const Forecast *forecast = &exam->forecast;
-    LaneMask awake = machine->target->runnable_lanes(warp->cpu), asleep = warp->progress.asleep;
-    exam->some_are_parked |= (warp->live & ~awake & ~asleep) != 0;
-    if (awake &&
-        !machine->target->forecast(machine->warp_engine, warp->cpu, asleep, steps, &exam->forecast))
-        return false;
-
-    LaneMask spinning = awake ? forecast->spinning : 0;
-    g_array_append_val(exam->spinning, spinning);
-    if (spinning && (!exam->first.warp || (forecast->others_can_run && !exam->first.starving)))
-        exam->first = (Stop){.warp = warp,
-                             .pc = forecast->pc,
-                             .call_pc = forecast->call_pc,
-                             .lanes = spinning,
-                             .starving = forecast->others_can_run};
-    return true;
-}
-
-static gboolean is_in_set(gpointer key, gpointer value G_GNUC_UNUSED, gpointer set)
-{
-    return g_hash_table_contains(set, key);
-}
-
-/* Whether every warp spins or is parked, and none of the spins changes what another polls. */
-static bool all_are_stuck(Machine *machine, uint64_t steps, Examination *exam)
-{
-    exam->first = (Stop){0};
-    g_array_set_size(exam->spinning, 0);
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
-        if (!examine_warp(machine, warp, steps, exam))
-            return false;
-    }
-    return exam->first.warp &&
-           !g_hash_table_find(exam->forecast.changed, is_in_set, exam->forecast.polled);
-}
-
-static void learn_polls(Machine *machine, GHashTable *pcs)
-{
-    GHashTableIter iterator;
-    gpointer pc;
-    g_hash_table_iter_init(&iterator, pcs);
-    while (g_hash_table_iter_next(&iterator, &pc, NULL))
-        probes_extend(&machine->probes, &machine->progress.poll_probe, GPOINTER_TO_SIZE(pc));
-}
-
-static void yield_everywhere(Machine *machine, const Examination *exam)
-{
-    guint index = 0;
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
-        LaneMask spinning = g_array_index(exam->spinning, LaneMask, index++);
-        if (spinning)
-            yield(machine, warp, spinning);
-    }
-    if (!machine->progress.lockstep_hangs) {
-        machine->progress.lockstep_hangs = true;
-        machine->stop = exam->first;
-        machine->stop.kind = STOP_NOTICE;
-    }
-}
-
-/* Returns whether it found lanes to yield to. */
-static bool examine(Machine *machine, uint64_t steps)
-{
-    g_auto(Examination) exam = examination_new();
-    bool stuck = all_are_stuck(machine, steps, &exam);
-    if (stuck && steps < CONFIRMING_STEPS &&
-        !(machine->progress.lockstep_hangs && exam.first.starving))
-        stuck = all_are_stuck(machine, CONFIRMING_STEPS, &exam);
-    if (machine->config.yield)
-        learn_polls(machine, exam.forecast.poll_pcs);
-    if (!stuck)
-        return false;
-
-    if (exam.first.starving && machine->config.yield) {
-        yield_everywhere(machine, &exam);
-        return true;
-    }
-    bool others_wait = exam.first.starving || exam.some_are_parked;
-    bool endless = !machine->config.debugged && machine->progress.idle >= ENDLESS_LOOP_PATIENCE;
-    if (!residency_can_admit(machine) && !machine_expects_wake(machine) &&
-        (others_wait || endless)) {
-        machine->stop = exam.first;
-        machine->stop.kind = STOP_LIVELOCK;
-    }
-    return false;
-}
-
-static void examine_on_schedule(Machine *machine)
-{
-    Progress *progress = &machine->progress;
-    uint64_t steps = MIN(progress->interval / INTERVAL_PER_STEP, MAX_STEPS);
-    if (!examine(machine, steps) && progress->interval < ENDLESS_LOOP_PATIENCE)
-        progress->interval *= 2;
-    progress->next_exam = progress->idle + progress->interval;
-}
-
-/* The last resort, for spins that a rehearsal cannot tell from work. */
-static void check_starvation(Machine *machine, Warp *warp)
-{
-    const Target *target = machine->target;
-    LaneMask issuing = target->take_issuing_lanes(warp->cpu);
-    warp->progress.since_starvation_check = 0;
-    if (!machine->config.yield || !(target->runnable_lanes(warp->cpu) & ~issuing))
-        return;
-    if (!examine(machine, STARVATION_BOUND / INTERVAL_PER_STEP))
-        put_to_sleep(machine, warp, issuing, STARVATION_BOUND);
+    return machine->config.yield && (machine->process || machine->progress.lockstep_hangs);
 }
 
 /* The warp has polled in vain a few times. Returns whether other lanes of it take over. */
 static bool give_way(Machine *machine, Warp *warp)
 {
     warp->progress.polls = 0;
-    machine->progress.idle += POLL_WEIGHT;
-    if (machine->progress.lockstep_hangs && yield(machine, warp, warp->progress.polling))
+    warp->progress.since_starvation_check += POLL_WEIGHT;
+    machine->progress.warps.idle += POLL_WEIGHT;
+    if (yields_on_a_guess(machine) && yield(machine, warp, warp->progress.polling))
         return true;
     if (warp->progress.asleep)
         wake(machine, warp);
     return false;
 }
 
+/* ---- Looking for spins ---- */
+
+/* Returns whether it has found a poll that it did not know. */
+static bool learn_polls(Machine *machine, const Warp *warp, uint64_t steps)
+{
+    g_autoptr(GHashTable) polls = g_hash_table_new(NULL, NULL);
+    if (!machine->config.yield || !machine_can_run(machine, warp) ||
+        !verdict_warp_waits(machine, warp, steps, polls))
+        return false;
+    uint64_t version = machine->probes.version;
+    GHashTableIter iterator;
+    gpointer pc;
+    g_hash_table_iter_init(&iterator, polls);
+    while (g_hash_table_iter_next(&iterator, &pc, NULL))
+        probes_extend(&machine->probes, &machine->progress.poll_probe, GPOINTER_TO_SIZE(pc));
+    return machine->probes.version != version;
+}
+
+static void stop_with(Machine *machine, StopKind kind, const Verdict *verdict)
+{
+    machine->stop = (Stop){.kind = kind,
+                           .warp = verdict->warp,
+                           .pc = verdict->spin.pc,
+                           .call_pc = verdict->spin.call_pc,
+                           .lanes = verdict->spin.lanes,
+                           .starving = verdict->kind == VERDICT_STARVING};
+}
+
+/* Bare metal has no signals to wait for, and a loop is how its programs give up. */
+static bool has_lost_patience(const Machine *machine, const SpinWatch *watch)
+{
+    bool is_bare = machine->program->kind == PROGRAM_BARE_METAL;
+    return watch->was_endless && !machine->config.debugged &&
+           watch->idle >= (is_bare ? FIRST_MAIN_INTERVAL : ENDLESS_LOOP_PATIENCE);
+}
+
+static void act_on_verdict(Machine *machine, SpinWatch *watch, uint64_t steps)
+{
+    Verdict verdict = verdict_reach(machine, steps);
+    if (verdict.kind == VERDICT_STARVING && machine->config.yield) {
+        if (!yields_on_a_guess(machine))
+            stop_with(machine, STOP_NOTICE, &verdict);
+        machine->progress.lockstep_hangs = true;
+        yield(machine, (Warp *)verdict.warp, verdict.spin.lanes);
+    } else if (verdict.kind == VERDICT_ENDLESS ? has_lost_patience(machine, watch)
+                                               : verdict.kind != VERDICT_NONE) {
+        stop_with(machine, STOP_LIVELOCK, &verdict);
+    }
+    watch->was_endless = verdict.kind == VERDICT_ENDLESS;
+}
+
+/* A warp that wastes much time is likely to be the one that has just run. */
+static void look_for_spins(Machine *machine, SpinWatch *watch, const Warp *warp)
+{
+    uint64_t steps = CLAMP(watch->interval / INTERVAL_PER_STEP, MIN_STEPS, MAX_STEPS);
+    bool learned = !machine_is_main(machine, warp) && learn_polls(machine, warp, steps);
+    act_on_verdict(machine, watch, steps);
+    if (!learned && watch->interval < MAX_INTERVAL)
+        watch->interval *= 2;
+    watch->next = watch->idle + watch->interval;
+}
+
+static void count_idle(Machine *machine, SpinWatch *watch, const Warp *warp, uint64_t issued)
+{
+    watch->idle += issued;
+    if (watch->idle < watch->next)
+        return;
+    if (machine->stop.kind == STOP_NONE)
+        look_for_spins(machine, watch, warp);
+    else
+        watch->next = watch->idle + 1;
+}
+
+/* The last resort, for waits that cannot be told from work. */
+static void check_starvation(Machine *machine, Warp *warp)
+{
+    const Target *target = machine->target;
+    WarpProgress *progress = &warp->progress;
+    LaneMask issuing = target->take_issuing_lanes(warp->cpu);
+    progress->since_starvation_check = 0;
+    if (!machine->config.yield || !(target->runnable_lanes(warp->cpu) & ~issuing)) {
+        progress->impatience -= progress->impatience && !progress->asleep;
+        return;
+    }
+    if (!progress->impatience && machine->stop.kind == STOP_NONE) {
+        learn_polls(machine, warp, MAX_STEPS);
+        act_on_verdict(machine, &machine->progress.warps, MAX_STEPS);
+    }
+    if (machine->stop.kind <= STOP_NOTICE)
+        put_to_sleep(machine, warp, issuing, progress_starvation_bound(progress));
+    progress->impatience = MIN(progress->impatience + IMPATIENCE_STEP, MAX_IMPATIENCE);
+}
+
 bool progress_review(Machine *machine, Warp *warp, uint64_t issued)
 {
-    Progress *progress = &machine->progress;
     WarpProgress *own = &warp->progress;
+    bool go_on = !own->yielding;
     if (own->asleep && ((own->nap_left -= issued) == 0 || !machine_can_run(machine, warp)))
         wake(machine, warp);
-    bool go_on = own->polls <= POLLS_PER_TRY || give_way(machine, warp);
+    if (own->yielding)
+        begin_asked_nap(machine, warp);
+    else if (own->polls > POLLS_PER_TRY)
+        go_on = give_way(machine, warp);
 
     own->since_starvation_check += issued;
-    if (own->since_starvation_check >= STARVATION_BOUND)
+    if (own->since_starvation_check >= progress_starvation_bound(own))
         check_starvation(machine, warp);
-    progress->idle += issued;
-    if (progress->idle >= progress->next_exam && machine->stop.kind == STOP_NONE)
-        examine_on_schedule(machine);
+    count_idle(machine, &machine->progress.warps, warp, issued);
     return go_on;
+}
+
+void progress_review_main(Machine *machine, uint64_t issued)
+{
+    if (!machine->launch.running)
+        count_idle(machine, &machine->progress.main, &machine->main, issued);
 }

@@ -30,7 +30,10 @@ static bool was_interrupted(const Machine *machine, EventKind kind)
 static bool run_main_thread(Machine *machine, uint64_t *budget)
 {
     EventKind kind;
-    *budget -= issue(machine, &machine->main, *budget, &kind);
+    uint64_t allowed = MIN(*budget, progress_main_allowance(&machine->progress));
+    uint64_t issued = issue(machine, &machine->main, allowed, &kind);
+    *budget -= issued;
+    progress_review_main(machine, issued);
     if (machine->stop.kind != STOP_NONE || machine->launch.running ||
         machine_can_run(machine, &machine->main))
         return !was_interrupted(machine, kind);
@@ -224,6 +227,8 @@ static bool involves_threads(const Machine *machine, const Warp *warp, const Eve
     machine->target->read_syscall(warp->cpu, lanes_first(event->path.lanes), &call);
     return call.number == RVSIMT_SYS_EXIT || call.number == RVSIMT_SYS_FUTEX ||
            call.number == LINUX_CLONE || call.number == LINUX_CLOCK_NANOSLEEP ||
+           (call.number == RVSIMT_SYS_NANOSLEEP &&
+            (machine->process || !machine_is_main(machine, warp))) ||
            (call.number == RVSIMT_SYS_LAUNCH && machine->scheduler.steering.call == CALL_IN_MAIN);
 }
 

@@ -128,16 +128,24 @@ typedef struct {
     Fault fault;
 } Event;
 
-/* What a warp would do if it ran on alone. The sets are the caller's, and gather over warps. */
+/* What the proofs that several warps spin have in common. The tables are the caller's. */
 typedef struct {
-    LaneMask spinning;    /* lanes that cannot leave their loops before memory changes */
-    bool others_can_run;  /* there are lanes behind those that do not spin */
-    GuestAddr pc;         /* the first loop's poll, else some instruction in it */
-    GuestAddr call_pc;    /* the call within the loop that leads to it, else pc */
-    GHashTable *poll_pcs; /* instructions that read memory other than the thread's stack */
-    GHashTable *polled;   /* the words that they read */
-    GHashTable *changed;  /* words that the loops keep changing */
-} Forecast;
+    bool is_fair;   /* assume that every lane gets to run, and not only those of top priority */
+    uint64_t steps; /* instructions to follow before giving up */
+    uint64_t yield_call; /* the number of sched_yield, the one system call that a spin may make */
+    /* The words that the loops change, and who does. No other thread may rely on their values, so
+     * the proofs hold only once all have been made again and none has set found_writers. */
+    GHashTable *writers;
+    bool found_writers;
+    GHashTable *polls; /* gathers the PCs at which the loops read what they wait for */
+} SpinInquiry;
+
+typedef struct {
+    LaneMask lanes;    /* that go round a loop */
+    LaneMask starved;  /* that could run, but never will */
+    GuestAddr pc;      /* the loop's poll, else some instruction in it */
+    GuestAddr call_pc; /* the call within the loop that leads to it, else pc */
+} Spin;
 
 typedef struct {
     const char *operation;
@@ -205,10 +213,10 @@ typedef struct {
     void (*collective_members)(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES]);
     bool (*collective_wait)(const Cpu *cpu, unsigned lane, CollectiveWait *wait);
 
-    /* Tries out up to `steps` instructions per path on a copy of the warp, with the `asleep` lanes
-     * woken, and undoes their stores. Returns whether the first path spins. */
-    bool (*forecast)(Engine *engine, const Cpu *cpu, LaneMask asleep, uint64_t steps,
-                     Forecast *forecast);
+    /* Whether the warp is certain to loop for ever, unless another thread changes memory. Its
+     * `paused` lanes are parked, but will wake by themselves. Nothing in the machine changes. */
+    bool (*prove_spin)(Engine *engine, const Cpu *cpu, LaneMask paused, SpinInquiry *inquiry,
+                       Spin *spin);
 
     void (*read_registers)(const Cpu *cpu, unsigned lane, uint64_t registers[UNWIND_REGISTERS]);
     void (*disassemble)(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text);

@@ -1,6 +1,7 @@
 #include "emu/threads.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "emu/bare/board.h"
 #include "emu/host/abi.h"
@@ -83,6 +84,7 @@ static void stop_at_fault(Machine *machine, const Warp *warp, GuestAddr pc, Faul
 /* What one system call instruction does to the lanes that make it. */
 typedef struct {
     LaneMask parked, ended;
+    LaneMask yielding; /* these are parked too */
     bool ends_program;
     Fault fault;
 } Outcome;
@@ -92,12 +94,28 @@ uint64_t syscall_signal(const Syscall *call)
     return call->args[call->number == LINUX_TGKILL ? 2 : 1];
 }
 
+static bool is_sleep(const Syscall *call)
+{
+    return call->number == RVSIMT_SYS_NANOSLEEP || call->number == LINUX_CLOCK_NANOSLEEP;
+}
+
+/* Returns 0 if a signal is for the program itself, else a negative error number. */
+static int64_t check_recipient(Machine *machine, const Syscall *call)
+{
+    int32_t first = (int32_t)call->args[0];
+    int32_t thread = call->number == LINUX_TGKILL ? (int32_t)call->args[1] : first;
+    if (call->number != RVSIMT_SYS_TKILL && first && first != getpid())
+        return host_refuse(machine->host, EPERM, "a signal to another process");
+    if (call->number == LINUX_KILL || !machine->process)
+        return 0;
+    return thread <= 0 ? -EINVAL : process_find_thread(machine->process, thread) ? 0 : -ESRCH;
+}
+
 /* Handlers never run, so a signal that the program sends itself is ignored or ends it. */
-static bool signal_is_fatal(const Machine *machine, const Syscall *call, int64_t *result)
+static bool signal_is_fatal(Machine *machine, const Syscall *call, int64_t *result)
 {
     uint64_t signal = syscall_signal(call);
-    bool is_own = call->number == RVSIMT_SYS_TKILL || call->args[0] == GUEST_PID || !call->args[0];
-    *result = !is_own ? -ESRCH : signal > HIGHEST_SIGNAL ? -EINVAL : 0;
+    *result = signal > HIGHEST_SIGNAL ? -EINVAL : check_recipient(machine, call);
     return !*result && signal && !(machine->process && process_ignores(machine->process, signal));
 }
 
@@ -125,8 +143,8 @@ static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall
     ThreadId thread = machine_thread_id(machine, warp, lane);
     if (machine->process && process_call(machine, warp, lane, call, result))
         return true;
-    if (call->number == LINUX_CLOCK_NANOSLEEP ||
-        (machine->process && call->number == RVSIMT_SYS_NANOSLEEP)) {
+    /* A main thread that launches kernels is alone, so the host can sleep for it. */
+    if (is_sleep(call) && (!is_main || machine->process || call->number != RVSIMT_SYS_NANOSLEEP)) {
         *result = futex_sleep(machine, warp, lane, call, &outcome->parked);
         return true;
     }
@@ -159,12 +177,17 @@ static bool make_call(Machine *machine, Warp *warp, unsigned lane, const Syscall
     case RVSIMT_SYS_FUTEX:
         *result = futex_call(machine, warp, lane, call, &outcome->parked);
         return true;
+    case LINUX_SCHED_YIELD:
+        outcome->yielding |= lane_bit(lane);
+        *result = 0;
+        return true;
     case RVSIMT_SYS_LAUNCH:
         *result = is_main && !machine->process ? launch_request(machine, call->args[0]) : -EPERM;
         return true;
     default:
-        /* A Linux program's threads share their C library's buffers, and so their lines. */
-        *result = host_syscall(machine->host, machine->process ? MAIN_THREAD : thread, call);
+        *result = machine->process ? host_thread_syscall(machine->host,
+                                                         machine->process->threads[thread].id, call)
+                                   : host_syscall(machine->host, thread, call);
         return true;
     }
 }
@@ -189,10 +212,15 @@ static void make_calls(Machine *machine, Warp *warp, const Event *event)
     } else if (outcome.ends_program) {
         exit_program(machine);
     } else {
-        proceed(machine, warp, event, outcome.parked, outcome.ended);
+        if (machine->process && process_is_crowded(machine))
+            outcome.yielding |= machine->process->cloning;
+        if (!machine_is_main(machine, warp) && machine->scheduler.steering.call == CALL_NONE)
+            warp->progress.yielding = outcome.yielding;
+        proceed(machine, warp, event, outcome.parked | warp->progress.yielding, outcome.ended);
         futex_wake_chosen(machine);
         if (machine->process)
-            process_calls_made(machine, warp, event->next_pc, outcome.parked || outcome.ended);
+            process_calls_made(machine, warp, event->next_pc,
+                               outcome.parked || outcome.ended || outcome.yielding);
     }
 }
 
@@ -208,8 +236,6 @@ static void handle_event(Machine *machine, Warp *warp, const Event *event)
         threads_arrive_at_barrier(machine->target, machine_engine(machine, warp), warp, event);
         break;
     case EVENT_SEMIHOSTING:
-        machine->semihosted = true;
-        /* fall through */
     case EVENT_SYSCALL:
         make_calls(machine, warp, event);
         break;

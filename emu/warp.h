@@ -9,10 +9,14 @@ typedef struct Block Block;
 typedef struct {
     LaneMask asleep; /* lanes that have yielded to the warp's other paths */
     LaneMask last_asleep;
+    LaneMask yielding;             /* lanes that have just asked to */
     uint64_t nap_length, nap_left; /* in the warp's instructions */
     LaneMask polling;              /* the lanes that last passed a known poll, */
     unsigned polls;                /* and how often in a row */
     uint64_t since_starvation_check;
+    /* The starvation bound is halved this many times. It shrinks while lanes keep being starved, so
+     * that only the first of many waits costs all of it. */
+    unsigned impatience;
 
     /* For Linux threads: see linux/gathering.c. */
     LaneMask newborn, gathering, arriving, held;

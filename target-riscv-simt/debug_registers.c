@@ -1,6 +1,7 @@
 /* The registers that a debugger sees, in the features that gdb knows for RISC-V. */
 #include <stdio.h>
 
+#include "target-riscv-simt/counters.h"
 #include "target-riscv-simt/debug.h"
 #include "target-riscv-simt/exact/exact.h"
 
@@ -68,9 +69,8 @@ static uint64_t read_csr(const Cpu *cpu, unsigned lane, unsigned csr)
     case CSR_FCSR:
         return csr_read_float(cpu, csr, lane);
     case CSR_CYCLE:
-        return cpu->issued;
     case CSR_INSTRET:
-        return cpu->issued - cpu->missed[lane];
+        return counter_read(cpu, csr_counter(csr), lane, cpu->issued);
     default:
         return cpu_id(cpu, csr == CSR_MHARTID ? CSR_GLOBAL_ID : csr, lane);
     }

@@ -4,8 +4,8 @@
 #include "target-riscv-simt/debug.h"
 #include "target-riscv-simt/exact/exact.h"
 #include "target-riscv-simt/flow.h"
-#include "target-riscv-simt/forecast.h"
 #include "target-riscv-simt/isa/explain.h"
+#include "target-riscv-simt/spin/spin.h"
 
 /* rvsimt-cc keeps basic blocks in the source's order, which depth-pc relies on. A Linux program and
  * its libraries have their unlikely blocks out of line, as in every OpenMP loop's prologue. */
@@ -150,7 +150,7 @@ const Target riscv_simt_target = {
     .join_of = join_of,
     .collective_members = collective_members,
     .collective_wait = collective_describe,
-    .forecast = forecast_warp,
+    .prove_spin = prove_spin,
     .read_registers = read_registers,
     .disassemble = disassemble,
     .explain_illegal = explain_illegal,

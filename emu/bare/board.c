@@ -37,12 +37,22 @@ bool board_takes(Machine *machine, Warp *warp, const Event *event)
     }
 }
 
+/* Finding out is slow, and the answer stays the same while the thread stays in its loop. */
+static bool has_just_arrived(Machine *machine)
+{
+    uint64_t issued = machine->target->issued(machine->main.cpu);
+    bool is_new = issued != machine->end_checked_until;
+    machine->end_checked_until = issued + 1;
+    return is_new;
+}
+
 /* picolibc's default start-up code ends in a jump to itself, with main's result in place. */
 static ProbeVerdict meet_endless_jump(void *context, GuestAddr pc, LaneMask lanes G_GNUC_UNUSED)
 {
     Machine *machine = context;
     if (!htif_obey_pending(machine) && machine->semihosted &&
-        machine_is_main(machine, machine->current) && startup_has_ended(machine, pc)) {
+        machine_is_main(machine, machine->current) && has_just_arrived(machine) &&
+        startup_has_ended(machine, pc)) {
         Syscall registers;
         machine->target->read_syscall(machine->current->cpu, 0, &registers);
         machine->stop = (Stop){.kind = STOP_EXITED, .status = (uint8_t)registers.args[0]};

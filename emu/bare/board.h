@@ -9,5 +9,5 @@ void board_init(Machine *machine);
 bool board_takes(Machine *machine, Warp *warp, const Event *event);
 
 /* Appends whole lines on why the program may hang, such as devices that it expects; or nothing. It
- * looks at the loop of machine->current, and leaves the machine as it was. */
-void board_explain_hang(Machine *machine, GString *text);
+ * looks at the loop of that warp, and leaves the machine as it was. */
+void board_explain_hang(const Machine *machine, const Warp *warp, GString *text);

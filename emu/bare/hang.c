@@ -26,7 +26,7 @@ typedef struct {
 } AddressList;
 
 typedef struct {
-    Machine *machine;
+    const Machine *machine;
     const Warp *warp; /* that hangs, */
     unsigned lane;    /* and one of its lanes */
     GuestAddr sp;
@@ -137,7 +137,7 @@ static bool is_wfi(const Machine *machine, GuestAddr pc)
 /* Runs a copy of the lane round its loop to see what it reads, and undoes its stores. */
 static void survey_loop(Survey *survey)
 {
-    Machine *machine = survey->machine;
+    const Machine *machine = survey->machine;
     const DebugTarget *debug = machine->target->debug;
     g_autoptr(GArray) undo = g_array_new(FALSE, FALSE, sizeof(Overwritten));
     Cpu *cpu = debug->copy(survey->warp->cpu);
@@ -204,11 +204,11 @@ static void explain_missing_exit(const Survey *survey, GuestAddr pc, GString *te
         explain_stripped(survey, text);
 }
 
-void board_explain_hang(Machine *machine, GString *text)
+void board_explain_hang(const Machine *machine, const Warp *warp, GString *text)
 {
     const DebugTarget *debug = machine->target->debug;
-    Survey survey = {.machine = machine, .warp = machine->current};
-    Path path = survey.warp ? machine->target->active_path(survey.warp->cpu) : (Path){0, 0};
+    Survey survey = {.machine = machine, .warp = warp};
+    Path path = machine->target->active_path(warp->cpu);
     if (path.lanes) {
         survey.lane = lanes_first(path.lanes);
         debug->read_register(survey.warp->cpu, survey.lane, debug->sp, &survey.sp);

@@ -26,13 +26,24 @@ void describe_named_address(GString *text, const Machine *machine, GuestAddr add
         g_string_append_printf(text, " (%s)", symbol);
 }
 
+/* A Linux program knows nothing of blocks, so its warps are numbered through. */
+void describe_warp(GString *text, const Machine *machine, const Warp *warp)
+{
+    if (machine->process)
+        g_string_append_printf(text, "warp %" PRIu64, warp_number(warp));
+    else
+        g_string_append_printf(text, "block %u, warp %u", warp->block->id, warp->id);
+}
+
 void describe_thread(GString *text, const Machine *machine, const Warp *warp, unsigned lane)
 {
-    if (machine_is_main(machine, warp))
+    if (machine_is_main(machine, warp)) {
         g_string_append(text, "the main thread");
-    else
-        g_string_append_printf(text, "thread %" PRId64 " (block %u, warp %u, lane %u)",
-                               warp_global_id(warp, lane), warp->block->id, warp->id, lane);
+        return;
+    }
+    g_string_append_printf(text, "thread %" PRId64 " (", warp_global_id(warp, lane));
+    describe_warp(text, machine, warp);
+    g_string_append_printf(text, ", lane %u)", lane);
 }
 
 typedef struct {
@@ -167,7 +178,8 @@ static void describe_futex_wait(GString *text, const Machine *machine, GuestAddr
         g_string_append(text, "sleeps");
         return;
     }
-    g_string_append(text, "waits for the lock at ");
+    /* The guest runtime parks lanes only for locks. Linux programs do so for any kind of wait. */
+    g_string_append(text, machine->process ? "waits on the futex at " : "waits for the lock at ");
     describe_named_address(text, machine, address);
 }
 
@@ -192,8 +204,25 @@ static LaneMask describe_wait(GString *text, const Machine *machine, const Warp 
         describe_futex_wait(text, machine, address);
         return waiting;
     }
-    g_string_append(text, "spins, and has yielded");
-    return warp->progress.asleep | lane_bit(lane);
+    const WarpProgress *progress = &warp->progress;
+    if (progress->newborn & lane_bit(lane)) {
+        g_string_append(text, "is new, and has yet to start");
+        return progress->newborn;
+    }
+    if (progress->held & lane_bit(lane)) {
+        g_string_append(text, "waits to run in step with its warp");
+        return progress->held;
+    }
+    g_string_append(text, "has yielded to the warp's other lanes");
+    return progress->asleep | lane_bit(lane);
+}
+
+/* Lanes are parked after a barrier, collective or system call, none of which is compressed. */
+GuestAddr describe_waiting_pc(const Warp *warp, unsigned lane, GuestAddr pc)
+{
+    enum { PARKING_INSTRUCTION_SIZE = 4 };
+    bool stands_before = (warp->progress.asleep | warp->progress.held) & lane_bit(lane);
+    return stands_before ? pc : pc - PARKING_INSTRUCTION_SIZE;
 }
 
 void describe_each_path(const Machine *machine, const Warp *warp, PathVisitor *visit, GString *text)
@@ -208,7 +237,7 @@ void describe_each_path(const Machine *machine, const Warp *warp, PathVisitor *v
         for (LaneMask left = path->lanes, lanes; left; left &= ~lanes) {
             g_autoptr(GString) state = g_string_new(NULL);
             lanes = left & describe_wait(state, machine, warp, lanes_first(left));
-            GuestAddr shown_pc = lanes & warp->progress.asleep ? path->pc : path->pc - 1;
+            GuestAddr shown_pc = describe_waiting_pc(warp, lanes_first(lanes), path->pc);
             visit(text, machine, &(PathState){warp, {path->pc, lanes}, shown_pc, state->str});
         }
     }

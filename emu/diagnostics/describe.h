@@ -7,6 +7,10 @@ void describe_address(GString *text, const Machine *machine, GuestAddr address);
 
 /* The same, and its symbol in brackets if it has one. */
 void describe_named_address(GString *text, const Machine *machine, GuestAddr address);
+
+/* "block 0, warp 1". */
+void describe_warp(GString *text, const Machine *machine, const Warp *warp);
+
 /* "thread 37 (block 0, warp 1, lane 5)", or "the main thread". */
 void describe_thread(GString *text, const Machine *machine, const Warp *warp, unsigned lane);
 
@@ -19,6 +23,9 @@ void describe_place(GString *text, const Machine *machine, const Warp *warp, uns
 
 /* An address within the user's call, if `pc` is in a library; else `pc`. */
 GuestAddr describe_users_pc(const Machine *machine, const Warp *warp, unsigned lane, GuestAddr pc);
+
+/* The instruction to name for a lane that is parked at `pc`. */
+GuestAddr describe_waiting_pc(const Warp *warp, unsigned lane, GuestAddr pc);
 
 /* These write whole lines. */
 void describe_backtrace(GString *text, const Machine *machine, const Warp *warp, unsigned lane,

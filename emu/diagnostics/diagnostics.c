@@ -1,5 +1,6 @@
 #include "emu/diagnostics/diagnostics.h"
 
+#include "emu/bare/board.h"
 #include "emu/diagnostics/describe.h"
 #include "emu/diagnostics/fault.h"
 
@@ -9,14 +10,15 @@ typedef struct {
     GString *paths;
 } WarpGroup;
 
-static void describe_group(GString *text, const WarpGroup *group)
+static void describe_group(GString *text, const Machine *machine, const WarpGroup *group)
 {
     const Warp *first = group->first, *last = group->last;
     if (!first)
         return;
-    g_string_append_printf(text, "  block %u, warp %u", first->block->id, first->id);
-    if (last->block != first->block)
-        g_string_append_printf(text, " to block %u, warp %u", last->block->id, last->id);
+    g_string_append(text, "  ");
+    describe_warp(text, machine, first);
+    if (last->block != first->block || (machine->process && last != first))
+        describe_warp(g_string_append(text, " to "), machine, last);
     else if (last != first)
         g_string_append_printf(text, " to warp %u", last->id);
     g_string_append_printf(text, ":\n%s", group->paths->str);
@@ -30,22 +32,27 @@ static void describe_warps(GString *text, const Machine *machine)
         g_string_truncate(paths, 0);
         describe_paths(paths, machine, warp);
         if (!g_string_equal(paths, previous)) {
-            describe_group(text, &group);
+            describe_group(text, machine, &group);
             group.first = warp->live ? warp : NULL;
             g_string_assign(previous, paths->str);
         }
         group.last = warp;
     }
-    describe_group(text, &group);
+    describe_group(text, machine, &group);
 }
 
 void diagnose_whereabouts(const Machine *machine, GString *text)
 {
     const Launch *launch = &machine->launch;
     if (launch->running) {
-        g_string_append_printf(text, "  in %s, with %u of %u blocks done; lane 0 is leftmost\n",
-                               debuginfo_function(machine->debug_info, launch->kernel.entry),
-                               launch->blocks_ended, launch->kernel.blocks);
+        g_string_append(text, "  ");
+        if (machine->process)
+            g_string_append_printf(text, "threads: %u", machine->process->thread_count);
+        else
+            g_string_append_printf(text, "in %s, with %u of %u blocks done",
+                                   debuginfo_function(machine->debug_info, launch->kernel.entry),
+                                   launch->blocks_ended, launch->kernel.blocks);
+        g_string_append(text, "; lane 0 is leftmost\n");
         describe_warps(text, machine);
         return;
     }
@@ -84,13 +91,14 @@ static void describe_deadlock(GString *text, const Machine *machine, const Stop 
     Path path;
     const Warp *first = diagnose_culprits(machine, stop, &path);
     unsigned lane = lanes_first(path.lanes);
+    GuestAddr pc = describe_waiting_pc(first, lane, path.pc);
 
     g_string_append(text, "deadlock: no thread can run, and ");
     describe_thread(text, machine, first, lane);
     g_string_append(text, " waits at ");
-    describe_place(text, machine, first, lane, path.pc - 1);
+    describe_place(text, machine, first, lane, pc);
     g_string_append_c(text, '\n');
-    describe_backtrace(text, machine, first, lane, path.pc - 1);
+    describe_backtrace(text, machine, first, lane, pc);
     diagnose_whereabouts(machine, text);
 }
 
@@ -104,29 +112,41 @@ static void describe_spin(GString *text, const Machine *machine, const Stop *sto
         debuginfo_location(machine->debug_info, in_helper ? stop->call_pc : stop->pc));
 }
 
+static void describe_starvation(GString *text, const Machine *machine)
+{
+    g_string_append(text, ", and keeps other lanes of its warp from running\n"
+                          "  lockstep hardware hangs so; ");
+    if (!machine->process)
+        g_string_append(text, "repeat the attempt until simt_any finds no lane left to serve, or ");
+    g_string_append(text, machine->mechanism->can_yield
+                              ? "leave out --no-yield\n"
+                              : "use a mechanism that can yield, such as depth-pc\n");
+}
+
 static void describe_livelock(GString *text, const Machine *machine, const Stop *stop)
 {
     const Launch *launch = &machine->launch;
     g_string_append(text, "livelock: ");
     describe_spin(text, machine, stop);
     if (stop->starving)
-        g_string_append_printf(
-            text,
-            ", and keeps other lanes of its warp from running\n  lockstep hardware hangs so; "
-            "release a lock inside the loop that takes it, or %s\n",
-            machine->mechanism->can_yield ? "leave out --no-yield"
-                                          : "use a mechanism that can yield, such as depth-pc");
-    else
+        describe_starvation(text, machine);
+    else if (launch->running)
         g_string_append(text, ", and no thread that can run will end the loop\n");
-    if (!stop->starving && launch->blocks_started < launch->kernel.blocks)
+    else
+        g_string_append(text, ", and nothing can end the loop\n");
+    if (!stop->starving && launch->running && !machine->process &&
+        launch->blocks_started < launch->kernel.blocks)
         g_string_append(
             text,
             "  later blocks start only as these end, so blocks must not wait for each other\n");
+    if (machine->program->kind == PROGRAM_BARE_METAL)
+        board_explain_hang(machine, stop->warp, text);
 
     Path active = machine->target->active_path(stop->warp->cpu);
     if (active.lanes)
         describe_backtrace(text, machine, stop->warp, lanes_first(active.lanes), active.pc);
-    diagnose_whereabouts(machine, text);
+    if (launch->running)
+        diagnose_whereabouts(machine, text);
 }
 
 void diagnose_stop(const Machine *machine, const Stop *stop, GString *text)

@@ -92,7 +92,8 @@ static const char *why_bad(const Machine *machine, const Fault *fault)
         return "through a null pointer";
     if (stacks_span(&memory->stacks, fault->address))
         return "which lies between two threads' stacks; check the indexes into local arrays";
-    if (fault->address - memory_shared_start(memory) < MEMORY_SHARED_SPAN)
+    if (fault->address - memory_shared_start(memory) < MEMORY_SHARED_SPAN &&
+        machine->program->kind == PROGRAM_RVSIMT)
         return "which lies outside the block's shared memory; simt_launch_grid can ask for more";
     return memory_allows(memory, fault->address, 1, 0) ? "which runs past the end of mapped memory"
                                                        : "where nothing is mapped";
@@ -212,9 +213,12 @@ void fault_describe(GString *text, const Machine *machine, const Stop *stop)
         g_string_append_c(text, '\n');
     }
     describe_backtrace(text, machine, warp, lane, stop->pc);
-    if (!machine_is_main(machine, warp)) {
-        g_string_append_printf(text, "  the warp's paths in %s, lane 0 leftmost:\n",
+    if (machine_is_main(machine, warp))
+        return;
+    g_string_append(text, "  the warp's paths");
+    if (!machine->process)
+        g_string_append_printf(text, " in %s",
                                debuginfo_function(machine->debug_info, warp->block->kernel->entry));
-        describe_paths(text, machine, warp);
-    }
+    g_string_append(text, ", lane 0 leftmost:\n");
+    describe_paths(text, machine, warp);
 }

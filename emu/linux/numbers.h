@@ -1,9 +1,6 @@
 /* The system calls of Linux and newlib that the guest runtime does not use. See also host/abi.h. */
 #pragma once
 
-#include <stdint.h>
-#include <unistd.h>
-
 enum {
     LINUX_GETCWD = 17,
     LINUX_DUP = 23,
@@ -94,6 +91,3 @@ enum {
     NEWLIB_ACCESS = 1033,
     NEWLIB_STAT = 1038,
 };
-
-/* The guest's process id, and its first thread's. */
-#define GUEST_PID ((uint32_t)getpid())

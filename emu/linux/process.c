@@ -1,40 +1,30 @@
 #include "emu/linux/process.h"
 
 #include <errno.h>
+#include <unistd.h>
 
-#include "emu/linux/numbers.h"
 #include "emu/machine.h"
 
 enum {
     /* New threads wait while their creator goes on creating, so that they start in step. */
     BIRTH_DELAY = 1 << 15,
     LEAST_BLOCK_SIZE = MAX_PROCESS_THREADS / MAX_RESIDENT_BLOCKS,
+    /* Linux's range of ids. */
+    FIRST_ID = 300,
+    ID_LIMIT = 1 << 22,
 };
-
-enum {
-    GUEST_CLONE_VM = 0x100,
-    GUEST_CLONE_THREAD = 0x10000,
-    GUEST_CLONE_SETTLS = 0x80000,
-    GUEST_CLONE_PARENT_SETTID = 0x100000,
-    GUEST_CLONE_CHILD_CLEARTID = 0x200000,
-    GUEST_CLONE_CHILD_SETTID = 0x1000000,
-};
-
-enum { GUEST_SIG_DFL, GUEST_SIG_IGN };
-enum {
-    GUEST_SIGKILL = 9,
-    GUEST_SIGCHLD = 17,
-    GUEST_SIGCONT,
-    GUEST_SIGSTOP,
-    GUEST_SIGURG = 23,
-    GUEST_SIGWINCH = 28
-};
-
-enum { CLONE_FLAGS, CLONE_STACK, CLONE_PARENT_WORD, CLONE_TLS, CLONE_CHILD_WORD }; /* arguments */
 
 Process *process_new(Machine *machine)
 {
     Process *process = g_new0(Process, 1);
+    LinuxThread *first = process->threads;
+    first->id = getpid();
+    for (unsigned cpu = 0; cpu < machine->config.cpus; cpu++)
+        first->affinity.words[cpu / 64] |= (uint64_t)1 << cpu % 64;
+    process->thread_count = 1;
+    /* Runs that start together have neighbouring process ids. Their threads' ids start far apart,
+     * so that names made from those do not collide. */
+    process->last_id = (int32_t)((uint32_t)first->id * 2654435761u % ID_LIMIT);
     gathering_init(machine, process);
     return process;
 }
@@ -45,122 +35,72 @@ void process_free(Process *process)
     g_free(process);
 }
 
-/* ---- System calls ---- */
+/* ---- Threads ---- */
 
-static bool is_taken(Machine *machine, ThreadId thread)
+LinuxThread *process_find_thread(Process *process, int32_t id)
 {
-    unsigned lane;
-    FOR_EACH_LANE (asker, machine->process->cloning) {
-        if (machine->process->clones[asker].child == thread)
-            return true;
+    for (unsigned i = 0; i < MAX_PROCESS_THREADS; i++) {
+        if (process->threads[i].id == id)
+            return &process->threads[i];
     }
-    return machine_find_thread(machine, thread, &lane);
+    return NULL;
 }
 
-/* The thread is made when the instruction is done: see process_calls_made. */
-static int64_t promise_clone(Machine *machine, unsigned lane, const Syscall *call)
+/* As in Linux, an id comes back only after all others: a mutex may still name a dead owner. */
+static int32_t next_id(Process *process)
+{
+    do
+        process->last_id = MAX((process->last_id + 1) % ID_LIMIT, FIRST_ID);
+    while (process->last_id == getpid() || process_find_thread(process, process->last_id));
+    return process->last_id;
+}
+
+int64_t process_clone(Machine *machine, ThreadId parent, unsigned lane, const Syscall *call)
 {
     Process *process = machine->process;
     uint64_t flags = call->args[CLONE_FLAGS];
     ThreadId child = 1;
-    while (child < MAX_PROCESS_THREADS && is_taken(machine, child))
+    while (child < MAX_PROCESS_THREADS && process->threads[child].id)
         child++;
     if (child == MAX_PROCESS_THREADS)
-        return -EAGAIN;
-    uint32_t id = GUEST_PID + (uint32_t)child;
+        return host_refuse(machine->host, EAGAIN, "clone beyond %d threads at a time",
+                           MAX_PROCESS_THREADS);
+    int32_t id = next_id(process);
     if (flags & GUEST_CLONE_PARENT_SETTID)
         memory_write(machine->memory, call->args[CLONE_PARENT_WORD], &id, sizeof id);
     if (flags & GUEST_CLONE_CHILD_SETTID)
         memory_write(machine->memory, call->args[CLONE_CHILD_WORD], &id, sizeof id);
-    process->exit_words[child] =
-        flags & GUEST_CLONE_CHILD_CLEARTID ? call->args[CLONE_CHILD_WORD] : 0;
+    process->threads[child] = (LinuxThread){
+        .id = id,
+        .exit_word = flags & GUEST_CLONE_CHILD_CLEARTID ? call->args[CLONE_CHILD_WORD] : 0,
+        .blocked_signals = process->threads[parent].blocked_signals,
+        .affinity = process->threads[parent].affinity,
+    };
+    host_note_thread(machine->host, id, ACTIVITY_RUNNING);
+    process->thread_count++;
+    process->newborn_count++;
     process->cloning |= lane_bit(lane);
     process->clones[lane].child = child;
     process->clones[lane].call = *call;
     return id;
 }
 
-static int64_t write_affinity(Machine *machine, uint64_t size, GuestAddr to)
+bool process_is_crowded(const Machine *machine)
 {
-    uint64_t words[MAX_PROCESS_THREADS / 64] = {0},
-                                         used = (machine->config.cpus + 63) / 64 * sizeof *words;
-    for (unsigned cpu = 0; cpu < machine->config.cpus; cpu++)
-        words[cpu / 64] |= (uint64_t)1 << cpu % 64;
-    if (size < used)
-        return -EINVAL;
-    return memory_write(machine->memory, to, words, used) ? (int64_t)used : -EFAULT;
-}
-
-static int64_t write_if_asked(Machine *machine, GuestAddr to, uint64_t value, size_t size)
-{
-    return !to || memory_write(machine->memory, to, &value, size) ? 0 : -EFAULT;
-}
-
-static int64_t swap_action(Machine *machine, uint64_t signal, GuestAddr new, GuestAddr old)
-{
-    if (!signal || signal > HIGHEST_SIGNAL ||
-        (new && (signal == GUEST_SIGKILL || signal == GUEST_SIGSTOP)))
-        return -EINVAL;
-    SignalAction *action = &machine->process->actions[signal], before = *action;
-    bool copied = (!new || memory_read(machine->memory, new, action, sizeof *action)) &&
-                  (!old || memory_write(machine->memory, old, &before, sizeof before));
-    return copied ? 0 : -EFAULT;
-}
-
-bool process_ignores(const Process *process, uint64_t signal)
-{
-    uint64_t handler = process->actions[signal].handler;
-    bool is_harmless = signal == GUEST_SIGCHLD || signal == GUEST_SIGCONT ||
-                       signal == GUEST_SIGURG || signal == GUEST_SIGWINCH;
-    return handler == GUEST_SIG_IGN || (handler == GUEST_SIG_DFL && is_harmless);
-}
-
-bool process_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call, int64_t *result)
-{
-    enum { THREAD_FLAGS = GUEST_CLONE_VM | GUEST_CLONE_THREAD };
-    ThreadId thread = machine_thread_id(machine, warp, lane);
-    const uint64_t *args = call->args;
-    *result = 0;
-    switch (call->number) {
-    case LINUX_CLONE:
-        if ((args[CLONE_FLAGS] & THREAD_FLAGS) != THREAD_FLAGS)
-            return false; /* a process */
-        *result = promise_clone(machine, lane, call);
-        return true;
-    case LINUX_SET_TID_ADDRESS:
-        machine->process->exit_words[thread] = args[0];
-        /* fall through */
-    case LINUX_GETTID:
-        *result = GUEST_PID + thread;
-        return true;
-    case LINUX_SCHED_GETAFFINITY:
-        *result = write_affinity(machine, args[1], args[2]);
-        return true;
-    case LINUX_GETCPU:
-        *result = write_if_asked(machine, args[0], (uint64_t)thread % machine->config.cpus, 4)
-                      ?: write_if_asked(machine, args[1], 0, 4);
-        return true;
-    case LINUX_RT_SIGACTION:
-        *result = swap_action(machine, args[0], args[1], args[2]);
-        return true;
-    case LINUX_RT_SIGPROCMASK:
-        *result = write_if_asked(machine, args[2], 0, 8);
-        return true;
-    case LINUX_SET_ROBUST_LIST:
-    case LINUX_SCHED_SETAFFINITY:
-    case LINUX_SCHED_YIELD:
-    case LINUX_SIGALTSTACK:
-        return true;
-    default:
-        return false;
-    }
+    const Process *process = machine->process;
+    return process->newborn_count > MAX_PROCESS_THREADS - process->thread_count;
 }
 
 void process_thread_exits(Machine *machine, ThreadId thread)
 {
-    GuestAddr word = machine->process->exit_words[thread];
-    if (word && memory_write(machine->memory, word, &(uint32_t){0}, sizeof(uint32_t)))
-        futex_choose(&machine->futexes, word, 1);
+    LinuxThread *exiting = &machine->process->threads[thread];
+    robust_list_release(machine, exiting);
+    if (exiting->exit_word &&
+        memory_write(machine->memory, exiting->exit_word, &(uint32_t){0}, sizeof(uint32_t)))
+        futex_choose_one(&machine->futexes, exiting->exit_word);
+    host_note_thread(machine->host, exiting->id, ACTIVITY_ENDED);
+    exiting->id = 0;
+    machine->process->thread_count--;
 }
 
 /* ---- Lanes ---- */
@@ -232,7 +172,7 @@ static void make_clones(Machine *machine, const Warp *parent, GuestAddr pc)
 
 static void start_newborn(Machine *machine)
 {
-    machine->process->births_due = 0;
+    machine->process->births_due = machine->process->newborn_count = 0;
     FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
         if (!warp->progress.newborn)
             continue;
@@ -247,7 +187,7 @@ void process_calls_made(Machine *machine, Warp *warp, GuestAddr pc, bool waits)
 {
     if (machine->process->cloning)
         make_clones(machine, warp, pc);
-    else if (waits && machine->process->births_due)
+    if (waits && machine->process->births_due)
         start_newborn(machine);
 }
 

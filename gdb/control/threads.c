@@ -126,8 +126,13 @@ static const char *state_of(const Machine *machine, const Warp *warp, unsigned l
         return "waiting on another path";
     if (warp->at_barrier & lane_bit(lane))
         return "at a barrier";
-    return machine->target->collective_wait(warp->cpu, lane, &wait) ? "in a collective"
-                                                                    : "waiting for a lock";
+    if (machine->target->collective_wait(warp->cpu, lane, &wait))
+        return "in a collective";
+    if (futex_sleeping_lanes(&machine->futexes, warp) & lane_bit(lane))
+        return "sleeping";
+    if ((warp->progress.newborn | warp->progress.held) & lane_bit(lane))
+        return "waiting to run in step";
+    return machine->process ? "waiting on a futex" : "waiting for a lock";
 }
 
 bool thread_describe(const Inferior *inferior, GdbThread thread, GString *text)

@@ -69,13 +69,13 @@ static void describe(const Cpu *cpu, GString *text)
     Path paths[MAX_LANES] = {cpu->schedule.active};
     deep_paths_list_waiting(cpu, paths + 1);
     int64_t values[MAX_LANES];
-    LaneMask runnable = 0;
+    LaneMask ranked = 0;
     for (const Path *path = paths; path < paths + cpu->schedule.paths; path++) {
-        runnable |= path->lanes;
+        ranked |= rank_at(cpu, path->pc) == UINT32_MAX ? 0 : path->lanes;
         FOR_EACH_LANE (lane, path->lanes)
             values[lane] = rank_at(cpu, path->pc);
     }
-    mechanism_describe_lanes(text, cpu, "block ranks", runnable, values, false);
+    mechanism_describe_lanes(text, cpu, "block ranks", ranked, values, false);
     mechanism_describe_lanes(text, cpu, "call depths", deep_paths_depths(cpu, values), values,
                              false);
 }

@@ -36,7 +36,7 @@ def assembled(body, *flags):
 
 class Endings(unittest.TestCase):
     def check_hangs(self, program):
-        return support.rvsimt("--max-insns", 100000, program, status=STUCK)
+        return support.rvsimt(program, status=STUCK)
 
     def test_a_return_from_main_is_an_exit(self):
         for flags in ([], ["-s"], ["--crt0=minimal", "-s"], ["-Wl,--no-relax", "-s"]):
@@ -52,6 +52,23 @@ class Endings(unittest.TestCase):
                      "1: j 1b"):
             for flags in ([], ["-s"]):
                 self.check_hangs(assembled(body, *flags))
+
+    def test_a_hang_is_explained(self):
+        timer = "li t0, 0x200bff8; 1: wfi; lw t1, 0(t0); beqz t1, 1b"
+        command = "li t0, 0x20040; li t1, 1; {}; .data; .zero 128\n"
+        for body, flags, reason in (
+                ("li t0, 0x10000000; sb t0, 0(t0); li t1, 3; sb t1, 3(t0); 1: j 1b", [],
+                 "wrote to 0x10000003,"),
+                (timer, [], "keeps reading 0x200bff8,"), (timer, [], "no interrupts"),
+                ("call main; 1: j 1b; main: ret", [], "main has returned"),
+                (command.format("sw t1, 0(t0); sw zero, 4(t0); 1: j 1b"), ["-s"], "HTIF.*0x20040"),
+                (command.format("1: sw t1, 0(t0); j 1b"), ["-s"], "HTIF.*0x20040")):
+            source = support.scratch_file("board.s", f".globl _start; _start: {body}\n")
+            program = support.compile_bare(source, "-Wl,-Tdata=0x20000", *flags)
+            self.assertRegex(self.check_hangs(program).stderr, reason)
+
+    def test_the_stack_and_the_data_are_no_devices(self):
+        self.assertNotIn("outside its own memory", self.check_hangs(picolibc(PANICS)).stderr)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import unittest
 import support
 
 FOLDER = support.TESTS / "syscalls"
-FLAGS = ("-D_GNU_SOURCE", "-O0", "-w")
+FLAGS = ("-D_GNU_SOURCE", "-O0", "-w", "-pthread")
 
 
 def empty_folder():
@@ -71,6 +71,9 @@ class LikeTheHost(unittest.TestCase):
 
     def test_identity(self):
         self.compare("identity")
+
+    def test_threads(self):
+        self.compare("threads")
 
 
 class ByTheManual(unittest.TestCase):

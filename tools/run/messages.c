@@ -25,6 +25,17 @@ static int terminal_columns(void)
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
 }
 
+static char *describe_work(const Machine *machine)
+{
+    const Launch *launch = &machine->launch;
+    if (machine->process)
+        return g_strdup_printf("threads: %u", machine->process->thread_count);
+    return g_strdup_printf("%s: %u of %u blocks (%.0f%%)",
+                           debuginfo_function(machine->debug_info, launch->kernel.entry),
+                           launch->blocks_ended, launch->kernel.blocks,
+                           100.0 * launch->blocks_ended / launch->kernel.blocks);
+}
+
 void messages_show_progress(Messages *messages, const Machine *machine)
 {
     const Launch *launch = &machine->launch;
@@ -34,11 +45,10 @@ void messages_show_progress(Messages *messages, const Machine *machine)
         messages_hide_progress(messages);
         return;
     }
-    g_autofree char *line = g_strdup_printf(
-        "rvsimt: %s: %u of %u blocks (%.0f%%), %.0f million warp instructions, %.0f s",
-        debuginfo_function(machine->debug_info, launch->kernel.entry), launch->blocks_ended,
-        launch->kernel.blocks, 100.0 * launch->blocks_ended / launch->kernel.blocks,
-        (double)launch->counters.warp_instructions / 1e6, seconds);
+    g_autofree char *work = describe_work(machine);
+    g_autofree char *line =
+        g_strdup_printf("rvsimt: %s, %.0f million warp instructions, %.0f s", work,
+                        (double)launch->counters.warp_instructions / 1e6, seconds);
     /* A line that wrapped could not be erased. */
     fprintf(stderr, "\r%.*s" ERASE_TO_END_OF_LINE, terminal_columns() - 1, line);
     messages->line_is_shown = true;

@@ -22,6 +22,7 @@ runtime_headers = files(
   'include/simt.h',
   'include/sys/features.h',
   'include/sys/mman.h',
+  'include/sched.h',
   'include/time.h',
   'runtime/check.h',
   'runtime/heap.h',

@@ -3,6 +3,7 @@
 #include "syscall.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <time.h>
@@ -111,4 +112,9 @@ REPLACEABLE int usleep(useconds_t duration)
 REPLACEABLE unsigned sleep(unsigned seconds)
 {
     return sleep_for(seconds, 0) < 0 ? seconds : 0;
+}
+
+REPLACEABLE int sched_yield(void)
+{
+    return CHECKED_SYSCALL(SCHED_YIELD, 0);
 }
