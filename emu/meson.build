@@ -1,68 +1,15 @@
-emu_sources = files(
-  'archive.c',
-  'branch_costs.c',
-  'debuginfo/debuginfo.c',
-  'debuginfo/dies.c',
-  'debuginfo/prologue.c',
-  'debuginfo/source_map.c',
-  'debuginfo/symbol_table.c',
-  'debuginfo/unwinder.c',
-  'debuginfo/variables.c',
-  'diagnostics/describe.c',
-  'diagnostics/diagnostics.c',
-  'diagnostics/fault.c',
-  'elf_file.c',
-  'error.c',
-  'futex.c',
-  'history/delta.c',
-  'history/guard.c',
-  'history/history.c',
-  'history/search.c',
-  'history/state.c',
-  'history/timeline.c',
-  'launch.c',
-  'linux/gathering.c',
-  'linux/process.c',
-  'linux/robust_list.c',
-  'linux/thread_calls.c',
-  'machine.c',
-  'memory.c',
-  'observe/check/accesses.c',
-  'observe/check/allocations.c',
-  'observe/check/check.c',
-  'observe/check/findings.c',
-  'observe/check/meetings.c',
-  'observe/check/order.c',
-  'observe/check/shadow.c',
-  'observe/profile.c',
-  'observe/report/listing.c',
-  'observe/report/page.c',
-  'observe/report/report.c',
-  'observe/report/timeline.c',
-  'observe/stats.c',
-  'observe/timing.c',
-  'observe/trace.c',
-  'page_scrub.c',
-  'parallel/crew.c',
-  'parallel/jobs.c',
-  'parallel/sprint.c',
-  'probe.c',
-  'program.c',
-  'program_code.c',
-  'program_load.c',
-  'program_stack.c',
-  'progress.c',
-  'residency.c',
-  'scheduler.c',
-  'stacks.c',
-  'symbols.c',
-  'text.c',
-  'threads.c',
-  'verdict.c',
-)
-subdir('bare')
+emu_sources = []
+subdir('base')
+subdir('cpu')
+subdir('debuginfo')
+subdir('diagnostics')
+subdir('env')
+subdir('history')
 subdir('host')
-subdir('mapping')
+subdir('loader')
+subdir('machine')
+subdir('memory')
+subdir('observe')
 
 emu_dependencies = [glib, libelf, libdw, jansson]
 emu = declare_dependency(

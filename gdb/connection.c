@@ -12,7 +12,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "emu/error.h"
+#include "emu/base/error.h"
 #include "emu/host/blocking.h"
 
 /* A signal that comes just before a wait begins is noticed after this long. */

@@ -1,7 +1,7 @@
 /* Puts a machine, and those that gdb's `run` starts after it, behind a stub. */
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 #include "gdb/gdbstub.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Looking at and rearranging a warp's paths, through what every mechanism offers. */
 #include "target-riscv-simt/debug.h"
 
-#include "target-riscv-simt/engine.h"
-#include "target-riscv-simt/flow.h"
+#include "target-riscv-simt/engine/engine.h"
+#include "target-riscv-simt/warp/flow.h"
 
 enum { REG_FP = 8 };
 

@@ -1,7 +1,7 @@
 /* The processor as a debugger sees it. */
 #pragma once
 
-#include "emu/debug_target.h"
+#include "emu/cpu/debug_target.h"
 
 extern const DebugTarget riscv_simt_debug;
 

@@ -1,9 +1,9 @@
 /* The registers that a debugger sees, in the features that gdb knows for RISC-V. */
 #include <stdio.h>
 
-#include "target-riscv-simt/counters.h"
 #include "target-riscv-simt/debug.h"
-#include "target-riscv-simt/exact/exact.h"
+#include "target-riscv-simt/engine/helpers/helpers.h"
+#include "target-riscv-simt/warp/counters.h"
 
 #define CPU_FEATURE "org.gnu.gdb.riscv.cpu"
 #define FPU_FEATURE "org.gnu.gdb.riscv.fpu"

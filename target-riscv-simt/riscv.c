@@ -2,10 +2,10 @@
 #include "target-riscv-simt/riscv.h"
 
 #include "target-riscv-simt/debug.h"
-#include "target-riscv-simt/exact/exact.h"
-#include "target-riscv-simt/flow.h"
+#include "target-riscv-simt/engine/helpers/helpers.h"
+#include "target-riscv-simt/engine/spin/spin.h"
 #include "target-riscv-simt/isa/explain.h"
-#include "target-riscv-simt/spin/spin.h"
+#include "target-riscv-simt/warp/flow.h"
 
 /* rvsimt-cc keeps basic blocks in the source's order, which depth-pc relies on. A Linux program and
  * its libraries have their unlikely blocks out of line, as in every OpenMP loop's prologue. */

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "emu/error.h"
+#include "emu/base/error.h"
 #include "tools/run/options.h"
 #include "tools/run/output.h"
 

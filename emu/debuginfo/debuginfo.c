@@ -1,13 +1,13 @@
-#include "emu/debuginfo.h"
+#include "emu/debuginfo/debuginfo.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "emu/base/text.h"
 #include "emu/debuginfo/source_map.h"
 #include "emu/debuginfo/symbol_table.h"
 #include "emu/debuginfo/unwinder.h"
 #include "emu/debuginfo/variables.h"
-#include "emu/text.h"
 
 struct DebugInfo {
     const Program *program;

@@ -2,8 +2,8 @@
  * information for most of its functions, and neither has C that was built without -g. */
 #pragma once
 
-#include "emu/debug_target.h"
-#include "emu/debuginfo.h"
+#include "emu/cpu/debug_target.h"
+#include "emu/debuginfo/debuginfo.h"
 
 /* Offsets are from the frame's address, which is the caller's sp. */
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "emu/program.h"
+#include "emu/loader/program.h"
 
 /* A place in one function. The strings belong to the Dwarf, and are not escaped. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "emu/types.h"
+#include "emu/base/types.h"
 
 typedef struct Span {
     GuestAddr start, end;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "emu/symbols.h"
+#include "emu/loader/symbols.h"
 
 /* Not so thread-local offsets, the assembler's own marks or __global_pointer$. */
 static bool names_a_place(const SymbolWalk *walk)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emu/debuginfo/spans.h"
-#include "emu/program.h"
+#include "emu/loader/program.h"
 
 typedef struct {
     Span span; /* empty for a label, which has no size, as is usual in assembly */

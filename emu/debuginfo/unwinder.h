@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "emu/debuginfo.h"
+#include "emu/debuginfo/debuginfo.h"
 
 /* Starts the names of the guest runtime's internal functions. */
 #define RUNTIME_PREFIX "__simt_"

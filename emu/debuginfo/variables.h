@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "emu/program.h"
+#include "emu/loader/program.h"
 
 typedef struct {
     const char *name; /* belongs to the Dwarf */

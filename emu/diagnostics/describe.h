@@ -1,7 +1,7 @@
 /* The phrases and tables from which diagnostics are made. */
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 void describe_address(GString *text, const Machine *machine, GuestAddr address);
 

@@ -1,8 +1,8 @@
 #include "emu/diagnostics/diagnostics.h"
 
-#include "emu/bare/board.h"
 #include "emu/diagnostics/describe.h"
 #include "emu/diagnostics/fault.h"
+#include "emu/env/bare/board.h"
 
 /* Neighbouring warps whose paths read the same. */
 typedef struct {

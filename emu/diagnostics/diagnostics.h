@@ -2,7 +2,7 @@
  * command's name; further lines are indented. All end in a newline. */
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 /* For any stop but NONE and EXITED. */
 void diagnose_stop(const Machine *machine, const Stop *stop, GString *text);

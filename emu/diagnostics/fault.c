@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "emu/diagnostics/describe.h"
-#include "emu/threads.h"
+#include "emu/machine/threads.h"
 
 /* Linux's numbers, which are the guest's on any host. */
 enum {

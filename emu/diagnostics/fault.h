@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 void fault_describe(GString *text, const Machine *machine, const Stop *stop);
 

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "emu/history/delta.h"
-#include "emu/mapping/space.h"
+#include "emu/memory/space.h"
 
 /* The most that a guard can copy. More could split the spaces into too many mappings for Linux. */
 enum { GUARD_MAX_CAPACITY = 1 << 30 };

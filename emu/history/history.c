@@ -4,8 +4,8 @@
 
 #include "emu/history/state.h"
 #include "emu/history/timeline.h"
+#include "emu/host/heap/heap.h"
 #include "emu/host/journal.h"
-#include "emu/mapping/heap.h"
 
 /* A snapshot costs time for each byte that has changed, so it waits until the run has taken several
  * times as long. */

@@ -6,7 +6,7 @@
  * goes for the functions that it calls too, so some times cannot be reached. */
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 enum { HISTORY_DEFAULT_MIB = 512, HISTORY_MAX_MIB = 1 << 20 };
 

@@ -1,6 +1,6 @@
 #include "emu/history/state.h"
 
-#include "emu/archive.h"
+#include "emu/base/archive.h"
 
 /* The array of warps is made anew when a launch wants other stacks, so saved pointers into it have
  * to follow. Saving is the case in which they stay. */

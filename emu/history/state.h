@@ -2,7 +2,7 @@
  * bytes. What varies in size comes last, so that a small change touches little of the image. */
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 /* Enough for the registers of as many warps as can have stacks. */
 #define STATE_MAX_SIZE ((size_t)4 << 30)

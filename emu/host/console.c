@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "emu/error.h"
+#include "emu/base/error.h"
 
 enum {
     BUFFER_SIZE = 32 << 10,

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "emu/host/syscall.h"
+#include "emu/cpu/syscall.h"
 
 typedef struct CpuTime CpuTime;
 

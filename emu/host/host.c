@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "emu/error.h"
-#include "emu/host/calls.h"
+#include "emu/base/error.h"
+#include "emu/env/calls/calls.h"
 #include "emu/host/journal.h"
 
 static mode_t current_umask(void)

@@ -4,8 +4,8 @@
 
 #include <signal.h>
 
-#include "emu/host/syscall.h"
-#include "emu/memory.h"
+#include "emu/cpu/syscall.h"
+#include "emu/memory/memory.h"
 
 typedef struct {
     unsigned xlen;

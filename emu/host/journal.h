@@ -2,7 +2,7 @@
  * clock, the bytes that were stored and the result. */
 #pragma once
 
-#include "emu/memory.h"
+#include "emu/memory/memory.h"
 
 /* Positions count bytes from the very first entry, even once that is forgotten. */
 typedef struct Journal {

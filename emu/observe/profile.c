@@ -3,7 +3,7 @@
  * next. */
 #include "emu/observe/profile.h"
 
-#include "emu/debug_target.h"
+#include "emu/cpu/debug_target.h"
 
 enum {
     RECENT = 1024,

@@ -1,7 +1,7 @@
 /* What warps did at each instruction, and a piece of each kernel's history, in bounded memory. */
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 typedef struct {
     uint64_t issues, lanes;

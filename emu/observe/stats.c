@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "emu/parallel/sprint.h"
+#include "emu/machine/parallel/phase.h"
 
 /* Keys may be added within a format. Its number changes only if one is dropped or redefined. */
 enum { STATS_FORMAT = 1 };

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 /* Of all launches so far. */
 Counters stats_total(Machine *machine);

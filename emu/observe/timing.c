@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "emu/debug_target.h"
+#include "emu/cpu/debug_target.h"
 
 /* In cycles. */
 enum {

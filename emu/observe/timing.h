@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 typedef struct Timing Timing;
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "emu/text.h"
+#include "emu/base/text.h"
 
 struct Trace {
     Machine *machine;

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 typedef struct Trace Trace;
 

@@ -1,5 +1,5 @@
 /* What gdb changes: registers, memory, and by way of those `jump`, `return` and function calls. */
-#include "emu/error.h"
+#include "emu/base/error.h"
 #include "gdb/control/inferior.h"
 
 enum { MAX_FRAMES = 1 << 12, MAX_NESTED_CALLS = 256 };

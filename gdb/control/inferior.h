@@ -5,8 +5,8 @@
 #pragma once
 
 #include "emu/history/search.h"
-#include "gdb/control/ledger.h"
 #include "gdb/control/points.h"
+#include "gdb/control/reported_stops.h"
 
 /* gdb's id of a thread is its $tid plus this, which makes the main thread's 1. */
 enum { THREAD_ID_OFFSET = 2 };

@@ -1,8 +1,8 @@
 /* gdb's `monitor` commands. The Python commands are built on them. */
 #include <inttypes.h>
 
+#include "emu/base/text.h"
 #include "emu/diagnostics/describe.h"
-#include "emu/text.h"
 #include "gdb/control/inferior.h"
 
 typedef void MonitorCommand(Inferior *inferior, const char *argument, GString *reply);

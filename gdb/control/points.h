@@ -1,7 +1,7 @@
 /* The breakpoints and watchpoints that gdb has inserted. */
 #pragma once
 
-#include "emu/probe.h"
+#include "emu/cpu/probe.h"
 #include "gdb/gdbstub.h"
 
 /* A breakpoint here, where no code can be, stands for `catch divergence`. So gdb can list, disable

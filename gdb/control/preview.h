@@ -1,8 +1,8 @@
 /* A copy of one thread, which can be run ahead of the real lane without changing the machine. */
 #pragma once
 
-#include "emu/debug_target.h"
-#include "emu/machine.h"
+#include "emu/cpu/debug_target.h"
+#include "emu/machine/machine.h"
 #include "gdb/gdbstub.h"
 
 typedef struct {

@@ -4,8 +4,8 @@
  * tail call is a jump. */
 #pragma once
 
-#include "emu/program.h"
-#include "emu/target.h"
+#include "emu/cpu/target.h"
+#include "emu/loader/program.h"
 
 typedef struct {
     GuestAddr start, end;

@@ -3,7 +3,7 @@
  * execution, which is right for the code that compilers make. */
 #include "target-riscv-simt/graph/sweep.h"
 
-#include "emu/host/abi.h"
+#include "emu/base/abi.h"
 #include "target-riscv-simt/isa/insn.h"
 
 typedef struct {

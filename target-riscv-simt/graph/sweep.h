@@ -1,7 +1,7 @@
 /* Reads a program's code from end to end, and finds the instructions that change the flow. */
 #pragma once
 
-#include "emu/program.h"
+#include "emu/loader/program.h"
 
 typedef enum {
     TRANSFER_BRANCH,

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "emu/memory.h"
+#include "emu/memory/memory.h"
 
 typedef enum {
 #define INSN(name, ...) OP_##name,

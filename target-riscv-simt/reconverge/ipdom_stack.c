@@ -3,7 +3,7 @@
  * and pushes an entry per side. An entry is popped when it gets there. */
 #include <inttypes.h>
 
-#include "emu/text.h"
+#include "emu/base/text.h"
 #include "target-riscv-simt/graph/flow_graph.h"
 #include "target-riscv-simt/reconverge/stack_use.h"
 

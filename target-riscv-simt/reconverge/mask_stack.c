@@ -1,7 +1,7 @@
 /* mask-stack (Pixar's Chap, AMD Evergreen): `if` pushes the top mask AND its condition, `else`
  * swaps in the parent's other lanes, `fi` pops. Loops have a stack of their own, so that a lane can
  * leave one from within an `if`. A lane is on when both tops have it. */
-#include "emu/text.h"
+#include "emu/base/text.h"
 #include "target-riscv-simt/reconverge/structured.h"
 
 typedef struct {

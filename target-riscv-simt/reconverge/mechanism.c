@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "emu/error.h"
-#include "target-riscv-simt/cpu.h"
+#include "emu/base/error.h"
+#include "target-riscv-simt/warp/cpu.h"
 
 static const Mechanism *const mechanisms[] = {
     &depth_pc_mechanism,    &simty_mechanism,      &min_pc_mechanism,

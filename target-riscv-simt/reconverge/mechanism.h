@@ -2,7 +2,7 @@
  * again. Its state lies inside the Cpu and holds no pointers, so copying bytes copies a warp. */
 #pragma once
 
-#include "emu/target.h"
+#include "emu/cpu/target.h"
 
 /* The mechanism's decision, which the engine follows. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* How much stack each lane uses: what some mechanisms rank by, and what --shared-sp compares. */
 #pragma once
 
-#include "target-riscv-simt/cpu.h"
+#include "target-riscv-simt/warp/cpu.h"
 
 void stack_use_start(Cpu *cpu);
 

@@ -5,7 +5,7 @@
  * the state with them, and from then on run apart from the rest. */
 #pragma once
 
-#include "target-riscv-simt/flow.h"
+#include "target-riscv-simt/warp/flow.h"
 
 enum { MAX_NESTING = 32, NESTING_STATE_SIZE = 832 };
 

@@ -2,7 +2,7 @@
  * At a branch the sequencer takes the lowest address that any lane wants. Lanes that want another
  * fall asleep, and wake when it is fetched. So the order is min-pc's, but addresses are compared
  * with each other only at branches. */
-#include "emu/text.h"
+#include "emu/base/text.h"
 #include "target-riscv-simt/reconverge/stack_use.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

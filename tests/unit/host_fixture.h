@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "emu/host/abi.h"
+#include "emu/base/abi.h"
 #include "emu/host/host.h"
 #include "tests/unit/runner.h"
 

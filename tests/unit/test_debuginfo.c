@@ -1,10 +1,10 @@
 /* Builds guests/crash.c in many ways and lets it crash under QEMU. The backtrace of the state that
  * QEMU saw must name the lines that are marked in the source. */
-#include "emu/debuginfo.h"
+#include "emu/debuginfo/debuginfo.h"
 
 #include <inttypes.h>
 
-#include "emu/symbols.h"
+#include "emu/loader/symbols.h"
 #include "tests/unit/runner.h"
 
 #define GCC "riscv64-unknown-elf-gcc"

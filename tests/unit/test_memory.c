@@ -1,4 +1,4 @@
-#include "emu/memory.h"
+#include "emu/memory/memory.h"
 
 #include "tests/unit/runner.h"
 

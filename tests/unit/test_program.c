@@ -1,5 +1,5 @@
 /* The files here are put together by hand, to get layouts and damage that no linker would give. */
-#include "emu/program.h"
+#include "emu/loader/program.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include "emu/mapping/space.h"
+#include "emu/memory/space.h"
 #include "tools/run/debug.h"
 #include "tools/run/run.h"
 #include "tools/run/signals.h"

@@ -1,7 +1,7 @@
 /* What rvsimt itself writes to stderr: messages, and the progress line of a long launch. */
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 typedef struct {
     bool shows_progress; /* stderr is a terminal that nothing else streams to */

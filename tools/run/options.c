@@ -5,7 +5,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 
-#include "emu/error.h"
+#include "emu/base/error.h"
 #include "emu/history/history.h"
 
 enum { MAX_MEMORY_MIB = 1 << 20 };

@@ -1,7 +1,7 @@
 /* rvsimt's command line. */
 #pragma once
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 /* Exit statuses, besides those of diagnostics.h. */
 enum { STATUS_FINDINGS = 66, STATUS_REFUSED = 125 };

@@ -9,7 +9,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "emu/error.h"
+#include "emu/base/error.h"
 
 enum { MAX_LINKS = 40, GRACE_MILLISECONDS = 300, NEW_FILE_MODE = 0666 };
 

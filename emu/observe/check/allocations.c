@@ -1,6 +1,6 @@
 /* The heap, as the guest runtime tells of it. Under --check that leaves a gap after each block, and
  * keeps freed blocks aside for a while. */
-#include "emu/host/abi.h"
+#include "emu/base/abi.h"
 #include "emu/observe/check/checker.h"
 
 enum { HEADER = 8 }; /* the least that the runtime puts before a block */

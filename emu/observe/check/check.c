@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "emu/error.h"
+#include "emu/base/error.h"
 #include "emu/observe/check/checker.h"
 
 Deed checker_deed(const Checker *checker, const char *what, unsigned lane, GuestAddr pc)

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "emu/base/error.h"
+#include "emu/base/text.h"
 #include "emu/diagnostics/describe.h"
-#include "emu/error.h"
-#include "emu/text.h"
 
 enum { MAX_FINDINGS = 1000 };
 

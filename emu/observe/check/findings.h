@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 typedef enum {
     FINDING_RACE,

@@ -1,6 +1,6 @@
 #include "emu/observe/check/order.h"
 
-#include "emu/machine.h"
+#include "emu/machine/machine.h"
 
 enum { MAX_RELEASES = 1 << 18 };
 

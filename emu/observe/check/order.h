@@ -5,8 +5,8 @@
  * race may then be missed, but none is invented. */
 #pragma once
 
+#include "emu/machine/warp.h"
 #include "emu/observe/check/shadow.h"
-#include "emu/warp.h"
 
 enum { KNOWN_WORDS = 8 };
 

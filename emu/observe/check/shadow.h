@@ -2,7 +2,7 @@
  * whether it is a part of the heap that must not be used. */
 #pragma once
 
-#include "emu/memory.h"
+#include "emu/memory/memory.h"
 
 /* A count of the synchronising events in a launch. It starts at 1. */
 typedef uint32_t Time;

@@ -1,8 +1,8 @@
 /* The source, with what each line cost. Code without source is listed by function. */
 #include <inttypes.h>
 
+#include "emu/base/text.h"
 #include "emu/observe/report/page.h"
-#include "emu/text.h"
 
 enum { MAX_ROWS = 1500, CONTEXT = 2 };
 

@@ -1,6 +1,6 @@
 #include "emu/observe/report/page.h"
 
-#include "emu/text.h"
+#include "emu/base/text.h"
 
 enum { MAX_FILE_SIZE = 4 << 20, MAX_FILES = 64, MAX_LINE_LENGTH = 160 };
 

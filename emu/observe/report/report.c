@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "emu/base/text.h"
 #include "emu/observe/report/page.h"
 #include "emu/observe/stats.h"
-#include "emu/text.h"
 
 enum { TOP_ROWS = 20 };
 

@@ -1,5 +1,5 @@
 /* The ELF note that tells rvsimt that this program maps the memory it uses. */
-#include "emu/host/abi.h"
+#include "emu/base/abi.h"
 
 static const struct {
     uint32_t owner_size, description_size, type;

@@ -1,7 +1,7 @@
-/* System calls, as emu/host/abi.h defines them. */
+/* System calls, as emu/base/abi.h defines them. */
 #pragma once
 
-#include "emu/host/abi.h"
+#include "emu/base/abi.h"
 
 #define RVSIMT_SYS_SCHED_YIELD 124
 #define RVSIMT_SYS_GETPID 172

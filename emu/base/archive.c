@@ -1,0 +1,24 @@
+#include "emu/base/archive.h"
+
+void archive_bytes(Archive *archive, void *bytes, size_t size)
+{
+    if (size == 0)
+        return;
+    if (archive->loading)
+        memcpy(bytes, archive->next, size);
+    else if (memcmp(archive->next, bytes, size) != 0)
+        memcpy(archive->next, bytes, size);
+    archive->next += size;
+}
+
+guint archive_count(Archive *archive, guint count)
+{
+    ARCHIVE(archive, count);
+    return count;
+}
+
+void archive_array(Archive *archive, GArray *array)
+{
+    g_array_set_size(array, archive_count(archive, array->len));
+    archive_bytes(archive, array->data, (size_t)array->len * g_array_get_element_size(array));
+}

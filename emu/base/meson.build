@@ -1,0 +1,5 @@
+emu_sources += files(
+  'archive.c',
+  'error.c',
+  'text.c',
+)

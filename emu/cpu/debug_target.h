@@ -1,0 +1,61 @@
+/* What a debugger or an observer needs of the processor, beyond what the machine does. */
+#pragma once
+
+#include "emu/cpu/target.h"
+
+/* A register, in the terms of gdb's target descriptions. */
+typedef struct {
+    char name[16];
+    const char *feature, *type;
+    unsigned bits;
+    bool writable;
+} RegisterInfo;
+
+typedef enum { UNIT_INTEGER, UNIT_MULTIPLY, UNIT_FLOAT, UNIT_DIVIDE } Unit;
+
+/* Operands are the integer registers, then the float ones. 0 stands for none. */
+enum { FIRST_FLOAT_OPERAND = 32, OPERAND_COUNT = 64 };
+
+typedef struct {
+    unsigned length;
+    Unit unit;
+    uint8_t writes, reads[3];
+    bool is_barrier;
+    bool adds_offset; /* it writes `base` plus `offset` */
+    bool indirect;    /* a jump to `base` plus `offset` */
+    bool jumps;       /* or branches */
+    bool synchronous; /* it involves other lanes or the machine, so it cannot be rehearsed */
+    unsigned access;  /* ACCESS_READ and ACCESS_WRITE; the rest is about that access */
+    unsigned size, base;
+    int64_t offset;
+} Instruction;
+
+struct DebugTarget {
+    const char *(*architecture)(unsigned xlen);
+    /* Definitions of the registers' types that gdb lacks, as XML; "" if the feature needs none. */
+    const char *(*feature_types)(const char *feature);
+
+    /* Registers are numbered from 0 without gaps, and those of one feature are neighbours. */
+    bool (*register_info)(unsigned xlen, unsigned number, RegisterInfo *info);
+    unsigned pc, sp, frame_pointer, return_address;
+    /* Reading fails if the value is not known. Writing is for any writable register but the PC. */
+    bool (*read_register)(const Cpu *cpu, unsigned lane, unsigned number, uint64_t *value);
+    void (*write_register)(Cpu *cpu, unsigned lane, unsigned number, uint64_t value);
+
+    /* The path, runnable or parked, that a lane is in. No lanes if it has ended. */
+    Path (*path_of)(const Cpu *cpu, unsigned lane);
+    /* Puts a live lane at `pc`, so many `returns` less deep in calls. If parked, it stays so. */
+    void (*move)(Cpu *cpu, unsigned lane, GuestAddr pc, unsigned returns);
+    /* Leaves this lane the only one that can run, for good. */
+    void (*isolate)(Cpu *cpu, unsigned lane);
+
+    Cpu *(*copy)(const Cpu *cpu);
+    void (*restore)(Cpu *cpu, const Cpu *copy);
+    /* Fills in the memory that the engine would otherwise fill when the warp first needs it. */
+    void (*complete_memory)(Cpu *cpu);
+
+    bool (*decode)(const Memory *memory, unsigned xlen, GuestAddr pc, Instruction *instruction);
+    GuestAddr (*address)(const Cpu *cpu, unsigned lane, const Instruction *instruction);
+    /* Issues one instruction that no probe and no counter hears of. Fails if it faults. */
+    bool (*rehearse)(Engine *engine, Cpu *cpu);
+};

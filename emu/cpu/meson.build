@@ -1,0 +1,4 @@
+emu_sources += files(
+  'branch_costs.c',
+  'probe.c',
+)

@@ -1,0 +1,225 @@
+/* All that the machine knows of the processor. */
+#pragma once
+
+#include "emu/cpu/branch_costs.h"
+#include "emu/cpu/probe.h"
+#include "emu/cpu/syscall.h"
+#include "emu/debuginfo/debuginfo.h"
+#include "emu/memory/memory.h"
+
+/* The registers and paths of one warp. */
+#define NO_JOIN UINT64_MAX
+
+typedef struct Cpu Cpu;
+
+/* Runs warps of one width on one host thread, and keeps the code that it has decoded. */
+typedef struct Engine Engine;
+
+typedef struct {
+    GuestAddr pc;
+    LaneMask lanes;
+} Path;
+
+typedef struct {
+    uint64_t warp_instructions, thread_instructions;
+    uint64_t splits, merges, max_paths, max_depth;
+    GHashTable *branch_costs; /* NULL unless somebody wants them */
+} Counters;
+
+typedef struct {
+    const char *name;
+    /* The state per warp that hardware would have needed for a run with these peaks. */
+    uint64_t (*state_bits)(uint64_t lanes, uint64_t xlen, const Counters *peaks);
+    bool can_yield; /* spinning lanes can make way for the others */
+    bool is_structured;
+} MechanismInfo;
+
+typedef struct {
+    const Program *program;
+    Memory *memory;
+    Host *host;
+    const ProbeSet *probes;
+    Counters *counters; /* that the engine adds to */
+    /* If set, the engine runs alongside others that name it, and shares its reservations. */
+    Engine *leader;
+    unsigned lanes;
+    bool shared_sp, for_main_thread;
+    const char *simd, *mechanism; /* names that choose_simd and choose_mechanism have accepted */
+} EngineConfig;
+
+/* What all threads of a launch share. The main thread and boot mode are launches too. */
+typedef struct {
+    uint32_t grid[3], block[3];
+    uint32_t blocks, block_size; /* their products */
+    unsigned warp_size;
+    uint32_t shared_size;
+    GuestAddr entry, return_address, global_pointer;
+    uint64_t argument;
+    GuestAddr main_argv; /* for the main thread only */
+    unsigned float_mode;
+    /* Thread-local storage lies at the top of each stack. Offsets count from the stack's bottom. */
+    uint64_t sp_offset;
+    uint64_t tls_offset, tls_size; /* a size of 0 leaves the thread pointer 0 */
+    const uint8_t *tls_image;      /* tls_size bytes, which are whole words */
+} Kernel;
+
+typedef struct {
+    const Kernel *kernel;
+    uint32_t block_id, warp_id;
+    LaneMask lanes;
+    GuestAddr shared;
+} WarpStart;
+
+typedef struct {
+    GuestAddr bottom; /* of lane 0's */
+    uint64_t size, stride;
+    uint8_t *rows; /* NULL for the main thread, whose stack is ordinary memory */
+} WarpStacks;
+
+/* Where a thread that joins a running warp gets its registers. */
+typedef struct {
+    const Cpu *cpu;
+    unsigned lane;
+    bool is_clone;        /* so its system call returns 0, */
+    GuestAddr stack, tls; /* and it has these, unless they are 0 */
+} ThreadOrigin;
+
+typedef enum {
+    FAULT_LOAD,
+    FAULT_STORE,
+    FAULT_FETCH,
+    FAULT_STACK_OVERFLOW,
+    FAULT_MISALIGNED_ATOMIC,
+    FAULT_ILLEGAL_INSTRUCTION,
+    FAULT_BAD_ROUNDING_MODE,
+    FAULT_DIVERGENCE, /* at an ordinary branch, under a mechanism for structured code */
+    FAULT_NESTING,
+    FAULT_BREAKPOINT,
+    FAULT_ASSERTION,
+    FAULT_SIGNAL,
+} FaultKind;
+
+/* A faulting instruction counts as issued, and changes nothing in any lane. */
+typedef struct {
+    FaultKind kind;
+    LaneMask lanes;
+    /* The rest is about the lowest of those lanes. */
+    GuestAddr address;
+    unsigned size;
+    uint64_t excess; /* bytes by which a frame overflows the stack */
+} Fault;
+
+/* After SYSCALL, BARRIER and THREAD_END the active path still stands at the instruction, which has
+ * been counted. The machine deals with it and calls `proceed`. */
+typedef enum {
+    EVENT_NONE, /* the budget is spent, or no lane can run */
+    EVENT_SYSCALL,
+    EVENT_SEMIHOSTING, /* like a system call, with the operation and its parameter as arguments */
+    EVENT_BARRIER,
+    EVENT_THREAD_END,
+    EVENT_FAULT,
+    EVENT_PROBE,
+} EventKind;
+
+typedef struct {
+    EventKind kind;
+    Path path;
+    GuestAddr next_pc;
+    Fault fault;
+} Event;
+
+/* What the proofs that several warps spin have in common. The tables are the caller's. */
+typedef struct {
+    bool is_fair;   /* assume that every lane gets to run, and not only those of top priority */
+    uint64_t steps; /* instructions to follow before giving up */
+    uint64_t yield_call; /* the number of sched_yield, the one system call that a spin may make */
+    /* The words that the loops change, and who does. No other thread may rely on their values, so
+     * the proofs hold only once all have been made again and none has set found_writers. */
+    GHashTable *writers;
+    bool found_writers;
+    GHashTable *polls; /* gathers the PCs at which the loops read what they wait for */
+} SpinInquiry;
+
+typedef struct {
+    LaneMask lanes;    /* that go round a loop */
+    LaneMask starved;  /* that could run, but never will */
+    GuestAddr pc;      /* the loop's poll, else some instruction in it */
+    GuestAddr call_pc; /* the call within the loop that leads to it, else pc */
+} Spin;
+
+typedef struct {
+    const char *operation;
+    LaneMask lanes; /* that wait with this one */
+    LaneMask members;
+    LaneMask missing; /* members that have not come */
+} CollectiveWait;
+
+typedef struct DebugTarget DebugTarget;
+
+typedef struct {
+    const DebugTarget *debug;
+
+    /* Each gives the default for NULL. */
+    const char *(*choose_simd)(const char *name, GError **error);
+    const MechanismInfo *(*choose_mechanism)(const char *name, const Program *program,
+                                             GError **error);
+
+    Engine *(*engine_new)(const EngineConfig *config);
+    void (*engine_free)(Engine *engine);
+    unsigned (*stack_row_size)(const Engine *engine);
+    /* The bytes of an engine that bear on what its warps will do. */
+    void *(*engine_state)(Engine *engine, size_t *size);
+
+    /* A new warp's registers are zero. Starting it again sets only those that the ABI names. */
+    Cpu *(*cpu_new)(const Engine *engine, const WarpStacks *stacks);
+    void (*cpu_free)(Cpu *cpu);
+    /* A Cpu is this many bytes, which may be copied to another of the same engine. */
+    size_t (*cpu_size)(const Cpu *cpu);
+    void (*start)(Cpu *cpu, const WarpStart *start);
+    void (*inherit)(Kernel *kernel, const Cpu *launcher);
+
+    /* Issues instructions until an event, up to *budget of them, and takes them off it. An engine
+     * with a leader leaves the last few. */
+    const Event *(*run)(Engine *engine, Cpu *cpu, uint64_t *budget);
+
+    /* Moves the active path to `pc`, where its `parked` lanes will wait; its `ended` lanes go. */
+    void (*proceed)(Engine *engine, Cpu *cpu, GuestAddr pc, LaneMask parked, LaneMask ended);
+    void (*wake)(Cpu *cpu, LaneMask lanes);
+
+    /* Makes a lane live, and parked at `pc`. */
+    void (*add_thread)(Cpu *cpu, unsigned lane, GuestAddr pc, const ThreadOrigin *origin);
+    /* While all lanes are parked: they count as equally deep in calls from now on. */
+    void (*forget_depths)(Cpu *cpu);
+    /* Sends the lanes of a fault or system call to their trap handler. Fails if they have none. */
+    bool (*trap)(Engine *engine, Cpu *cpu, const Event *event);
+
+    void (*read_syscall)(const Cpu *cpu, unsigned lane, Syscall *call);
+    void (*write_syscall_result)(Cpu *cpu, unsigned lane, int64_t result);
+
+    /* No lanes if none can run. */
+    Path (*active_path)(const Cpu *cpu);
+    LaneMask (*runnable_lanes)(const Cpu *cpu);
+    uint64_t (*issued)(const Cpu *cpu); /* instructions, since the warp started */
+    /* The lanes that have issued an instruction since the last call. */
+    LaneMask (*take_issuing_lanes)(Cpu *cpu);
+    /* These fill in up to MAX_LANES paths and return how many. Runnable ones come by priority. */
+    unsigned (*runnable_paths)(const Cpu *cpu, Path *paths);
+    unsigned (*parked_paths)(const Cpu *cpu, Path *paths);
+    /* Whole lines on what the mechanism knows beyond those paths. */
+    void (*describe_mechanism)(const Cpu *cpu, GString *text);
+    /* Where the sides of the branch at `pc` are sure to meet; NO_JOIN if not before a return. */
+    GuestAddr (*join_of)(Engine *engine, GuestAddr pc);
+    /* What each active lane names, while its path stands at a collective. */
+    void (*collective_members)(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES]);
+    bool (*collective_wait)(const Cpu *cpu, unsigned lane, CollectiveWait *wait);
+
+    /* Whether the warp is certain to loop for ever, unless another thread changes memory. Its
+     * `paused` lanes are parked, but will wake by themselves. Nothing in the machine changes. */
+    bool (*prove_spin)(Engine *engine, const Cpu *cpu, LaneMask paused, SpinInquiry *inquiry,
+                       Spin *spin);
+
+    void (*read_registers)(const Cpu *cpu, unsigned lane, uint64_t registers[UNWIND_REGISTERS]);
+    void (*disassemble)(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text);
+    /* Says what is wrong with an illegal instruction, and what to do about it. */
+    void (*explain_illegal)(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text);
+} Target;

@@ -1,0 +1,5 @@
+emu_sources += files(
+  'describe.c',
+  'diagnostics.c',
+  'fault.c',
+)

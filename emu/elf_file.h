@@ -1,8 +1,0 @@
-/* Reads a file that should be a RISC-V executable, or says what it is instead. */
-#pragma once
-
-#include "emu/bare/image.h"
-
-/* The whole file, which the caller frees. It starts with the complete ELF header of a
- * little-endian RISC-V executable; behind that, only its ISA extensions have been checked. */
-char *elf_file_read(const char *path, const ImageOptions *image, size_t *size, GError **error);

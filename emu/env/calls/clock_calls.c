@@ -1,0 +1,175 @@
+/* What differs from run to run: clocks, sleep and random bytes. */
+#include <sys/random.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "emu/env/calls/calls.h"
+#include "emu/env/calls/guest_buffer.h"
+
+enum { NANOSECONDS = 1000000000 };
+
+typedef struct {
+    int64_t seconds, nanoseconds;
+} GuestTime;
+
+static int64_t copy_out_time(Host *host, GuestAddr to, struct timespec time)
+{
+    return copy_out(host, to, &(GuestTime){time.tv_sec, time.tv_nsec}, sizeof(GuestTime));
+}
+
+static struct timespec from_nanoseconds(int64_t time)
+{
+    return (struct timespec){time / NANOSECONDS, time % NANOSECONDS};
+}
+
+/* The caller plainly runs, though the notes may say otherwise if a debugger has changed the past.
+ */
+static int64_t own_cpu_time(Host *host)
+{
+    cpu_time_note(host->cpu_time, host->caller, ACTIVITY_RUNNING);
+    return cpu_time_of_thread(host->cpu_time, host->caller);
+}
+
+/* A negative id holds the complement of a process's or a thread's id, above three bits. */
+static int64_t read_cpu_clock(Host *host, clockid_t clock)
+{
+    enum { KIND = 3, OF_DESCRIPTOR = 3, OF_THREAD = 4, ID_SHIFT = 3 };
+    pid_t id = ~clock >> ID_SHIFT;
+    if ((clock & KIND) == OF_DESCRIPTOR)
+        return host_refuse(host, EINVAL, "the clock of a device");
+    if (clock & OF_THREAD)
+        return id ? cpu_time_of_thread(host->cpu_time, id) : own_cpu_time(host);
+    return !id || id == getpid() || id == host->caller
+               ? cpu_time_of_process()
+               : host_refuse(host, EINVAL, "the CPU clock of another process");
+}
+
+/* Returns 0 or a negative error number. */
+static int read_guest_clock(Host *host, clockid_t clock, struct timespec *now)
+{
+    if (clock >= 0 && clock != CLOCK_THREAD_CPUTIME_ID)
+        return (int)guest_result(clock_gettime(clock, now));
+    int64_t used = clock < 0 ? read_cpu_clock(host, clock) : own_cpu_time(host);
+    *now = from_nanoseconds(used);
+    return (int)MIN(used, 0);
+}
+
+int64_t sys_clock_gettime(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    struct timespec now;
+    return read_guest_clock(host, int_argument(args[0]), &now) ?: copy_out_time(host, args[1], now);
+}
+
+int64_t sys_nanosleep(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    GuestTime duration;
+    if (!memory_read(host->memory, args[0], &duration, sizeof duration))
+        return -EFAULT;
+    console_flush(host->console);
+
+    struct timespec left = {.tv_sec = duration.seconds, .tv_nsec = duration.nanoseconds};
+    while (!*host->interrupted) {
+        if (nanosleep(&left, &left) == 0)
+            return 0;
+        if (errno != EINTR)
+            return -errno;
+    }
+    return args[1] && copy_out_time(host, args[1], left) < 0 ? -EFAULT : -EINTR;
+}
+
+int64_t sys_getrandom(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    g_auto(GuestBuffer) buffer = guest_buffer_of(args[0], args[1]);
+    uint64_t done = 0;
+    do {
+        size_t room = guest_buffer_usable(host, &buffer, STAGING_SIZE, ACCESS_WRITE);
+        ssize_t count = getrandom(host->staging, room, (unsigned)args[2]);
+        if (count < 0)
+            return transfer_result(done, -errno);
+        if ((buffer.left && !room) || !guest_buffer_store(host, &buffer, host->staging, count))
+            return transfer_result(done, -EFAULT);
+        done += (uint64_t)count;
+    } while (buffer.left && !*host->interrupted);
+    return (int64_t)done;
+}
+
+int64_t sys_clock_getres(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    clockid_t clock = int_argument(args[0]);
+    struct timespec resolution = {.tv_nsec = 1};
+    int64_t status =
+        clock < 0 ? read_cpu_clock(host, clock) : guest_result(clock_getres(clock, &resolution));
+    return status < 0 ? status : args[1] ? copy_out_time(host, args[1], resolution) : 0;
+}
+
+int64_t sys_gettimeofday(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    struct timeval now;
+    struct timezone zone;
+    gettimeofday(&now, &zone);
+    return (args[0] ? copy_out(host, args[0], &now, sizeof now) : 0)
+               ?: (args[1] ? copy_out(host, args[1], &zone, sizeof zone) : 0);
+}
+
+/* All of the emulator's time counts as the guest's user time. */
+int64_t sys_times(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    enum { TICKS_PER_SECOND = 100 };
+    const int64_t ticks[4] = {cpu_time_of_process() / (NANOSECONDS / TICKS_PER_SECOND)};
+    int64_t status = args[0] ? copy_out(host, args[0], ticks, (size_t)4 * host->xlen / 8) : 0;
+    return status ?: g_get_monotonic_time() / (G_USEC_PER_SEC / TICKS_PER_SECOND);
+}
+
+/* But for the times, the figures are the emulator's. The guest has no children. */
+int64_t sys_getrusage(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    int who = int_argument(args[0]);
+    struct rusage usage = {0};
+    G_STATIC_ASSERT(sizeof usage == 144);
+    if (who == RUSAGE_SELF || who == RUSAGE_THREAD) {
+        struct timespec used =
+            from_nanoseconds(who == RUSAGE_SELF ? cpu_time_of_process() : own_cpu_time(host));
+        getrusage(RUSAGE_SELF, &usage);
+        TIMESPEC_TO_TIMEVAL(&usage.ru_utime, &used);
+        usage.ru_stime = (struct timeval){0};
+    } else if (who != RUSAGE_CHILDREN) {
+        return -EINVAL;
+    }
+    return copy_out(host, args[1], &usage, sizeof usage);
+}
+
+/* ---- The machine's own clock ---- */
+
+static int64_t read_clock(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
+                          const uint64_t *clock)
+{
+    struct timespec now;
+    clock_gettime((clockid_t)*clock, &now);
+    return now.tv_sec * NANOSECONDS + now.tv_nsec;
+}
+
+uint64_t host_nanoseconds(Host *host)
+{
+    return (uint64_t)call_through_journal(host, read_clock, MAIN_THREAD,
+                                          &(uint64_t){CLOCK_MONOTONIC});
+}
+
+uint64_t host_deadline(Host *host, int clock, uint64_t time, bool is_absolute)
+{
+    bool has_own_origin = clock == CLOCK_REALTIME || clock == CLOCK_BOOTTIME || clock == CLOCK_TAI;
+    uint64_t id = has_own_origin ? clock : CLOCK_MONOTONIC;
+    uint64_t now =
+        is_absolute ? (uint64_t)call_through_journal(host, read_clock, MAIN_THREAD, &id) : 0;
+    return host_nanoseconds(host) + (time - MIN(time, now));
+}
+
+void host_doze(Host *host, uint64_t deadline)
+{
+    enum { LONGEST = NANOSECONDS / 20 };
+    uint64_t now = (uint64_t)read_clock(host, MAIN_THREAD, &(uint64_t){CLOCK_MONOTONIC});
+    if (now >= deadline || *host->interrupted || host_is_replaying(host))
+        return;
+    console_flush(host->console);
+    nanosleep(&(struct timespec){.tv_nsec = (long)MIN(deadline - now, LONGEST)}, NULL);
+}

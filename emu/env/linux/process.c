@@ -1,0 +1,204 @@
+#include "emu/env/linux/process.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "emu/machine/machine.h"
+
+enum {
+    /* New threads wait while their creator goes on creating, so that they start in step. */
+    BIRTH_DELAY = 1 << 15,
+    LEAST_BLOCK_SIZE = MAX_PROCESS_THREADS / MAX_RESIDENT_BLOCKS,
+    /* Linux's range of ids. */
+    FIRST_ID = 300,
+    ID_LIMIT = 1 << 22,
+};
+
+Process *process_new(Machine *machine)
+{
+    Process *process = g_new0(Process, 1);
+    LinuxThread *first = process->threads;
+    first->id = getpid();
+    for (unsigned cpu = 0; cpu < machine->config.cpus; cpu++)
+        first->affinity.words[cpu / 64] |= (uint64_t)1 << cpu % 64;
+    process->thread_count = 1;
+    /* Runs that start together have neighbouring process ids. Their threads' ids start far apart,
+     * so that names made from those do not collide. */
+    process->last_id = (int32_t)((uint32_t)first->id * 2654435761u % ID_LIMIT);
+    gathering_init(machine, process);
+    return process;
+}
+
+void process_free(Process *process)
+{
+    g_hash_table_unref(process->entry_probe.addresses);
+    g_free(process);
+}
+
+/* ---- Threads ---- */
+
+LinuxThread *process_find_thread(Process *process, int32_t id)
+{
+    for (unsigned i = 0; i < MAX_PROCESS_THREADS; i++) {
+        if (process->threads[i].id == id)
+            return &process->threads[i];
+    }
+    return NULL;
+}
+
+/* As in Linux, an id comes back only after all others: a mutex may still name a dead owner. */
+static int32_t next_id(Process *process)
+{
+    do
+        process->last_id = MAX((process->last_id + 1) % ID_LIMIT, FIRST_ID);
+    while (process->last_id == getpid() || process_find_thread(process, process->last_id));
+    return process->last_id;
+}
+
+int64_t process_clone(Machine *machine, ThreadId parent, unsigned lane, const Syscall *call)
+{
+    Process *process = machine->process;
+    uint64_t flags = call->args[CLONE_FLAGS];
+    ThreadId child = 1;
+    while (child < MAX_PROCESS_THREADS && process->threads[child].id)
+        child++;
+    if (child == MAX_PROCESS_THREADS)
+        return host_refuse(machine->host, EAGAIN, "clone beyond %d threads at a time",
+                           MAX_PROCESS_THREADS);
+    int32_t id = next_id(process);
+    if (flags & GUEST_CLONE_PARENT_SETTID)
+        memory_write(machine->memory, call->args[CLONE_PARENT_WORD], &id, sizeof id);
+    if (flags & GUEST_CLONE_CHILD_SETTID)
+        memory_write(machine->memory, call->args[CLONE_CHILD_WORD], &id, sizeof id);
+    process->threads[child] = (LinuxThread){
+        .id = id,
+        .exit_word = flags & GUEST_CLONE_CHILD_CLEARTID ? call->args[CLONE_CHILD_WORD] : 0,
+        .blocked_signals = process->threads[parent].blocked_signals,
+        .affinity = process->threads[parent].affinity,
+    };
+    host_note_thread(machine->host, id, ACTIVITY_RUNNING);
+    process->thread_count++;
+    process->newborn_count++;
+    process->cloning |= lane_bit(lane);
+    process->clones[lane].child = child;
+    process->clones[lane].call = *call;
+    return id;
+}
+
+bool process_is_crowded(const Machine *machine)
+{
+    const Process *process = machine->process;
+    return process->newborn_count > MAX_PROCESS_THREADS - process->thread_count;
+}
+
+void process_thread_exits(Machine *machine, ThreadId thread)
+{
+    LinuxThread *exiting = &machine->process->threads[thread];
+    robust_list_release(machine, exiting);
+    if (exiting->exit_word &&
+        memory_write(machine->memory, exiting->exit_word, &(uint32_t){0}, sizeof(uint32_t)))
+        futex_choose_one(&machine->futexes, exiting->exit_word);
+    host_note_thread(machine->host, exiting->id, ACTIVITY_ENDED);
+    exiting->id = 0;
+    machine->process->thread_count--;
+}
+
+/* ---- Lanes ---- */
+
+/* The new lane is parked, at `pc`, with the registers of another. */
+static Warp *add_lane(Machine *machine, ThreadId thread, GuestAddr pc, const ThreadOrigin *origin)
+{
+    const Kernel *kernel = &machine->launch.kernel;
+    uint32_t id = (uint32_t)thread / kernel->block_size,
+             within = (uint32_t)thread % kernel->block_size;
+    Block *block = &machine->residency.slots[id];
+    if (!block->live_threads)
+        residency_start_empty_block(machine, block, id);
+    Warp *warp = &block->warps[within / kernel->warp_size];
+    unsigned lane = within % kernel->warp_size;
+    machine->target->add_thread(warp->cpu, lane, pc, origin);
+    warp->live |= lane_bit(lane);
+    block->live_threads++;
+    machine->launch.tally->threads++;
+    return warp;
+}
+
+static void remove_only_lane(Machine *machine, Warp *warp)
+{
+    machine->target->proceed(machine_engine(machine, warp), warp->cpu, 0, 0, warp->live);
+    warp->live = 0;
+    warp->block->live_threads = 0;
+}
+
+static void move_main_thread_into_warp(Machine *machine, GuestAddr pc)
+{
+    unsigned lanes = machine->config.lanes;
+    launch_for_threads(machine, (LEAST_BLOCK_SIZE + lanes - 1) / lanes * lanes);
+    Warp *first = add_lane(machine, 0, pc, &(ThreadOrigin){.cpu = machine->main.cpu});
+    machine->target->wake(first->cpu, 1);
+    remove_only_lane(machine, &machine->main);
+}
+
+static void move_first_thread_back(Machine *machine, Warp *first)
+{
+    Warp *main = &machine->main;
+    machine->target->add_thread(main->cpu, 0, machine->target->active_path(first->cpu).pc,
+                                &(ThreadOrigin){.cpu = first->cpu});
+    machine->target->wake(main->cpu, 1);
+    main->live = main->block->live_threads = 1;
+    remove_only_lane(machine, first);
+    residency_sort(&machine->residency);
+    launch_finish(machine);
+    machine->current = main;
+}
+
+static void make_clones(Machine *machine, const Warp *parent, GuestAddr pc)
+{
+    Process *process = machine->process;
+    if (machine_is_main(machine, parent))
+        move_main_thread_into_warp(machine, pc);
+    FOR_EACH_LANE (lane, process->cloning) {
+        const uint64_t *args = process->clones[lane].call.args;
+        ThreadId child = process->clones[lane].child;
+        ThreadOrigin origin = {parent->cpu, lane, true, args[CLONE_STACK],
+                               args[CLONE_FLAGS] & GUEST_CLONE_SETTLS ? args[CLONE_TLS] : 0};
+        add_lane(machine, child, pc, &origin)->progress.newborn |=
+            lane_bit(child % machine->config.lanes);
+    }
+    process->cloning = 0;
+    process->births_due = launch_instructions(&machine->launch) + BIRTH_DELAY;
+    scheduler_blocks_added(machine);
+}
+
+static void start_newborn(Machine *machine)
+{
+    machine->process->births_due = machine->process->newborn_count = 0;
+    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+        if (!warp->progress.newborn)
+            continue;
+        machine->target->wake(warp->cpu, warp->progress.newborn);
+        warp->progress.newborn = 0;
+        gathering_begin(warp);
+        machine->scheduler.round_ran = true;
+    }
+}
+
+void process_calls_made(Machine *machine, Warp *warp, GuestAddr pc, bool waits)
+{
+    if (machine->process->cloning)
+        make_clones(machine, warp, pc);
+    if (waits && machine->process->births_due)
+        start_newborn(machine);
+}
+
+void process_tend(Machine *machine, bool idle)
+{
+    uint64_t due = machine->process->births_due;
+    if (due && (idle || launch_instructions(&machine->launch) >= due))
+        start_newborn(machine);
+    const Block *block = machine->residency.blocks[0];
+    if (machine->residency.count == 1 && block->id == 0 && block->live_threads == 1 &&
+        machine->target->runnable_lanes(block->warps->cpu) == 1 && block->warps->live == 1 &&
+        machine->scheduler.steering.call == CALL_NONE)
+        move_first_thread_back(machine, block->warps);
+}

@@ -1,0 +1,105 @@
+/* A Linux program's threads, as lanes.
+ *
+ * The first runs as the main thread while it is alone. With its first clone it moves to lane 0 of
+ * warp 0, in a launch whose blocks fill and empty as threads come and go. */
+#pragma once
+
+#include "emu/machine/warp.h"
+
+enum { MAX_PROCESS_THREADS = 1024, HIGHEST_SIGNAL = 64 };
+
+enum {
+    GUEST_CLONE_VM = 0x100,
+    GUEST_CLONE_FS = 0x200,
+    GUEST_CLONE_FILES = 0x400,
+    GUEST_CLONE_SIGHAND = 0x800,
+    GUEST_CLONE_THREAD = 0x10000,
+    GUEST_CLONE_SYSVSEM = 0x40000,
+    GUEST_CLONE_SETTLS = 0x80000,
+    GUEST_CLONE_PARENT_SETTID = 0x100000,
+    GUEST_CLONE_CHILD_CLEARTID = 0x200000,
+    GUEST_CLONE_DETACHED = 0x400000,
+    GUEST_CLONE_CHILD_SETTID = 0x1000000,
+};
+
+enum { CLONE_FLAGS, CLONE_STACK, CLONE_PARENT_WORD, CLONE_TLS, CLONE_CHILD_WORD }; /* arguments */
+
+/* Linux's struct sigaction. */
+typedef struct {
+    uint64_t handler, flags, mask;
+} SignalAction;
+
+/* Linux's stack_t. */
+typedef struct {
+    uint64_t base, flags, size;
+} SignalStack;
+
+/* A bit for each CPU. */
+typedef struct {
+    uint64_t words[MAX_PROCESS_THREADS / 64];
+} CpuSet;
+
+/* What the kernel keeps for a thread. */
+typedef struct {
+    int32_t id;            /* 0 if there is no such thread */
+    GuestAddr exit_word;   /* is cleared and woken when it exits */
+    GuestAddr robust_list; /* of the mutexes whose next owner must hear of its death */
+    uint64_t blocked_signals;
+    SignalStack signal_stack;
+    CpuSet affinity;
+} LinuxThread;
+
+typedef struct {
+    uint64_t births_due; /* see launch_instructions; 0 unless new threads wait to start */
+    unsigned thread_count, newborn_count;
+    int32_t last_id;
+    LinuxThread threads[MAX_PROCESS_THREADS]; /* by ThreadId */
+    /* What one system call instruction has asked for, by the lane that asked. */
+    LaneMask cloning;
+    struct {
+        ThreadId child;
+        Syscall call;
+    } clones[MAX_LANES];
+    SignalAction actions[HIGHEST_SIGNAL + 1];
+    Probe call_probe, entry_probe; /* see gathering.c */
+} Process;
+
+Process *process_new(Machine *machine);
+void process_free(Process *process);
+
+/* Returns the id of the thread, which is made when the instruction is done, or a negative error
+ * number. The call's flags must be those of a thread. */
+int64_t process_clone(Machine *machine, ThreadId parent, unsigned lane, const Syscall *call);
+
+/* NULL if no thread has this id. */
+LinuxThread *process_find_thread(Process *process, int32_t id);
+
+/* Whether so many new threads are held that their creator must let them run. */
+bool process_is_crowded(const Machine *machine);
+
+/* A thread is about to exit. */
+void process_thread_exits(Machine *machine, ThreadId thread);
+
+/* A warp's system calls are done, and its lanes have moved on to `pc`. `waits`: some were parked,
+ * have yielded or have ended. */
+void process_calls_made(Machine *machine, Warp *warp, GuestAddr pc, bool waits);
+
+/* Between turns. Starts new threads if it is time or `idle`, and makes a lone first thread the main
+ * thread again. */
+void process_tend(Machine *machine, bool idle);
+
+/* thread_calls.c. Serves the calls that concern threads and signals, and returns false for the
+ * others. */
+bool process_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
+                  int64_t *result);
+/* Whether a signal, from 1 to HIGHEST_SIGNAL, has no effect. */
+bool process_ignores(const Process *process, uint64_t signal);
+
+/* robust_list.c. Marks the mutexes that a thread dies holding, and wakes a waiter on each. */
+void robust_list_release(Machine *machine, const LinuxThread *thread);
+
+/* gathering.c */
+void gathering_init(Machine *machine, Process *process);
+/* Some of the warp's lanes have been woken. */
+void gathering_begin(Warp *warp);
+void gathering_review(Machine *machine, Warp *warp, uint64_t issued);

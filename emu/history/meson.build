@@ -1,0 +1,8 @@
+emu_sources += files(
+  'delta.c',
+  'guard.c',
+  'history.c',
+  'search.c',
+  'state.c',
+  'timeline.c',
+)

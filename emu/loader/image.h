@@ -1,0 +1,29 @@
+/* Memory images as objcopy makes them: raw, Intel HEX and Verilog hex. */
+#pragma once
+
+#include <glib.h>
+
+#include "emu/base/types.h"
+
+typedef struct {
+    const char *format; /* NULL to tell by the file's name and contents */
+    unsigned xlen;      /* 0 for 32 */
+    GuestAddr address;  /* is added to all of the image's own */
+    bool has_entry;     /* else it starts where it says, or at its lowest address */
+    GuestAddr entry;
+} ImageOptions;
+
+/* Whether the options say so, or the name and the first bytes of a file that is no ELF file do. */
+bool image_is_meant(const char *path, const char *head, size_t size, const ImageOptions *options);
+
+/* Returns an ELF file with the same contents, and its size in *size. */
+char *image_to_elf(const char *path, const char *bytes, size_t *size, const ImageOptions *options,
+                   GError **error);
+
+typedef struct {
+    GuestAddr address;
+    GByteArray *bytes;
+} ImagePiece;
+
+/* elf_writer.c: an executable with a segment for each ImagePiece. */
+GByteArray *image_write_elf(unsigned xlen, GuestAddr entry, const GArray *pieces);

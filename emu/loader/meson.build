@@ -1,0 +1,11 @@
+emu_sources += files(
+  'elf_file.c',
+  'elf_writer.c',
+  'extensions.c',
+  'image.c',
+  'layout.c',
+  'program.c',
+  'program_code.c',
+  'program_load.c',
+  'symbols.c',
+)

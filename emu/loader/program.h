@@ -1,0 +1,85 @@
+/* A guest program: its ELF file, checked, and loaded into memory. */
+#pragma once
+
+#include <libelf.h>
+
+#include "emu/loader/image.h"
+#include "emu/memory/memory.h"
+
+/* A, C, D, F, I and M, as bits in the order of the alphabet. */
+enum { ISA_LETTERS = 0x112d };
+
+typedef enum {
+    PROGRAM_BARE_METAL, /* all memory is RAM */
+    PROGRAM_RVSIMT,     /* from rvsimt-cc: only what it maps, with permissions */
+    PROGRAM_LINUX,      /* likewise */
+} ProgramKind;
+
+typedef struct {
+    GuestAddr address;
+    uint64_t size;
+    const uint8_t *bytes;
+} CodeSegment;
+
+/* A loadable segment that is not empty. */
+typedef struct {
+    GuestAddr address;
+    GuestAddr load_address; /* where bare-metal start-up code expects to find the file's bytes */
+    uint64_t size, file_size;
+    unsigned permissions;
+    const uint8_t *bytes;
+} Segment;
+
+typedef struct {
+    char *path;
+    Elf *elf; /* over a private copy of the file, so it holds no descriptor */
+    ProgramKind kind;
+    unsigned xlen;
+    /* What is added to the addresses in the file: not 0 if the program is position-independent.
+     * The addresses in this structure include it. */
+    GuestAddr load_bias;
+    GuestAddr entry;
+    GuestAddr global_pointer;     /* 0 without the symbol */
+    GuestAddr to_host, from_host; /* HTIF's words, or 0 */
+    bool has_semihosting;
+    bool is_embedded;                             /* RV32E */
+    bool floats_in_integers, doubles_in_integers; /* Zfinx, Zdinx */
+    GuestAddr headers;                            /* where the program headers are loaded, or 0 */
+    unsigned header_count;
+    GuestAddr end;    /* of the highest segment: the heap starts here */
+    GArray *segments; /* of Segment, by address */
+    GArray *code;     /* of CodeSegment: the file's bytes of each executable segment */
+    char *file_bytes;
+    size_t file_size;
+} Program;
+
+/* `image` may be NULL, for no options. */
+Program *program_open(const char *path, const ImageOptions *image, GError **error);
+void program_free(Program *program);
+
+/* Whether the address lies in one of the `code` segments. */
+bool program_holds_code(const Program *program, GuestAddr address);
+
+/* The same, but not for the constants that share those segments. */
+bool program_holds_instruction(const Program *program, GuestAddr address);
+
+/* An array of CodeSegment, by address: `code` without the constants. */
+GArray *program_instructions(const Program *program);
+
+/* Reads the file's bytes for an address. Fails if it has none. */
+bool program_read(const Program *program, GuestAddr address, void *to, size_t size);
+
+/* Maps and fills the segments. A bare-metal program also gets RAM up to memory_shared_start(). */
+bool program_load(const Program *program, Memory *memory, GError **error);
+
+typedef struct {
+    GuestAddr bottom, top;
+    GuestAddr sp;   /* at argc */
+    GuestAddr argv; /* the word after it */
+} MainStack;
+
+/* Maps the main thread's stack and lays out arguments and environment on it as Linux does. */
+bool program_build_stack(const Program *program, Memory *memory, char *const *argv,
+                         char *const *envp, MainStack *stack, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)

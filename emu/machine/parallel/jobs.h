@@ -1,0 +1,16 @@
+/* Runs a machine on several host threads where that pays: it alternates between the scheduler and
+ * sprints, and keeps an account of what the sprints gain for each kernel. */
+#pragma once
+
+#include "emu/machine/warp.h"
+
+typedef struct {
+    double cost;          /* microseconds per instruction on one host thread; 0 until known */
+    double balance;       /* microseconds that sprints have saved lately */
+    uint64_t serial_left; /* instructions until the next sprint */
+    uint64_t per_block;   /* instructions that a block takes; 0 until known */
+    unsigned sprints;
+} Pace;
+
+/* Like scheduler_run, but it may overrun the budget. */
+void jobs_run(Machine *machine, uint64_t *budget);

@@ -1,0 +1,274 @@
+#include "emu/machine/parallel/phase.h"
+
+#include <stdatomic.h>
+
+#include "emu/machine/machine.h"
+#include "emu/machine/parallel/thread_pool.h"
+#include "emu/machine/threads.h"
+
+enum {
+    SPRINT_LENGTH = 1 << 18, /* instructions per job */
+    STRIDE = 2048,           /* between looks at whether the sprint is over */
+    CACHE_LINE = 64,
+};
+
+typedef struct {
+    _Alignas(CACHE_LINE) Sprinters *team;
+    Engine *engine;
+    Counters counters;
+    ProbeSet probes;
+    Probe system_probe, poll_probe;
+
+    Block *slots[MAX_RESIDENT_BLOCKS]; /* those without live threads are free */
+    unsigned slot_count;
+    Warp *current;
+    bool polled_in_vain;
+    uint64_t spent, useful; /* instructions */
+    uint32_t blocks_ended;
+    bool threads_ended;
+    const Event *fault; /* of the current warp */
+} Job;
+
+struct Sprinters {
+    Machine *machine;
+    Crew *crew;
+    Job *jobs;
+    unsigned count;
+    uint64_t helped;
+    _Alignas(CACHE_LINE) atomic_bool over;
+    _Alignas(CACHE_LINE) _Atomic uint64_t next_block;
+};
+
+static void end_sprint(Job *job)
+{
+    atomic_store_explicit(&job->team->over, true, memory_order_relaxed);
+}
+
+static bool is_over(const Job *job)
+{
+    return atomic_load_explicit(&job->team->over, memory_order_relaxed);
+}
+
+static ProbeVerdict meet_system_instruction(void *job, GuestAddr pc G_GNUC_UNUSED,
+                                            LaneMask lanes G_GNUC_UNUSED)
+{
+    end_sprint(job);
+    return PROBE_STOP;
+}
+
+/* Lanes that wait for another warp only give up their turn. To yield to lanes of their own warp is
+ * the scheduler's business. */
+static ProbeVerdict meet_poll(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
+{
+    Job *job = context;
+    Warp *warp = job->current;
+    if (!progress_polls_in_vain(&warp->progress, lanes))
+        return PROBE_CONTINUE;
+    warp->progress.polls = 0;
+    job->polled_in_vain = true;
+    job->spent += POLL_WEIGHT;
+    if (job->team->machine->target->runnable_lanes(warp->cpu) != lanes)
+        end_sprint(job);
+    return PROBE_STOP;
+}
+
+/* Returns whether the warp can go on. */
+static bool run_stride(Job *job, Warp *warp)
+{
+    const Target *target = job->team->machine->target;
+    uint64_t left = STRIDE;
+    const Event *event = target->run(job->engine, warp->cpu, &left);
+    job->spent += STRIDE - left;
+    job->useful += job->polled_in_vain ? 0 : STRIDE - left;
+    progress_note_issued(&warp->progress, STRIDE - left);
+    if (event->kind == EVENT_BARRIER) {
+        threads_arrive_at_barrier(target, job->engine, warp, event);
+    } else if (event->kind == EVENT_THREAD_END) {
+        threads_proceed(target, job->engine, warp, event, 0, event->path.lanes);
+        job->threads_ended = true;
+    } else if (event->kind == EVENT_FAULT) {
+        job->fault = event;
+    }
+    bool needs_scheduler = job->fault || (event->kind == EVENT_PROBE && !job->polled_in_vain);
+    if (needs_scheduler || job->spent >= SPRINT_LENGTH)
+        end_sprint(job);
+    return event->kind != EVENT_PROBE && machine_can_run(job->team->machine, warp);
+}
+
+/* Gives each warp a turn. Returns whether any could run. */
+static bool run_block(Job *job, Block *block)
+{
+    const Machine *machine = job->team->machine;
+    bool ran = false;
+    for (unsigned i = 0; i < block->warp_count && !is_over(job); i++) {
+        Warp *warp = &block->warps[i];
+        if (!machine_can_run(machine, warp))
+            continue;
+        ran = true;
+        job->current = warp;
+        job->polled_in_vain = false;
+        uint64_t end = job->spent + MIN(machine->config.quantum, DEFAULT_QUANTUM);
+        while (run_stride(job, warp) && job->spent < end && !is_over(job))
+            continue;
+    }
+    job->blocks_ended += !block->live_threads;
+    return ran;
+}
+
+static bool start_block(Job *job)
+{
+    Machine *machine = job->team->machine;
+    for (unsigned i = 0; i < job->slot_count && !is_over(job); i++) {
+        if (job->slots[i]->live_threads)
+            continue;
+        uint64_t id = atomic_fetch_add_explicit(&job->team->next_block, 1, memory_order_relaxed);
+        if (id < machine->launch.kernel.blocks)
+            residency_start_block(machine, job->slots[i], (uint32_t)id);
+        return id < machine->launch.kernel.blocks;
+    }
+    return false;
+}
+
+/* A job that runs out of work ends the sprint, so that the blocks are dealt anew. */
+static void run_job(Job *job)
+{
+    while (!is_over(job)) {
+        bool ran = false;
+        for (unsigned i = 0; i < job->slot_count; i++)
+            ran |= job->slots[i]->live_threads && run_block(job, job->slots[i]);
+        if (!ran && !start_block(job))
+            end_sprint(job);
+    }
+}
+
+static void run_helper(void *context, unsigned member)
+{
+    run_job(&((Sprinters *)context)->jobs[member + 1]);
+}
+
+Sprinters *sprinters_new(Machine *machine)
+{
+    Sprinters *team = g_aligned_alloc0(1, sizeof *team, CACHE_LINE);
+    team->machine = machine;
+    team->count = machine->config.jobs;
+    team->jobs = g_aligned_alloc0(team->count, sizeof(Job), CACHE_LINE);
+    for (Job *job = team->jobs; job < team->jobs + team->count; job++) {
+        job->team = team;
+        job->counters.branch_costs = machine->config.blames_branches ? branch_costs_new() : NULL;
+        job->system_probe =
+            (Probe){.hit = meet_system_instruction, .context = job, .classes = PROBE_SYSTEM};
+        job->poll_probe = (Probe){
+            .hit = meet_poll, .context = job, .addresses = machine->progress.poll_probe.addresses};
+        probes_add(&job->probes, &job->system_probe);
+        probes_add(&job->probes, &job->poll_probe);
+        job->engine = machine_new_engine(machine, machine->config.lanes, &job->probes,
+                                         &job->counters, machine->warp_engine);
+    }
+    memory_allow_races(machine->memory);
+    team->crew = crew_new(team->count - 1, run_helper, team);
+    return team;
+}
+
+void sprinters_free(Sprinters *team)
+{
+    crew_free(team->crew);
+    for (Job *job = team->jobs; job < team->jobs + team->count; job++) {
+        team->machine->target->engine_free(job->engine);
+        probes_clear(&job->probes);
+        g_clear_pointer(&job->counters.branch_costs, g_hash_table_unref);
+    }
+    g_aligned_free(team->jobs);
+    g_aligned_free(team);
+}
+
+uint64_t sprinters_helped(const Sprinters *team)
+{
+    return team ? team->helped : 0;
+}
+
+static uint32_t blocks_at_hand(const Machine *machine)
+{
+    const Launch *launch = &machine->launch;
+    return MIN(launch->kernel.blocks - launch->blocks_ended, machine->residency.slot_count);
+}
+
+bool sprint_is_possible(const Machine *machine)
+{
+    if (blocks_at_hand(machine) < 2 || host_holds_lines(machine->host) ||
+        (machine->process && machine->process->births_due))
+        return false;
+    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+        if (warp->progress.asleep || warp->progress.gathering_left)
+            return false;
+    }
+    return true;
+}
+
+static bool has_runnable_warp(const Machine *machine, const Block *block)
+{
+    for (unsigned i = 0; i < block->warp_count; i++) {
+        if (machine_can_run(machine, &block->warps[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Returns how many jobs have something to do. */
+static unsigned deal(Sprinters *team)
+{
+    const Machine *machine = team->machine;
+    const Residency *residency = &machine->residency;
+    uint32_t unstarted = machine->launch.kernel.blocks - machine->launch.blocks_started;
+    unsigned dealt = 0;
+    for (unsigned i = 0; i < residency->slot_count; i++) {
+        Block *block = residency->blocks[i];
+        if (i < residency->count ? !has_runnable_warp(machine, block)
+                                 : i - residency->count >= unstarted)
+            continue;
+        Job *job = &team->jobs[dealt++ % team->count];
+        job->slots[job->slot_count++] = block;
+        job->probes.version = machine->probes.version;
+    }
+    return MIN(dealt, team->count);
+}
+
+static uint64_t collect(Machine *machine, Job *job)
+{
+    uint64_t useful = job->useful;
+    counters_move(&machine->launch.counters, &job->counters);
+    machine->launch.blocks_ended += job->blocks_ended;
+    progress_note_sprint(&machine->progress, job->spent, job->threads_ended);
+    const Warp *blamed = machine->stop.warp;
+    if (job->fault &&
+        (machine->stop.kind != STOP_FAULT || job->current->block->id < blamed->block->id))
+        threads_handle_event(machine, job->current, job->fault);
+
+    job->slot_count = job->blocks_ended = 0;
+    job->spent = job->useful = 0;
+    job->threads_ended = false;
+    job->fault = NULL;
+    return useful;
+}
+
+uint64_t sprint_run(Sprinters *team)
+{
+    Machine *machine = team->machine;
+    unsigned busy = deal(team);
+    team->next_block = machine->launch.blocks_started;
+    team->over = busy < 2;
+    crew_offer(team->crew, busy < 2 ? 0 : busy - 1);
+    run_job(&team->jobs[0]);
+    crew_gather(team->crew);
+
+    for (unsigned i = 1; i < busy; i++)
+        team->helped += team->jobs[i].counters.warp_instructions;
+    uint64_t useful = 0;
+    for (unsigned i = 0; i < busy; i++)
+        useful += collect(machine, &team->jobs[i]);
+    machine->launch.blocks_started = (uint32_t)MIN(team->next_block, machine->launch.kernel.blocks);
+    if (busy >= 2) {
+        residency_sort(&machine->residency);
+        scheduler_resume(machine);
+    }
+    return useful;
+}

@@ -1,0 +1,79 @@
+/* Forward progress. Under any fixed priority, lanes that spin on a lock starve the lane that holds
+ * it. This module makes such lanes yield, and reports runs that can never end. */
+#pragma once
+
+#include "emu/machine/warp.h"
+
+/* A path that has waited for this many of its warp's instructions runs soon, spin or no spin. */
+enum { STARVATION_BOUND = 1 << 24 };
+
+/* A stop at a poll takes about as long as this many instructions. */
+enum { POLL_WEIGHT = 256 };
+
+/* When to look for spins. That is slow, so it happens ever more rarely. */
+typedef struct {
+    uint64_t idle;     /* instructions since a thread last ended */
+    uint64_t next;     /* the value of `idle` at which to look */
+    uint64_t interval; /* doubles when a look finds nothing new */
+    bool was_endless;  /* at the last look */
+} SpinWatch;
+
+typedef struct {
+    SpinWatch warps, main;
+    bool lockstep_hangs; /* the program is known to need yielding, and the user has been told */
+    Probe poll_probe;    /* on the instructions with which spinning lanes have polled */
+} Progress;
+
+void progress_init(Machine *machine);
+void progress_clear(Progress *progress);
+void progress_launch_started(Progress *progress);
+
+static inline void progress_thread_ended(Progress *progress)
+{
+    progress->warps.idle = 0;
+    progress->warps.next = progress->warps.interval;
+    progress->warps.was_endless = false;
+}
+
+static inline uint64_t progress_starvation_bound(const WarpProgress *warp)
+{
+    return STARVATION_BOUND >> warp->impatience;
+}
+
+/* How many instructions the warp may issue before progress_review is due. */
+static inline uint64_t progress_allowance(const Progress *progress, const WarpProgress *warp)
+{
+    uint64_t allowed = MIN(progress->warps.next - progress->warps.idle,
+                           progress_starvation_bound(warp) - warp->since_starvation_check);
+    allowed = warp->gathering_left ? MIN(allowed, warp->gathering_left) : allowed;
+    return warp->asleep ? MIN(allowed, warp->nap_left) : allowed;
+}
+
+/* After the warp has issued some instructions. Returns false if it should give up its turn. */
+bool progress_review(Machine *machine, Warp *warp, uint64_t issued);
+
+/* The same two for the main thread, which has nobody to yield to. */
+static inline uint64_t progress_main_allowance(const Progress *progress)
+{
+    return progress->main.next - progress->main.idle;
+}
+
+void progress_review_main(Machine *machine, uint64_t issued);
+
+/* These lanes are about to poll. */
+bool progress_polls_in_vain(WarpProgress *warp, LaneMask lanes);
+
+/* A sprint only counts. Whatever falls due in it is done at the next review. */
+static inline void progress_note_issued(WarpProgress *warp, uint64_t issued)
+{
+    warp->since_starvation_check =
+        MIN(warp->since_starvation_check + issued, progress_starvation_bound(warp) - 1);
+}
+
+static inline void progress_note_sprint(Progress *progress, uint64_t issued, bool threads_ended)
+{
+    if (threads_ended)
+        progress_thread_ended(progress);
+    else
+        progress->warps.idle = MIN(progress->warps.idle + issued, progress->warps.next - 1);
+}

@@ -1,0 +1,51 @@
+/* Whose turn it is: the main thread's between launches, else the resident warps' in order. */
+#pragma once
+
+#include "emu/machine/warp.h"
+
+/* Where a debugger wants the turns to go. Warps are indexes into Residency.warps. */
+typedef struct {
+    /* While favour_left is not 0, the favourite runs whenever it can, and its block when it waits
+     * at a barrier. */
+    uint64_t favour_left;
+    unsigned favourite;
+    /* In a call that the debugger makes, only the caller runs, and only the debugger hears of it.
+     * The main thread can call between launches, and then launch as usual. */
+    enum { CALL_NONE, CALL_IN_WARP, CALL_IN_MAIN, CALL_BETWEEN_LAUNCHES } call;
+    unsigned caller;
+} Steering;
+
+typedef struct {
+    unsigned block, warp; /* the cursor: indexes among the resident blocks, and within that block */
+    uint64_t turn_left;   /* 0 between turns */
+    bool round_ran;       /* some warp has run since the cursor last wrapped, */
+    bool round_preempted; /* and one could have run on */
+    Steering steering;
+} Scheduler;
+
+/* A launch begins. */
+void scheduler_restart(Scheduler *scheduler);
+
+/* See machine_run. */
+void scheduler_run(Machine *machine, uint64_t *budget);
+
+/* Threads have appeared in blocks that were not resident. */
+void scheduler_blocks_added(Machine *machine);
+
+/* A sprint has changed which blocks are resident. */
+void scheduler_resume(Machine *machine);
+
+/* The rest is for a debugged machine, between slices. */
+
+/* Makes the warp that issues next the current one. Due after any change to who can run. */
+void scheduler_settle(Machine *machine);
+
+/* Prefers a resident warp for so many instructions, or until it polls in vain or ends.
+ * With its end, the slice ends too. */
+void scheduler_favour(Machine *machine, const Warp *warp, uint64_t instructions);
+
+/* Runs only this warp from now on; NULL gives the others their turns again. */
+void scheduler_call(Machine *machine, const Warp *warp);
+
+/* Withdraws a fault, deadlock or livelock, so that the machine tries again. */
+void scheduler_retry(Machine *machine);

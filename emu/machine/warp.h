@@ -1,0 +1,61 @@
+/* Warps and blocks, as the machine schedules them. */
+#pragma once
+
+#include "emu/cpu/target.h"
+
+typedef struct Block Block;
+
+/* A warp's share of emu/machine/progress.c's state. */
+typedef struct {
+    LaneMask asleep; /* lanes that have yielded to the warp's other paths */
+    LaneMask last_asleep;
+    LaneMask yielding;             /* lanes that have just asked to */
+    uint64_t nap_length, nap_left; /* in the warp's instructions */
+    LaneMask polling;              /* the lanes that last passed a known poll, */
+    unsigned polls;                /* and how often in a row */
+    uint64_t since_starvation_check;
+    /* The starvation bound is halved this many times. It shrinks while lanes keep being starved, so
+     * that only the first of many waits costs all of it. */
+    unsigned impatience;
+
+    /* For Linux threads: see linux/gathering.c. */
+    LaneMask newborn, gathering, arriving, held;
+    uint64_t gathering_left;
+} WarpProgress;
+
+typedef struct {
+    Cpu *cpu;
+    Block *block;
+    uint32_t id; /* within the block */
+    LaneMask live, at_barrier;
+    WarpProgress progress;
+} Warp;
+
+/* Neighbours may be on different host threads, so each has a cache line to itself. */
+struct Block {
+    _Alignas(64) const Kernel *kernel;
+    uint32_t id;
+    unsigned slot; /* which of the launch's stacks and shared memory it uses */
+    uint32_t live_threads, threads_at_barrier;
+    GuestAddr barrier_pc; /* where a thread last came to one */
+    unsigned warp_count;
+    Warp *warps;
+};
+
+static inline uint32_t warp_thread_id(const Warp *warp, unsigned lane)
+{
+    return warp->id * warp->block->kernel->warp_size + lane;
+}
+
+static inline ThreadId warp_global_id(const Warp *warp, unsigned lane)
+{
+    return (ThreadId)warp->block->id * warp->block->kernel->block_size + warp_thread_id(warp, lane);
+}
+
+/* Counts through the launch. */
+static inline uint64_t warp_number(const Warp *warp)
+{
+    return (uint64_t)warp->block->id * warp->block->warp_count + warp->id;
+}
+
+typedef struct Machine Machine;

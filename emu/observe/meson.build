@@ -1,0 +1,17 @@
+emu_sources += files(
+  'check/accesses.c',
+  'check/allocations.c',
+  'check/check.c',
+  'check/findings.c',
+  'check/order.c',
+  'check/shadow.c',
+  'check/synchronisation.c',
+  'profile.c',
+  'report/listing.c',
+  'report/page.c',
+  'report/report.c',
+  'report/timeline.c',
+  'stats.c',
+  'timing.c',
+  'trace.c',
+)

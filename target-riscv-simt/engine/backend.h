@@ -1,0 +1,23 @@
+/* The copies of engine/ that the build makes: one per vector unit, XLEN and row width. */
+#pragma once
+
+#include "target-riscv-simt/engine/code.h"
+
+typedef struct {
+    unsigned xlen, width;
+    /* By Opcode or InternalOpcode. `whole` asks for the handler for whole warps. These are not
+     * tables, because relocating so many pointers would add a millisecond to every start. */
+    Handler *(*find_handler)(unsigned opcode, bool whole);
+    const AccessHandlers *(*find_access)(unsigned opcode);
+    /* A handler that runs both of two neighbouring operations, or NULL. */
+    Handler *(*find_pair)(unsigned first, unsigned second, bool whole);
+    /* Issues at least one instruction, or raises an event. Returns how many it issued. */
+    Fuel (*run)(Cpu *cpu, Engine *engine, Fuel fuel);
+    void (*start_registers)(Cpu *cpu);
+} Backend;
+
+/* The best that the host has for NULL. Fails for one that is unknown or that the host lacks. */
+const char *backend_choose_simd(const char *name, GError **error);
+
+/* The narrowest copy whose rows hold `lanes`. */
+const Backend *backend_find(const char *simd, unsigned xlen, unsigned lanes);

@@ -1,0 +1,158 @@
+/* Decoded code: blocks of operations, each of which ends by jumping to the next one's handler. */
+#pragma once
+
+#include "target-riscv-simt/warp/cpu.h"
+
+typedef struct Op Op;
+typedef struct CodeBlock CodeBlock;
+
+/* How many more instructions may issue. Entering a block pays for all of it, and leaving early
+ * refunds the rest, so most operations only pass this on. */
+typedef int64_t Fuel;
+
+#define OP_PARAMS Op *op, Cpu *cpu, Fuel fuel
+#define OP_ARGS op, cpu, fuel
+
+/* Runs this operation and those after it. Returns the fuel that is left. */
+typedef Fuel Handler(OP_PARAMS);
+
+/* The values of its base register for which an access is known to be allowed: those less than
+ * `size` above `start`. */
+typedef struct {
+    uint64_t start, size;
+    uint8_t *origin; /* plus such a value, where the host keeps the bytes */
+} Window;
+
+/* Where a jump leads. */
+typedef struct {
+    Op *first; /* of the block there */
+    Fuel cost; /* that block's length, less the jump's refund */
+} Link;
+
+struct Op {
+    Handler *run;
+    uint8_t rd, rs1, rs2, rs3; /* rows */
+    union {
+        uint8_t rounding;  /* of a float instruction */
+        int8_t calls;      /* of a jump: see insn_call_depth_change */
+        uint8_t countdown; /* of a memory access: runs until its pattern is examined again */
+    };
+    uint8_t refund; /* instructions of the block that have not issued if it is left here */
+    uint16_t opcode;
+    int64_t immediate; /* a target or an auipc result is absolute */
+    union {
+        Link link;
+        Window window; /* where an access last fell */
+        unsigned csr;
+        struct {
+            unsigned classes;
+            uint16_t opcode; /* of the instruction that it stands before */
+            uint8_t kind;    /* ProbedKind */
+            bool acquire, release, may_rest;
+        } probe;
+    };
+    GuestAddr pc;
+    uint8_t length;
+    uint8_t size; /* of an access */
+    uint8_t tile; /* where a crowded access was last found */
+};
+
+/* Straight-line code up to an unconditional jump. Conditional branches leave it sideways. */
+struct CodeBlock {
+    GuestAddr pc, last_pc;
+    Fuel length;
+    Op ops[];
+};
+
+static inline const CodeBlock *block_of(const Op *first)
+{
+    return (const CodeBlock *)((const uint8_t *)first - offsetof(CodeBlock, ops));
+}
+
+enum { MAX_BLOCK_LENGTH = 64 };
+
+typedef enum {
+    BLOCK_MASKED,
+    BLOCK_WHOLE, /* only for a warp whose live lanes are all active */
+    BLOCK_STEP,  /* masked, and one instruction long */
+    BLOCK_KINDS,
+} BlockKind;
+
+/* Operations that stand for no instruction, or for a common case of one. */
+typedef enum {
+    OP_FALL_THROUGH = OP_ILLEGAL + 1,
+    OP_FETCH_FAULT,
+    OP_PROBE,
+    OP_PROBE_ACCESS,
+    OP_FILL_TLS,
+    OP_CHECK_STACK,
+    OP_STEP_MECHANISM,
+    OP_READ_ID,
+    OP_GUARD, /* see guards.h */
+    OPERATION_COUNT,
+} InternalOpcode;
+
+/* How the addresses of a warp's access relate. An operation keeps the handler for its last one. */
+typedef enum {
+    PATTERN_UNIFORM,
+    PATTERN_CONTIGUOUS,
+    PATTERN_UNIFORM_GROUPS, /* as those, within each few lanes: the rows of a 2-D block */
+    PATTERN_CONTIGUOUS_GROUPS,
+    PATTERN_SCATTERED,
+    PATTERN_FAR_APART,       /* in several regions, such as Linux threads' stacks */
+    PATTERN_CROWDED,         /* in few sets of the host's cache: see tile_cache.h */
+    PATTERN_STACK_ROW,       /* each lane in its own stack, all at one offset */
+    PATTERN_STACK_SCATTERED, /* ... at different offsets */
+    PATTERN_COUNT,
+} AccessPattern;
+
+/* What the bytes of a load or store are to its register. */
+typedef enum { SIGNED, UNSIGNED, FLOATING } AccessValue;
+
+typedef struct {
+    unsigned size;
+    AccessValue value;
+    unsigned permission; /* ACCESS_READ for a load, ACCESS_WRITE for a store */
+} Access;
+
+/* The handlers of a load or store. */
+typedef struct {
+    Access access;
+    Handler *patterns[PATTERN_COUNT][2]; /* the second is quicker if a row's lanes are all active */
+} AccessHandlers;
+
+static inline GuestAddr op_next_pc(const Op *op, unsigned xlen)
+{
+    return wrap_to_xlen(op->pc + op->length, xlen);
+}
+
+enum { RECENT_BLOCKS = 1024 };
+
+typedef struct {
+    CodeBlock *recent[BLOCK_KINDS][RECENT_BLOCKS]; /* by PC, in front of the tables */
+    GHashTable *tables[BLOCK_KINDS];
+    GPtrArray *blocks; /* owns them, replaced ones too, since links may lead there */
+    size_t bytes;
+    unsigned guards; /* see guards.h. Only a leader's counts, and a flush keeps it. */
+} CodeCache;
+
+/* Stands where no block is known. No PC equals its own, and no fuel suffices to enter it. */
+extern const CodeBlock no_block;
+
+#define NO_LINK ((Link){(Op *)no_block.ops, no_block.length})
+
+void code_cache_init(CodeCache *cache);
+void code_cache_flush(CodeCache *cache);
+void code_cache_clear(CodeCache *cache);
+
+static inline CodeBlock **code_cache_recent(CodeCache *cache, BlockKind kind, GuestAddr pc)
+{
+    return &cache->recent[kind][pc / 2 % RECENT_BLOCKS];
+}
+
+/* The block at `pc`, with no later instruction at or above `limit`. */
+CodeBlock *code_cache_find(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit);
+
+/* Decodes such a block. `size` is that of the allocation. */
+CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit,
+                           size_t *size);

@@ -1,0 +1,142 @@
+#include "target-riscv-simt/engine/engine.h"
+
+#include "target-riscv-simt/engine/helpers/helpers.h"
+#include "target-riscv-simt/warp/flow.h"
+
+/* Where the compiler does not turn a handler's last call into a jump, each operation takes a stack
+ * frame. Returning after this many instructions bounds the stack. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { MAX_CHAIN = 2 * MAX_BLOCK_LENGTH };
+#else
+enum { MAX_CHAIN = 2048 };
+#endif
+
+enum { MAX_CODE_BYTES = 64 << 20 };
+
+static bool reads_instret(const CodeSegment *segment)
+{
+    /* csrrs or csrrc, or their immediate forms, on either half */
+    const uint32_t mask = 0xf7f0207f, reading = 0x2073;
+    for (uint64_t offset = segment->address % 2; offset + 4 <= segment->size; offset += 2) {
+        uint32_t bits;
+        memcpy(&bits, segment->bytes + offset, sizeof bits);
+        bits &= mask;
+        if (bits == ((uint32_t)CSR_INSTRET << 20 | reading) ||
+            bits == ((uint32_t)CSR_MINSTRET << 20 | reading))
+            return true;
+    }
+    return false;
+}
+
+Engine *engine_new(const EngineConfig *config)
+{
+    const Program *program = config->program;
+    Engine *engine = g_new0(Engine, 1);
+    engine->memory = config->memory;
+    engine->host = config->host;
+    engine->probes = config->probes;
+    engine->counters = config->counters;
+    engine->leader = config->leader ? config->leader : engine;
+    engine->concurrent = config->leader != NULL;
+    engine->xlen = program->xlen;
+    engine->lanes = config->lanes;
+    engine->backend = backend_find(config->simd, program->xlen, config->lanes);
+    /* A lone thread has nothing to reconverge, and the default costs it nothing. */
+    engine->mechanism = mechanism_find(config->lanes > 1 ? config->mechanism : NULL, NULL);
+    engine->shared_sp = config->shared_sp && config->lanes > 1 && !engine->mechanism->nesting;
+    engine->watches_sp = engine->shared_sp || engine->mechanism->watches_sp;
+    engine->for_main_thread = config->for_main_thread;
+    engine->program = program;
+    if (engine->mechanism->needs_graph)
+        engine_graph(engine->leader);
+    for (guint i = 0; i < program->code->len && config->lanes > 1; i++)
+        engine->counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
+    code_cache_init(&engine->code);
+    return engine;
+}
+
+void engine_free(Engine *engine)
+{
+    code_cache_clear(&engine->code);
+    tile_cache_clear(&engine->tiles);
+    g_clear_pointer(&engine->graph, flow_graph_free);
+    g_free(engine);
+}
+
+FlowGraph *engine_graph(Engine *engine)
+{
+    if (!engine->graph)
+        engine->graph = flow_graph_new(engine->program);
+    return engine->graph;
+}
+
+void engine_count_missed(Cpu *cpu, uint64_t instructions)
+{
+    cpu->counts_missed = true;
+    FOR_EACH_LANE (lane, cpu->live & ~cpu->schedule.active.lanes)
+        cpu->missed[lane] += instructions;
+}
+
+Backstage *engine_begin_rehearsal(Engine *engine)
+{
+    Backstage *saved = g_new(Backstage, 1);
+    saved->counters = *engine->counters;
+    saved->monitor = engine->monitor;
+    engine->rehearsing = true;
+    engine->counters->branch_costs = NULL;
+    return saved;
+}
+
+void engine_end_rehearsal(Engine *engine, Backstage *saved)
+{
+    engine->rehearsing = false;
+    engine->monitor = saved->monitor;
+    *engine->counters = saved->counters;
+    g_free(saved);
+}
+
+/* Decoded code depends on the instructions, on the probes and, through the operations' windows, on
+ * permissions. Their counters only grow, so the sum changes whenever one does. */
+static void refresh_code(Engine *engine)
+{
+    uint64_t version = engine->memory->version + engine->probes->version;
+    if (version != engine->code_version || engine->code.bytes > MAX_CODE_BYTES) {
+        code_cache_flush(&engine->code);
+        engine->pages = (PageCache){0};
+        engine->code_version = version;
+    }
+}
+
+/* A leader and its concurrent engines do not see each other's stores, so no reservation outlasts a
+ * change from the one to the others. */
+static void enter_era(Engine *engine)
+{
+    Sharing *sharing = &engine->leader->sharing;
+    if (engine->concurrent && !sharing->others_ran) {
+        sharing->others_ran = true;
+    } else if (!engine->concurrent && sharing->others_ran) {
+        sharing->others_ran = false;
+        sharing->keeps_versions |= sharing->wants_versions;
+        sharing->era++;
+    }
+    if (engine->era != sharing->era) {
+        engine->era = sharing->era;
+        monitor_end_all(&engine->monitor);
+    }
+}
+
+const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
+{
+    enter_era(engine);
+    engine->event.kind = EVENT_NONE;
+    flow_note_peaks(cpu, engine->counters);
+    /* The end of a budget is spent one instruction at a time, which is slow. */
+    uint64_t least = engine->concurrent ? MAX_BLOCK_LENGTH : 1;
+    while (*budget >= least && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
+        refresh_code(engine);
+        *budget -= monitor_is_watching(&engine->monitor)
+                       ? reservation_step(engine, cpu)
+                       : engine->backend->run(cpu, engine, (Fuel)MIN(*budget, MAX_CHAIN));
+    }
+    return &engine->event;
+}

@@ -1,0 +1,164 @@
+/* How control passes between operations and blocks, and when the mechanism hears of it. Every
+ * handler ends in one of these, as a tail call. */
+#pragma once
+
+#include "target-riscv-simt/engine/handlers/copies.h"
+#include "target-riscv-simt/engine/helpers/helpers.h"
+
+ALWAYS_INLINE Fuel run_next(OP_PARAMS)
+{
+    op++;
+    __asm__("" : "+r"(op)); /* or gcc keeps both addresses, at two instructions more */
+    return op->run(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel run_block(CodeBlock *block, Cpu *cpu, Fuel fuel)
+{
+    return block->ops->run(block->ops, cpu, fuel - block->length);
+}
+
+/* Credits the active lanes with the instructions since the last call. Due before they change. */
+ALWAYS_INLINE void count_issued(Cpu *cpu, Fuel fuel)
+{
+    Engine *engine = cpu->engine;
+    LaneMask active = active_lanes(cpu);
+    uint64_t issued = (uint64_t)(engine->counted - fuel);
+    engine->counted = fuel;
+    Counters *counters = engine->counters;
+    counters->warp_instructions += issued;
+    counters->thread_instructions += issued * lanes_count(active);
+    cpu->issued += issued;
+    cpu->issuing |= active;
+    if (LANES > 1 && unlikely(engine->counts_missed))
+        engine_count_missed(cpu, issued);
+}
+
+OUT_OF_LINE CodeBlock *find_block_slowly(Cpu *cpu, BlockKind kind)
+{
+    vector_unit_release();
+    return code_cache_find(cpu->engine, kind, cpu->schedule.active.pc, cpu->schedule.limit);
+}
+
+ALWAYS_INLINE CodeBlock *find_block(Cpu *cpu, BlockKind kind)
+{
+    GuestAddr pc = cpu->schedule.active.pc;
+    CodeBlock *block = *code_cache_recent(&cpu->engine->code, kind, pc);
+    if (likely(block->pc == pc && block->last_pc < cpu->schedule.limit))
+        return block;
+    return find_block_slowly(cpu, kind);
+}
+
+ALWAYS_INLINE CodeBlock *find_active_block(Cpu *cpu)
+{
+    return find_block(cpu, is_whole(cpu) ? BLOCK_WHOLE : BLOCK_MASKED);
+}
+
+/* Runs whichever path the schedule names. */
+ALWAYS_INLINE Fuel run_active_path(Cpu *cpu, Fuel fuel)
+{
+    CodeBlock *block = find_active_block(cpu);
+    return likely(block->length <= fuel) ? run_block(block, cpu, fuel) : fuel;
+}
+
+/* Apart from its callers, so that their paths on the stack do not cost them their tail calls. */
+OUT_OF_LINE void tell_mechanism(Cpu *cpu, Fuel fuel, GuestAddr pc, int calls)
+{
+    count_issued(cpu, fuel);
+    vector_unit_release();
+    flow_step(cpu, cpu->engine->counters, &(Path){pc, active_lanes(cpu)}, 1, calls);
+}
+
+ALWAYS_INLINE bool may_pass_unnoticed(const Cpu *cpu, GuestAddr pc, int calls)
+{
+    return is_whole(cpu) || (!calls && pc > cpu->schedule.floor && pc < cpu->schedule.limit);
+}
+
+OUT_OF_LINE Fuel jump_unlinked(OP_PARAMS, GuestAddr target)
+{
+    if (!may_pass_unnoticed(cpu, target, op->calls)) {
+        tell_mechanism(cpu, fuel, target, op->calls);
+        return run_active_path(cpu, fuel);
+    }
+    cpu->schedule.active.pc = target;
+    CodeBlock *block = find_active_block(cpu);
+    if (block->length > fuel)
+        return fuel;
+    /* A step has no fuel left by now, so the two blocks are of one kind. */
+    op->link = (Link){block->ops, block->length - op->refund};
+    return run_block(block, cpu, fuel);
+}
+
+/* Whether the active path may jump to a block without a word to the mechanism. */
+ALWAYS_INLINE bool is_in_bounds(const Op *op, const Cpu *cpu, const CodeBlock *block, bool whole)
+{
+    return whole ||
+           (!op->calls && block->pc > cpu->schedule.floor && block->last_pc < cpu->schedule.limit);
+}
+
+/* Takes back what the link has cost. */
+OUT_OF_LINE Fuel jump_slowly(OP_PARAMS)
+{
+    return jump_unlinked(op, cpu, fuel + op->link.cost + op->refund, (GuestAddr)op->immediate);
+}
+
+/* Takes all active lanes to the operation's fixed target. */
+ALWAYS_INLINE Fuel jump_directly(OP_PARAMS, bool whole)
+{
+    fuel -= op->link.cost;
+    if (unlikely(fuel < 0 || !is_in_bounds(op, cpu, block_of(op->link.first), whole)))
+        return jump_slowly(OP_ARGS);
+    op = op->link.first;
+    return op->run(OP_ARGS);
+}
+
+/* A return seldom goes where it went last time, but mostly to a block that ran lately. */
+ALWAYS_INLINE Fuel jump_indirectly(OP_PARAMS, GuestAddr target, bool whole)
+{
+    fuel += op->refund;
+    CodeBlock *block =
+        *code_cache_recent(&cpu->engine->code, whole ? BLOCK_WHOLE : BLOCK_MASKED, target);
+    if (likely(block->pc == target && block->length <= fuel && is_in_bounds(op, cpu, block, whole)))
+        return run_block(block, cpu, fuel);
+    return jump_unlinked(OP_ARGS, target);
+}
+
+ALWAYS_INLINE bool has_open_tiles(const Cpu *cpu)
+{
+    return LANES > 1 && unlikely(cpu->engine->tiles.open);
+}
+
+/* Due before code that knows nothing of tiles sees memory. */
+ALWAYS_INLINE void close_tiles(Cpu *cpu)
+{
+    if (has_open_tiles(cpu))
+        tile_cache_close_all(&cpu->engine->tiles);
+}
+
+/* Hands the instruction to code that works lane by lane and is compiled once. */
+OUT_OF_LINE Fuel run_helper(OP_PARAMS, Helper *helper)
+{
+    count_issued(cpu, fuel + op->refund);
+    cpu->schedule.active.pc = op->pc;
+    vector_unit_release();
+    close_tiles(cpu);
+    return helper(op, cpu, cpu->engine) ? run_next(OP_ARGS) : fuel + op->refund;
+}
+
+static Fuel run_warp(Cpu *cpu, Engine *engine, Fuel fuel)
+{
+    cpu->engine = engine;
+    CodeBlock *block = find_active_block(cpu);
+    if (block->length > fuel) {
+        block = find_block(cpu, BLOCK_STEP);
+        fuel = 1;
+    }
+    engine->counted = fuel;
+    Fuel left = run_block(block, cpu, fuel);
+    count_issued(cpu, left);
+    vector_unit_release();
+    close_tiles(cpu);
+    engine->way_made_for = NULL;
+    return fuel - left;
+}
+
+#define SHAPE_helper(name, helper) DEFINE_HANDLER(name, run_helper(OP_ARGS, helper))

@@ -1,0 +1,143 @@
+/* The engine's handlers. The build compiles this file once per back end, with XLEN, LANES,
+ * SIMD_HEADER and BACKEND_SYMBOL set. */
+#include "target-riscv-simt/engine/handlers/shapes_atomic.h"
+#include "target-riscv-simt/engine/handlers/shapes_collective.h"
+#include "target-riscv-simt/engine/handlers/shapes_control.h"
+#include "target-riscv-simt/engine/handlers/shapes_float.h"
+
+#define ONLY_ON_ANY(...) __VA_ARGS__
+#if XLEN == 32
+#define ONLY_ON_RV32(...) __VA_ARGS__
+#define ONLY_ON_RV64(...)
+#else
+#define ONLY_ON_RV32(...)
+#define ONLY_ON_RV64(...) __VA_ARGS__
+#endif
+
+#define INSN(name, pattern, operands, xlens, shape, ...)                                           \
+    ONLY_ON_##xlens(SHAPE_##shape(op_##name, __VA_ARGS__))
+#include "target-riscv-simt/isa/insns.def"
+
+/* Pairs are made of those handlers. */
+#include "target-riscv-simt/engine/handlers/superinstructions.h"
+
+static Fuel step_mechanism(OP_PARAMS)
+{
+    cpu->schedule.active.pc = op[-1].pc;
+    tell_mechanism(cpu, fuel, (GuestAddr)op->immediate, 0);
+    return run_active_path(cpu, fuel);
+}
+
+OUT_OF_LINE Fuel fill_tls(OP_PARAMS)
+{
+    vector_unit_release();
+    cpu_fill_tls(cpu);
+    return run_next(OP_ARGS);
+}
+
+/* The immediate is 1 if the next instruction adds rs2 to sp, and -1 if it subtracts it. */
+ALWAYS_INLINE Fuel check_stack(OP_PARAMS)
+{
+    const Row *sp = integer_row(cpu, REG_SP), *change = integer_row(cpu, op->rs2);
+    const Row *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
+    bool subtracts = op->immediate < 0;
+    if (likely(IN_ACTIVE_LANES(cpu, lane, WORD,
+                               sp->x[lane] + (subtracts ? -change->x[lane] : change->x[lane]) -
+                                       bottom->x[lane] <=
+                                   (xreg)cpu->stacks.size)))
+        return run_next(OP_ARGS);
+    return run_helper(OP_ARGS, access_check_new_frame);
+}
+
+ALWAYS_INLINE AddressShape address_shape(const Op *op, Cpu *cpu)
+{
+    if (IN_ACTIVE_LANES(cpu, lane, WORD,
+                        stack_offset_in(op, cpu, lane) < (xreg)cpu->interleaved_size))
+        return ADDRESSES_OWN_STACKS;
+    if (bases_are_equal(op, cpu))
+        return ADDRESSES_UNIFORM;
+    if (bases_are_contiguous(op, cpu, op->size))
+        return ADDRESSES_CONTIGUOUS;
+    return ADDRESSES_SCATTERED;
+}
+
+ALWAYS_INLINE Fuel probe_access(OP_PARAMS)
+{
+    if (op->countdown) {
+        op->countdown--;
+        return run_next(OP_ARGS);
+    }
+    cpu->engine->probed.shape = address_shape(op, cpu);
+    FOR_ALL_LANES (lane)
+        cpu->engine->probed.addresses[lane] = address_in(op, cpu, lane);
+    return run_helper(OP_ARGS, probing_access);
+}
+
+DEFINE_HANDLER_PAIR(fall_through, jump_directly(OP_ARGS, whole))
+DEFINE_HANDLER_PAIR(read_id, shape_sequence(OP_ARGS, (xreg)cpu_id(cpu, op->csr, 0),
+                                            (xreg)op->immediate, whole))
+DEFINE_HANDLER(step_mechanism, step_mechanism(OP_ARGS))
+DEFINE_HANDLER(fill_tls, cpu->tls_pending ? fill_tls(OP_ARGS) : run_next(OP_ARGS))
+DEFINE_HANDLER(check_stack, check_stack(OP_ARGS))
+DEFINE_HANDLER(probe_access, probe_access(OP_ARGS))
+DEFINE_HANDLER(probe, run_helper(OP_ARGS, probing_instruction))
+DEFINE_HANDLER(illegal, run_helper(OP_ARGS, system_illegal))
+DEFINE_HANDLER(fetch_fault, run_helper(OP_ARGS, system_fetch_fault))
+
+static Handler *find_handler(unsigned opcode, bool whole)
+{
+#define HANDLER_CASE(opcode, name)                                                                 \
+    case opcode:                                                                                   \
+        return name##_handler(whole);
+#define INSN(name, pattern, operands, xlens, ...)                                                  \
+    ONLY_ON_##xlens(HANDLER_CASE(OP_##name, op_##name))
+    switch (opcode) {
+#include "target-riscv-simt/isa/insns.def"
+        HANDLER_CASE(OP_FALL_THROUGH, fall_through)
+        HANDLER_CASE(OP_FETCH_FAULT, fetch_fault)
+        HANDLER_CASE(OP_PROBE, probe)
+        HANDLER_CASE(OP_PROBE_ACCESS, probe_access)
+        HANDLER_CASE(OP_FILL_TLS, fill_tls)
+        HANDLER_CASE(OP_CHECK_STACK, check_stack)
+        HANDLER_CASE(OP_STEP_MECHANISM, step_mechanism)
+        HANDLER_CASE(OP_READ_ID, read_id)
+    default:
+        return illegal_handler(whole);
+    }
+}
+
+static const AccessHandlers *find_access(unsigned opcode)
+{
+#define INSN(name, pattern, operands, xlens, ...)                                                  \
+    ONLY_ON_##xlens(case OP_##name : return op_##name##_as_access();)
+    switch (opcode) {
+#include "target-riscv-simt/isa/insns.def"
+    default:
+        return NULL;
+    }
+}
+
+static void start_registers(Cpu *cpu)
+{
+    const Kernel kernel = *cpu->kernel;
+    const Row *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
+    xreg has_tls = kernel.tls_size ? ~(xreg)0 : 0;
+    FOR_ALL_LANES (lane) {
+        integer_row(cpu, REG_RA)->x[lane] = (xreg)kernel.return_address;
+        integer_row(cpu, REG_SP)->x[lane] = bottom->x[lane] + (xreg)kernel.sp_offset;
+        integer_row(cpu, REG_GP)->x[lane] = (xreg)kernel.global_pointer;
+        integer_row(cpu, REG_TP)->x[lane] = (bottom->x[lane] + (xreg)kernel.tls_offset) & has_tls;
+        integer_row(cpu, REG_A0)->x[lane] = (xreg)kernel.argument;
+    }
+    vector_unit_release();
+}
+
+const Backend BACKEND_SYMBOL = {
+    .xlen = XLEN,
+    .width = LANES,
+    .find_handler = find_handler,
+    .find_access = find_access,
+    .find_pair = find_pair,
+    .run = run_warp,
+    .start_registers = start_registers,
+};

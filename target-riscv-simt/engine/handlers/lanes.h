@@ -1,0 +1,257 @@
+/* Rows of lanes, for one XLEN, one row width (LANES) and one vector unit (SIMD_HEADER).
+ *
+ * The engine computes with plain loops over all lanes, which the compiler vectorises and unrolls. A
+ * Row is such a loop's result, and stays in vector registers. Only masks need the vector unit's own
+ * header, which gives:
+ *   Vector               a vector register
+ *   vector_blend         `new` in `lanes` and `old` elsewhere, for the index-th vector of a row
+ *   vector_signs         the sign bit of each unit
+ *   vector_unit_release  makes ready to call code that was compiled for no vector unit */
+#pragma once
+
+#include "target-riscv-simt/engine/engine.h"
+#include "target-riscv-simt/warp/flow.h"
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#include SIMD_HEADER
+
+#if XLEN == 32
+typedef uint32_t xreg;
+typedef int32_t sxreg;
+#else
+typedef uint64_t xreg;
+typedef int64_t sxreg;
+#endif
+
+#define ALL_LANES lanes_below(LANES)
+
+/* Lanes never depend on each other, even where two operands are one register. */
+#ifdef __clang__
+#define FOR_ALL_LANES(lane) for (size_t lane = 0; (lane) < LANES; (lane)++)
+#else
+#define FOR_ALL_LANES(lane) _Pragma("GCC ivdep") for (size_t lane = 0; (lane) < LANES; (lane)++)
+#endif
+
+/* A lone thread's rows of 4-byte units lie only 4 bytes apart. */
+#if LANES == 1
+#define ROW_LAYOUT __attribute__((aligned(4)))
+#else
+#define ROW_LAYOUT
+#endif
+
+typedef union {
+    xreg x[LANES];
+    uint32_t u32[LANES];
+    uint64_t u64[LANES];
+    float f32[LANES];
+    double f64[LANES];
+#if LANES > 1
+    Vector vectors[sizeof(uint64_t) * LANES / sizeof(Vector)];
+#endif
+} Row ROW_LAYOUT;
+
+/* `unit` is the bytes per lane. Callers pass a constant, so these reduce to one case. */
+
+ALWAYS_INLINE uint64_t unit_read(const void *from, unsigned unit)
+{
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    switch (unit) {
+    case 1:
+        return memcpy(&u8, from, 1), u8;
+    case 2:
+        return memcpy(&u16, from, 2), u16;
+    case 4:
+        return memcpy(&u32, from, 4), u32;
+    default:
+        return memcpy(&u64, from, 8), u64;
+    }
+}
+
+ALWAYS_INLINE void unit_write(void *to, unsigned unit, uint64_t value)
+{
+    switch (unit) {
+    case 1:
+        memcpy(to, &(uint8_t){value}, 1);
+        break;
+    case 2:
+        memcpy(to, &(uint16_t){value}, 2);
+        break;
+    case 4:
+        memcpy(to, &(uint32_t){value}, 4);
+        break;
+    default:
+        memcpy(to, &value, 8);
+    }
+}
+
+ALWAYS_INLINE uint64_t row_get(const Row *row, unsigned unit, size_t lane)
+{
+    return unit == 8 ? row->u64[lane] : row->u32[lane];
+}
+
+ALWAYS_INLINE void row_set(Row *row, unsigned unit, size_t lane, uint64_t value)
+{
+    if (unit == 8)
+        row->u64[lane] = value;
+    else
+        row->u32[lane] = (uint32_t)value;
+}
+
+/* All ones or zero. */
+ALWAYS_INLINE void row_set_truth(Row *row, unsigned unit, size_t lane, bool truth)
+{
+    if (unit == 8)
+        row->u64[lane] = truth ? UINT64_MAX : 0;
+    else
+        row->u32[lane] = truth ? UINT32_MAX : 0;
+}
+
+#if LANES > 1
+
+#define FOR_EACH_VECTOR(index, unit)                                                               \
+    _Pragma("GCC unroll 16") for (size_t index = 0;                                                \
+                                  (index) < (size_t)LANES * (unit) / sizeof(Vector); (index)++)
+
+ALWAYS_INLINE void row_copy(Row *to, const Row *from, unsigned unit)
+{
+    FOR_EACH_VECTOR (index, unit)
+        to->vectors[index] = from->vectors[index];
+}
+
+ALWAYS_INLINE void row_blend(Row *to, const Row *from, unsigned unit, LaneMask lanes)
+{
+    FOR_EACH_VECTOR (index, unit)
+        to->vectors[index] =
+            vector_blend(to->vectors[index], from->vectors[index], lanes, index, unit);
+}
+
+ALWAYS_INLINE LaneMask row_signs(const Row *row, unsigned unit)
+{
+    LaneMask signs = 0;
+    FOR_EACH_VECTOR (index, unit)
+        signs |= vector_signs(row->vectors[index], unit) << index * (sizeof(Vector) / unit);
+    return signs;
+}
+
+/* The lanes, active or not, in which `condition` holds. `unit` is that of its operands. */
+#define LANES_WHERE(lane, unit, condition)                                                         \
+    ({                                                                                             \
+        Row truth;                                                                                 \
+        FOR_ALL_LANES (lane)                                                                       \
+            row_set_truth(&truth, unit, lane, condition);                                          \
+        row_signs(&truth, unit);                                                                   \
+    })
+
+#else /* A lone thread: the same code, with no vectors and no masks. */
+
+ALWAYS_INLINE void row_copy(Row *to, const Row *from, unsigned unit)
+{
+    unit_write(to, unit, row_get(from, unit, 0));
+}
+
+ALWAYS_INLINE void row_blend(Row *to, const Row *from, unsigned unit, LaneMask lanes)
+{
+    if (lanes)
+        row_copy(to, from, unit);
+}
+
+ALWAYS_INLINE LaneMask row_signs(const Row *row, unsigned unit)
+{
+    return row_get(row, unit, 0) >> (8 * unit - 1);
+}
+
+#define LANES_WHERE(lane, unit, condition)                                                         \
+    ({                                                                                             \
+        const size_t lane = 0;                                                                     \
+        (LaneMask)(bool)(condition);                                                               \
+    })
+
+#endif
+
+ALWAYS_INLINE LaneMask active_lanes(const Cpu *cpu)
+{
+    return LANES == 1 ? 1 : cpu->schedule.active.lanes;
+}
+
+/* True only where the compiler knows that all of a row's lanes are active: see copies.h. */
+ALWAYS_INLINE bool known_full(LaneMask lanes)
+{
+    return __builtin_constant_p(lanes) && lanes == ALL_LANES;
+}
+
+ALWAYS_INLINE bool is_whole(const Cpu *cpu)
+{
+    return LANES == 1 || known_full(active_lanes(cpu)) || flow_is_whole(cpu);
+}
+
+/* Whether a row is true in all of `lanes`. Folding a full row is cheaper than taking its mask. */
+ALWAYS_INLINE bool row_all(const Row *truth, unsigned unit, LaneMask lanes)
+{
+#if LANES > 1
+    if (known_full(lanes)) {
+        Vector all = truth->vectors[0];
+        FOR_EACH_VECTOR (index, unit)
+            all &= truth->vectors[index];
+        return vector_signs(all, 4) == lanes_below(sizeof(Vector) / 4);
+    }
+#endif
+    return !(lanes & ~row_signs(truth, unit));
+}
+
+/* The same for any of `lanes`. */
+ALWAYS_INLINE bool row_any(const Row *truth, unsigned unit, LaneMask lanes)
+{
+#if LANES > 1
+    if (known_full(lanes)) {
+        Vector any = truth->vectors[0];
+        FOR_EACH_VECTOR (index, unit)
+            any |= truth->vectors[index];
+        return vector_signs(any, 4);
+    }
+#endif
+    return lanes & row_signs(truth, unit);
+}
+
+#define IN_ACTIVE_LANES(cpu, lane, unit, condition)                                                \
+    (LANES == 1 ? LANES_WHERE(lane, unit, condition) != 0 : ({                                     \
+        Row truth;                                                                                 \
+        FOR_ALL_LANES (lane)                                                                       \
+            row_set_truth(&truth, unit, lane, condition);                                          \
+        row_all(&truth, unit, active_lanes(cpu));                                                  \
+    }))
+
+/* Writes the active lanes of a result. */
+ALWAYS_INLINE void row_commit(const Cpu *cpu, Row *to, const Row *from, unsigned unit, bool whole)
+{
+    if (whole)
+        row_copy(to, from, unit);
+    else
+        row_blend(to, from, unit, active_lanes(cpu));
+}
+
+/* Registers. A Row pointer to 4-byte units covers only the first half of the type. */
+
+ALWAYS_INLINE Row *integer_row(Cpu *cpu, size_t row)
+{
+    return (Row *)(cpu->rows + row * LANES * sizeof(xreg));
+}
+
+ALWAYS_INLINE Row *float_row(Cpu *cpu, size_t reg, unsigned unit)
+{
+    size_t offset = unit == 8 ? rows_doubles_offset(XLEN, LANES) : rows_singles_offset(XLEN, LANES);
+    return (Row *)((uint8_t *)cpu + reg * LANES * unit + (offsetof(Cpu, rows) + offset));
+}
+
+#define EIGHT_FROM(n) (n), (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7
+static const _Alignas(ROW_ALIGNMENT) struct {
+    xreg x[MAX_LANES];
+} lane_numbers = {{EIGHT_FROM(0), EIGHT_FROM(8), EIGHT_FROM(16), EIGHT_FROM(24), EIGHT_FROM(32),
+                   EIGHT_FROM(40), EIGHT_FROM(48), EIGHT_FROM(56)}};
+#undef EIGHT_FROM

@@ -1,0 +1,218 @@
+/* Tests of how a warp's addresses relate, and the choice of a handler by them. Each test also
+ * proves that the access is allowed. Whatever passes none goes lane by lane (exact/access.c). */
+#pragma once
+
+#include "target-riscv-simt/engine/handlers/dispatch.h"
+
+enum {
+    WORD = sizeof(xreg),
+    GROUP = 8,
+    /* The scattered handlers take any addresses, so they look for a better pattern now and then. */
+    RUNS_PER_EXAMINATION = 64,
+    FIRST_TILE_CREDIT = 12, /* see tiles.h */
+    CROWDING_STRIDE = 512,  /* leaves a warp an eighth of the sets of most hosts' first cache */
+    LEAST_CROWD = 12,
+};
+
+ALWAYS_INLINE xreg base_in(const Op *op, Cpu *cpu, size_t lane)
+{
+    return integer_row(cpu, op->rs1)->x[lane];
+}
+
+ALWAYS_INLINE xreg address_in(const Op *op, Cpu *cpu, size_t lane)
+{
+    return base_in(op, cpu, lane) + (xreg)op->immediate;
+}
+
+ALWAYS_INLINE xreg first_base(const Op *op, Cpu *cpu)
+{
+    return base_in(op, cpu, lanes_first(active_lanes(cpu)));
+}
+
+ALWAYS_INLINE bool in_window(const Op *op, xreg base)
+{
+    return likely((xreg)(base - (xreg)op->window.start) < (xreg)op->window.size);
+}
+
+ALWAYS_INLINE bool bases_are_equal(const Op *op, Cpu *cpu)
+{
+    xreg first = first_base(op, cpu);
+    return IN_ACTIVE_LANES(cpu, lane, WORD, base_in(op, cpu, lane) == first);
+}
+
+ALWAYS_INLINE bool is_uniform(const Op *op, Cpu *cpu)
+{
+    return in_window(op, first_base(op, cpu)) && bases_are_equal(op, cpu);
+}
+
+/* What lane 0's base would be. */
+ALWAYS_INLINE xreg contiguous_start(const Op *op, Cpu *cpu, unsigned size)
+{
+    return first_base(op, cpu) - lanes_first(active_lanes(cpu)) * size;
+}
+
+ALWAYS_INLINE bool bases_are_contiguous(const Op *op, Cpu *cpu, unsigned size)
+{
+    xreg start = contiguous_start(op, cpu, size);
+    return IN_ACTIVE_LANES(cpu, lane, WORD,
+                           base_in(op, cpu, lane) - lane_numbers.x[lane] * size == start);
+}
+
+ALWAYS_INLINE bool is_contiguous(const Op *op, Cpu *cpu, unsigned size)
+{
+    xreg start = contiguous_start(op, cpu, size);
+    return in_window(op, start) && in_window(op, start + (LANES - 1) * size) &&
+           bases_are_contiguous(op, cpu, size);
+}
+
+/* in_window, as a signed comparison, which is all that AVX2 has. */
+ALWAYS_INLINE bool is_scattered(const Op *op, Cpu *cpu)
+{
+    const xreg sign = (xreg)1 << (XLEN - 1);
+    xreg start = (xreg)op->window.start ^ sign, size = (xreg)op->window.size ^ sign;
+    __asm__("" : "+r"(start)); /* or gcc flips each lane's sign by itself */
+    return IN_ACTIVE_LANES(cpu, lane, WORD, (sxreg)(base_in(op, cpu, lane) - start) < (sxreg)size);
+}
+
+OUT_OF_LINE bool is_far_apart(const Op *op, Cpu *cpu, unsigned permission)
+{
+    vector_unit_release();
+    FOR_EACH_LANE (lane, active_lanes(cpu)) {
+        if (!page_cache_allows(&cpu->engine->pages, cpu->engine->memory, address_in(op, cpu, lane),
+                               op->size, permission))
+            return false;
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool is_crowded(const Op *op, Cpu *cpu)
+{
+    xreg last = base_in(op, cpu, lanes_last(active_lanes(cpu)));
+    LaneMask crowd = LANES_WHERE(lane, WORD,
+                                 ((base_in(op, cpu, lane) - last) % CROWDING_STRIDE == 0) &
+                                     (base_in(op, cpu, lane) != last));
+    unsigned count = lanes_count(crowd & active_lanes(cpu));
+    return count >= LEAST_CROWD && 4 * count >= 3 * lanes_count(active_lanes(cpu));
+}
+
+/* Whether in a full warp each address is `step` above the one before, within each group. */
+ALWAYS_INLINE bool is_grouped(const Op *op, Cpu *cpu, unsigned step)
+{
+    if (LANES < GROUP || active_lanes(cpu) != ALL_LANES)
+        return false;
+    const Row *base = integer_row(cpu, op->rs1);
+    xreg differences[GROUP] = {0}, any = 0;
+    bool allowed = true;
+    _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
+    {
+        xreg start = base->x[first], offset = start - (xreg)op->window.start;
+        allowed &=
+            offset < (xreg)op->window.size && (xreg)op->window.size - offset > (GROUP - 1) * step;
+        _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++) differences[lane] |=
+            (base->x[first + lane] - lane_numbers.x[lane] * step) ^ start;
+    }
+    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++) any |= differences[lane];
+    return allowed && !any;
+}
+
+ALWAYS_INLINE xreg stack_offset_in(const Op *op, Cpu *cpu, size_t lane)
+{
+    return address_in(op, cpu, lane) - integer_row(cpu, ROW_STACK_BOTTOM)->x[lane];
+}
+
+ALWAYS_INLINE xreg first_stack_offset(const Op *op, Cpu *cpu)
+{
+    return stack_offset_in(op, cpu, lanes_first(active_lanes(cpu)));
+}
+
+/* An aligned access lies in one row, or in two whole ones, and cannot cross the stack's top. */
+ALWAYS_INLINE bool fits_stack(const Cpu *cpu, xreg offset, unsigned size)
+{
+    return (offset < (xreg)cpu->interleaved_size) & ((offset & (size - 1)) == 0);
+}
+
+ALWAYS_INLINE bool is_stack_row(const Op *op, Cpu *cpu, unsigned size)
+{
+    const Row *base = integer_row(cpu, op->rs1), *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
+    xreg offset = first_stack_offset(op, cpu), base_offset = offset - (xreg)op->immediate;
+    return fits_stack(cpu, offset, size) &&
+           IN_ACTIVE_LANES(cpu, lane, WORD, base->x[lane] - bottom->x[lane] == base_offset);
+}
+
+ALWAYS_INLINE bool is_stack_scattered(const Op *op, Cpu *cpu, unsigned size)
+{
+    return IN_ACTIVE_LANES(cpu, lane, WORD, fits_stack(cpu, stack_offset_in(op, cpu, lane), size));
+}
+
+/* Points the window at the region that holds the first lane's address. It leaves out the bases that
+ * only reach the region by wrapping around. */
+OUT_OF_LINE void move_window(Op *op, Cpu *cpu, unsigned permissions)
+{
+    if (in_window(op, first_base(op, cpu)))
+        return;
+    vector_unit_release();
+    const Region *region =
+        memory_region_at(cpu->engine->memory, (xreg)(first_base(op, cpu) + op->immediate));
+    if (!region || (permissions & ~region->permissions))
+        return;
+    int64_t first = MAX((int64_t)region->start - op->immediate, 0);
+    int64_t last = (int64_t)region->end - op->size - op->immediate;
+    if (first <= last)
+        op->window = (Window){first, last - first + 1, cpu->engine->memory->flat + op->immediate};
+}
+
+/* PATTERN_COUNT if none fits. */
+static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions, bool may_tile)
+{
+    if (first_stack_offset(op, cpu) < cpu->interleaved_size) {
+        if (is_stack_row(op, cpu, op->size))
+            return PATTERN_STACK_ROW;
+        return is_stack_scattered(op, cpu, op->size) ? PATTERN_STACK_SCATTERED : PATTERN_COUNT;
+    }
+    move_window(op, cpu, permissions);
+    if (is_uniform(op, cpu))
+        return PATTERN_UNIFORM;
+    if (is_contiguous(op, cpu, op->size))
+        return PATTERN_CONTIGUOUS;
+    if (permissions == ACCESS_READ && is_grouped(op, cpu, 0))
+        return PATTERN_UNIFORM_GROUPS;
+    if (is_grouped(op, cpu, op->size))
+        return PATTERN_CONTIGUOUS_GROUPS;
+    if (may_tile && is_crowded(op, cpu))
+        return PATTERN_CROWDED;
+    if (is_scattered(op, cpu))
+        return PATTERN_SCATTERED;
+    return LANES > 1 && is_far_apart(op, cpu, permissions) ? PATTERN_FAR_APART : PATTERN_COUNT;
+}
+
+static const AccessHandlers *find_access(unsigned opcode); /* in handlers.c */
+
+OUT_OF_LINE Fuel adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
+{
+    const AccessHandlers *handlers = find_access(op->opcode);
+    AccessPattern pattern = find_pattern(op, cpu, handlers->access.permission, may_tile);
+    if (pattern == PATTERN_COUNT)
+        return run_helper(OP_ARGS, access_execute);
+    op->countdown = runs;
+    if (pattern == PATTERN_CROWDED) {
+        vector_unit_release();
+        tile_cache_prepare(&cpu->engine->tiles, cpu->engine->memory, LANES);
+        op->countdown = FIRST_TILE_CREDIT;
+    }
+    Handler *handler = handlers->patterns[pattern][active_lanes(cpu) == ALL_LANES];
+    /* A lone thread's uniform access may be the first of a pair, and stays so. */
+    if (LANES > 1 || pattern != PATTERN_UNIFORM)
+        op->run = handler;
+    return handler(OP_ARGS);
+}
+
+/* The first handler of every load and store, and where each goes when its pattern does not hold. */
+OUT_OF_LINE Fuel choose_pattern(OP_PARAMS)
+{
+    return adopt_pattern(OP_ARGS, LANES > 1 && !cpu->engine->concurrent, RUNS_PER_EXAMINATION);
+}
+
+ALWAYS_INLINE Fuel give_up_tiles(OP_PARAMS)
+{
+    return adopt_pattern(OP_ARGS, false, UINT8_MAX);
+}

@@ -1,0 +1,226 @@
+/* Shapes of loads and stores: one per address pattern. Where lanes write to one place, they do so
+ * in ascending order. */
+#pragma once
+
+#include "target-riscv-simt/engine/handlers/shapes_stack.h"
+#include "target-riscv-simt/engine/handlers/tiles.h"
+
+ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, Access access)
+{
+    if (unlikely(!is_uniform(op, cpu)))
+        return false;
+    const uint8_t *from = op->window.origin + first_base(op, cpu);
+    Row result;
+    FOR_ALL_LANES (lane)
+        load_lane(&result, lane, from, access);
+    commit_load(op, cpu, &result, access);
+    return true;
+}
+
+ALWAYS_INLINE bool try_store_uniform(const Op *op, Cpu *cpu, Access access)
+{
+    if (unlikely(!is_uniform(op, cpu)))
+        return false;
+    const Row *source = store_source(op, cpu, access);
+    store_lane(op->window.origin + first_base(op, cpu), source, lanes_last(active_lanes(cpu)),
+               access);
+    return true;
+}
+
+ALWAYS_INLINE Fuel load_uniform(OP_PARAMS, Access access)
+{
+    return try_load_uniform(op, cpu, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel store_uniform(OP_PARAMS, Access access)
+{
+    return try_store_uniform(op, cpu, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel load_contiguous(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_contiguous(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    const uint8_t *from = op->window.origin + contiguous_start(op, cpu, access.size);
+    Row result;
+    FOR_ALL_LANES (lane)
+        load_lane(&result, lane, from + lane * access.size, access);
+    return finish_load(OP_ARGS, &result, access);
+}
+
+/* Elements of `owners` that are off may be other warps', so they are not even written back. */
+ALWAYS_INLINE void store_neighbours(const Op *op, Cpu *cpu, uint8_t *to, Access access,
+                                    LaneMask owners)
+{
+    const Row *source = store_source(op, cpu, access);
+    if (known_full(active_lanes(cpu)) || active_lanes(cpu) == owners) {
+        FOR_ALL_LANES (lane)
+            store_lane(to + lane * access.size, source, lane, access);
+    } else {
+        FOR_EACH_LANE (lane, active_lanes(cpu))
+            store_lane(to + lane * access.size, source, lane, access);
+    }
+}
+
+ALWAYS_INLINE Fuel store_contiguous(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_contiguous(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    store_neighbours(op, cpu, op->window.origin + contiguous_start(op, cpu, access.size), access,
+                     ALL_LANES);
+    return run_next(OP_ARGS);
+}
+
+/* `step` is 0 or the size of the access. */
+ALWAYS_INLINE Fuel load_groups(OP_PARAMS, Access access, unsigned step)
+{
+    if (unlikely(!is_grouped(op, cpu, step)))
+        return choose_pattern(OP_ARGS);
+    Row result;
+    _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
+    {
+        const uint8_t *from = op->window.origin + base_in(op, cpu, first);
+        _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++)
+            load_lane(&result, first + lane, from + lane * step, access);
+    }
+    return finish_load(OP_ARGS, &result, access);
+}
+
+ALWAYS_INLINE Fuel load_uniform_groups(OP_PARAMS, Access access)
+{
+    return load_groups(OP_ARGS, access, 0);
+}
+
+ALWAYS_INLINE Fuel load_contiguous_groups(OP_PARAMS, Access access)
+{
+    return load_groups(OP_ARGS, access, access.size);
+}
+
+/* Lanes that share an address are rare among stores. */
+ALWAYS_INLINE Fuel store_uniform_groups(OP_PARAMS, Access access G_GNUC_UNUSED)
+{
+    return choose_pattern(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel store_contiguous_groups(OP_PARAMS, Access access)
+{
+    if (unlikely(!is_grouped(op, cpu, access.size)))
+        return choose_pattern(OP_ARGS);
+    const Row *source = store_source(op, cpu, access);
+    _Pragma("GCC unroll 8") for (size_t first = 0; first + GROUP <= LANES; first += GROUP)
+    {
+        uint8_t *to = op->window.origin + base_in(op, cpu, first);
+        _Pragma("GCC ivdep") _Pragma("GCC unroll 1") for (size_t lane = 0; lane < GROUP; lane++)
+            store_lane(to + lane * access.size, source, first + lane, access);
+    }
+    return run_next(OP_ARGS);
+}
+
+/* Each lane's bytes are at `origin` plus the XLEN-bit sum of its base and `offset`. */
+ALWAYS_INLINE Fuel gather(OP_PARAMS, Access access, const uint8_t *origin, xreg offset)
+{
+    const Row *base = integer_row(cpu, op->rs1);
+    LaneMask lanes = active_lanes(cpu);
+    /* Put together in vectors: the next operation would stall on a row stored lane by lane. */
+    if (known_full(lanes)) {
+        Row result;
+        _Pragma("GCC unroll 64") for (size_t lane = 0; lane < LANES; lane++)
+            load_lane(&result, lane, origin + (xreg)(base->x[lane] + offset), access);
+        commit_load(op, cpu, &result, access);
+        return finish_scattered(OP_ARGS);
+    }
+    Row *result = load_destination(op, cpu, access);
+    IN_EACH_ACTIVE_LANE(cpu, lane,
+                        load_lane(result, lane, origin + (xreg)(base->x[lane] + offset), access));
+    return finish_gather(OP_ARGS, access, lanes);
+}
+
+ALWAYS_INLINE Fuel scatter(OP_PARAMS, Access access, uint8_t *origin, xreg offset)
+{
+    const Row *base = integer_row(cpu, op->rs1), *source = store_source(op, cpu, access);
+    IN_EACH_ACTIVE_LANE(cpu, lane,
+                        store_lane(origin + (xreg)(base->x[lane] + offset), source, lane, access));
+    return finish_scattered(OP_ARGS);
+}
+
+ALWAYS_INLINE Fuel load_scattered(OP_PARAMS, Access access)
+{
+    if (unlikely(!op->countdown || !is_scattered(op, cpu)))
+        return choose_pattern(OP_ARGS);
+    return gather(OP_ARGS, access, op->window.origin, 0);
+}
+
+ALWAYS_INLINE Fuel store_scattered(OP_PARAMS, Access access)
+{
+    if (unlikely(!op->countdown || !is_scattered(op, cpu)))
+        return choose_pattern(OP_ARGS);
+    return scatter(OP_ARGS, access, op->window.origin, 0);
+}
+
+ALWAYS_INLINE Fuel load_far_apart(OP_PARAMS, Access access)
+{
+    if (unlikely(!op->countdown || !is_far_apart(op, cpu, ACCESS_READ)))
+        return choose_pattern(OP_ARGS);
+    return gather(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
+}
+
+ALWAYS_INLINE Fuel store_far_apart(OP_PARAMS, Access access)
+{
+    if (unlikely(!op->countdown || !is_far_apart(op, cpu, ACCESS_WRITE)))
+        return choose_pattern(OP_ARGS);
+    return scatter(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
+}
+
+ALWAYS_INLINE Fuel load_crowded(OP_PARAMS, Access access)
+{
+    const uint8_t *from = tile_row(op, cpu, access);
+    if (!from)
+        return change_tile(OP_ARGS);
+    Row result;
+    FOR_ALL_LANES (lane)
+        load_lane(&result, lane, from + lane * access.size, access);
+    commit_load(op, cpu, &result, access);
+    return finish_in_tile(OP_ARGS, access);
+}
+
+ALWAYS_INLINE Fuel store_crowded(OP_PARAMS, Access access)
+{
+    uint8_t *to = tile_row(op, cpu, access);
+    if (!to)
+        return change_tile(OP_ARGS);
+    store_neighbours(op, cpu, to, access, last_tile(op, cpu)->spacing.lanes);
+    return finish_in_tile(OP_ARGS, access);
+}
+
+/* clang-format off */
+#define EACH_PATTERN(X, ...)                                                                       \
+    X(PATTERN_UNIFORM, uniform, __VA_ARGS__)                                                       \
+    X(PATTERN_CONTIGUOUS, contiguous, __VA_ARGS__)                                                 \
+    X(PATTERN_UNIFORM_GROUPS, uniform_groups, __VA_ARGS__)                                         \
+    X(PATTERN_CONTIGUOUS_GROUPS, contiguous_groups, __VA_ARGS__)                                   \
+    X(PATTERN_SCATTERED, scattered, __VA_ARGS__)                                                   \
+    X(PATTERN_FAR_APART, far_apart, __VA_ARGS__)                                                   \
+    X(PATTERN_CROWDED, crowded, __VA_ARGS__)                                                       \
+    X(PATTERN_STACK_ROW, stack_row, __VA_ARGS__)                                                   \
+    X(PATTERN_STACK_SCATTERED, stack_scattered, __VA_ARGS__)
+/* clang-format on */
+
+#define PATTERN_ENTRY(index, pattern, name)                                                        \
+    [index] = {name##_##pattern##_partial, name##_##pattern##_full},
+#define DEFINE_PATTERN_HANDLER(index, pattern, name, direction, size, value, permission)           \
+    DEFINE_FULL_AND_PARTIAL(                                                                       \
+        name##_##pattern, (index) < PATTERN_CROWDED && must_make_way(OP_ARGS, permission)          \
+                              ? make_way(OP_ARGS, permission)                                      \
+                              : direction##_##pattern(OP_ARGS, (Access){size, value, permission}))
+
+/* A lone thread's access is nearly always uniform, so it begins with that handler. */
+#define DEFINE_ACCESS_HANDLERS(name, direction, ...)                                               \
+    EACH_PATTERN(DEFINE_PATTERN_HANDLER, name, direction, __VA_ARGS__)                             \
+    static const AccessHandlers name##_handlers = {{__VA_ARGS__},                                  \
+                                                   {EACH_PATTERN(PATTERN_ENTRY, name)}};           \
+    DEFINE_OPERATION(name, choose_pattern, LANES == 1 ? name##_uniform_full : choose_pattern,      \
+                     &name##_handlers)
+
+#define SHAPE_load(name, size, value) DEFINE_ACCESS_HANDLERS(name, load, size, value, ACCESS_READ)
+#define SHAPE_store(name, size, value)                                                             \
+    DEFINE_ACCESS_HANDLERS(name, store, size, value, ACCESS_WRITE)

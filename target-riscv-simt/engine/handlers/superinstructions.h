@@ -1,0 +1,109 @@
+/* Handlers that run two neighbouring operations. An indirect jump costs as much as a simple
+ * operation on a whole warp, and several times as much as one on a lone thread.
+ *
+ * A pair is made of the same shapes as the two handlers that it stands for. The second operation
+ * has a handler of its own too, which runs whenever the first has an unusual case. */
+#pragma once
+
+#include "target-riscv-simt/engine/handlers/shapes_control.h"
+#include "target-riscv-simt/engine/handlers/shapes_memory.h"
+
+/* A first operation does its usual case and is true, or does nothing and is false. */
+#define FIRST_rr(name, semantics) (compute_rr(op, cpu, sem_##semantics, whole), true)
+#define FIRST_ri(name, semantics) (compute_ri(op, cpu, sem_##semantics, whole), true)
+#define FIRST_constant(name, ...) (broadcast(cpu, op->rd, (xreg)op->immediate, whole), true)
+#define FIRST_branch(name, condition) (!lanes_taking(op, cpu, sem_##condition))
+#define FIRST_load(name, ...) try_load_uniform(op, cpu, op_##name##_handlers.access)
+#define FIRST_store(name, ...) try_store_uniform(op, cpu, op_##name##_handlers.access)
+
+#define SECOND_rr(name, semantics) shape_rr(OP_ARGS, sem_##semantics, whole)
+#define SECOND_ri(name, semantics) shape_ri(OP_ARGS, sem_##semantics, whole)
+#define SECOND_constant(name, ...) shape_sequence(OP_ARGS, (xreg)op->immediate, 0, whole)
+#define SECOND_branch(name, condition) shape_branch(OP_ARGS, sem_##condition, whole)
+#define SECOND_control(name, shape) shape_##shape(OP_ARGS, whole)
+#define SECOND_load(name, ...) (FIRST_load(name) ? run_next(OP_ARGS) : op->run(OP_ARGS))
+#define SECOND_store(name, ...) (FIRST_store(name) ? run_next(OP_ARGS) : op->run(OP_ARGS))
+
+#define PAIRABLE_FIRST(name, shape, ...)                                                           \
+    ALWAYS_INLINE bool first_##name(const Op *op, Cpu *cpu, bool whole G_GNUC_UNUSED)              \
+    {                                                                                              \
+        return FIRST_##shape(name, __VA_ARGS__);                                                   \
+    }
+#define PAIRABLE_SECOND(name, shape, ...)                                                          \
+    ALWAYS_INLINE Fuel second_##name(OP_PARAMS, bool whole G_GNUC_UNUSED)                          \
+    {                                                                                              \
+        return SECOND_##shape(name, __VA_ARGS__);                                                  \
+    }
+#define PAIRABLE(...) PAIRABLE_FIRST(__VA_ARGS__) PAIRABLE_SECOND(__VA_ARGS__)
+
+/* Each instruction of these shapes gets its two halves, from its row in the table. */
+#define HALVES_rr(name, ...) PAIRABLE(name, rr, __VA_ARGS__)
+#define HALVES_ri(name, ...) PAIRABLE(name, ri, __VA_ARGS__)
+#define HALVES_constant(name, ...) PAIRABLE(name, constant, __VA_ARGS__)
+#define HALVES_branch(name, ...) PAIRABLE(name, branch, __VA_ARGS__)
+#define HALVES_load(name, ...) PAIRABLE(name, load, __VA_ARGS__)
+#define HALVES_store(name, ...) PAIRABLE(name, store, __VA_ARGS__)
+#define HALVES_control(name, ...) PAIRABLE_SECOND(name, control, __VA_ARGS__)
+#define HALVES_rr_wide(...)
+#define HALVES_divide(...)
+#define HALVES_unary(...)
+#define HALVES_plain(...)
+#define HALVES_helper(...)
+#define HALVES_atomic(...)
+#define HALVES_collective(...)
+#define HALVES_from_float(...)
+#define HALVES_to_float(...)
+#define FLOAT(...)
+#define INSN(name, pattern, operands, xlens, shape, ...)                                           \
+    ONLY_ON_##xlens(HALVES_##shape(name, __VA_ARGS__))
+#include "target-riscv-simt/isa/insns.def"
+
+/* The instructions that are paired: the commonest in compiled code. Every one more lengthens the
+ * build, so wide rows, which gain less, get fewer. A macro cannot expand within itself, so each
+ * list is spelled once for first operations and once for second ones. */
+/* clang-format off */
+#if LANES == 1
+#define EACH_FIRST(X)                                                                              \
+    X(lui) X(addi) X(add) X(sub) X(slli) X(srli) X(andi) X(and) X(or) X(xor) X(mul)                \
+    X(beq) X(bne) X(blt) X(bge) X(bltu) X(bgeu) X(lw) X(lh) X(lbu) X(sw) X(sb)                     \
+    ONLY_ON_RV64(X(addiw) X(addw) X(slliw) X(srliw) X(mulw) X(ld) X(sd))
+#define EACH_SECOND(X, a)                                                                          \
+    X(a, lui) X(a, addi) X(a, add) X(a, sub) X(a, slli) X(a, srli) X(a, andi) X(a, and) X(a, or)   \
+    X(a, xor) X(a, mul) X(a, beq) X(a, bne) X(a, blt) X(a, bge) X(a, bltu) X(a, bgeu) X(a, lw)     \
+    X(a, lh) X(a, lbu) X(a, sw) X(a, sb) X(a, jal) X(a, jalr)                                      \
+    ONLY_ON_RV64(X(a, addiw) X(a, addw) X(a, slliw) X(a, srliw) X(a, mulw) X(a, ld) X(a, sd))
+#elif LANES == MAX_LANES
+#define EACH_FIRST(X)
+#else
+#define EACH_FIRST(X)                                                                              \
+    X(lui) X(addi) X(add) X(slli) X(srli) X(andi) X(and) X(or) X(xor)                              \
+    ONLY_ON_RV64(X(addiw) X(addw) X(slliw) X(srliw))
+#define EACH_SECOND(X, a)                                                                          \
+    X(a, lui) X(a, addi) X(a, add) X(a, slli) X(a, srli) X(a, andi) X(a, and) X(a, or) X(a, xor)   \
+    X(a, beq) X(a, bne) X(a, bltu)                                                                 \
+    ONLY_ON_RV64(X(a, addiw) X(a, addw) X(a, slliw) X(a, srliw))
+#endif
+/* clang-format on */
+
+/* Only a lone thread's operations can fail as the first. */
+#define PAIR_BODY(a, b)                                                                            \
+    (likely(first_##a(op, cpu, whole)) ? second_##b(op + 1, cpu, fuel, whole)                      \
+                                       : op_##a##_handler(true)(OP_ARGS))
+#define DEFINE_PAIR(a, b) DEFINE_HANDLER_PAIR(a##_then_##b, PAIR_BODY(a, b))
+#define DEFINE_PAIRS(a) EACH_SECOND(DEFINE_PAIR, a)
+EACH_FIRST(DEFINE_PAIRS)
+
+#define PAIR_CASE(a, b)                                                                            \
+    case OP_##a *OPERATION_COUNT + OP_##b:                                                         \
+        return a##_then_##b##_handler(whole);
+#define PAIR_CASES(a) EACH_SECOND(PAIR_CASE, a)
+
+/* NOLINTNEXTLINE(readability-function-size): it is a table */
+static Handler *find_pair(unsigned first, unsigned second, bool whole G_GNUC_UNUSED)
+{
+    switch (first * OPERATION_COUNT + second) {
+        EACH_FIRST(PAIR_CASES)
+    default:
+        return NULL;
+    }
+}

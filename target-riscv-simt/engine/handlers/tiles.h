@@ -1,0 +1,147 @@
+/* How accesses find their tiles, and how other accesses get past them. See tile_cache.h. */
+#pragma once
+
+#include "target-riscv-simt/engine/handlers/patterns.h"
+
+enum {
+    /* An operation's countdown is its credit here. Opening a tile costs about as much as this many
+     * accesses without one, and each access to it, by any operation, earns 1 back. */
+    TILE_PRICE = 6,
+    MAX_TILE_CREDIT = 64,
+};
+
+ALWAYS_INLINE GuestAddr offset_in_tile(const Op *op, Cpu *cpu, const Tile *tile)
+{
+    size_t first = lanes_first(active_lanes(cpu));
+    return address_in(op, cpu, first) - (tile->origin + tile->spacing.offsets[first]);
+}
+
+/* Whether the access is one row of the tile. */
+ALWAYS_INLINE bool is_in_tile(const Op *op, Cpu *cpu, const Tile *tile, Access access)
+{
+    const int64_t *offsets = tile->spacing.offsets;
+    xreg base = first_base(op, cpu) - (xreg)offsets[lanes_first(active_lanes(cpu))];
+    return tile->size == access.size && tile->permissions & access.permission &&
+           !(active_lanes(cpu) & ~tile->spacing.lanes) &&
+           !(offset_in_tile(op, cpu, tile) & ~(GuestAddr)(STRIP_BYTES - access.size)) &&
+           IN_ACTIVE_LANES(cpu, lane, WORD, base_in(op, cpu, lane) - (xreg)offsets[lane] == base);
+}
+
+/* Strips are aligned as far as they can be, so that neighbouring accesses share them. */
+OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Fuel fuel, Access access)
+{
+    LaneMask lanes = active_lanes(cpu);
+    GuestAddr size = cpu->engine->memory->size, last = address_in(op, cpu, lanes_last(lanes));
+    if (lanes & LANES_WHERE(lane, WORD, address_in(op, cpu, lane) >= size))
+        return NULL;
+    Spacing spacing;
+    spacing.lanes = lanes;
+    FOR_ALL_LANES (lane)
+        spacing.offsets[lane] = (int64_t)(address_in(op, cpu, lane) - last);
+    FOR_EACH_LANE (lane, ALL_LANES & ~lanes)
+        spacing.offsets[lane] = 0;
+    vector_unit_release();
+    tile_cache_make_room(&cpu->engine->tiles, fuel);
+    return tile_cache_open(&cpu->engine->tiles, last & ~(GuestAddr)(STRIP_BYTES - access.size),
+                           &spacing, access.size, access.permission);
+}
+
+static Tile *find_tile(Op *op, Cpu *cpu, Fuel fuel)
+{
+    TileCache *cache = &cpu->engine->tiles;
+    Access access = find_access(op->opcode)->access;
+    FOR_EACH_TILE (tile, cache, cache->open) {
+        if (is_in_tile(op, cpu, tile, access))
+            return tile;
+    }
+    if (op->countdown < TILE_PRICE)
+        return NULL;
+    op->countdown -= TILE_PRICE;
+    Tile *tile = open_tile(op, cpu, fuel, access);
+    if (tile)
+        tile->credit = &op->countdown;
+    return tile;
+}
+
+ALWAYS_INLINE Tile *last_tile(const Op *op, const Cpu *cpu)
+{
+    return &cpu->engine->tiles.tiles[op->tile];
+}
+
+/* For a crowded access that is not in its last tile. */
+OUT_OF_LINE Fuel change_tile(OP_PARAMS)
+{
+    last_tile(op, cpu)->was_left = true;
+    Tile *tile = find_tile(op, cpu, fuel);
+    if (!tile)
+        return give_up_tiles(OP_ARGS);
+    op->tile = (uint8_t)(tile - cpu->engine->tiles.tiles);
+    return op->run(OP_ARGS);
+}
+
+/* The row of the operation's tile, or NULL if the access is not there. */
+ALWAYS_INLINE uint8_t *tile_row(const Op *op, Cpu *cpu, Access access)
+{
+    Tile *tile = last_tile(op, cpu);
+    if (unlikely(!is_in_tile(op, cpu, tile, access)))
+        return NULL;
+    return tile->rows + offset_in_tile(op, cpu, tile) * LANES;
+}
+
+ALWAYS_INLINE Fuel finish_in_tile(OP_PARAMS, Access access)
+{
+    Tile *tile = last_tile(op, cpu);
+    tile->age = fuel;
+    if (access.permission == ACCESS_WRITE)
+        cpu->engine->tiles.written |= 1u << op->tile;
+    *tile->credit += *tile->credit < MAX_TILE_CREDIT;
+    return run_next(OP_ARGS);
+}
+
+/* The tiles that a store would make stale, or that hold newer bytes than a load would find. */
+ALWAYS_INLINE unsigned tiles_at_risk(const Cpu *cpu, unsigned permission)
+{
+    return permission == ACCESS_WRITE ? cpu->engine->tiles.open : cpu->engine->tiles.written;
+}
+
+/* Whether an access that goes straight to memory has yet to be checked against those. An operation
+ * never runs twice with the same fuel. */
+ALWAYS_INLINE bool must_make_way(OP_PARAMS, unsigned permission)
+{
+    return LANES > 1 && unlikely(tiles_at_risk(cpu, permission)) &&
+           (cpu->engine->way_made_for != op || cpu->engine->way_made_at != fuel);
+}
+
+OUT_OF_LINE void close_if_touched(const Op *op, Cpu *cpu, Tile *tile, LaneMask lanes)
+{
+    vector_unit_release();
+    FOR_EACH_LANE (lane, lanes) {
+        if (tile_holds(tile, address_in(op, cpu, lane), op->size)) {
+            tile_cache_close(&cpu->engine->tiles, tile);
+            return;
+        }
+    }
+}
+
+/* The lanes whose access lies between the tile's first strip and its last. */
+ALWAYS_INLINE LaneMask lanes_near(const Op *op, Cpu *cpu, const Tile *tile, bool is_uniform)
+{
+    xreg low = (xreg)tile->low - (op->size - 1), span = (xreg)tile->high - low;
+    unsigned first = lanes_first(active_lanes(cpu));
+    if (is_uniform)
+        return address_in(op, cpu, first) - low < span ? lane_bit(first) : 0;
+    return active_lanes(cpu) & LANES_WHERE(lane, WORD, address_in(op, cpu, lane) - low < span);
+}
+
+OUT_OF_LINE Fuel make_way(OP_PARAMS, unsigned permission)
+{
+    bool is_uniform = bases_are_equal(op, cpu);
+    FOR_EACH_TILE (tile, &cpu->engine->tiles, tiles_at_risk(cpu, permission)) {
+        LaneMask near = lanes_near(op, cpu, tile, is_uniform);
+        if (near)
+            close_if_touched(op, cpu, tile, near);
+    }
+    cpu->engine->way_made_for = op;
+    cpu->engine->way_made_at = fuel;
+    return op->run(OP_ARGS);
+}

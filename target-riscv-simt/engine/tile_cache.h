@@ -1,0 +1,64 @@
+/* A write-back cache for lanes whose addresses lie a multiple of some large power of two apart, as
+ * the rows of a matrix often do. They compete for one set of the host's cache, so that every lane
+ * misses every time. A tile holds a strip of each lane's memory, transposed: what a warp accesses
+ * at once is one row of it.
+ *
+ * Tiles never overlap, and are open only while the engine's handlers run. A host thread that shares
+ * memory with others has none, since it would read ahead of its address dependencies. */
+#pragma once
+
+#include "emu/memory/memory.h"
+#include "target-riscv-simt/engine/transpose.h"
+
+enum { TILE_COUNT = 8 };
+
+/* How the addresses of a warp's lanes lie to each other. */
+typedef struct {
+    LaneMask lanes;
+    int64_t offsets[MAX_LANES]; /* by lane; 0 for those that are off */
+} Spacing;
+
+typedef struct {
+    GuestAddr origin;     /* plus a lane's offset, the start of its strip */
+    unsigned size;        /* of an element; 0 if the tile is closed */
+    unsigned permissions; /* that all the strips have */
+    int64_t age;          /* the fuel at its last use */
+    uint8_t *credit;      /* of the operation that opened it */
+    bool was_left;        /* by an operation that has gone on to another */
+    GuestAddr low, high;  /* all the strips lie between these */
+    Spacing spacing;
+    /* These follow from the spacing, which the next use of the tile mostly shares. */
+    unsigned count;
+    int64_t sorted[MAX_LANES], least_gap;
+    /* Element e of a lane's strip is unit e * width + lane. */
+    _Alignas(64) uint8_t rows[STRIP_BYTES * MAX_LANES];
+} Tile;
+
+typedef struct {
+    unsigned open, written; /* a bit for each tile */
+    unsigned width;
+    Memory *memory;
+    Tile *tiles;
+} TileCache;
+
+#define FOR_EACH_TILE(tile, cache, set)                                                            \
+    FOR_EACH_LANE (tile##_index, set)                                                              \
+        for (Tile *tile = &(cache)->tiles[tile##_index]; tile; (tile) = NULL)
+
+/* A cache of zeros has no tiles, and most programs need none. `width` is the lanes in a row. */
+void tile_cache_prepare(TileCache *cache, Memory *memory, unsigned width);
+void tile_cache_clear(TileCache *cache);
+
+/* Closes a tile if all are open, or if one seems done with. */
+void tile_cache_make_room(TileCache *cache, int64_t fuel);
+
+/* Needs room. Returns NULL if the strips would overlap each other, or lack one of the
+ * `permissions`. */
+Tile *tile_cache_open(TileCache *cache, GuestAddr origin, const Spacing *spacing, unsigned size,
+                      unsigned permissions);
+
+/* Whether a strip holds any of these bytes. */
+bool tile_holds(const Tile *tile, GuestAddr address, unsigned size);
+
+void tile_cache_close(TileCache *cache, Tile *tile);
+void tile_cache_close_all(TileCache *cache);

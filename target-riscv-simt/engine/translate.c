@@ -1,0 +1,322 @@
+/* Turns instructions into a block of operations. */
+#include "target-riscv-simt/engine/engine.h"
+#include "target-riscv-simt/engine/guards.h"
+
+/* An instruction may bring two probes, three checks or four moves, and the end of the block. */
+enum { MAX_OPS = 8 * MAX_BLOCK_LENGTH + 1 };
+
+typedef struct {
+    Engine *engine;
+    BlockKind kind;
+    GuestAddr pc;
+    unsigned length; /* instructions so far */
+    bool starts_run;
+    Handler *passed_guard; /* the last that the same lanes have passed, or NULL */
+    unsigned count;
+    Op ops[MAX_OPS]; /* until the end, `refund` counts the instructions issued up to each */
+} Translation;
+
+static Op *emit(Translation *t, unsigned opcode)
+{
+    Op *op = &t->ops[t->count++];
+    *op = (Op){
+        .run = t->engine->backend->find_handler(opcode, t->kind == BLOCK_WHOLE),
+        .opcode = opcode,
+        .pc = t->pc,
+        .refund = t->length,
+    };
+    return op;
+}
+
+static Op *emit_with_operands(Translation *t, unsigned opcode, const Insn *insn)
+{
+    Op *op = emit(t, opcode);
+    op->rd = register_is(insn->rd, REG_ZERO) ? ROW_SINK : insn->rd.number;
+    op->rs1 = insn->rs1.number;
+    op->rs2 = insn->rs2.number;
+    op->rs3 = insn->rs3.number;
+    op->rounding = insn->rounding;
+    op->immediate = insn->immediate;
+    op->length = insn->length;
+    return op;
+}
+
+static void emit_exit_to(Translation *t, unsigned opcode, GuestAddr target)
+{
+    Op *op = emit(t, opcode);
+    op->immediate = (int64_t)target;
+    op->link = NO_LINK;
+}
+
+static void emit_csr_access(Translation *t, const Insn *insn)
+{
+    unsigned csr = insn->csr == CSR_MHARTID ? CSR_GLOBAL_ID : insn->csr;
+    bool is_forbidden =
+        csr_needs_machine_mode(insn->csr) && t->engine->program->kind != PROGRAM_BARE_METAL;
+    if (is_forbidden || !insn_csr_access_is_legal(insn, t->engine->xlen)) {
+        emit(t, OP_ILLEGAL);
+    } else if (csr - CSR_GLOBAL_ID < ID_CSR_COUNT) {
+        Op *op = emit_with_operands(t, OP_READ_ID, insn);
+        op->csr = csr;
+        op->immediate = id_csr_counts_lanes(csr) ? -1 : 0;
+    } else {
+        emit_with_operands(t, insn->opcode, insn)->csr = csr;
+        t->engine->counts_missed |= csr_is_counter(csr) && csr_counter(csr) == COUNTER_INSTRET;
+    }
+}
+
+/* li and c.mv are an addi and an add that need not read x0. */
+static Insn simplify(Insn insn)
+{
+    if (insn.opcode == OP_add && insn.rs1.number == REG_ZERO) {
+        insn.opcode = OP_addi;
+        insn.rs1 = insn.rs2;
+    }
+    if (insn.opcode == OP_addi && insn.rs1.number == REG_ZERO)
+        insn.opcode = OP_lui;
+    return insn;
+}
+
+static void emit_instruction(Translation *t, const Insn *insn)
+{
+    if (insn_is_csr_access(insn)) {
+        emit_csr_access(t, insn);
+        return;
+    }
+    Op *op = emit_with_operands(t, insn->opcode, insn);
+    bool has_target = insn_is_branch(insn) || insn->opcode == OP_jal;
+    if (has_target || insn->opcode == OP_auipc)
+        op->immediate = (int64_t)wrap_to_xlen(t->pc + insn->immediate, t->engine->xlen);
+    if (has_target || insn->opcode == OP_jalr) {
+        op->link = NO_LINK;
+        op->calls = (int8_t)insn_call_depth_change(insn);
+    } else if (insn_memory_use(insn) != MEMORY_NONE) {
+        op->size = insn_access_size(insn);
+    }
+}
+
+/* The format is the letter after the last dot, or for a conversion's result after the first. */
+static bool holds_double(const Insn *insn, bool is_result)
+{
+    return (is_result ? strchr : strrchr)(insn->name, '_')[1] == 'd';
+}
+
+/* Under Zfinx the float registers are free, so each stands in for the integer one of its number. */
+static void emit_on_integer_registers(Translation *t, const Insn *insn)
+{
+    bool has_doubles = t->engine->program->doubles_in_integers && t->engine->xlen == 64;
+    if (insn_memory_use(insn) != MEMORY_NONE ||
+        ((holds_double(insn, true) || holds_double(insn, false)) && !has_doubles)) {
+        emit(t, OP_ILLEGAL);
+        return;
+    }
+    const Register sources[] = {insn->rs1, insn->rs2, insn->rs3};
+    for (const Register *source = sources; source < sources + G_N_ELEMENTS(sources); source++) {
+        if (source->file == FILE_FLOAT)
+            emit_with_operands(t, holds_double(insn, false) ? OP_fmv_d_x : OP_fmv_w_x,
+                               &(Insn){.rd = *source, .rs1 = *source});
+    }
+    emit_instruction(t, insn);
+    if (insn->rd.file == FILE_FLOAT)
+        emit_with_operands(t, holds_double(insn, true) ? OP_fmv_x_d : OP_fmv_x_w,
+                           &(Insn){.rd = {FILE_INTEGER, insn->rd.number}, .rs1 = insn->rd});
+}
+
+static bool is_collective(const Insn *insn)
+{
+    return insn->opcode >= OP_simt_sync && insn->opcode <= OP_simt_shfl_xor;
+}
+
+static void emit_guard(Translation *t, const Insn *insn)
+{
+    Handler *guard = guard_for(t->engine, insn);
+    if (guard && guard != t->passed_guard)
+        t->passed_guard = emit(t, OP_GUARD)->run = guard;
+    if (insn_is_branch(insn) || is_collective(insn))
+        t->passed_guard = NULL;
+}
+
+/* Such an instruction may call for guards that the decoded code lacks. */
+static bool changes_privileges(const Insn *insn)
+{
+    return insn->opcode == OP_mret || (insn_writes_csr(insn) && insn->csr == CSR_MSTATUS);
+}
+
+/* Frames that addi makes end in the gap below the stack. Larger ones could jump over it, so they
+ * are checked as they are made. */
+static void emit_stack_check(Translation *t, const Insn *insn)
+{
+    if (!register_is(insn->rd, REG_SP) || (insn->opcode != OP_add && insn->opcode != OP_sub))
+        return;
+    bool sp_first = insn->rs1.number == REG_SP;
+    if (sp_first || (insn->opcode == OP_add && insn->rs2.number == REG_SP)) {
+        Op *op = emit(t, OP_CHECK_STACK);
+        op->rs2 = sp_first ? insn->rs2.number : insn->rs1.number;
+        op->immediate = insn->opcode == OP_sub ? -1 : 1;
+    }
+}
+
+static bool ends_block(const Insn *insn)
+{
+    switch (insn->opcode) {
+    case OP_jal:
+    case OP_jalr:
+    case OP_ecall:
+    case OP_ebreak:
+    case OP_fence_i:
+    case OP_simt_exit:
+    case OP_simt_barrier:
+    case OP_ILLEGAL:
+        return true;
+    default:
+        return insn_is_structured(insn) || changes_privileges(insn);
+    }
+}
+
+static unsigned probe_classes(const Insn *insn)
+{
+    static const unsigned by_memory_use[] = {[MEMORY_LOAD] = PROBE_LOADS,
+                                             [MEMORY_STORE] = PROBE_STORES,
+                                             [MEMORY_ATOMIC] = PROBE_LOADS | PROBE_STORES};
+    bool may_split = insn_is_branch(insn) || insn->opcode == OP_jalr;
+    bool is_fence = insn->opcode == OP_fence || insn->opcode == OP_fence_tso;
+    bool is_system = insn->opcode == OP_ecall || insn->opcode == OP_ebreak ||
+                     insn->opcode == OP_fence_i || changes_privileges(insn);
+    bool calls_pointer = insn->opcode == OP_jalr && insn_call_depth_change(insn) > 0 &&
+                         !register_is(insn->rs1, REG_RA);
+    bool is_endless = insn->opcode == OP_jal && insn->immediate == 0;
+    return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0) |
+           (is_fence ? PROBE_FENCES : 0) | (is_system ? PROBE_SYSTEM : 0) |
+           (calls_pointer ? PROBE_POINTER_CALLS : 0) |
+           (is_collective(insn) ? PROBE_COLLECTIVES : 0) | (is_endless ? PROBE_ENDLESS_JUMPS : 0);
+}
+
+static ProbedKind probed_kind(const Insn *insn)
+{
+    static const ProbedKind by_memory_use[] = {[MEMORY_NONE] = PROBED_FENCE,
+                                               [MEMORY_LOAD] = PROBED_LOAD,
+                                               [MEMORY_STORE] = PROBED_STORE,
+                                               [MEMORY_ATOMIC] = PROBED_ATOMIC};
+    if (insn->opcode == OP_lr_w || insn->opcode == OP_lr_d)
+        return PROBED_LOAD_RESERVED;
+    if (insn->opcode == OP_sc_w || insn->opcode == OP_sc_d)
+        return PROBED_STORE_CONDITIONAL;
+    return by_memory_use[insn_memory_use(insn)];
+}
+
+static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes)
+{
+    enum { FENCE_LATER_WRITES = 20, FENCE_EARLIER_READS = 25, RELEASE = 25, ACQUIRE = 26 };
+    Op *op = emit_with_operands(t, OP_PROBE_ACCESS, insn);
+    op->countdown = 0;
+    op->probe.classes = classes;
+    op->probe.may_rest = probes_cover(t->engine->probes, t->pc, classes) == 1;
+    op->probe.opcode = insn->opcode;
+    op->probe.kind = probed_kind(insn);
+    if (op->probe.kind == PROBED_FENCE) {
+        op->probe.acquire = insn->bits >> FENCE_EARLIER_READS & 1;
+        op->probe.release = insn->bits >> FENCE_LATER_WRITES & 1;
+        return;
+    }
+    op->size = insn_access_size(insn);
+    if (insn_memory_use(insn) == MEMORY_ATOMIC) {
+        op->immediate = 0;
+        op->probe.acquire = insn->bits >> ACQUIRE & 1;
+        op->probe.release = insn->bits >> RELEASE & 1;
+    }
+}
+
+static void emit_probe(Translation *t, const Insn *insn)
+{
+    unsigned classes = probe_classes(insn) | (t->engine->for_main_thread ? PROBE_IN_MAIN : 0);
+    if (probes_want_access(t->engine->probes, t->pc, classes))
+        emit_access_probe(t, insn, classes);
+    else if (probes_cover(t->engine->probes, t->pc, classes))
+        emit(t, OP_PROBE)->probe.classes = classes;
+    classes = PROBE_RUNS | (classes & PROBE_IN_MAIN);
+    if (t->starts_run && probes_cover(t->engine->probes, t->pc, classes))
+        emit(t, OP_PROBE)->probe.classes = classes;
+}
+
+/* Returns whether the block can go on after it. */
+static bool translate_instruction(Translation *t, const Insn *decoded)
+{
+    Insn plain = simplify(insn_as_plain(*decoded));
+    Insn insn = t->engine->mechanism->nesting && insn_is_structured(decoded) ? *decoded : plain;
+    emit_probe(t, &plain);
+    t->starts_run = insn_is_branch(&plain);
+    t->length++;
+    emit_guard(t, &insn);
+    if (register_is(insn.rs1, REG_TP) || register_is(insn.rs2, REG_TP))
+        emit(t, OP_FILL_TLS);
+    emit_stack_check(t, &insn);
+    if (t->engine->program->floats_in_integers && insn_uses_floats(&insn))
+        emit_on_integer_registers(t, &insn);
+    else
+        emit_instruction(t, &insn);
+    t->pc = wrap_to_xlen(t->pc + insn.length, t->engine->xlen);
+
+    if (ends_block(&insn))
+        return false;
+    if (t->engine->watches_sp && register_is(insn.rd, REG_SP)) {
+        emit_exit_to(t, OP_STEP_MECHANISM, t->pc);
+        return false;
+    }
+    return true;
+}
+
+/* Returns the PC of the last instruction. */
+static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
+{
+    unsigned max_length = t->kind == BLOCK_STEP ? 1 : MAX_BLOCK_LENGTH;
+    GuestAddr last_pc = t->pc;
+    Insn insn;
+    if (!insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn)) {
+        if (probes_cover(t->engine->probes, t->pc, 0)) /* a debugger's call returns to the stack */
+            emit(t, OP_PROBE);
+        emit(t, OP_FETCH_FAULT);
+        t->length = 1; /* so that the fault waits for the warp's turn */
+        return last_pc;
+    }
+    do {
+        last_pc = t->pc;
+        if (!translate_instruction(t, &insn))
+            return last_pc;
+    } while (t->length < max_length && t->pc < limit &&
+             insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn));
+    emit_exit_to(t, OP_FALL_THROUGH, t->pc);
+    return last_pc;
+}
+
+static void pair_operations(Translation *t)
+{
+    for (Op *op = t->ops; op + 1 < t->ops + t->count; op++) {
+        Handler *pair =
+            t->engine->backend->find_pair(op[0].opcode, op[1].opcode, t->kind == BLOCK_WHOLE);
+        if (pair)
+            op->run = pair;
+    }
+}
+
+CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit,
+                           size_t *size)
+{
+    Translation t;
+    t.engine = engine;
+    t.kind = kind;
+    t.pc = pc;
+    t.length = t.count = 0;
+    t.starts_run = true;
+    t.passed_guard = NULL;
+    GuestAddr last_pc = translate_instructions(&t, limit);
+    pair_operations(&t);
+
+    *size = sizeof(CodeBlock) + t.count * sizeof(Op);
+    CodeBlock *block = g_malloc(*size);
+    *block = (CodeBlock){.pc = pc, .last_pc = last_pc, .length = t.length};
+    for (unsigned i = 0; i < t.count; i++) {
+        block->ops[i] = t.ops[i];
+        block->ops[i].refund = t.length - t.ops[i].refund;
+    }
+    return block;
+}

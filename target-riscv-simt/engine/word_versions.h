@@ -1,0 +1,47 @@
+/* How engines on different host threads see each other's atomic writes: each write holds a sequence
+ * lock on its word. Words share locks by hash, which can only make an sc fail. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "target-riscv-simt/engine/monitor.h"
+
+enum { WORD_VERSION_BITS = 12 };
+
+/* Odd during a write. */
+typedef _Atomic uint32_t WordVersion;
+
+typedef struct {
+    WordVersion versions[1 << WORD_VERSION_BITS];
+} WordVersions;
+
+static inline WordVersion *word_version(WordVersions *table, GuestAddr address)
+{
+    return &table->versions[doubleword_hash(address, WORD_VERSION_BITS)];
+}
+
+/* During a write, this gives a version that is already out of date. */
+static inline uint32_t word_version_read(WordVersion *version)
+{
+    return atomic_load(version) & ~1u;
+}
+
+/* Fails if a write has begun since `seen` was read. */
+static inline bool word_version_try_lock(WordVersion *version, uint32_t seen)
+{
+    return atomic_compare_exchange_strong(version, &seen, seen + 1);
+}
+
+static inline void word_version_lock(WordVersion *version)
+{
+    while (!word_version_try_lock(version, word_version_read(version)))
+        g_thread_yield();
+}
+
+/* Returns the new version. */
+static inline uint32_t word_version_unlock(WordVersion *version)
+{
+    uint32_t next = atomic_load_explicit(version, memory_order_relaxed) + 1;
+    atomic_store_explicit(version, next, memory_order_release);
+    return next;
+}

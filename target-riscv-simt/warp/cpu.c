@@ -1,0 +1,206 @@
+#include "target-riscv-simt/warp/cpu.h"
+
+#include "target-riscv-simt/engine/engine.h"
+#include "target-riscv-simt/warp/flow.h"
+#include "target-riscv-simt/warp/machine_mode.h"
+
+static size_t round_up_to_row(size_t size)
+{
+    return size + -size % ROW_ALIGNMENT;
+}
+
+Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks)
+{
+    unsigned xlen = engine->xlen, width = engine->backend->width;
+    size_t rows_size = rows_doubles_offset(xlen, width) + sizeof(double) * REGISTER_COUNT * width;
+    size_t mechanism_offset = round_up_to_row(sizeof(Cpu) + rows_size);
+    size_t csrs_offset = round_up_to_row(mechanism_offset + engine->mechanism->state_size);
+    bool has_machine_mode = engine->program->kind == PROGRAM_BARE_METAL;
+    size_t csrs_size = sizeof(MachineMode) + sizeof(uint64_t) * MACHINE_CSRS * width;
+    size_t size = round_up_to_row(csrs_offset + (has_machine_mode ? csrs_size : 0));
+
+    Cpu *cpu = g_aligned_alloc0(1, size, ROW_ALIGNMENT);
+    cpu->xlen = xlen;
+    cpu->width = width;
+    cpu->size = size;
+    cpu->mechanism = engine->mechanism;
+    cpu->machine_csrs_offset = has_machine_mode ? csrs_offset : 0;
+    cpu->call_register = engine->program->is_embedded ? REG_T0 : REG_A7;
+    cpu->graph = engine->graph;
+    cpu->shared_sp = engine->shared_sp;
+    cpu->watches_sp = engine->watches_sp;
+    cpu->mechanism_offset = mechanism_offset;
+    cpu->start_registers = engine->backend->start_registers;
+    cpu->stacks = *stacks;
+    cpu->interleaved_size = stacks->rows ? stacks->size : 0;
+    for (unsigned lane = 0; lane < engine->lanes; lane++)
+        cpu_set_integer(cpu, ROW_STACK_BOTTOM, lane, stacks->bottom + lane * stacks->stride);
+    cpu->nearest[ROUND_NEAREST_EVEN] = cpu->nearest[ROUND_DYNAMIC] = ~(LaneMask)0;
+    return cpu;
+}
+
+Cpu *cpu_copy(const Cpu *cpu)
+{
+    return memcpy(g_aligned_alloc(1, cpu->size, ROW_ALIGNMENT), cpu, cpu->size);
+}
+
+void cpu_free(Cpu *cpu)
+{
+    g_aligned_free(cpu);
+}
+
+static void set_id(Cpu *cpu, unsigned csr, uint64_t value)
+{
+    cpu->ids[csr - CSR_GLOBAL_ID] = value;
+}
+
+static void start_ids(Cpu *cpu, const WarpStart *start)
+{
+    const Kernel *kernel = start->kernel;
+    uint64_t first_thread = (uint64_t)start->warp_id * kernel->warp_size;
+    set_id(cpu, CSR_GLOBAL_ID, (uint64_t)start->block_id * kernel->block_size + first_thread);
+    set_id(cpu, CSR_GLOBAL_SIZE, (uint64_t)kernel->blocks * kernel->block_size);
+    set_id(cpu, CSR_BLOCK_ID, start->block_id);
+    set_id(cpu, CSR_BLOCK_SIZE, kernel->block_size);
+    set_id(cpu, CSR_THREAD_ID, first_thread);
+    set_id(cpu, CSR_WARP_ID, start->warp_id);
+    set_id(cpu, CSR_WARP_SIZE, kernel->warp_size);
+    set_id(cpu, CSR_SHARED, start->shared);
+    set_id(cpu, CSR_SHARED_SIZE, kernel->shared_size);
+}
+
+void cpu_start(Cpu *cpu, const WarpStart *start)
+{
+    const Kernel *kernel = start->kernel;
+    cpu->kernel = kernel;
+    cpu->issued = 0;
+    cpu->reserving = 0;
+    cpu->tls_pending = kernel->tls_size != 0;
+    if (cpu->counts_missed)
+        memset(cpu->missed, 0, sizeof cpu->missed);
+    start_ids(cpu, start);
+    if (cpu->machine_csrs_offset)
+        machine_mode_reset(cpu);
+    memset(cpu->flags, 0, sizeof cpu->flags);
+    if (kernel->float_mode || ~cpu->nearest[ROUND_DYNAMIC])
+        cpu_set_frm(cpu, ~(LaneMask)0, kernel->float_mode);
+    cpu->start_registers(cpu);
+    if (kernel->main_argv)
+        cpu_set_integer(cpu, REG_A1, 0, kernel->main_argv);
+    flow_start(cpu, (Path){kernel->entry, start->lanes});
+}
+
+void cpu_add_thread(Cpu *cpu, unsigned lane, GuestAddr pc, const ThreadOrigin *origin)
+{
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++) {
+        cpu_set_integer(cpu, reg, lane, cpu_integer(origin->cpu, reg, origin->lane));
+        cpu_set_float(cpu, reg, lane, cpu_float(origin->cpu, reg, origin->lane));
+    }
+    cpu_set_flags(cpu, lane_bit(lane), cpu_flags(origin->cpu, origin->lane));
+    cpu_set_frm(cpu, lane_bit(lane), cpu_frm(origin->cpu, origin->lane));
+    if (origin->is_clone)
+        cpu_set_integer(cpu, REG_A0, lane, 0);
+    if (origin->stack)
+        cpu_set_integer(cpu, REG_SP, lane, origin->stack);
+    if (origin->tls)
+        cpu_set_integer(cpu, REG_TP, lane, origin->tls);
+    cpu->reserving &= ~lane_bit(lane);
+    flow_add_lane(cpu, lane, pc);
+}
+
+void cpu_fill_tls(Cpu *cpu)
+{
+    const Kernel *kernel = cpu->kernel;
+    size_t word = cpu->xlen / 8;
+    uint8_t *to = cpu->stacks.rows + kernel->tls_offset * cpu->width;
+    for (uint64_t offset = 0; offset < kernel->tls_size; offset += word) {
+        for (unsigned lane = 0; lane < cpu->width; lane++, to += word) {
+            if (word == 4)
+                memcpy(to, kernel->tls_image + offset, 4);
+            else
+                memcpy(to, kernel->tls_image + offset, 8);
+        }
+    }
+    cpu->tls_pending = false;
+}
+
+LaneMask cpu_mask(const Cpu *cpu, unsigned row, unsigned lane)
+{
+    return cpu_integer(cpu, row, lane) |
+           (cpu->xlen == 32 ? cpu_integer(cpu, row + 1, lane) << 32 : 0);
+}
+
+void cpu_set_mask(Cpu *cpu, unsigned row, LaneMask lanes, LaneMask value)
+{
+    if (row == ROW_SINK)
+        return;
+    FOR_EACH_LANE (lane, lanes) {
+        cpu_set_integer(cpu, row, lane, value);
+        if (cpu->xlen == 32)
+            cpu_set_integer(cpu, row + 1, lane, value >> 32);
+    }
+}
+
+static uint32_t *single_of(const Cpu *cpu, size_t reg, unsigned lane)
+{
+    uint32_t *singles = (uint32_t *)(cpu->rows + rows_singles_offset(cpu->xlen, cpu->width));
+    return &singles[reg * cpu->width + lane];
+}
+
+static uint64_t *double_of(const Cpu *cpu, size_t reg, unsigned lane)
+{
+    uint64_t *doubles = (uint64_t *)(cpu->rows + rows_doubles_offset(cpu->xlen, cpu->width));
+    return &doubles[reg * cpu->width + lane];
+}
+
+uint64_t cpu_float(const Cpu *cpu, unsigned reg, unsigned lane)
+{
+    bool boxed = cpu->boxed[reg] & lane_bit(lane);
+    return boxed ? NAN_BOX | *single_of(cpu, reg, lane) : *double_of(cpu, reg, lane);
+}
+
+void cpu_set_float(Cpu *cpu, unsigned reg, unsigned lane, uint64_t value)
+{
+    if (value >= NAN_BOX) {
+        cpu->boxed[reg] |= lane_bit(lane);
+        *single_of(cpu, reg, lane) = (uint32_t)value;
+    } else {
+        cpu->boxed[reg] &= ~lane_bit(lane);
+        *double_of(cpu, reg, lane) = value;
+    }
+}
+
+static unsigned read_bit_masks(const LaneMask *masks, unsigned count, unsigned lane)
+{
+    unsigned value = 0;
+    for (unsigned bit = 0; bit < count; bit++)
+        value |= (masks[bit] >> lane & 1) << bit;
+    return value;
+}
+
+static void write_bit_masks(LaneMask *masks, unsigned count, LaneMask lanes, unsigned value)
+{
+    for (unsigned bit = 0; bit < count; bit++)
+        masks[bit] = value >> bit & 1 ? masks[bit] | lanes : masks[bit] & ~lanes;
+}
+
+unsigned cpu_flags(const Cpu *cpu, unsigned lane)
+{
+    return read_bit_masks(cpu->flags, FLAG_COUNT, lane);
+}
+
+unsigned cpu_frm(const Cpu *cpu, unsigned lane)
+{
+    return read_bit_masks(cpu->frm, FRM_BITS, lane);
+}
+
+void cpu_set_flags(Cpu *cpu, LaneMask lanes, unsigned flags)
+{
+    write_bit_masks(cpu->flags, FLAG_COUNT, lanes, flags);
+}
+
+void cpu_set_frm(Cpu *cpu, LaneMask lanes, unsigned frm)
+{
+    write_bit_masks(cpu->frm, FRM_BITS, lanes, frm);
+    cpu->nearest[ROUND_DYNAMIC] = ~(cpu->frm[0] | cpu->frm[1] | cpu->frm[2]);
+}

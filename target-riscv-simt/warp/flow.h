@@ -1,0 +1,54 @@
+/* Control flow of a warp, whatever its mechanism: stepping, parking and waking lanes, and counting
+ * splits and merges. */
+#pragma once
+
+#include "target-riscv-simt/warp/cpu.h"
+
+void flow_start(Cpu *cpu, Path path);
+
+static inline void flow_note_peaks(const Cpu *cpu, Counters *counters)
+{
+    counters->max_paths = MAX(counters->max_paths, cpu->schedule.paths);
+    counters->max_depth = MAX(counters->max_depth, cpu->schedule.depth);
+}
+
+static inline void flow_count_step(Cpu *cpu, Counters *counters, const Path *next, unsigned count,
+                                   int calls)
+{
+    unsigned unmerged = cpu->schedule.paths - 1 + count;
+    cpu->mechanism->step(cpu, next, count, calls);
+    counters->splits += count ? count - 1 : 0;
+    counters->merges += unmerged - cpu->schedule.paths;
+    flow_note_peaks(cpu, counters);
+}
+
+/* The same, for runs that follow the stack pointers or the branches' costs. */
+void flow_step_closely(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls);
+
+/* See Mechanism.step. */
+static inline void flow_step(Cpu *cpu, Counters *counters, const Path *next, unsigned count,
+                             int calls)
+{
+    if (__builtin_expect(cpu->watches_sp || counters->branch_costs, 0))
+        flow_step_closely(cpu, counters, next, count, calls);
+    else
+        flow_count_step(cpu, counters, next, count, calls);
+}
+
+/* Carries out a structured instruction, under a mechanism for those. See structured_execute. */
+typedef struct Structure Structure;
+bool flow_structure(Cpu *cpu, Counters *counters, const Structure *structure);
+
+/* See Target.proceed. */
+void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, LaneMask ended);
+void flow_add_lane(Cpu *cpu, unsigned lane, GuestAddr pc);
+void flow_forget_depths(Cpu *cpu);
+void flow_wake(Cpu *cpu, LaneMask lanes);
+unsigned flow_runnable_paths(const Cpu *cpu, Path *paths);
+
+/* While every live lane is active, nobody needs the other lanes' registers, and the engine does
+ * without masks. */
+static inline bool flow_is_whole(const Cpu *cpu)
+{
+    return cpu->schedule.active.lanes == cpu->live;
+}
