@@ -130,7 +130,7 @@ static size_t read_memory(void *target, uint64_t address, uint8_t *bytes, size_t
     size_t done = memory_peek(memory, address, bytes, size) ? size : 0;
     while (done < size && memory_peek(memory, address + done, bytes + done, 1))
         done++;
-    preview_overlay(inferior->ledger.stores, address, bytes, done);
+    preview_overlay(inferior->reported.stores, address, bytes, done);
     return done;
 }
 
@@ -194,7 +194,7 @@ static bool restart(void *target, char *const *argv)
 static void monitor(void *target, const char *command, GString *reply)
 {
     if (inferior_of(target))
-        monitor_obey(inferior_of(target), command, reply);
+        monitor_handle(inferior_of(target), command, reply);
     else
         g_string_append(reply, "The program is not being run.\n");
 }

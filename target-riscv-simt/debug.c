@@ -124,11 +124,11 @@ static GuestAddr address(const Cpu *cpu, unsigned lane, const Instruction *instr
     return wrap_to_xlen(base + (uint64_t)instruction->offset, cpu->xlen);
 }
 
-static bool rehearse(Engine *engine, Cpu *cpu)
+static bool dry_run(Engine *engine, Cpu *cpu)
 {
-    Backstage *saved = engine_begin_rehearsal(engine);
+    SavedEngineState *saved = engine_begin_dry_run(engine);
     EventKind outcome = engine_run(engine, cpu, &(uint64_t){1})->kind;
-    engine_end_rehearsal(engine, saved);
+    engine_end_dry_run(engine, saved);
     return outcome == EVENT_NONE;
 }
 
@@ -150,5 +150,5 @@ const DebugTarget riscv_simt_debug = {
     .complete_memory = complete_memory,
     .decode = decode,
     .address = address,
-    .rehearse = rehearse,
+    .dry_run = dry_run,
 };

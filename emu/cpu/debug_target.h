@@ -24,8 +24,9 @@ typedef struct {
     bool adds_offset; /* it writes `base` plus `offset` */
     bool indirect;    /* a jump to `base` plus `offset` */
     bool jumps;       /* or branches */
-    bool synchronous; /* it involves other lanes or the machine, so it cannot be rehearsed */
-    unsigned access;  /* ACCESS_READ and ACCESS_WRITE; the rest is about that access */
+    bool
+        synchronous; /* it involves other lanes or the machine, so it cannot be part of a dry run */
+    unsigned access; /* ACCESS_READ and ACCESS_WRITE; the rest is about that access */
     unsigned size, base;
     int64_t offset;
 } Instruction;
@@ -57,5 +58,5 @@ struct DebugTarget {
     bool (*decode)(const Memory *memory, unsigned xlen, GuestAddr pc, Instruction *instruction);
     GuestAddr (*address)(const Cpu *cpu, unsigned lane, const Instruction *instruction);
     /* Issues one instruction that no probe and no counter hears of. Fails if it faults. */
-    bool (*rehearse)(Engine *engine, Cpu *cpu);
+    bool (*dry_run)(Engine *engine, Cpu *cpu);
 };

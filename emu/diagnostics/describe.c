@@ -205,9 +205,9 @@ static LaneMask describe_wait(GString *text, const Machine *machine, const Warp 
         return waiting;
     }
     const WarpProgress *progress = &warp->progress;
-    if (progress->newborn & lane_bit(lane)) {
+    if (progress->pending & lane_bit(lane)) {
         g_string_append(text, "is new, and has yet to start");
-        return progress->newborn;
+        return progress->pending;
     }
     if (progress->held & lane_bit(lane)) {
         g_string_append(text, "waits to run in step with its warp");

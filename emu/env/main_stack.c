@@ -17,7 +17,7 @@ typedef struct {
     unsigned word_size;
     GuestAddr strings_start;
     GByteArray *words, *strings;
-} Image;
+} StackImage;
 
 static size_t strings_size(char *const *strings)
 {
@@ -27,12 +27,12 @@ static size_t strings_size(char *const *strings)
     return size;
 }
 
-static void add_word(Image *image, uint64_t value)
+static void add_word(StackImage *image, uint64_t value)
 {
     g_byte_array_append(image->words, (const guint8 *)&value, image->word_size);
 }
 
-static void add_string_list(Image *image, char *const *strings)
+static void add_string_list(StackImage *image, char *const *strings)
 {
     for (; strings && *strings; strings++) {
         add_word(image, image->strings_start + image->strings->len);
@@ -42,7 +42,7 @@ static void add_string_list(Image *image, char *const *strings)
 }
 
 /* The bytes that should be random are not, so that a run repeats. */
-static void add_auxiliary_vector(Image *image, const Program *program, GuestAddr random_bytes)
+static void add_auxiliary_vector(StackImage *image, const Program *program, GuestAddr random_bytes)
 {
     const uint64_t entries[][2] = {
         {AT_PAGESZ, GUEST_PAGE_SIZE},
@@ -83,9 +83,9 @@ bool program_build_stack(const Program *program, Memory *memory, char *const *ar
     g_auto(GStrv) envp = complete_environment(program, given_envp);
     GuestAddr top = memory_main_stack_top(memory), bottom = top - MEMORY_MAIN_STACK_SIZE;
     g_autoptr(GByteArray) words = g_byte_array_new(), strings = g_byte_array_new();
-    Image image = {program->xlen / 8,
-                   top - strings_size(argv) - strings_size(envp) - sizeof random_bytes, words,
-                   strings};
+    StackImage image = {program->xlen / 8,
+                        top - strings_size(argv) - strings_size(envp) - sizeof random_bytes, words,
+                        strings};
     add_word(&image, g_strv_length((char **)argv));
     add_string_list(&image, argv);
     add_string_list(&image, envp);

@@ -271,7 +271,7 @@ void futex_wake_chosen(Machine *machine)
         note_activity(machine, waiter, ACTIVITY_RUNNING);
         machine->scheduler.round_ran = true;
         if (machine->process && !machine_is_main(machine, waiter->warp))
-            gathering_begin(waiter->warp);
+            rendezvous_begin(waiter->warp);
     }
 }
 

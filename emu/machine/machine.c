@@ -141,7 +141,7 @@ void machine_free(Machine *machine)
     if (!machine)
         return;
     const Target *target = machine->target;
-    g_clear_pointer(&machine->sprinters, sprinters_free);
+    g_clear_pointer(&machine->phase_runner, phase_runner_free);
     g_clear_pointer(&machine->process, process_free);
     futexes_clear(&machine->futexes);
     residency_clear(machine);
@@ -214,7 +214,7 @@ Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane)
 bool machine_expects_wake(const Machine *machine)
 {
     FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
-        if (warp->progress.newborn || warp->progress.held)
+        if (warp->progress.pending || warp->progress.held)
             return true;
     }
     return futex_next_deadline(&machine->futexes) != 0;

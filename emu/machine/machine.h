@@ -90,7 +90,7 @@ struct Machine {
     bool semihosted;  /* these three are the board's */
     uint64_t end_checked_until;
     Probe end_probe;
-    Sprinters *sprinters; /* NULL until the first sprint */
+    PhaseRunner *phase_runner; /* NULL until the first parallel phase */
 
     Warp *current;          /* that is running, or ran last */
     ThreadId failed_thread; /* the lowest that has exited with a status other than 0, */

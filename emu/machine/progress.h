@@ -45,7 +45,7 @@ static inline uint64_t progress_allowance(const Progress *progress, const WarpPr
 {
     uint64_t allowed = MIN(progress->warps.next - progress->warps.idle,
                            progress_starvation_bound(warp) - warp->since_starvation_check);
-    allowed = warp->gathering_left ? MIN(allowed, warp->gathering_left) : allowed;
+    allowed = warp->rendezvous_left ? MIN(allowed, warp->rendezvous_left) : allowed;
     return warp->asleep ? MIN(allowed, warp->nap_left) : allowed;
 }
 
@@ -63,14 +63,14 @@ void progress_review_main(Machine *machine, uint64_t issued);
 /* These lanes are about to poll. */
 bool progress_polls_in_vain(WarpProgress *warp, LaneMask lanes);
 
-/* A sprint only counts. Whatever falls due in it is done at the next review. */
+/* A parallel phase only counts. Whatever falls due in it is done at the next review. */
 static inline void progress_note_issued(WarpProgress *warp, uint64_t issued)
 {
     warp->since_starvation_check =
         MIN(warp->since_starvation_check + issued, progress_starvation_bound(warp) - 1);
 }
 
-static inline void progress_note_sprint(Progress *progress, uint64_t issued, bool threads_ended)
+static inline void progress_note_phase(Progress *progress, uint64_t issued, bool threads_ended)
 {
     if (threads_ended)
         progress_thread_ended(progress);

@@ -34,8 +34,8 @@ bool residency_can_admit(const Machine *machine);
 /* Starts the next block, as the last resident one. */
 void residency_admit(Machine *machine);
 
-/* For a sprint: starts a block in a free slot, touching nothing else; and at its end, puts `blocks`
- * in order again. */
+/* For a parallel phase: starts a block in a free slot, touching nothing else; and at its end, puts
+ * `blocks` in order again. */
 void residency_start_block(const Machine *machine, Block *block, uint32_t id);
 void residency_sort(Residency *residency);
 

@@ -119,8 +119,8 @@ static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
     if (machine->stop.kind != STOP_NONE && machine->stop.kind != STOP_NOTICE)
         return false;
 
-    if (warp->progress.gathering_left)
-        gathering_review(machine, warp, issued);
+    if (warp->progress.rendezvous_left)
+        rendezvous_review(machine, warp, issued);
     bool should_go_on = progress_review(machine, warp, issued);
     if (favouring && review_favour(machine, warp, issued, !should_go_on))
         should_go_on = false;
@@ -174,12 +174,12 @@ static void turn_to_favourite(Machine *machine)
     scheduler->warp = can_run ? warp->id : 0;
 }
 
-static void tend_waiters(Machine *machine, bool idle)
+static void poll_waiters(Machine *machine, bool idle)
 {
     if (machine->futexes.waiting.length)
-        futex_expire(machine, idle && !(machine->process && machine->process->births_due));
+        futex_expire(machine, idle && !(machine->process && machine->process->start_due));
     if (machine->process && machine->launch.running)
-        process_tend(machine, idle);
+        process_poll(machine, idle);
 }
 
 static bool begin_turn(Machine *machine)
@@ -189,12 +189,12 @@ static bool begin_turn(Machine *machine)
         residency_admit(machine);
     if (scheduler->steering.favour_left)
         turn_to_favourite(machine);
-    tend_waiters(machine, false);
+    poll_waiters(machine, false);
     Warp *warp = machine->launch.running ? find_turn(machine) : NULL;
     if (!warp) {
         if (machine->launch.running && !machine_expects_wake(machine))
             machine->stop.kind = STOP_DEADLOCK;
-        tend_waiters(machine, true);
+        poll_waiters(machine, true);
         return false;
     }
     machine->current = warp;

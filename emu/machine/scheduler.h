@@ -32,7 +32,7 @@ void scheduler_run(Machine *machine, uint64_t *budget);
 /* Threads have appeared in blocks that were not resident. */
 void scheduler_blocks_added(Machine *machine);
 
-/* A sprint has changed which blocks are resident. */
+/* A parallel phase has changed which blocks are resident. */
 void scheduler_resume(Machine *machine);
 
 /* The rest is for a debugged machine, between slices. */

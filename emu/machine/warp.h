@@ -18,9 +18,9 @@ typedef struct {
      * that only the first of many waits costs all of it. */
     unsigned impatience;
 
-    /* For Linux threads: see linux/gathering.c. */
-    LaneMask newborn, gathering, arriving, held;
-    uint64_t gathering_left;
+    /* For Linux threads: see linux/rendezvous.c. */
+    LaneMask pending, expected, arriving, held;
+    uint64_t rendezvous_left;
 } WarpProgress;
 
 typedef struct {

@@ -196,7 +196,7 @@ void memory_drop_stacks(Memory *memory)
 
 /* Gets the host's pages for the chunk of a region that holds `address`, and returns where they end,
  * or 0. The guest cannot tell, so this counts as no change to the memory. */
-static GuestAddr meet_demand(Memory *memory, Region wanted, GuestAddr address)
+static GuestAddr on_demand(Memory *memory, Region wanted, GuestAddr address)
 {
     GuestAddr start = MAX(chunk_floor(address), wanted.start);
     GuestAddr end = MIN(chunk_ceiling(address + 1), wanted.end);
@@ -217,7 +217,7 @@ static bool file_reaches(const Memory *memory, const Region *mapped, GuestAddr a
 static GuestAddr backed_end(const Memory *memory, const Region *found, GuestAddr address)
 {
     if (found->traits & REGION_ON_DEMAND)
-        return meet_demand((Memory *)memory, *found, address);
+        return on_demand((Memory *)memory, *found, address);
     return file_reaches(memory, found, address) ? page_ceiling(address + 1) : 0;
 }
 

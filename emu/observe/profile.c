@@ -119,7 +119,7 @@ static void close_stretch(Profile *profile)
         record(profile->recording, open);
 }
 
-static ProbeVerdict meet_stretch(void *context, GuestAddr pc, LaneMask lanes)
+static ProbeVerdict on_stretch(void *context, GuestAddr pc, LaneMask lanes)
 {
     Profile *profile = context;
     const Machine *machine = profile->machine;
@@ -157,7 +157,7 @@ static unsigned count_blocks(const Machine *machine, const ProbedAccess *access)
     return count;
 }
 
-static ProbeVerdict meet_access(void *context, const ProbedAccess *access)
+static ProbeVerdict on_access(void *context, const ProbedAccess *access)
 {
     Profile *profile = context;
     Tally *tally = tally_at(profile, access->pc, 0);
@@ -180,8 +180,8 @@ Profile *profile_new(Machine *machine)
     Profile *profile = g_new0(Profile, 1);
     profile->machine = machine;
     profile->run_probe =
-        (Probe){.hit = meet_stretch, .context = profile, .classes = PROBE_RUNS, .warps_only = true};
-    profile->access_probe = (Probe){.access = meet_access,
+        (Probe){.hit = on_stretch, .context = profile, .classes = PROBE_RUNS, .warps_only = true};
+    profile->access_probe = (Probe){.access = on_access,
                                     .context = profile,
                                     .classes = PROBE_LOADS | PROBE_STORES,
                                     .warps_only = true};

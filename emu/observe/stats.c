@@ -140,7 +140,7 @@ json_t *stats_to_json(Machine *machine, double seconds)
                              "reconverge", config->mechanism, "simd", config->simd, "jobs",
                              config->jobs, "ending", ending(machine));
     set_count(root, "main_instructions", machine->main_counters.warp_instructions);
-    set_count(root, "parallel_instructions", sprinters_helped(machine->sprinters));
+    set_count(root, "parallel_instructions", phase_runner_helped(machine->phase_runner));
     set_counters(root, machine, &sum, seconds);
 
     json_t *kernels = json_array();

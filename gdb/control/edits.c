@@ -13,7 +13,7 @@ typedef struct {
     bool stop_reported;
     GdbStop last;
     Counters counters;
-} Call;
+} InferiorCall;
 
 void edits_init(Edits *edits)
 {
@@ -29,7 +29,7 @@ static void forget_writes(Inferior *inferior)
 static void drop_call(Inferior *inferior)
 {
     Edits *edits = &inferior->edits;
-    Call *call = edits->calls->data;
+    InferiorCall *call = edits->calls->data;
     edits->calls = g_slist_delete_link(edits->calls, edits->calls);
     inferior->machine->target->cpu_free(call->warp);
     g_free(call);
@@ -63,8 +63,8 @@ static void copy_registers(const Inferior *inferior, Cpu *to, const Cpu *from, u
 
 /* ---- Stale registers ---- */
 
-/* gdb refreshes only the threads that it resumed, though their mates have moved too. A call on one
- * of those would end by putting the old values back. */
+/* gdb refreshes only the threads that it resumed, though their sibling lanes have moved too. A call
+ * on one of those would end by putting the old values back. */
 static gpointer digest(const Inferior *inferior, GdbThread thread)
 {
     uint64_t sum = 0, value = 0;
@@ -90,7 +90,7 @@ static bool is_held_stale(const Inferior *inferior, GdbThread thread)
 
 static void steer_to_innermost_call(Inferior *inferior)
 {
-    const Call *call = inferior->edits.calls ? inferior->edits.calls->data : NULL;
+    const InferiorCall *call = inferior->edits.calls ? inferior->edits.calls->data : NULL;
     scheduler_call(inferior->machine,
                    call ? thread_find(inferior->machine, call->thread).warp : NULL);
 }
@@ -111,7 +111,7 @@ static void begin_call(Inferior *inferior, Lane lane)
 {
     Machine *machine = inferior->machine;
     Edits *edits = &inferior->edits;
-    Call call = {
+    InferiorCall call = {
         .thread = edits->thread,
         .pc = inferior->debug->path_of(edits->before, lane.lane).pc,
         .warp = g_steal_pointer(&edits->before),
@@ -121,7 +121,7 @@ static void begin_call(Inferior *inferior, Lane lane)
         .counters = machine->launch.counters,
     };
     edits->calls = g_slist_prepend(edits->calls, g_memdup2(&call, sizeof call));
-    ledger_forget(&inferior->ledger, call.thread);
+    reported_forget(&inferior->reported, call.thread);
     inferior->debug->isolate(lane.warp->cpu, lane.lane);
     inferior->stop_reported = false;
     machine->stop = (Stop){0};
@@ -132,7 +132,7 @@ static void begin_call(Inferior *inferior, Lane lane)
 static void end_call(Inferior *inferior, LaneMask kept)
 {
     Machine *machine = inferior->machine;
-    const Call *call = inferior->edits.calls->data;
+    const InferiorCall *call = inferior->edits.calls->data;
     Warp *warp = thread_find(machine, call->thread).warp;
     FOR_EACH_LANE (lane, warp->live & kept)
         copy_registers(inferior, call->warp, warp->cpu, lane);
@@ -142,7 +142,7 @@ static void end_call(Inferior *inferior, LaneMask kept)
     machine->stop = call->stop;
     inferior->stop_reported = call->stop_reported;
     inferior->last = call->last;
-    ledger_open(&inferior->ledger, call->thread, call->pc)->told = true;
+    reported_open(&inferior->reported, call->thread, call->pc)->told = true;
     drop_call(inferior);
     forget_writes(inferior);
     steer_to_innermost_call(inferior);
@@ -162,7 +162,7 @@ const Cpu *edits_outside_calls(const Inferior *inferior, const Warp *warp)
 {
     const Cpu *cpu = warp->cpu;
     for (const GSList *link = inferior->edits.calls; link; link = link->next) {
-        const Call *call = link->data;
+        const InferiorCall *call = link->data;
         if (thread_find(inferior->machine, call->thread).warp == warp)
             cpu = call->warp;
     }
@@ -208,13 +208,13 @@ static unsigned frames_popped(const Inferior *inferior, Lane lane, GuestAddr pc)
 
 static void write_pc(Inferior *inferior, GdbThread thread, Lane lane, GuestAddr pc)
 {
-    const Call *call = inferior->edits.calls ? inferior->edits.calls->data : NULL;
+    const InferiorCall *call = inferior->edits.calls ? inferior->edits.calls->data : NULL;
     if (call && call->thread == thread && call->pc == pc) {
         end_call(inferior, ~(LaneMask)0);
         return;
     }
     inferior->debug->move(lane.warp->cpu, lane.lane, pc, frames_popped(inferior, lane, pc));
-    ledger_forget(&inferior->ledger, thread);
+    reported_forget(&inferior->reported, thread);
     scheduler_settle(inferior->machine);
 }
 
@@ -227,15 +227,15 @@ static void begin_edit(Inferior *inferior)
     inferior->edits.any = true;
 }
 
-/* What is about to be changed must be real. The lane goes ahead of its mates by itself. */
+/* What is about to be changed must be real. The lane goes ahead of its sibling lanes by itself. */
 static bool realize_preview(Inferior *inferior, GdbThread thread)
 {
-    const Entry *entry = ledger_find(&inferior->ledger, thread);
+    const ReportedStop *entry = reported_find(&inferior->reported, thread);
     const Preview *preview = entry ? entry->preview : NULL;
     if (!preview || !preview->exact)
         return !preview;
     Lane lane = thread_find(inferior->machine, thread);
-    const GArray *stores = inferior->ledger.stores;
+    const GArray *stores = inferior->reported.stores;
     for (guint i = 0; i < stores->len; i++) {
         const PreviewStore *store = &g_array_index(stores, PreviewStore, i);
         if (store->thread == thread)
@@ -243,7 +243,7 @@ static bool realize_preview(Inferior *inferior, GdbThread thread)
     }
     copy_registers(inferior, lane.warp->cpu, preview->cpu, lane.lane);
     inferior->debug->move(lane.warp->cpu, lane.lane, preview->pc, 0);
-    ledger_open(&inferior->ledger, thread, preview->pc)->told = true;
+    reported_open(&inferior->reported, thread, preview->pc)->told = true;
     return true;
 }
 
@@ -267,7 +267,8 @@ bool edits_write_register(Inferior *inferior, GdbThread thread, unsigned number,
 
     begin_edit(inferior);
     if (!realize_preview(inferior, thread))
-        return error_set(error, "this lane waits for its mates to be reported; step it first");
+        return error_set(error,
+                         "this lane waits for its sibling lanes to be reported; step it first");
     if (edits->thread != thread) {
         forget_writes(inferior);
         inferior->debug->complete_memory(lane.warp->cpu);
@@ -285,7 +286,7 @@ bool edits_write_register(Inferior *inferior, GdbThread thread, unsigned number,
 /* Else the real lane would make its store later, over gdb's. */
 static void realize_stores_to(Inferior *inferior, GuestAddr address, size_t size)
 {
-    const GArray *stores = inferior->ledger.stores;
+    const GArray *stores = inferior->reported.stores;
     for (guint i = 0; i < stores->len;) {
         PreviewStore store = g_array_index(stores, PreviewStore, i++);
         guint count = stores->len;

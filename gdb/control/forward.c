@@ -28,12 +28,12 @@ static void drop_unreportable(Forward *forward)
     forward->hit.watches &= heard;
 }
 
-static ProbeVerdict meet_points(Inferior *inferior, Path path, const ProbedAccess *access)
+static ProbeVerdict on_points(Inferior *inferior, Path path, const ProbedAccess *access)
 {
     Forward *forward = &inferior->forward;
     Hit *hit = &forward->hit;
     hits_find(inferior, path, access, hit);
-    ledger_strike(&inferior->ledger, hit);
+    reported_strike(&inferior->reported, hit);
     drop_unreportable(forward);
     if (forward->awaiting && (path.lanes & requested_lane(forward))) {
         hit->breaks = hit->watches = 0;
@@ -41,22 +41,22 @@ static ProbeVerdict meet_points(Inferior *inferior, Path path, const ProbedAcces
     }
     if (hit->breaks || hit->watches || forward->holding)
         return pause_machine(inferior);
-    ledger_pass(&inferior->ledger, hit->first, path);
+    reported_pass(&inferior->reported, hit->first, path);
     return PROBE_CONTINUE;
 }
 
-static ProbeVerdict meet_instruction(void *inferior, GuestAddr pc, LaneMask lanes)
+static ProbeVerdict on_instruction(void *inferior, GuestAddr pc, LaneMask lanes)
 {
-    return meet_points(inferior, (Path){pc, lanes}, NULL);
+    return on_points(inferior, (Path){pc, lanes}, NULL);
 }
 
-static ProbeVerdict meet_access(void *inferior, const ProbedAccess *access)
+static ProbeVerdict on_access(void *inferior, const ProbedAccess *access)
 {
-    return meet_points(inferior, (Path){access->pc, access->lanes}, access);
+    return on_points(inferior, (Path){access->pc, access->lanes}, access);
 }
 
 /* A branch is issued by itself, to see whether it splits. */
-static ProbeVerdict meet_branch(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
+static ProbeVerdict on_branch(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
 {
     Inferior *inferior = context;
     inferior->forward.at_branch = !inferior->forward.single && lanes_count(lanes) > 1;
@@ -65,13 +65,13 @@ static ProbeVerdict meet_branch(void *context, GuestAddr pc G_GNUC_UNUSED, LaneM
 
 void forward_init(Inferior *inferior)
 {
-    inferior->forward.point_probe = (Probe){.hit = meet_instruction,
-                                            .access = meet_access,
+    inferior->forward.point_probe = (Probe){.hit = on_instruction,
+                                            .access = on_access,
                                             .context = inferior,
                                             .addresses = g_hash_table_new(NULL, NULL),
                                             .for_debugger = true};
     inferior->forward.branch_probe = (Probe){
-        .hit = meet_branch, .context = inferior, .classes = PROBE_BRANCHES, .for_debugger = true};
+        .hit = on_branch, .context = inferior, .classes = PROBE_BRANCHES, .for_debugger = true};
 }
 
 static bool catches_divergence(const Inferior *inferior)
@@ -84,7 +84,7 @@ static void set_probes(Inferior *inferior)
     Probe *probe = &inferior->forward.point_probe;
     g_hash_table_remove_all(probe->addresses);
     probe->classes = points_cover(&inferior->points, probe->addresses);
-    ledger_cover(&inferior->ledger, probe->addresses);
+    reported_cover(&inferior->reported, probe->addresses);
     probes_add(&inferior->machine->probes, probe);
     if (catches_divergence(inferior))
         probes_add(&inferior->machine->probes, &inferior->forward.branch_probe);
@@ -149,13 +149,13 @@ static void report_preview(Inferior *inferior)
     Machine *machine = inferior->machine;
     GdbThread thread = inferior->forward.request.thread;
     Lane lane = thread_find(machine, thread);
-    Entry *entry = ledger_open(&inferior->ledger, thread, lane_pc(inferior, lane));
+    ReportedStop *entry = reported_open(&inferior->reported, thread, lane_pc(inferior, lane));
     if (!entry->preview) {
         entry->preview = preview_new(machine, thread, lane.warp, lane.lane);
         g_array_set_size(entry->pcs, 1);
     }
     preview_step(entry->preview, machine, machine_engine(machine, lane.warp),
-                 inferior->ledger.stores);
+                 inferior->reported.stores);
     g_array_append_val(entry->pcs, entry->preview->pc);
     report_step(inferior);
 }
@@ -337,7 +337,7 @@ static void begin_step(Inferior *inferior, Lane lane)
 {
     Forward *forward = &inferior->forward;
     GdbThread thread = forward->request.thread;
-    Entry *entry = ledger_open(&inferior->ledger, thread, lane_pc(inferior, lane));
+    ReportedStop *entry = reported_open(&inferior->reported, thread, lane_pc(inferior, lane));
     entry->told = true;
     forward->to_retire = entry->preview ? entry->pcs->len : 1;
     if (forward->steps_over &&

@@ -62,7 +62,7 @@ static LaneMask doubtful_focus(Inferior *inferior, const Hit *hit, LaneMask decl
     return lane_bit(lane);
 }
 
-static void meet_breakpoint(Inferior *inferior, const Point *point, LaneMask lanes, Hit *hit)
+static void on_breakpoint(Inferior *inferior, const Point *point, LaneMask lanes, Hit *hit)
 {
     hit->break_kind = point->where.kind;
     FOR_EACH_LANE (lane, lanes) {
@@ -89,8 +89,8 @@ static LaneMask lanes_touching(const GdbPoint *watch, const ProbedAccess *access
 }
 
 /* Of lanes that write to one place, the highest has the last word. */
-static LaneMask spokesman(const Inferior *inferior, const Hit *hit, const ProbedAccess *access,
-                          LaneMask touching)
+static LaneMask representative_lane(const Inferior *inferior, const Hit *hit,
+                                    const ProbedAccess *access, LaneMask touching)
 {
     unsigned chosen = (unsigned)(thread_choose(inferior, hit->first, touching) - hit->first);
     FOR_EACH_LANE (lane, access->kind == PROBED_LOAD ? 0 : touching) {
@@ -100,12 +100,12 @@ static LaneMask spokesman(const Inferior *inferior, const Hit *hit, const Probed
     return lane_bit(chosen);
 }
 
-static void meet_watchpoint(const Inferior *inferior, GdbPoint watch, const ProbedAccess *access,
-                            Hit *hit)
+static void on_watchpoint(const Inferior *inferior, GdbPoint watch, const ProbedAccess *access,
+                          Hit *hit)
 {
     LaneMask lanes = lanes_touching(&watch, access);
     if (lanes && !inferior->points.every_watcher)
-        lanes = spokesman(inferior, hit, access, lanes);
+        lanes = representative_lane(inferior, hit, access, lanes);
     hit->watches |= lanes;
     FOR_EACH_LANE (lane, lanes)
         hit->watched[lane] = (GdbPoint){watch.kind, MAX(watch.address, access->addresses[lane]), 0};
@@ -118,9 +118,9 @@ void hits_find(Inferior *inferior, Path path, const ProbedAccess *access, Hit *h
     hit->breaks = hit->watches = 0;
     FOR_EACH_POINT (point, &inferior->points) {
         if (point_is_break(point) && point->where.address == path.pc)
-            meet_breakpoint(inferior, point, path.lanes, hit);
+            on_breakpoint(inferior, point, path.lanes, hit);
         else if (!point_is_break(point) && access && access->size)
-            meet_watchpoint(inferior, point->where, access, hit);
+            on_watchpoint(inferior, point->where, access, hit);
     }
 }
 

@@ -17,7 +17,7 @@ Inferior *inferior_new(Machine *machine, GdbStub *stub, uint64_t history_limit, 
         .reverse.addresses = g_hash_table_new(NULL, NULL),
     };
     points_init(&inferior->points);
-    ledger_init(&inferior->ledger);
+    reported_init(&inferior->reported);
     edits_init(&inferior->edits);
     forward_init(inferior);
     inferior->focus = thread_running(inferior);
@@ -32,7 +32,7 @@ void inferior_free(Inferior *inferior)
     g_clear_pointer(&inferior->reverse.search, search_free);
     g_hash_table_unref(inferior->reverse.addresses);
     edits_clear(inferior);
-    ledger_clear(&inferior->ledger);
+    reported_clear(&inferior->reported);
     points_clear(&inferior->points);
     g_clear_pointer(&inferior->ghost, preview_free);
     g_hash_table_unref(inferior->revealed);
@@ -47,19 +47,19 @@ static bool lane_is_at(void *context, GdbThread thread, GuestAddr pc)
     return lane.warp && lane_pc(inferior, lane) == pc;
 }
 
-void inferior_review_ledger(Inferior *inferior)
+void inferior_review_reported(Inferior *inferior)
 {
-    ledger_prune(&inferior->ledger, lane_is_at, inferior);
+    reported_prune(&inferior->reported, lane_is_at, inferior);
 }
 
 static void note_told(Inferior *inferior, GdbStop stop)
 {
     Lane lane = thread_find(inferior->machine, stop.thread);
-    inferior_review_ledger(inferior);
+    inferior_review_reported(inferior);
     if (!lane.warp)
         return;
     GuestAddr pc = lane_pc(inferior, lane);
-    Entry *entry = ledger_open(&inferior->ledger, stop.thread, pc);
+    ReportedStop *entry = reported_open(&inferior->reported, stop.thread, pc);
     entry->told = true;
     entry->watch_told |= stop.kind == GDB_STOP_WATCHPOINT && inferior->state == FORWARD;
     thread_reveal(inferior, stop.thread);
@@ -94,7 +94,7 @@ unsigned inferior_waive(Inferior *inferior, bool waive)
     GdbThread first = inferior->last.thread - reported.lane;
     unsigned count = 0;
     FOR_EACH_LANE (lane, hits_like(inferior, reported, path.pc, path.lanes)) {
-        Entry *entry = ledger_open(&inferior->ledger, first + lane, path.pc);
+        ReportedStop *entry = reported_open(&inferior->reported, first + lane, path.pc);
         entry->waived = waive;
         count += !entry->told;
     }
@@ -112,7 +112,7 @@ void inferior_stop_seen(Inferior *inferior)
     inferior->reverse.has_place &= inferior->reverse.place == history_now(inferior->history);
     g_clear_pointer(&points->doubt_spent, g_hash_table_unref);
     points->doubt_spent = g_hash_table_new(NULL, NULL);
-    ledger_hide_previews_but(&inferior->ledger, inferior->focus);
+    reported_hide_previews_but(&inferior->reported, inferior->focus);
     inferior_waive(inferior, true);
 }
 

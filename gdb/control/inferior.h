@@ -87,7 +87,7 @@ typedef struct {
     Preview *ghost;           /* stands in for a thread that gdb follows, once that is gone */
 
     Points points;
-    Ledger ledger;
+    ReportedStops reported;
     Forward forward;
     Reverse reverse;
     Edits edits;
@@ -106,11 +106,11 @@ void inferior_report(Inferior *inferior, GdbStop stop);
 void inferior_report_signal(Inferior *inferior, GdbThread thread, int signal);
 /* The user has seen the last stop. */
 void inferior_stop_seen(Inferior *inferior);
-/* Lets the reported lane's mates pass its breakpoint unreported, or takes that back. Returns how
- * many lanes that concerns. */
+/* Lets the reported lane's sibling lanes pass its breakpoint unreported, or takes that back.
+ * Returns how many lanes that concerns. */
 unsigned inferior_waive(Inferior *inferior, bool waive);
 /* Forgets what gdb was told of lanes that have moved since. */
-void inferior_review_ledger(Inferior *inferior);
+void inferior_review_reported(Inferior *inferior);
 void inferior_interrupt(Inferior *inferior);
 /* Leaves the machine fit to run on without a debugger. */
 void inferior_release(Inferior *inferior);
@@ -187,4 +187,4 @@ void reverse_advance(Inferior *inferior);
 void reverse_abandon(Inferior *inferior);
 
 /* monitor.c */
-void monitor_obey(Inferior *inferior, const char *command, GString *reply);
+void monitor_handle(Inferior *inferior, const char *command, GString *reply);

@@ -166,7 +166,7 @@ static MonitorCommand show_help;
 
 static const struct {
     const char *name, *argument, *help;
-    MonitorCommand *obey;
+    MonitorCommand *handle_command;
 } commands[] = {
     {"warps", "", "a line per resident warp", show_warps},
     {"paths", "", "the focused warp's paths, by priority", show_paths},
@@ -189,7 +189,7 @@ static void show_help(Inferior *inferior G_GNUC_UNUSED, const char *argument G_G
     }
 }
 
-void monitor_obey(Inferior *inferior, const char *command, GString *reply)
+void monitor_handle(Inferior *inferior, const char *command, GString *reply)
 {
     g_autofree char *line = g_strstrip(g_strdup(command));
     size_t length = strcspn(line, " \t");
@@ -200,7 +200,7 @@ void monitor_obey(Inferior *inferior, const char *command, GString *reply)
         if (*argument && !*commands[i].argument)
             g_string_append_printf(reply, "'monitor %s' takes no argument.\n", commands[i].name);
         else
-            commands[i].obey(inferior, argument, reply);
+            commands[i].handle_command(inferior, argument, reply);
         return;
     }
     g_string_append(reply, "There is no such command; see 'monitor help'.\n");

@@ -35,8 +35,8 @@ void preview_overlay(const GArray *stores, GuestAddr address, uint8_t *bytes, si
     }
 }
 
-static bool rehearse_access(Preview *preview, const Machine *machine, Engine *engine,
-                            const Instruction *instruction, GArray *stores)
+static bool dry_run_access(Preview *preview, const Machine *machine, Engine *engine,
+                           const Instruction *instruction, GArray *stores)
 {
     const DebugTarget *debug = machine->target->debug;
     PreviewStore store = {.thread = preview->thread,
@@ -49,7 +49,7 @@ static bool rehearse_access(Preview *preview, const Machine *machine, Engine *en
     preview_overlay(stores, store.address, store.bytes, store.size);
 
     memory_poke(machine->memory, store.address, store.bytes, store.size);
-    bool ran = debug->rehearse(engine, preview->cpu);
+    bool ran = debug->dry_run(engine, preview->cpu);
     memory_peek(machine->memory, store.address, store.bytes, store.size);
     memory_poke(machine->memory, store.address, real, store.size);
     if (ran && (instruction->access & ACCESS_WRITE))
@@ -64,8 +64,8 @@ void preview_step(Preview *preview, const Machine *machine, Engine *engine, GArr
     machine_decode(machine, preview->pc, &instruction);
     debug->isolate(preview->cpu, preview->lane);
     bool ran = !instruction.synchronous &&
-               (instruction.access ? rehearse_access(preview, machine, engine, &instruction, stores)
-                                   : debug->rehearse(engine, preview->cpu));
+               (instruction.access ? dry_run_access(preview, machine, engine, &instruction, stores)
+                                   : debug->dry_run(engine, preview->cpu));
     if (!ran)
         debug->move(preview->cpu, preview->lane, preview->pc + instruction.length, 0);
     preview->exact &= ran;

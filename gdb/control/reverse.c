@@ -64,7 +64,7 @@ static void report_found(Inferior *inferior)
 
 /* A breakpoint on a kernel's first instruction must not bar the way back. So its thread is shown
  * where a caller would be. */
-static bool step_over_birth(Inferior *inferior)
+static bool step_over_start(Inferior *inferior)
 {
     GdbThread thread = inferior->reverse.stepping;
     Lane lane = thread_find(inferior->machine, thread);
@@ -73,7 +73,7 @@ static bool step_over_birth(Inferior *inferior)
     const Kernel *kernel = lane.warp->block->kernel;
     if (!kernel->return_address && inferior->seen)
         return false;
-    Entry *entry = ledger_open(&inferior->ledger, thread, thread_pc(inferior, thread));
+    ReportedStop *entry = reported_open(&inferior->reported, thread, thread_pc(inferior, thread));
     entry->preview = preview_new(inferior->machine, thread, lane.warp, lane.lane);
     entry->preview->pc = (kernel->return_address ?: kernel->entry) - 2;
     entry->preview->exact = false;
@@ -85,7 +85,7 @@ static void report_beginning(Inferior *inferior)
 {
     GdbThread thread = inferior->reverse.stepping;
     seek(inferior, thread ? inferior->reverse.origin : history_extent(inferior->history).first);
-    if (step_over_birth(inferior))
+    if (step_over_start(inferior))
         return;
     inferior->reverse.has_place = false;
     inferior_report(
@@ -162,7 +162,7 @@ bool reverse_resume(Inferior *inferior, const GdbResume *request)
     inferior->state = BACKWARD;
     inferior->stop_reported = inferior->forward.favouring = false;
     edits_conclude(inferior, true);
-    ledger_reset(&inferior->ledger);
+    reported_reset(&inferior->reported);
 
     if (reverse->steps_over) {
         note_step_over(inferior, pc);

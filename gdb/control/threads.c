@@ -42,7 +42,7 @@ GdbThread thread_running(const Inferior *inferior)
 
 const Preview *thread_stand_in(const Inferior *inferior, GdbThread thread)
 {
-    const Entry *entry = ledger_find(&inferior->ledger, thread);
+    const ReportedStop *entry = reported_find(&inferior->reported, thread);
     if (entry && entry->preview)
         return entry->preview;
     const Preview *ghost = inferior->ghost;
@@ -83,8 +83,8 @@ Warp *thread_focused_warp(const Inferior *inferior)
     Warp *warp = thread_find(inferior->machine, inferior->focus).warp;
     const Preview *ghost = warp ? NULL : thread_stand_in(inferior, inferior->focus);
     for (unsigned lane = 0; ghost && !warp && lane < inferior->machine->config.lanes; lane++) {
-        Lane mate = thread_find(inferior->machine, inferior->focus - ghost->lane + lane);
-        warp = mate.lane == lane ? mate.warp : NULL;
+        Lane sibling = thread_find(inferior->machine, inferior->focus - ghost->lane + lane);
+        warp = sibling.lane == lane ? sibling.warp : NULL;
     }
     return warp;
 }
@@ -130,7 +130,7 @@ static const char *state_of(const Machine *machine, const Warp *warp, unsigned l
         return "in a collective";
     if (futex_sleeping_lanes(&machine->futexes, warp) & lane_bit(lane))
         return "sleeping";
-    if ((warp->progress.newborn | warp->progress.held) & lane_bit(lane))
+    if ((warp->progress.pending | warp->progress.held) & lane_bit(lane))
         return "waiting to run in step";
     return machine->process ? "waiting on a futex" : "waiting for a lock";
 }

@@ -16,7 +16,7 @@ static ProbeVerdict meet(void *context, GuestAddr pc, LaneMask lanes)
     Inferior *inferior = step->inferior;
     Machine *machine = inferior->machine;
     const Warp *warp = machine->current;
-    ledger_pass(&inferior->ledger, thread_of(machine, warp, 0), (Path){pc, lanes});
+    reported_pass(&inferior->reported, thread_of(machine, warp, 0), (Path){pc, lanes});
     if (warp != thread_focused_warp(inferior))
         return PROBE_CONTINUE;
     if (thread_issues_next(inferior, inferior->focus))
@@ -63,7 +63,7 @@ void warp_step(Inferior *inferior, GString *text)
         history_run(inferior->history, &(uint64_t){1});
     }
     probes_remove(&machine->probes, &probe);
-    inferior_review_ledger(inferior);
+    inferior_review_reported(inferior);
     inferior->last.thread = inferior->focus;
     inferior_waive(inferior, true);
 }

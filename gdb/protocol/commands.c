@@ -76,7 +76,7 @@ static Reply command_monitor(GdbStub *stub, Scanner *arguments)
 static const struct {
     const char *name;
     enum { BARE, WITH_ARGUMENTS } form;
-    Command *obey;
+    Command *handle_command;
 } commands[] = {
     {"!", BARE, command_extend},
     {"?", BARE, command_why_stopped},
@@ -122,12 +122,12 @@ static Reply dispatch(GdbStub *stub, Scanner packet)
         Scanner arguments = packet;
         if (scan_text(&arguments, commands[i].name) &&
             (commands[i].form == WITH_ARGUMENTS || scan_end(&arguments)))
-            return commands[i].obey(stub, &arguments);
+            return commands[i].handle_command(stub, &arguments);
     }
     return REPLY_WRITTEN;
 }
 
-void stub_obey(GdbStub *stub, Scanner packet)
+void stub_handle(GdbStub *stub, Scanner packet)
 {
     static const char *const fixed[] = {
         [REPLY_OK] = "OK", [REPLY_MALFORMED] = "E01", [REPLY_FAILED] = "E02"};

@@ -95,7 +95,7 @@ static void finish_packet(GdbStub *stub)
     if (stub->acknowledges)
         g_string_append_c(stub->output, intact ? '+' : '-');
     if (intact && packet->len <= GDB_PACKET_SIZE)
-        stub_obey(stub, (Scanner){packet->str, packet->str + packet->len});
+        stub_handle(stub, (Scanner){packet->str, packet->str + packet->len});
     else if (intact || !stub->acknowledges)
         stub_send_text(stub, "E01");
 }

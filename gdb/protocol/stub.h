@@ -47,7 +47,7 @@ void stub_send_text(GdbStub *stub, const char *text);
 void append_hex(GString *text, const void *bytes, size_t size);
 
 /* commands.c */
-void stub_obey(GdbStub *stub, Scanner packet);
+void stub_handle(GdbStub *stub, Scanner packet);
 
 /* data_commands.c */
 Command command_read_registers, command_write_registers, command_read_register,

@@ -10,9 +10,9 @@ typedef struct {
     Handler *(*find_handler)(unsigned opcode, bool whole);
     const AccessHandlers *(*find_access)(unsigned opcode);
     /* A handler that runs both of two neighbouring operations, or NULL. */
-    Handler *(*find_pair)(unsigned first, unsigned second, bool whole);
+    Handler *(*find_superinstruction)(unsigned first, unsigned second, bool whole);
     /* Issues at least one instruction, or raises an event. Returns how many it issued. */
-    Fuel (*run)(Cpu *cpu, Engine *engine, Fuel fuel);
+    Budget (*run)(Cpu *cpu, Engine *engine, Budget budget);
     void (*start_registers)(Cpu *cpu);
 } Backend;
 

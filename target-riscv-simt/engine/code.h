@@ -8,13 +8,13 @@ typedef struct CodeBlock CodeBlock;
 
 /* How many more instructions may issue. Entering a block pays for all of it, and leaving early
  * refunds the rest, so most operations only pass this on. */
-typedef int64_t Fuel;
+typedef int64_t Budget;
 
-#define OP_PARAMS Op *op, Cpu *cpu, Fuel fuel
-#define OP_ARGS op, cpu, fuel
+#define OP_PARAMS Op *op, Cpu *cpu, Budget budget
+#define OP_ARGS op, cpu, budget
 
-/* Runs this operation and those after it. Returns the fuel that is left. */
-typedef Fuel Handler(OP_PARAMS);
+/* Runs this operation and those after it. Returns the budget that is left. */
+typedef Budget Handler(OP_PARAMS);
 
 /* The values of its base register for which an access is known to be allowed: those less than
  * `size` above `start`. */
@@ -25,8 +25,8 @@ typedef struct {
 
 /* Where a jump leads. */
 typedef struct {
-    Op *first; /* of the block there */
-    Fuel cost; /* that block's length, less the jump's refund */
+    Op *first;   /* of the block there */
+    Budget cost; /* that block's length, less the jump's refund */
 } Link;
 
 struct Op {
@@ -60,7 +60,7 @@ struct Op {
 /* Straight-line code up to an unconditional jump. Conditional branches leave it sideways. */
 struct CodeBlock {
     GuestAddr pc, last_pc;
-    Fuel length;
+    Budget length;
     Op ops[];
 };
 
@@ -136,7 +136,7 @@ typedef struct {
     unsigned guards; /* see guards.h. Only a leader's counts, and a flush keeps it. */
 } CodeCache;
 
-/* Stands where no block is known. No PC equals its own, and no fuel suffices to enter it. */
+/* Stands where no block is known. No PC equals its own, and no budget suffices to enter it. */
 extern const CodeBlock no_block;
 
 #define NO_LINK ((Link){(Op *)no_block.ops, no_block.length})

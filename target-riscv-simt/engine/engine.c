@@ -77,19 +77,19 @@ void engine_count_missed(Cpu *cpu, uint64_t instructions)
         cpu->missed[lane] += instructions;
 }
 
-Backstage *engine_begin_rehearsal(Engine *engine)
+SavedEngineState *engine_begin_dry_run(Engine *engine)
 {
-    Backstage *saved = g_new(Backstage, 1);
+    SavedEngineState *saved = g_new(SavedEngineState, 1);
     saved->counters = *engine->counters;
     saved->monitor = engine->monitor;
-    engine->rehearsing = true;
+    engine->in_dry_run = true;
     engine->counters->branch_costs = NULL;
     return saved;
 }
 
-void engine_end_rehearsal(Engine *engine, Backstage *saved)
+void engine_end_dry_run(Engine *engine, SavedEngineState *saved)
 {
-    engine->rehearsing = false;
+    engine->in_dry_run = false;
     engine->monitor = saved->monitor;
     *engine->counters = saved->counters;
     g_free(saved);
@@ -136,7 +136,7 @@ const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
         refresh_code(engine);
         *budget -= monitor_is_watching(&engine->monitor)
                        ? reservation_step(engine, cpu)
-                       : engine->backend->run(cpu, engine, (Fuel)MIN(*budget, MAX_CHAIN));
+                       : engine->backend->run(cpu, engine, (Budget)MIN(*budget, MAX_CHAIN));
     }
     return &engine->event;
 }

@@ -20,12 +20,12 @@ typedef struct {
 
 struct Engine {
     Counters *counters;
-    Fuel counted;       /* the fuel at which the counters were last brought up to date */
+    Budget counted;     /* the budget at which the counters were last brought up to date */
     bool counts_missed; /* only instret needs a count per lane, and few programs read it */
-    bool rehearsing;    /* a forecast is running, and probes must not hear of it */
+    bool in_dry_run;    /* probes must not hear of it */
     TileCache tiles;
     const Op *way_made_for; /* see must_make_way */
-    Fuel way_made_at;
+    Budget way_made_at;
     const Backend *backend;
     const Mechanism *mechanism;
     bool shared_sp, watches_sp, for_main_thread;
@@ -62,14 +62,14 @@ void engine_free(Engine *engine);
 
 FlowGraph *engine_graph(Engine *engine);
 
-/* What a rehearsal must leave as it was. Neither probes nor counters hear of one. */
+/* What a dry run must leave as it was. Neither probes nor counters hear of one. */
 typedef struct {
     Counters counters;
     Monitor monitor;
-} Backstage;
+} SavedEngineState;
 
-Backstage *engine_begin_rehearsal(Engine *engine);
-void engine_end_rehearsal(Engine *engine, Backstage *saved);
+SavedEngineState *engine_begin_dry_run(Engine *engine);
+void engine_end_dry_run(Engine *engine, SavedEngineState *saved);
 
 /* See Target.run. */
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget);

@@ -10,14 +10,14 @@ void guards_require(Engine *engine, unsigned guards)
 }
 
 /* Runs the guarded instruction, unless it is illegal in some lanes. */
-static Fuel pass_unless(OP_PARAMS, LaneMask illegal)
+static Budget pass_unless(OP_PARAMS, LaneMask illegal)
 {
     if (!illegal)
-        return op[1].run(op + 1, cpu, fuel);
+        return op[1].run(op + 1, cpu, budget);
     Engine *engine = cpu->engine;
-    fuel = engine->backend->find_handler(OP_ILLEGAL, false)(OP_ARGS);
+    budget = engine->backend->find_handler(OP_ILLEGAL, false)(OP_ARGS);
     engine->event.fault.lanes = illegal;
-    return fuel;
+    return budget;
 }
 
 static bool floats_are_dirty(const Cpu *cpu)
@@ -25,7 +25,7 @@ static bool floats_are_dirty(const Cpu *cpu)
     return !(cpu->schedule.active.lanes & cpu_machine_mode(cpu)->not_dirty);
 }
 
-static G_NO_INLINE Fuel check_floats(OP_PARAMS, bool changes_state)
+static G_NO_INLINE Budget check_floats(OP_PARAMS, bool changes_state)
 {
     LaneMask off = machine_mode_floats_off(cpu);
     if (!off && changes_state)
@@ -33,22 +33,22 @@ static G_NO_INLINE Fuel check_floats(OP_PARAMS, bool changes_state)
     return pass_unless(OP_ARGS, off);
 }
 
-static Fuel guard_float_read(OP_PARAMS)
+static Budget guard_float_read(OP_PARAMS)
 {
     return floats_are_dirty(cpu) ? pass_unless(OP_ARGS, 0) : check_floats(OP_ARGS, false);
 }
 
-static Fuel guard_float_write(OP_PARAMS)
+static Budget guard_float_write(OP_PARAMS)
 {
     return floats_are_dirty(cpu) ? pass_unless(OP_ARGS, 0) : check_floats(OP_ARGS, true);
 }
 
-static Fuel guard_hart_id(OP_PARAMS)
+static Budget guard_hart_id(OP_PARAMS)
 {
     return pass_unless(OP_ARGS, machine_mode_users(cpu));
 }
 
-static Fuel guard_wfi(OP_PARAMS)
+static Budget guard_wfi(OP_PARAMS)
 {
     return pass_unless(OP_ARGS, machine_mode_users(cpu) & machine_mode_with_status(cpu, STATUS_TW));
 }

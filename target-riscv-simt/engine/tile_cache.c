@@ -131,12 +131,12 @@ void tile_cache_close_all(TileCache *cache)
 }
 
 /* The fewer tiles take turns, the better they stay in the host's cache. */
-void tile_cache_make_room(TileCache *cache, int64_t fuel)
+void tile_cache_make_room(TileCache *cache, int64_t budget)
 {
     enum { PATIENCE = 48 }; /* in instructions: other operations may be a step or two behind */
     Tile *oldest = NULL;
     FOR_EACH_TILE (tile, cache, cache->open) {
-        if (tile->was_left && tile->age - fuel > PATIENCE)
+        if (tile->was_left && tile->age - budget > PATIENCE)
             tile_cache_close(cache, tile);
         oldest = !oldest || tile->age > oldest->age ? tile : oldest;
     }

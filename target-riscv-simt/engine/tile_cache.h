@@ -22,7 +22,7 @@ typedef struct {
     GuestAddr origin;     /* plus a lane's offset, the start of its strip */
     unsigned size;        /* of an element; 0 if the tile is closed */
     unsigned permissions; /* that all the strips have */
-    int64_t age;          /* the fuel at its last use */
+    int64_t age;          /* the budget at its last use */
     uint8_t *credit;      /* of the operation that opened it */
     bool was_left;        /* by an operation that has gone on to another */
     GuestAddr low, high;  /* all the strips lie between these */
@@ -50,7 +50,7 @@ void tile_cache_prepare(TileCache *cache, Memory *memory, unsigned width);
 void tile_cache_clear(TileCache *cache);
 
 /* Closes a tile if all are open, or if one seems done with. */
-void tile_cache_make_room(TileCache *cache, int64_t fuel);
+void tile_cache_make_room(TileCache *cache, int64_t budget);
 
 /* Needs room. Returns NULL if the strips would overlap each other, or lack one of the
  * `permissions`. */

@@ -288,11 +288,11 @@ static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
     return last_pc;
 }
 
-static void pair_operations(Translation *t)
+static void form_superinstructions(Translation *t)
 {
     for (Op *op = t->ops; op + 1 < t->ops + t->count; op++) {
-        Handler *pair =
-            t->engine->backend->find_pair(op[0].opcode, op[1].opcode, t->kind == BLOCK_WHOLE);
+        Handler *pair = t->engine->backend->find_superinstruction(op[0].opcode, op[1].opcode,
+                                                                  t->kind == BLOCK_WHOLE);
         if (pair)
             op->run = pair;
     }
@@ -309,7 +309,7 @@ CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAd
     t.starts_run = true;
     t.passed_guard = NULL;
     GuestAddr last_pc = translate_instructions(&t, limit);
-    pair_operations(&t);
+    form_superinstructions(&t);
 
     *size = sizeof(CodeBlock) + t.count * sizeof(Op);
     CodeBlock *block = g_malloc(*size);

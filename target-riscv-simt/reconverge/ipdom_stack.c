@@ -16,12 +16,12 @@ typedef struct {
 typedef struct {
     Place at, rejoin;
     LaneMask lanes;
-} Entry;
+} StackEntry;
 
 /* The masks nest or are disjoint, and no two are equal, so there are fewer than two per lane. */
 typedef struct {
     unsigned count;
-    Entry entries[2 * MAX_LANES + 1];
+    StackEntry entries[2 * MAX_LANES + 1];
 } State;
 
 static const Place never = {NO_JOIN, INT64_MIN};
@@ -36,7 +36,7 @@ static void remove_lanes(State *state, LaneMask lanes)
 {
     unsigned kept = 0;
     for (unsigned i = 0; i < state->count; i++) {
-        Entry entry = state->entries[i];
+        StackEntry entry = state->entries[i];
         entry.lanes &= ~lanes;
         if (kept && state->entries[kept - 1].lanes == entry.lanes)
             state->entries[kept - 1].at = entry.at;
@@ -49,21 +49,21 @@ static void remove_lanes(State *state, LaneMask lanes)
 /* A new entry at the bottom, so that it upsets nothing above. */
 static void add_root(Cpu *cpu, State *state, Place at, LaneMask lanes)
 {
-    Entry *bottom = state->entries;
+    StackEntry *bottom = state->entries;
     bool stands_alone = state->count == 1 || (state->count && !(bottom->lanes & bottom[1].lanes));
     if (stands_alone && bottom->at.pc == at.pc &&
         stack_use_allows_merge(cpu, bottom->lanes, lanes)) {
         bottom->lanes |= lanes;
         return;
     }
-    memmove(bottom + 1, bottom, state->count++ * sizeof(Entry));
-    *bottom = (Entry){at, never, lanes};
+    memmove(bottom + 1, bottom, state->count++ * sizeof(StackEntry));
+    *bottom = (StackEntry){at, never, lanes};
 }
 
 /* Lanes that turn up somewhere else than the graph promised go on by themselves. */
-static void hand_to_parent(Cpu *cpu, State *state, Entry arrived)
+static void hand_to_parent(Cpu *cpu, State *state, StackEntry arrived)
 {
-    Entry *parent = &state->entries[state->count - 1];
+    StackEntry *parent = &state->entries[state->count - 1];
     while (!(parent->lanes & arrived.lanes))
         parent--;
     if (parent->at.pc == NO_JOIN)
@@ -74,7 +74,7 @@ static void hand_to_parent(Cpu *cpu, State *state, Entry arrived)
     }
 }
 
-static bool has_arrived(const Entry *entry)
+static bool has_arrived(const StackEntry *entry)
 {
     return same_place(entry->at, entry->rejoin) || entry->at.depth < entry->rejoin.depth;
 }
@@ -83,7 +83,7 @@ static unsigned list_paths(const State *state, Path *paths)
 {
     unsigned count = 0;
     LaneMask listed = 0;
-    for (const Entry *entry = state->entries + state->count; entry-- > state->entries;) {
+    for (const StackEntry *entry = state->entries + state->count; entry-- > state->entries;) {
         if (entry->lanes & ~listed)
             paths[count++] = (Path){entry->at.pc, entry->lanes & ~listed};
         listed |= entry->lanes;
@@ -104,7 +104,7 @@ static void run_top(Cpu *cpu, State *state)
 
 static void diverge(Cpu *cpu, State *state, const Path *sides, unsigned count, int calls)
 {
-    Entry *top = &state->entries[state->count - 1];
+    StackEntry *top = &state->entries[state->count - 1];
     int64_t depth = top->at.depth + calls;
     const FlowBlock *block = calls ? NULL : flow_graph_find(cpu->graph, cpu->schedule.active.pc);
     Place rejoin = {block ? block->join : NO_JOIN, depth};
@@ -114,7 +114,8 @@ static void diverge(Cpu *cpu, State *state, const Path *sides, unsigned count, i
         top->at = rejoin;
     for (unsigned i = 0; i < count; i++) {
         if (sides[i].pc != rejoin.pc)
-            state->entries[state->count++] = (Entry){{sides[i].pc, depth}, rejoin, sides[i].lanes};
+            state->entries[state->count++] =
+                (StackEntry){{sides[i].pc, depth}, rejoin, sides[i].lanes};
     }
 }
 
@@ -171,7 +172,7 @@ static void describe(const Cpu *cpu, GString *text)
 {
     const State *state = cpu_mechanism_state(cpu);
     for (unsigned i = state->count; i-- > 0;) {
-        const Entry *entry = &state->entries[i];
+        const StackEntry *entry = &state->entries[i];
         g_string_append_printf(text, "    stack entry %u: ", i);
         text_append_mask(text, entry->lanes, cpu->kernel->warp_size);
         describe_pc(text, " at", i == state->count - 1 ? cpu->schedule.active.pc : entry->at.pc);

@@ -72,7 +72,7 @@ static void serve(Session *session, Debugger *debugger, Connection *connection)
             debugger_end_program(debugger, STATUS_REFUSED);
         debugger_advance(debugger);
         if (session->run)
-            run_tend_outputs(session->run, debugger_state(debugger) != DEBUGGER_RUNNING);
+            run_poll_outputs(session->run, debugger_state(debugger) != DEBUGGER_RUNNING);
         if (!connection_send(connection, stub, &signals.fatal))
             return;
     }

@@ -35,7 +35,7 @@ static int run_program(const Options *options, GError **error)
     return run ? run_to_end(run, error) : STATUS_REFUSED;
 }
 
-static int obey(int argc, char **argv, GError **error)
+static int handle_command(int argc, char **argv, GError **error)
 {
     Options options;
     if (!options_parse(&options, argc, argv, error))
@@ -49,7 +49,7 @@ static int obey(int argc, char **argv, GError **error)
 static int obey_or_complain(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    int status = obey(argc, argv, &error);
+    int status = handle_command(argc, argv, &error);
     if (error)
         fprintf(stderr, "rvsimt: %s\n", error->message);
     return status;

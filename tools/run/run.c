@@ -143,7 +143,7 @@ void run_free(Run *run)
     g_free(run);
 }
 
-bool run_tend_outputs(Run *run, bool at_once)
+bool run_poll_outputs(Run *run, bool at_once)
 {
     int64_t now = g_get_monotonic_time();
     if (at_once || now >= run->next_tick) {
@@ -185,7 +185,7 @@ static int run_machine(Run *run, GString *text)
             return signals.fatal ? STATUS_SIGNAL_BASE + signals.fatal : STATUS_STUCK;
         }
         signals.interrupted = 0;
-        if (!run_tend_outputs(run, false))
+        if (!run_poll_outputs(run, false))
             return STATUS_REFUSED;
     }
 }

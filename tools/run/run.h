@@ -28,7 +28,7 @@ void run_free(Run *run);
 
 /* Keeps what the user sees current: at once, or only now and then. Fails if an output cannot be
  * written. */
-bool run_tend_outputs(Run *run, bool at_once);
+bool run_poll_outputs(Run *run, bool at_once);
 
 /* These return rvsimt's exit status. */
 

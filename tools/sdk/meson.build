@@ -16,7 +16,7 @@ endif
 picolibc_dir = picolibc_probe.stdout().split()[-1].split('/include/picolibc.h')[0]
 
 runtime_headers = files(
-  '../../emu/host/abi.h',
+  '../../emu/base/abi.h',
   'include/bits/simt-atomics.h',
   'include/bits/simt-intrinsics.h',
   'include/simt.h',

@@ -47,10 +47,10 @@ static bool has_just_arrived(Machine *machine)
 }
 
 /* picolibc's default start-up code ends in a jump to itself, with main's result in place. */
-static ProbeVerdict meet_endless_jump(void *context, GuestAddr pc, LaneMask lanes G_GNUC_UNUSED)
+static ProbeVerdict on_endless_jump(void *context, GuestAddr pc, LaneMask lanes G_GNUC_UNUSED)
 {
     Machine *machine = context;
-    if (!htif_obey_pending(machine) && machine->semihosted &&
+    if (!htif_handle_pending(machine) && machine->semihosted &&
         machine_is_main(machine, machine->current) && has_just_arrived(machine) &&
         startup_has_ended(machine, pc)) {
         Syscall registers;
@@ -65,6 +65,6 @@ void board_init(Machine *machine)
     htif_init(machine);
     machine->semihosted = machine->program->has_semihosting;
     machine->end_probe =
-        (Probe){.hit = meet_endless_jump, .context = machine, .classes = PROBE_ENDLESS_JUMPS};
+        (Probe){.hit = on_endless_jump, .context = machine, .classes = PROBE_ENDLESS_JUMPS};
     probes_add(&machine->probes, &machine->end_probe);
 }

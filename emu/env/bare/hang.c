@@ -156,7 +156,7 @@ static void survey_loop(Survey *survey)
         if ((next.access & ACCESS_WRITE) &&
             memory_peek(machine->memory, old.address, &old.bytes, old.size))
             g_array_prepend_val(undo, old);
-        if (!debug->rehearse(machine_engine(machine, survey->warp), cpu))
+        if (!debug->dry_run(machine_engine(machine, survey->warp), cpu))
             break;
     }
     for (guint i = 0; i < undo->len; i++) {

@@ -90,7 +90,7 @@ static int64_t carry_out(Machine *machine, uint64_t command)
 }
 
 /* Returns false if the command was interrupted, and stays in `tohost`. */
-static bool obey(Machine *machine)
+static bool handle_command(Machine *machine)
 {
     GuestAddr to_host = machine->program->to_host;
     uint64_t command = read_word(machine, to_host);
@@ -100,9 +100,9 @@ static bool obey(Machine *machine)
     return true;
 }
 
-bool htif_obey_pending(Machine *machine)
+bool htif_handle_pending(Machine *machine)
 {
-    return read_word(machine, machine->program->to_host) && obey(machine);
+    return read_word(machine, machine->program->to_host) && handle_command(machine);
 }
 
 static bool stores_half(const Instruction *instruction, unsigned base, int64_t offset)
@@ -187,7 +187,7 @@ bool htif_takes_store(Machine *machine, Warp *warp, const Event *event)
             address - to_host < WORD && completes_command(machine, event, &store, address);
         memory_poke(machine->memory, address, &(uint64_t){stored_value(debug, warp, lane, &store)},
                     store.size);
-        if (is_complete && machine->stop.kind == STOP_NONE && !obey(machine) &&
+        if (is_complete && machine->stop.kind == STOP_NONE && !handle_command(machine) &&
             lane == lanes_first(event->path.lanes))
             return true; /* the store will be made again */
     }

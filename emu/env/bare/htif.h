@@ -10,7 +10,7 @@ void htif_init(Machine *machine);
 bool htif_takes_store(Machine *machine, Warp *warp, const Event *event);
 
 /* Carries out a command of which only a part was stored. Returns whether there was one. */
-bool htif_obey_pending(Machine *machine);
+bool htif_handle_pending(Machine *machine);
 
 /* htif_calls.c: makes the system call that a block describes. */
 typedef struct {

@@ -28,7 +28,7 @@ static int open_list_of_cpus(Host *host, int flags)
 }
 
 /* Opening a FIFO waits for its other end. */
-static int open_on_host(Host *host, const Path *path, int flags, mode_t mode)
+static int open_on_host(Host *host, const HostPath *path, int flags, mode_t mode)
 {
     int fd = (int)WITH_GUEST_UMASK(
         host, BLOCKING_CALL(host->interrupted,
@@ -74,7 +74,7 @@ static int share_stream(Host *host, const Descriptor *file, int flags)
     return number;
 }
 
-static int open_descriptor_again(Host *host, const Path *path, int flags, mode_t mode)
+static int open_descriptor_again(Host *host, const HostPath *path, int flags, mode_t mode)
 {
     const Descriptor *file = path->descriptor;
     if (is_shared_when_opened(file, flags))
@@ -94,7 +94,7 @@ static int open_named(Host *host, const uint64_t *args, int flags)
         return -EACCES;
 
     bool follows = !(flags & O_NOFOLLOW) && !((flags & O_CREAT) && (flags & O_EXCL));
-    Path path;
+    HostPath path;
     int status = path_to_use(host, args, follows ? 0 : AT_SYMLINK_NOFOLLOW, &path);
     if (status < 0)
         return status;

@@ -13,7 +13,7 @@ int path_read_name(const Host *host, GuestAddr address, char name[PATH_MAX])
     return -ENAMETOOLONG;
 }
 
-static int read_path(Host *host, const uint64_t *args, int flags, Path *path)
+static int read_path(Host *host, const uint64_t *args, int flags, HostPath *path)
 {
     console_flush(host->console); /* the file may be where the output goes */
     path->folder = host->folder;
@@ -53,7 +53,7 @@ static int named_descriptor(const char *name)
 }
 
 /* Gives the name of a guest's descriptor the host's number, and guards any other name. */
-static int resolve_path(Host *host, int flags, Path *path)
+static int resolve_path(Host *host, int flags, HostPath *path)
 {
     int number = named_descriptor(path->name);
     if (number >= 0) {
@@ -68,7 +68,7 @@ static int resolve_path(Host *host, int flags, Path *path)
                             flags & AT_SYMLINK_NOFOLLOW ? PATH_LINK : PATH_FILE);
 }
 
-int path_to_use(Host *host, const uint64_t *args, int flags, Path *path)
+int path_to_use(Host *host, const uint64_t *args, int flags, HostPath *path)
 {
     return read_path(host, args, flags, path)
                ?: g_str_equal(path->name, "/dev/null") ? 0
@@ -80,7 +80,7 @@ static bool may_change(const Host *host, const Descriptor *file)
     return host->sandbox < 0 || !file->foreign;
 }
 
-int path_to_change(Host *host, const uint64_t *args, int flags, Path *path)
+int path_to_change(Host *host, const uint64_t *args, int flags, HostPath *path)
 {
     int status = read_path(host, args, flags, path) ?: resolve_path(host, flags, path);
     return status == 0 && path->descriptor && !may_change(host, path->descriptor) ? -EACCES
@@ -93,7 +93,7 @@ int fd_to_change(Host *host, uint64_t argument)
     return !file ? -EBADF : may_change(host, file) ? file->fd : -EACCES;
 }
 
-int path_to_entry(Host *host, const uint64_t *args, Path *path)
+int path_to_entry(Host *host, const uint64_t *args, HostPath *path)
 {
     return read_path(host, args, 0, path)
                ?: path_guard_check(host->sandbox, path->folder, path->name, PATH_ENTRY);

@@ -13,7 +13,7 @@ typedef struct {
     char name[PATH_MAX];
     /* Set if the path stands for one of the guest's descriptors, as /dev/stdin does. */
     const Descriptor *descriptor;
-} Path;
+} HostPath;
 
 /* The `args` of a call that takes no folder. */
 #define FROM_WORKING_FOLDER(name) ((const uint64_t[]){(uint64_t)AT_FDCWD, (name)})
@@ -23,17 +23,17 @@ int path_read_name(const Host *host, GuestAddr address, char name[PATH_MAX]);
 
 /* For a call that opens a file or asks about it. Of `flags`, AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH
  * count. */
-int path_to_use(Host *host, const uint64_t *args, int flags, Path *path);
+int path_to_use(Host *host, const uint64_t *args, int flags, HostPath *path);
 
 /* For a call that changes a file without opening it. A sandboxed guest may use the null device and
  * its standard streams, but not change them. */
-int path_to_change(Host *host, const uint64_t *args, int flags, Path *path);
+int path_to_change(Host *host, const uint64_t *args, int flags, HostPath *path);
 
 /* The same for a descriptor. Returns the host's, or a negative error number. */
 int fd_to_change(Host *host, uint64_t argument);
 
 /* For a call that makes, renames or removes an entry in a folder. */
-int path_to_entry(Host *host, const uint64_t *args, Path *path);
+int path_to_entry(Host *host, const uint64_t *args, HostPath *path);
 
 /* Makes a call of the host's that creates a file, under the guest's umask. */
 #define WITH_GUEST_UMASK(host, call)                                                               \

@@ -13,7 +13,7 @@ int64_t sys_umask(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *arg
 
 int64_t sys_mkdirat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    Path path;
+    HostPath path;
     return path_to_entry(host, args, &path)
                ?: guest_result(
                       WITH_GUEST_UMASK(host, mkdirat(path.folder, path.name, args[2] & ALLPERMS)));
@@ -23,7 +23,7 @@ int64_t sys_mkdirat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *a
 int64_t sys_mknodat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     mode_t mode = args[2] & (S_IFMT | ALLPERMS);
-    Path path;
+    HostPath path;
     if (S_ISCHR(mode) || S_ISBLK(mode))
         return host_refuse(host, EPERM, "mknodat for a device");
     return path_to_entry(host, args, &path)
@@ -41,7 +41,7 @@ static bool only_descends(const char *target)
 int64_t sys_symlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     char target[PATH_MAX];
-    Path path;
+    HostPath path;
     int status = path_read_name(host, args[0], target) ?: path_to_entry(host, args + 1, &path);
     if (status < 0)
         return status;
@@ -55,7 +55,7 @@ int64_t sys_symlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
 int64_t sys_linkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     int flags = int_argument(args[4]);
-    Path from, to;
+    HostPath from, to;
     if (flags & ~(AT_SYMLINK_FOLLOW | AT_EMPTY_PATH))
         return -EINVAL;
     int lookup = flags | (flags & AT_SYMLINK_FOLLOW ? 0 : AT_SYMLINK_NOFOLLOW);
@@ -66,7 +66,7 @@ int64_t sys_linkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *ar
 int64_t sys_unlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     int flags = int_argument(args[2]);
-    Path path;
+    HostPath path;
     if (flags & ~AT_REMOVEDIR)
         return -EINVAL;
     return path_to_entry(host, args, &path)
@@ -76,7 +76,7 @@ int64_t sys_unlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *
 int64_t sys_renameat2(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     unsigned flags = (unsigned)args[4];
-    Path from, to;
+    HostPath from, to;
     if (flags & ~(RENAME_NOREPLACE | RENAME_EXCHANGE | RENAME_WHITEOUT))
         return -EINVAL;
     int status = path_to_entry(host, args, &from) ?: path_to_entry(host, args + 2, &to);
@@ -88,7 +88,7 @@ static int64_t read_link(Host *host, const uint64_t *args, char target[PATH_MAX]
 {
     if (path_read_name(host, args[1], target) == 0 && g_str_equal(target, "/proc/self/exe"))
         return realpath(host->argv[0], target) ? (int64_t)strlen(target) : -errno;
-    Path path;
+    HostPath path;
     return path_to_use(host, args, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, &path)
                ?: guest_result(readlinkat(path.folder, path.name, target, PATH_MAX));
 }
@@ -108,7 +108,7 @@ int64_t sys_readlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t
  * closing it again would release the guest's record locks. */
 int64_t sys_truncate(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    Path path;
+    HostPath path;
     off_t size = (off_t)args[1];
     int64_t fd = size < 0 ? -EINVAL : path_to_change(host, FROM_WORKING_FOLDER(args[0]), 0, &path);
     fd = fd ?: guest_result(openat(path.folder, path.name, O_PATH | O_CLOEXEC));
@@ -136,7 +136,7 @@ static int64_t enter_folder(Host *host, int folder, const char *name)
 
 int64_t sys_chdir(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    Path path;
+    HostPath path;
     return path_to_use(host, FROM_WORKING_FOLDER(args[0]), 0, &path)
                ?: enter_folder(host, path.folder, path.name);
 }

@@ -53,7 +53,7 @@ enum {
 int64_t sys_newfstatat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     int flags = int_argument(args[3]);
-    Path path;
+    HostPath path;
     struct stat found;
     if (flags & ~STATUS_FLAGS)
         return -EINVAL;
@@ -66,7 +66,7 @@ int64_t sys_newfstatat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t
 int64_t sys_statx(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     int flags = int_argument(args[2]);
-    Path path;
+    HostPath path;
     struct statx found;
     if (flags & ~STATUS_FLAGS)
         return -EINVAL;
@@ -89,7 +89,7 @@ int64_t sys_fstatfs(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *a
 
 int64_t sys_statfs(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    Path path;
+    HostPath path;
     int64_t fd = path_to_use(host, FROM_WORKING_FOLDER(args[0]), 0, &path)
                      ?: guest_result(openat(path.folder, path.name, O_PATH | O_CLOEXEC));
     if (fd < 0)
@@ -102,7 +102,7 @@ int64_t sys_statfs(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *ar
 static int64_t check_access(Host *host, const uint64_t *args, int flags)
 {
     int mode = int_argument(args[2]);
-    Path path;
+    HostPath path;
     if ((mode & ~(R_OK | W_OK | X_OK)) || (flags & ~(LOOKUP_FLAGS | AT_EACCESS)))
         return -EINVAL;
     return path_to_use(host, args, flags, &path)
@@ -127,7 +127,7 @@ int64_t sys_fchmod(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *ar
 
 int64_t sys_fchmodat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    Path path;
+    HostPath path;
     return path_to_change(host, args, 0, &path)
                ?: guest_result(fchmodat(path.folder, path.name, args[2] & ALLPERMS, 0));
 }
@@ -137,7 +137,7 @@ int64_t sys_fchmodat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *
 int64_t sys_fchmodat2(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     int flags = int_argument(args[3]);
-    Path path;
+    HostPath path;
     if (flags & ~LOOKUP_FLAGS)
         return -EINVAL;
     return path_to_change(host, args, flags, &path)
@@ -154,7 +154,7 @@ int64_t sys_fchown(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *ar
 int64_t sys_fchownat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     int flags = int_argument(args[4]);
-    Path path;
+    HostPath path;
     if (flags & ~LOOKUP_FLAGS)
         return -EINVAL;
     return path_to_change(host, args, flags, &path)
@@ -175,7 +175,7 @@ int64_t sys_utimensat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
         int fd = flags ? -EINVAL : fd_to_change(host, args[0]);
         return fd < 0 ? fd : guest_result(futimens(fd, times));
     }
-    Path path;
+    HostPath path;
     if (flags & ~LOOKUP_FLAGS)
         return -EINVAL;
     return path_to_change(host, args, flags, &path)

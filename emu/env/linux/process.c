@@ -7,7 +7,7 @@
 
 enum {
     /* New threads wait while their creator goes on creating, so that they start in step. */
-    BIRTH_DELAY = 1 << 15,
+    START_DELAY = 1 << 15,
     LEAST_BLOCK_SIZE = MAX_PROCESS_THREADS / MAX_RESIDENT_BLOCKS,
     /* Linux's range of ids. */
     FIRST_ID = 300,
@@ -25,7 +25,7 @@ Process *process_new(Machine *machine)
     /* Runs that start together have neighbouring process ids. Their threads' ids start far apart,
      * so that names made from those do not collide. */
     process->last_id = (int32_t)((uint32_t)first->id * 2654435761u % ID_LIMIT);
-    gathering_init(machine, process);
+    rendezvous_init(machine, process);
     return process;
 }
 
@@ -78,7 +78,7 @@ int64_t process_clone(Machine *machine, ThreadId parent, unsigned lane, const Sy
     };
     host_note_thread(machine->host, id, ACTIVITY_RUNNING);
     process->thread_count++;
-    process->newborn_count++;
+    process->pending_count++;
     process->cloning |= lane_bit(lane);
     process->clones[lane].child = child;
     process->clones[lane].call = *call;
@@ -88,7 +88,7 @@ int64_t process_clone(Machine *machine, ThreadId parent, unsigned lane, const Sy
 bool process_is_crowded(const Machine *machine)
 {
     const Process *process = machine->process;
-    return process->newborn_count > MAX_PROCESS_THREADS - process->thread_count;
+    return process->pending_count > MAX_PROCESS_THREADS - process->thread_count;
 }
 
 void process_thread_exits(Machine *machine, ThreadId thread)
@@ -162,23 +162,23 @@ static void make_clones(Machine *machine, const Warp *parent, GuestAddr pc)
         ThreadId child = process->clones[lane].child;
         ThreadOrigin origin = {parent->cpu, lane, true, args[CLONE_STACK],
                                args[CLONE_FLAGS] & GUEST_CLONE_SETTLS ? args[CLONE_TLS] : 0};
-        add_lane(machine, child, pc, &origin)->progress.newborn |=
+        add_lane(machine, child, pc, &origin)->progress.pending |=
             lane_bit(child % machine->config.lanes);
     }
     process->cloning = 0;
-    process->births_due = launch_instructions(&machine->launch) + BIRTH_DELAY;
+    process->start_due = launch_instructions(&machine->launch) + START_DELAY;
     scheduler_blocks_added(machine);
 }
 
-static void start_newborn(Machine *machine)
+static void start_pending(Machine *machine)
 {
-    machine->process->births_due = machine->process->newborn_count = 0;
+    machine->process->start_due = machine->process->pending_count = 0;
     FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
-        if (!warp->progress.newborn)
+        if (!warp->progress.pending)
             continue;
-        machine->target->wake(warp->cpu, warp->progress.newborn);
-        warp->progress.newborn = 0;
-        gathering_begin(warp);
+        machine->target->wake(warp->cpu, warp->progress.pending);
+        warp->progress.pending = 0;
+        rendezvous_begin(warp);
         machine->scheduler.round_ran = true;
     }
 }
@@ -187,15 +187,15 @@ void process_calls_made(Machine *machine, Warp *warp, GuestAddr pc, bool waits)
 {
     if (machine->process->cloning)
         make_clones(machine, warp, pc);
-    if (waits && machine->process->births_due)
-        start_newborn(machine);
+    if (waits && machine->process->start_due)
+        start_pending(machine);
 }
 
-void process_tend(Machine *machine, bool idle)
+void process_poll(Machine *machine, bool idle)
 {
-    uint64_t due = machine->process->births_due;
+    uint64_t due = machine->process->start_due;
     if (due && (idle || launch_instructions(&machine->launch) >= due))
-        start_newborn(machine);
+        start_pending(machine);
     const Block *block = machine->residency.blocks[0];
     if (machine->residency.count == 1 && block->id == 0 && block->live_threads == 1 &&
         machine->target->runnable_lanes(block->warps->cpu) == 1 && block->warps->live == 1 &&

@@ -50,8 +50,8 @@ typedef struct {
 } LinuxThread;
 
 typedef struct {
-    uint64_t births_due; /* see launch_instructions; 0 unless new threads wait to start */
-    unsigned thread_count, newborn_count;
+    uint64_t start_due; /* see launch_instructions; 0 unless new threads wait to start */
+    unsigned thread_count, pending_count;
     int32_t last_id;
     LinuxThread threads[MAX_PROCESS_THREADS]; /* by ThreadId */
     /* What one system call instruction has asked for, by the lane that asked. */
@@ -61,7 +61,7 @@ typedef struct {
         Syscall call;
     } clones[MAX_LANES];
     SignalAction actions[HIGHEST_SIGNAL + 1];
-    Probe call_probe, entry_probe; /* see gathering.c */
+    Probe call_probe, entry_probe; /* see rendezvous.c */
 } Process;
 
 Process *process_new(Machine *machine);
@@ -86,7 +86,7 @@ void process_calls_made(Machine *machine, Warp *warp, GuestAddr pc, bool waits);
 
 /* Between turns. Starts new threads if it is time or `idle`, and makes a lone first thread the main
  * thread again. */
-void process_tend(Machine *machine, bool idle);
+void process_poll(Machine *machine, bool idle);
 
 /* thread_calls.c. Serves the calls that concern threads and signals, and returns false for the
  * others. */
@@ -98,8 +98,8 @@ bool process_ignores(const Process *process, uint64_t signal);
 /* robust_list.c. Marks the mutexes that a thread dies holding, and wakes a waiter on each. */
 void robust_list_release(Machine *machine, const LinuxThread *thread);
 
-/* gathering.c */
-void gathering_init(Machine *machine, Process *process);
+/* rendezvous.c */
+void rendezvous_init(Machine *machine, Process *process);
 /* Some of the warp's lanes have been woken. */
-void gathering_begin(Warp *warp);
-void gathering_review(Machine *machine, Warp *warp, uint64_t issued);
+void rendezvous_begin(Warp *warp);
+void rendezvous_review(Machine *machine, Warp *warp, uint64_t issued);

@@ -7,16 +7,16 @@
 #include "emu/cpu/debug_target.h"
 #include "emu/machine/machine.h"
 
-enum { GATHERING_LENGTH = 1 << 14 }; /* in the warp's instructions */
+enum { RENDEZVOUS_LENGTH = 1 << 14 }; /* in the warp's instructions */
 
 /* An entry that is new takes effect when the engine is entered again. */
-static ProbeVerdict meet_call(void *context, GuestAddr pc, LaneMask lanes)
+static ProbeVerdict on_call(void *context, GuestAddr pc, LaneMask lanes)
 {
     Machine *machine = context;
     const Warp *warp = machine->current;
     const DebugTarget *debug = machine->target->debug;
     Instruction call;
-    if (!(lanes & warp->progress.gathering) || !machine_decode(machine, pc, &call))
+    if (!(lanes & warp->progress.expected) || !machine_decode(machine, pc, &call))
         return PROBE_CONTINUE;
     uint64_t version = machine->probes.version;
     probes_extend(&machine->probes, &machine->process->entry_probe,
@@ -24,18 +24,18 @@ static ProbeVerdict meet_call(void *context, GuestAddr pc, LaneMask lanes)
     return machine->probes.version == version ? PROBE_CONTINUE : PROBE_STOP;
 }
 
-static ProbeVerdict meet_entry(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
+static ProbeVerdict on_entry(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
 {
     WarpProgress *progress = &((Machine *)context)->current->progress;
-    progress->arriving = lanes & progress->gathering ? lanes : 0;
+    progress->arriving = lanes & progress->expected ? lanes : 0;
     return progress->arriving ? PROBE_STOP : PROBE_CONTINUE;
 }
 
-void gathering_init(Machine *machine, Process *process)
+void rendezvous_init(Machine *machine, Process *process)
 {
     process->call_probe = (Probe){
-        .hit = meet_call, .context = machine, .classes = PROBE_POINTER_CALLS, .warps_only = true};
-    process->entry_probe = (Probe){.hit = meet_entry,
+        .hit = on_call, .context = machine, .classes = PROBE_POINTER_CALLS, .warps_only = true};
+    process->entry_probe = (Probe){.hit = on_entry,
                                    .context = machine,
                                    .addresses = g_hash_table_new(NULL, NULL),
                                    .warps_only = true};
@@ -43,13 +43,13 @@ void gathering_init(Machine *machine, Process *process)
     probes_add(&machine->probes, &process->entry_probe);
 }
 
-void gathering_begin(Warp *warp)
+void rendezvous_begin(Warp *warp)
 {
-    warp->progress.gathering = warp->live;
-    warp->progress.gathering_left = GATHERING_LENGTH;
+    warp->progress.expected = warp->live;
+    warp->progress.rendezvous_left = RENDEZVOUS_LENGTH;
 }
 
-void gathering_review(Machine *machine, Warp *warp, uint64_t issued)
+void rendezvous_review(Machine *machine, Warp *warp, uint64_t issued)
 {
     const Target *target = machine->target;
     WarpProgress *progress = &warp->progress;
@@ -57,19 +57,19 @@ void gathering_review(Machine *machine, Warp *warp, uint64_t issued)
         target->proceed(machine->warp_engine, warp->cpu, target->active_path(warp->cpu).pc,
                         progress->arriving, 0);
         progress->held |= progress->arriving;
-        progress->gathering &= ~progress->arriving;
+        progress->expected &= ~progress->arriving;
         progress->arriving = 0;
     }
-    progress->gathering_left -= MIN(progress->gathering_left, issued);
+    progress->rendezvous_left -= MIN(progress->rendezvous_left, issued);
     bool all_came = !target->runnable_lanes(warp->cpu);
-    if (progress->held && (all_came || !progress->gathering_left)) {
+    if (progress->held && (all_came || !progress->rendezvous_left)) {
         if (all_came)
             target->forget_depths(warp->cpu);
         target->wake(warp->cpu, progress->held);
         progress->held = 0;
     }
-    if (!progress->held && (!progress->gathering || all_came))
-        progress->gathering_left = 0;
-    if (!progress->gathering_left)
-        progress->gathering = 0;
+    if (!progress->held && (!progress->expected || all_came))
+        progress->rendezvous_left = 0;
+    if (!progress->rendezvous_left)
+        progress->expected = 0;
 }

@@ -4,10 +4,11 @@
 #include "emu/machine/parallel/phase.h"
 
 enum {
-    STRETCH = 1 << 13, /* instructions: enough to time, and the least that is worth a sprint */
-    SPRINTS_PER_STRETCH = 4,
-    /* Contended atomics and system calls make sprints lose time. A kernel then runs on one thread
-     * until the loss is only this fraction of the whole. */
+    STRETCH =
+        1 << 13, /* instructions: enough to time, and the least that is worth a parallel phase */
+    PHASES_PER_STRETCH = 4,
+    /* Contended atomics and system calls make parallel phases lose time. A kernel then runs on one
+     * thread until the loss is only this fraction of the whole. */
     LOSS_RATIO = 32,
     MAX_PENALTY = 1 << 26,
     /* Microseconds of loss that are put down to a cold start, or to the host's other work. */
@@ -35,24 +36,24 @@ static void run_stretch(Machine *machine, Pace *pace, uint64_t *budget)
         /* Noise only ever makes it look slower. */
         pace->cost = pace->cost && cost > pace->cost ? (7 * pace->cost + cost) / 8 : cost;
     }
-    if (launch->blocks_ended > ended && pace->sprints == 0)
+    if (launch->blocks_ended > ended && pace->phases == 0)
         pace->per_block = issued / (launch->blocks_ended - ended) + 1;
 }
 
-static void run_sprint(Machine *machine, Pace *pace, uint64_t *budget)
+static void run_phase(Machine *machine, Pace *pace, uint64_t *budget)
 {
-    if (!machine->sprinters)
-        machine->sprinters = sprinters_new(machine);
+    if (!machine->phase_runner)
+        machine->phase_runner = phase_runner_new(machine);
     int64_t start = g_get_monotonic_time();
-    uint64_t issued = sprint_run(machine->sprinters);
+    uint64_t issued = phase_run(machine->phase_runner);
     double gain = (double)issued * pace->cost - (double)(g_get_monotonic_time() - start);
     *budget -= MIN(*budget, MAX(issued, 1));
 
     /* After many gains, one loss is more likely the host's doing, however large it is. */
     if (pace->balance == MAX_CREDIT)
         gain = MAX(gain, -MAX_CREDIT);
-    pace->balance = MIN(pace->balance + gain + (pace->sprints ? 0 : FIRST_CREDIT), MAX_CREDIT);
-    if (++pace->sprints % SPRINTS_PER_STRETCH == 0 || (issued < STRETCH && machine->launch.running))
+    pace->balance = MIN(pace->balance + gain + (pace->phases ? 0 : FIRST_CREDIT), MAX_CREDIT);
+    if (++pace->phases % PHASES_PER_STRETCH == 0 || (issued < STRETCH && machine->launch.running))
         pace->serial_left = STRETCH;
     if (pace->balance < 0) {
         pace->serial_left += (uint64_t)MIN(-pace->balance * LOSS_RATIO / pace->cost, MAX_PENALTY);
@@ -60,12 +61,12 @@ static void run_sprint(Machine *machine, Pace *pace, uint64_t *budget)
     }
 }
 
-static bool is_worth_a_sprint(const Machine *machine, const Pace *pace)
+static bool is_worth_a_phase(const Machine *machine, const Pace *pace)
 {
     uint32_t blocks_left = machine->launch.kernel.blocks - machine->launch.blocks_ended;
     return pace->cost > 0 && !pace->serial_left &&
            (!pace->per_block || pace->per_block * blocks_left >= STRETCH) &&
-           sprint_is_possible(machine);
+           phase_is_possible(machine);
 }
 
 void jobs_run(Machine *machine, uint64_t *budget)
@@ -74,8 +75,8 @@ void jobs_run(Machine *machine, uint64_t *budget)
         Pace *pace = machine->launch.running ? &machine->launch.tally->pace : NULL;
         if (!pace || machine->launch.kernel.blocks == 1)
             run_serially(machine, budget, UINT64_MAX);
-        else if (is_worth_a_sprint(machine, pace))
-            run_sprint(machine, pace, budget);
+        else if (is_worth_a_phase(machine, pace))
+            run_phase(machine, pace, budget);
         else
             run_stretch(machine, pace, budget);
     }

@@ -1,15 +1,15 @@
 /* Runs a machine on several host threads where that pays: it alternates between the scheduler and
- * sprints, and keeps an account of what the sprints gain for each kernel. */
+ * parallel phases, and keeps an account of what the parallel phases gain for each kernel. */
 #pragma once
 
 #include "emu/machine/warp.h"
 
 typedef struct {
     double cost;          /* microseconds per instruction on one host thread; 0 until known */
-    double balance;       /* microseconds that sprints have saved lately */
-    uint64_t serial_left; /* instructions until the next sprint */
+    double balance;       /* microseconds that parallel phases have saved lately */
+    uint64_t serial_left; /* instructions until the next parallel phase */
     uint64_t per_block;   /* instructions that a block takes; 0 until known */
-    unsigned sprints;
+    unsigned phases;
 } Pace;
 
 /* Like scheduler_run, but it may overrun the budget. */

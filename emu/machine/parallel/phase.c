@@ -7,13 +7,13 @@
 #include "emu/machine/threads.h"
 
 enum {
-    SPRINT_LENGTH = 1 << 18, /* instructions per job */
-    STRIDE = 2048,           /* between looks at whether the sprint is over */
+    PHASE_LENGTH = 1 << 18, /* instructions per job */
+    STRIDE = 2048,          /* between looks at whether the parallel phase is over */
     CACHE_LINE = 64,
 };
 
 typedef struct {
-    _Alignas(CACHE_LINE) Sprinters *team;
+    _Alignas(CACHE_LINE) PhaseRunner *runner;
     Engine *engine;
     Counters counters;
     ProbeSet probes;
@@ -29,9 +29,9 @@ typedef struct {
     const Event *fault; /* of the current warp */
 } Job;
 
-struct Sprinters {
+struct PhaseRunner {
     Machine *machine;
-    Crew *crew;
+    ThreadPool *pool;
     Job *jobs;
     unsigned count;
     uint64_t helped;
@@ -39,26 +39,26 @@ struct Sprinters {
     _Alignas(CACHE_LINE) _Atomic uint64_t next_block;
 };
 
-static void end_sprint(Job *job)
+static void end_phase(Job *job)
 {
-    atomic_store_explicit(&job->team->over, true, memory_order_relaxed);
+    atomic_store_explicit(&job->runner->over, true, memory_order_relaxed);
 }
 
 static bool is_over(const Job *job)
 {
-    return atomic_load_explicit(&job->team->over, memory_order_relaxed);
+    return atomic_load_explicit(&job->runner->over, memory_order_relaxed);
 }
 
-static ProbeVerdict meet_system_instruction(void *job, GuestAddr pc G_GNUC_UNUSED,
-                                            LaneMask lanes G_GNUC_UNUSED)
+static ProbeVerdict on_system_instruction(void *job, GuestAddr pc G_GNUC_UNUSED,
+                                          LaneMask lanes G_GNUC_UNUSED)
 {
-    end_sprint(job);
+    end_phase(job);
     return PROBE_STOP;
 }
 
 /* Lanes that wait for another warp only give up their turn. To yield to lanes of their own warp is
  * the scheduler's business. */
-static ProbeVerdict meet_poll(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
+static ProbeVerdict on_poll(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
 {
     Job *job = context;
     Warp *warp = job->current;
@@ -67,15 +67,15 @@ static ProbeVerdict meet_poll(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMas
     warp->progress.polls = 0;
     job->polled_in_vain = true;
     job->spent += POLL_WEIGHT;
-    if (job->team->machine->target->runnable_lanes(warp->cpu) != lanes)
-        end_sprint(job);
+    if (job->runner->machine->target->runnable_lanes(warp->cpu) != lanes)
+        end_phase(job);
     return PROBE_STOP;
 }
 
 /* Returns whether the warp can go on. */
 static bool run_stride(Job *job, Warp *warp)
 {
-    const Target *target = job->team->machine->target;
+    const Target *target = job->runner->machine->target;
     uint64_t left = STRIDE;
     const Event *event = target->run(job->engine, warp->cpu, &left);
     job->spent += STRIDE - left;
@@ -90,15 +90,15 @@ static bool run_stride(Job *job, Warp *warp)
         job->fault = event;
     }
     bool needs_scheduler = job->fault || (event->kind == EVENT_PROBE && !job->polled_in_vain);
-    if (needs_scheduler || job->spent >= SPRINT_LENGTH)
-        end_sprint(job);
-    return event->kind != EVENT_PROBE && machine_can_run(job->team->machine, warp);
+    if (needs_scheduler || job->spent >= PHASE_LENGTH)
+        end_phase(job);
+    return event->kind != EVENT_PROBE && machine_can_run(job->runner->machine, warp);
 }
 
 /* Gives each warp a turn. Returns whether any could run. */
 static bool run_block(Job *job, Block *block)
 {
-    const Machine *machine = job->team->machine;
+    const Machine *machine = job->runner->machine;
     bool ran = false;
     for (unsigned i = 0; i < block->warp_count && !is_over(job); i++) {
         Warp *warp = &block->warps[i];
@@ -117,11 +117,11 @@ static bool run_block(Job *job, Block *block)
 
 static bool start_block(Job *job)
 {
-    Machine *machine = job->team->machine;
+    Machine *machine = job->runner->machine;
     for (unsigned i = 0; i < job->slot_count && !is_over(job); i++) {
         if (job->slots[i]->live_threads)
             continue;
-        uint64_t id = atomic_fetch_add_explicit(&job->team->next_block, 1, memory_order_relaxed);
+        uint64_t id = atomic_fetch_add_explicit(&job->runner->next_block, 1, memory_order_relaxed);
         if (id < machine->launch.kernel.blocks)
             residency_start_block(machine, job->slots[i], (uint32_t)id);
         return id < machine->launch.kernel.blocks;
@@ -129,7 +129,7 @@ static bool start_block(Job *job)
     return false;
 }
 
-/* A job that runs out of work ends the sprint, so that the blocks are dealt anew. */
+/* A job that runs out of work ends the parallel phase, so that the blocks are dealt anew. */
 static void run_job(Job *job)
 {
     while (!is_over(job)) {
@@ -137,53 +137,53 @@ static void run_job(Job *job)
         for (unsigned i = 0; i < job->slot_count; i++)
             ran |= job->slots[i]->live_threads && run_block(job, job->slots[i]);
         if (!ran && !start_block(job))
-            end_sprint(job);
+            end_phase(job);
     }
 }
 
-static void run_helper(void *context, unsigned member)
+static void run_helper(void *context, unsigned worker)
 {
-    run_job(&((Sprinters *)context)->jobs[member + 1]);
+    run_job(&((PhaseRunner *)context)->jobs[worker + 1]);
 }
 
-Sprinters *sprinters_new(Machine *machine)
+PhaseRunner *phase_runner_new(Machine *machine)
 {
-    Sprinters *team = g_aligned_alloc0(1, sizeof *team, CACHE_LINE);
-    team->machine = machine;
-    team->count = machine->config.jobs;
-    team->jobs = g_aligned_alloc0(team->count, sizeof(Job), CACHE_LINE);
-    for (Job *job = team->jobs; job < team->jobs + team->count; job++) {
-        job->team = team;
+    PhaseRunner *runner = g_aligned_alloc0(1, sizeof *runner, CACHE_LINE);
+    runner->machine = machine;
+    runner->count = machine->config.jobs;
+    runner->jobs = g_aligned_alloc0(runner->count, sizeof(Job), CACHE_LINE);
+    for (Job *job = runner->jobs; job < runner->jobs + runner->count; job++) {
+        job->runner = runner;
         job->counters.branch_costs = machine->config.blames_branches ? branch_costs_new() : NULL;
         job->system_probe =
-            (Probe){.hit = meet_system_instruction, .context = job, .classes = PROBE_SYSTEM};
+            (Probe){.hit = on_system_instruction, .context = job, .classes = PROBE_SYSTEM};
         job->poll_probe = (Probe){
-            .hit = meet_poll, .context = job, .addresses = machine->progress.poll_probe.addresses};
+            .hit = on_poll, .context = job, .addresses = machine->progress.poll_probe.addresses};
         probes_add(&job->probes, &job->system_probe);
         probes_add(&job->probes, &job->poll_probe);
         job->engine = machine_new_engine(machine, machine->config.lanes, &job->probes,
                                          &job->counters, machine->warp_engine);
     }
     memory_allow_races(machine->memory);
-    team->crew = crew_new(team->count - 1, run_helper, team);
-    return team;
+    runner->pool = thread_pool_new(runner->count - 1, run_helper, runner);
+    return runner;
 }
 
-void sprinters_free(Sprinters *team)
+void phase_runner_free(PhaseRunner *runner)
 {
-    crew_free(team->crew);
-    for (Job *job = team->jobs; job < team->jobs + team->count; job++) {
-        team->machine->target->engine_free(job->engine);
+    thread_pool_free(runner->pool);
+    for (Job *job = runner->jobs; job < runner->jobs + runner->count; job++) {
+        runner->machine->target->engine_free(job->engine);
         probes_clear(&job->probes);
         g_clear_pointer(&job->counters.branch_costs, g_hash_table_unref);
     }
-    g_aligned_free(team->jobs);
-    g_aligned_free(team);
+    g_aligned_free(runner->jobs);
+    g_aligned_free(runner);
 }
 
-uint64_t sprinters_helped(const Sprinters *team)
+uint64_t phase_runner_helped(const PhaseRunner *runner)
 {
-    return team ? team->helped : 0;
+    return runner ? runner->helped : 0;
 }
 
 static uint32_t blocks_at_hand(const Machine *machine)
@@ -192,13 +192,13 @@ static uint32_t blocks_at_hand(const Machine *machine)
     return MIN(launch->kernel.blocks - launch->blocks_ended, machine->residency.slot_count);
 }
 
-bool sprint_is_possible(const Machine *machine)
+bool phase_is_possible(const Machine *machine)
 {
     if (blocks_at_hand(machine) < 2 || host_holds_lines(machine->host) ||
-        (machine->process && machine->process->births_due))
+        (machine->process && machine->process->start_due))
         return false;
     FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
-        if (warp->progress.asleep || warp->progress.gathering_left)
+        if (warp->progress.asleep || warp->progress.rendezvous_left)
             return false;
     }
     return true;
@@ -214,9 +214,9 @@ static bool has_runnable_warp(const Machine *machine, const Block *block)
 }
 
 /* Returns how many jobs have something to do. */
-static unsigned deal(Sprinters *team)
+static unsigned deal(PhaseRunner *runner)
 {
-    const Machine *machine = team->machine;
+    const Machine *machine = runner->machine;
     const Residency *residency = &machine->residency;
     uint32_t unstarted = machine->launch.kernel.blocks - machine->launch.blocks_started;
     unsigned dealt = 0;
@@ -225,11 +225,11 @@ static unsigned deal(Sprinters *team)
         if (i < residency->count ? !has_runnable_warp(machine, block)
                                  : i - residency->count >= unstarted)
             continue;
-        Job *job = &team->jobs[dealt++ % team->count];
+        Job *job = &runner->jobs[dealt++ % runner->count];
         job->slots[job->slot_count++] = block;
         job->probes.version = machine->probes.version;
     }
-    return MIN(dealt, team->count);
+    return MIN(dealt, runner->count);
 }
 
 static uint64_t collect(Machine *machine, Job *job)
@@ -237,7 +237,7 @@ static uint64_t collect(Machine *machine, Job *job)
     uint64_t useful = job->useful;
     counters_move(&machine->launch.counters, &job->counters);
     machine->launch.blocks_ended += job->blocks_ended;
-    progress_note_sprint(&machine->progress, job->spent, job->threads_ended);
+    progress_note_phase(&machine->progress, job->spent, job->threads_ended);
     const Warp *blamed = machine->stop.warp;
     if (job->fault &&
         (machine->stop.kind != STOP_FAULT || job->current->block->id < blamed->block->id))
@@ -250,22 +250,23 @@ static uint64_t collect(Machine *machine, Job *job)
     return useful;
 }
 
-uint64_t sprint_run(Sprinters *team)
+uint64_t phase_run(PhaseRunner *runner)
 {
-    Machine *machine = team->machine;
-    unsigned busy = deal(team);
-    team->next_block = machine->launch.blocks_started;
-    team->over = busy < 2;
-    crew_offer(team->crew, busy < 2 ? 0 : busy - 1);
-    run_job(&team->jobs[0]);
-    crew_gather(team->crew);
+    Machine *machine = runner->machine;
+    unsigned busy = deal(runner);
+    runner->next_block = machine->launch.blocks_started;
+    runner->over = busy < 2;
+    thread_pool_offer(runner->pool, busy < 2 ? 0 : busy - 1);
+    run_job(&runner->jobs[0]);
+    thread_pool_wait(runner->pool);
 
     for (unsigned i = 1; i < busy; i++)
-        team->helped += team->jobs[i].counters.warp_instructions;
+        runner->helped += runner->jobs[i].counters.warp_instructions;
     uint64_t useful = 0;
     for (unsigned i = 0; i < busy; i++)
-        useful += collect(machine, &team->jobs[i]);
-    machine->launch.blocks_started = (uint32_t)MIN(team->next_block, machine->launch.kernel.blocks);
+        useful += collect(machine, &runner->jobs[i]);
+    machine->launch.blocks_started =
+        (uint32_t)MIN(runner->next_block, machine->launch.kernel.blocks);
     if (busy >= 2) {
         residency_sort(&machine->residency);
         scheduler_resume(machine);

@@ -1,22 +1,23 @@
-/* In a sprint, several host threads each run some of a launch's blocks, for about a millisecond.
+/* In a parallel phase, several host threads each run some of a launch's blocks, for about a
+ * millisecond.
  *
  * They do only what concerns one block: instructions, barriers, and threads starting and ending.
- * Anything else, such as a system call, ends the sprint and is left to the scheduler. So the rest
- * of the machine needs no locks. */
+ * Anything else, such as a system call, ends the parallel phase and is left to the scheduler. So
+ * the rest of the machine needs no locks. */
 #pragma once
 
 #include "emu/machine/warp.h"
 
-typedef struct Sprinters Sprinters;
+typedef struct PhaseRunner PhaseRunner;
 
-Sprinters *sprinters_new(Machine *machine);
-void sprinters_free(Sprinters *sprinters);
+PhaseRunner *phase_runner_new(Machine *machine);
+void phase_runner_free(PhaseRunner *runner);
 
-/* How many instructions host threads other than the first have issued. `sprinters` may be NULL. */
-uint64_t sprinters_helped(const Sprinters *sprinters);
+/* How many instructions host threads other than the first have issued. `runner` may be NULL. */
+uint64_t phase_runner_helped(const PhaseRunner *runner);
 
 /* Whether there are blocks for two, and nothing that needs the scheduler's care. */
-bool sprint_is_possible(const Machine *machine);
+bool phase_is_possible(const Machine *machine);
 
 /* Returns how many instructions it issued, not counting those that polled in vain. */
-uint64_t sprint_run(Sprinters *sprinters);
+uint64_t phase_run(PhaseRunner *runner);

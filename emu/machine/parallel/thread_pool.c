@@ -7,18 +7,18 @@
 /* Waking a thread takes tens of microseconds, which is long beside a short launch. */
 enum { SPIN_MICROSECONDS = 200, SPINS_PER_LOOK = 256, CACHE_LINE = 64 };
 
-typedef enum { IDLE, OFFERED, WORKING, DISMISSED } MemberState;
+typedef enum { IDLE, OFFERED, WORKING, DISMISSED } WorkerState;
 
 typedef struct {
-    _Alignas(CACHE_LINE) _Atomic MemberState state;
-    Crew *crew;
+    _Alignas(CACHE_LINE) _Atomic WorkerState state;
+    ThreadPool *pool;
     GThread *thread;
-} Member;
+} Worker;
 
-struct Crew {
-    void (*work)(void *context, unsigned member);
+struct ThreadPool {
+    void (*work)(void *context, unsigned worker);
     void *context;
-    Member *members;
+    Worker *workers;
     unsigned size;
     atomic_uint sleepers;
     GMutex lock;
@@ -26,10 +26,10 @@ struct Crew {
 };
 
 /* Returns whether the state has changed within a moment. */
-static bool spin_while(const Member *member, MemberState state)
+static bool spin_while(const Worker *worker, WorkerState state)
 {
     for (unsigned i = 0; i < SPINS_PER_LOOK; i++) {
-        if (member->state != state)
+        if (worker->state != state)
             return true;
 #ifdef __x86_64__
         __builtin_ia32_pause();
@@ -38,87 +38,88 @@ static bool spin_while(const Member *member, MemberState state)
     return false;
 }
 
-static void await_offer(Member *member)
+static void await_offer(Worker *worker)
 {
-    Crew *crew = member->crew;
-    int64_t bedtime = g_get_monotonic_time() + SPIN_MICROSECONDS;
-    while (g_get_monotonic_time() < bedtime) {
-        if (spin_while(member, IDLE))
+    ThreadPool *pool = worker->pool;
+    int64_t spin_deadline = g_get_monotonic_time() + SPIN_MICROSECONDS;
+    while (g_get_monotonic_time() < spin_deadline) {
+        if (spin_while(worker, IDLE))
             return;
     }
-    g_mutex_lock(&crew->lock);
-    crew->sleepers++;
-    while (member->state == IDLE)
-        g_cond_wait(&crew->news, &crew->lock);
-    crew->sleepers--;
-    g_mutex_unlock(&crew->lock);
+    g_mutex_lock(&pool->lock);
+    pool->sleepers++;
+    while (worker->state == IDLE)
+        g_cond_wait(&pool->news, &pool->lock);
+    pool->sleepers--;
+    g_mutex_unlock(&pool->lock);
 }
 
 static void *serve(void *data)
 {
-    Member *member = data;
-    Crew *crew = member->crew;
-    while (member->state != DISMISSED) {
-        await_offer(member);
-        if (atomic_compare_exchange_strong(&member->state, &(MemberState){OFFERED}, WORKING)) {
-            crew->work(crew->context, (unsigned)(member - crew->members));
-            member->state = IDLE;
+    Worker *worker = data;
+    ThreadPool *pool = worker->pool;
+    while (worker->state != DISMISSED) {
+        await_offer(worker);
+        if (atomic_compare_exchange_strong(&worker->state, &(WorkerState){OFFERED}, WORKING)) {
+            pool->work(pool->context, (unsigned)(worker - pool->workers));
+            worker->state = IDLE;
         }
     }
     return NULL;
 }
 
-Crew *crew_new(unsigned size, void (*work)(void *context, unsigned member), void *context)
+ThreadPool *thread_pool_new(unsigned size, void (*work)(void *context, unsigned worker),
+                            void *context)
 {
-    Crew *crew = g_new0(Crew, 1);
-    crew->work = work;
-    crew->context = context;
-    crew->members = g_aligned_alloc0(size, sizeof(Member), CACHE_LINE);
+    ThreadPool *pool = g_new0(ThreadPool, 1);
+    pool->work = work;
+    pool->context = context;
+    pool->workers = g_aligned_alloc0(size, sizeof(Worker), CACHE_LINE);
     sigset_t all, old;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &old);
-    for (; crew->size < size; crew->size++) {
-        Member *member = &crew->members[crew->size];
-        member->crew = crew;
-        if (!(member->thread = g_thread_try_new("job", serve, member, NULL)))
+    for (; pool->size < size; pool->size++) {
+        Worker *worker = &pool->workers[pool->size];
+        worker->pool = pool;
+        if (!(worker->thread = g_thread_try_new("job", serve, worker, NULL)))
             break;
     }
     pthread_sigmask(SIG_SETMASK, &old, NULL);
-    return crew;
+    return pool;
 }
 
-static void tell(Crew *crew, unsigned count, MemberState state)
+static void tell(ThreadPool *pool, unsigned count, WorkerState state)
 {
-    for (unsigned i = 0; i < MIN(count, crew->size); i++)
-        crew->members[i].state = state;
-    if (crew->sleepers) {
-        g_mutex_lock(&crew->lock);
-        g_cond_broadcast(&crew->news);
-        g_mutex_unlock(&crew->lock);
+    for (unsigned i = 0; i < MIN(count, pool->size); i++)
+        pool->workers[i].state = state;
+    if (pool->sleepers) {
+        g_mutex_lock(&pool->lock);
+        g_cond_broadcast(&pool->news);
+        g_mutex_unlock(&pool->lock);
     }
 }
 
-void crew_offer(Crew *crew, unsigned count)
+void thread_pool_offer(ThreadPool *pool, unsigned count)
 {
-    tell(crew, count, OFFERED);
+    tell(pool, count, OFFERED);
 }
 
-void crew_gather(Crew *crew)
+void thread_pool_wait(ThreadPool *pool)
 {
-    for (Member *member = crew->members; member < crew->members + crew->size; member++) {
-        atomic_compare_exchange_strong(&member->state, &(MemberState){OFFERED}, IDLE);
-        while (!spin_while(member, WORKING))
+    for (Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++) {
+        atomic_compare_exchange_strong(&worker->state, &(WorkerState){OFFERED}, IDLE);
+        while (!spin_while(worker, WORKING))
             g_thread_yield();
     }
 }
 
-void crew_free(Crew *crew)
+void thread_pool_free(ThreadPool *pool)
 {
-    tell(crew, crew->size, DISMISSED);
-    for (unsigned i = 0; i < crew->size; i++)
-        g_thread_join(crew->members[i].thread);
-    g_mutex_clear(&crew->lock);
-    g_cond_clear(&crew->news);
-    g_aligned_free(crew->members);
-    g_free(crew);
+    tell(pool, pool->size, DISMISSED);
+    for (unsigned i = 0; i < pool->size; i++)
+        g_thread_join(pool->workers[i].thread);
+    g_mutex_clear(&pool->lock);
+    g_cond_clear(&pool->news);
+    g_aligned_free(pool->workers);
+    g_free(pool);
 }

@@ -3,14 +3,15 @@
 
 #include <stdbool.h>
 
-typedef struct Crew Crew;
+typedef struct ThreadPool ThreadPool;
 
 /* Has up to `size` threads; fewer if the host refuses. They take no signals. */
-Crew *crew_new(unsigned size, void (*work)(void *context, unsigned member), void *context);
-void crew_free(Crew *crew);
+ThreadPool *thread_pool_new(unsigned size, void (*work)(void *context, unsigned worker),
+                            void *context);
+void thread_pool_free(ThreadPool *pool);
 
-/* Asks members 0 to count - 1 to call `work` once each. */
-void crew_offer(Crew *crew, unsigned count);
+/* Asks workers 0 to count - 1 to call `work` once each. */
+void thread_pool_offer(ThreadPool *pool, unsigned count);
 
 /* Withdraws the offer from those that have not begun, and waits for the others. */
-void crew_gather(Crew *crew);
+void thread_pool_wait(ThreadPool *pool);

@@ -17,10 +17,10 @@ static const char *verb(bool writes, bool atomic)
     return writes ? (atomic ? "atomic write" : "write") : "read";
 }
 
-static Deed deed_of(const Visit *v, unsigned lane)
+static Action action_of(const Visit *v, unsigned lane)
 {
-    return checker_deed(v->checker, verb(v->writes, v->atomic & lane_bit(lane)), lane,
-                        v->access->pc);
+    return checker_action(v->checker, verb(v->writes, v->atomic & lane_bit(lane)), lane,
+                          v->access->pc);
 }
 
 static const char *missing_order(const WarpOrder *warp, const Record *other)
@@ -41,12 +41,12 @@ static __attribute__((noinline)) void report_race(const Visit *v, unsigned lane,
     GuestAddr other_pc = (v->access->pc & ~(GuestAddr)UINT32_MAX) | (other->site & ~1U);
     if (findings_count(&checker->findings, FINDING_RACE, v->access->pc, other_pc))
         return;
-    Deed earlier = {verb(other_wrote, other->site & 1), other->thread, v->warp->block_size,
-                    other_pc};
-    findings_add(&checker->findings, (Evidence){FINDING_RACE,
-                                                {deed_of(v, lane), earlier},
-                                                checker_name_object(checker, address),
-                                                missing_order(v->warp, other)});
+    Action earlier = {verb(other_wrote, other->site & 1), other->thread, v->warp->block_size,
+                      other_pc};
+    findings_add(&checker->findings, (FindingReport){FINDING_RACE,
+                                                     {action_of(v, lane), earlier},
+                                                     checker_name_object(checker, address),
+                                                     missing_order(v->warp, other)});
 }
 
 static __attribute__((noinline)) void report_alone(const Visit *v, unsigned lane, FindingKind kind,
@@ -55,10 +55,10 @@ static __attribute__((noinline)) void report_alone(const Visit *v, unsigned lane
     Checker *checker = v->checker;
     if (!findings_count(&checker->findings, kind, v->access->pc, 0))
         findings_add(&checker->findings,
-                     (Evidence){kind,
-                                {deed_of(v, lane)},
-                                checker_name_object(checker, v->access->addresses[lane]),
-                                remedy});
+                     (FindingReport){kind,
+                                     {action_of(v, lane)},
+                                     checker_name_object(checker, v->access->addresses[lane]),
+                                     remedy});
 }
 
 /* A later write may be ordered after some reads and not others, so keep two that lie far apart. */
@@ -163,7 +163,7 @@ static inline bool check_heap(const Visit *v, unsigned lane)
          (!v->writes &&
           debuginfo_source_line(v->checker->machine->debug_info, v->access->pc).library)))
         return true;
-    allocations_blame(v->checker, deed_of(v, lane), starts_badly ? first : last);
+    allocations_blame(v->checker, action_of(v, lane), starts_badly ? first : last);
     return false;
 }
 

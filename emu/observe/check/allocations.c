@@ -18,21 +18,21 @@ const Allocation *allocations_near(const Checker *checker, GuestAddr address)
     return found && address < found->start + found->size + RVSIMT_CHECK_GAP ? found : NULL;
 }
 
-void allocations_blame(Checker *checker, Deed deed, GuestAddr address)
+void allocations_blame(Checker *checker, Action action, GuestAddr address)
 {
     const Allocation *block = allocations_near(checker, address);
     if (!block)
         return;
     bool freed = block->freed.what;
-    Evidence evidence = {freed ? FINDING_USE_AFTER_FREE : FINDING_HEAP_OVERFLOW,
-                         {deed, freed ? block->freed : block->allocated},
-                         NULL,
-                         freed ? "free it after its last use"
-                               : "check the index, and the size that was asked for"};
-    if (findings_count(&checker->findings, evidence.kind, deed.pc, evidence.deeds[1].pc))
+    FindingReport report = {freed ? FINDING_USE_AFTER_FREE : FINDING_HEAP_OVERFLOW,
+                            {action, freed ? block->freed : block->allocated},
+                            NULL,
+                            freed ? "free it after its last use"
+                                  : "check the index, and the size that was asked for"};
+    if (findings_count(&checker->findings, report.kind, action.pc, report.actions[1].pc))
         return;
-    evidence.object = checker_name_object(checker, address);
-    findings_add(&checker->findings, evidence);
+    report.object = checker_name_object(checker, address);
+    findings_add(&checker->findings, report);
 }
 
 static void set_gaps(Checker *checker, const Allocation *block, bool poisoned)
@@ -53,16 +53,17 @@ static void note_allocated(Checker *checker, Allocation block)
                   g_memdup2(&block, sizeof block));
 }
 
-static void note_freed(Checker *checker, Allocation *block, Deed deed)
+static void note_freed(Checker *checker, Allocation *block, Action action)
 {
     if (!block->freed.what) {
-        block->freed = deed;
+        block->freed = action;
         shadow_set_poison(&checker->shadow, block->start, block->size, true);
-    } else if (!findings_count(&checker->findings, FINDING_DOUBLE_FREE, deed.pc, block->freed.pc)) {
-        findings_add(&checker->findings, (Evidence){FINDING_DOUBLE_FREE,
-                                                    {deed, block->freed},
-                                                    checker_name_object(checker, block->start),
-                                                    "let only one thread free it, once"});
+    } else if (!findings_count(&checker->findings, FINDING_DOUBLE_FREE, action.pc,
+                               block->freed.pc)) {
+        findings_add(&checker->findings, (FindingReport){FINDING_DOUBLE_FREE,
+                                                         {action, block->freed},
+                                                         checker_name_object(checker, block->start),
+                                                         "let only one thread free it, once"});
     }
 }
 
@@ -92,14 +93,14 @@ int64_t allocations_note(void *context, unsigned lane, const Syscall *call)
     if (host_is_replaying(checker->machine->host))
         return 1;
     Allocation *block = allocation_at(checker, call->args[ADDRESS]);
-    Deed deed = checker_deed(checker, note == RVSIMT_CHECK_FREED ? "free" : "allocation", lane,
-                             call->args[CALLER] - 1);
+    Action action = checker_action(checker, note == RVSIMT_CHECK_FREED ? "free" : "allocation",
+                                   lane, call->args[CALLER] - 1);
     if (note == RVSIMT_CHECK_PAUSE || note == RVSIMT_CHECK_RESUME)
         set_paused(checker, lane, note == RVSIMT_CHECK_PAUSE);
     else if (note == RVSIMT_CHECK_ALLOCATED)
-        note_allocated(checker, (Allocation){call->args[ADDRESS], call->args[SIZE], deed, {0}});
+        note_allocated(checker, (Allocation){call->args[ADDRESS], call->args[SIZE], action, {0}});
     else if (note == RVSIMT_CHECK_FREED && block)
-        note_freed(checker, block, deed);
+        note_freed(checker, block, action);
     else if (note == RVSIMT_CHECK_RETIRED && block)
         note_retired(checker, block);
     return 1;

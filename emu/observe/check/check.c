@@ -3,11 +3,11 @@
 #include "emu/base/error.h"
 #include "emu/observe/check/checker.h"
 
-Deed checker_deed(const Checker *checker, const char *what, unsigned lane, GuestAddr pc)
+Action checker_action(const Checker *checker, const char *what, unsigned lane, GuestAddr pc)
 {
     const Warp *warp = checker->machine->current;
-    return (Deed){what, machine_thread_id(checker->machine, warp, lane),
-                  warp->block->kernel->block_size, pc};
+    return (Action){what, machine_thread_id(checker->machine, warp, lane),
+                    warp->block->kernel->block_size, pc};
 }
 
 bool checker_has_seen(Checker *checker)
@@ -77,13 +77,13 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
     checker->access_probe = (Probe){.access = accesses_check,
                                     .context = checker,
                                     .classes = PROBE_LOADS | PROBE_STORES | PROBE_FENCES};
-    checker->collective_probe = (Probe){.hit = meetings_check_collective,
+    checker->collective_probe = (Probe){.hit = synchronisation_check_collective,
                                         .context = checker,
                                         .classes = PROBE_COLLECTIVES,
                                         .warps_only = true};
     probes_add(&machine->probes, &checker->access_probe);
     probes_add(&machine->probes, &checker->collective_probe);
-    machine->checking = (CheckHooks){meetings_note_barrier, allocations_note, checker};
+    machine->checking = (CheckHooks){synchronisation_note_barrier, allocations_note, checker};
     residency_open_shared_span(machine);
     return checker;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     GuestAddr start;
     uint64_t size;
-    Deed allocated, freed;
+    Action allocated, freed;
 } Allocation;
 
 struct Checker {
@@ -25,7 +25,7 @@ struct Checker {
 };
 
 /* Something that a lane of the current warp does. */
-Deed checker_deed(const Checker *checker, const char *what, unsigned lane, GuestAddr pc);
+Action checker_action(const Checker *checker, const char *what, unsigned lane, GuestAddr pc);
 
 /* What a programmer would call the byte at an address. */
 char *checker_name_object(const Checker *checker, GuestAddr address);
@@ -40,11 +40,11 @@ ProbeVerdict checker_verdict(Checker *checker);
 /* accesses.c */
 ProbeVerdict accesses_check(void *checker, const ProbedAccess *access);
 
-/* meetings.c */
-void meetings_note_barrier(void *checker, const Block *block);
-ProbeVerdict meetings_check_collective(void *checker, GuestAddr pc, LaneMask lanes);
+/* synchronisation.c */
+void synchronisation_note_barrier(void *checker, const Block *block);
+ProbeVerdict synchronisation_check_collective(void *checker, GuestAddr pc, LaneMask lanes);
 
 /* allocations.c */
 int64_t allocations_note(void *checker, unsigned lane, const Syscall *call);
 const Allocation *allocations_near(const Checker *checker, GuestAddr address);
-void allocations_blame(Checker *checker, Deed deed, GuestAddr address);
+void allocations_blame(Checker *checker, Action action, GuestAddr address);

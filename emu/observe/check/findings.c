@@ -23,7 +23,7 @@ static const struct {
 };
 
 typedef struct {
-    Evidence evidence;
+    FindingReport report;
     const char *locations[2], *functions[2];
     char *message;
     uint64_t count;
@@ -33,7 +33,7 @@ typedef struct {
 static void finding_free(void *data)
 {
     Finding *finding = data;
-    g_free(finding->evidence.object);
+    g_free(finding->report.object);
     g_free(finding->message);
     g_free(finding);
 }
@@ -87,7 +87,7 @@ static bool pattern_names(const char *pattern, const Finding *finding)
     g_autofree char *in_folder = g_strconcat("*/", pattern, NULL),
                     *with_line = g_strconcat(pattern, ":*", NULL);
     g_autofree char *both = g_strconcat("*/", with_line, NULL);
-    const char *object = finding->evidence.object ?: "";
+    const char *object = finding->report.object ?: "";
     g_autofree char *variable = g_strndup(object, strcspn(object, "[.+"));
     const char *const forms[] = {pattern, in_folder, with_line, both};
     bool found = g_pattern_match_simple(pattern, variable) || g_str_equal(pattern, object);
@@ -102,7 +102,7 @@ static bool pattern_names(const char *pattern, const Finding *finding)
 static bool is_suppressed(const Findings *findings, const Finding *finding)
 {
     for (GStrv pair = findings->suppressions; *pair; pair += 2) {
-        if (g_pattern_match_simple(pair[0], kinds[finding->evidence.kind].name) &&
+        if (g_pattern_match_simple(pair[0], kinds[finding->report.kind].name) &&
             pattern_names(pair[1], finding))
             return true;
     }
@@ -145,62 +145,63 @@ typedef struct {
     uint32_t block, warp, lane;
 } Position;
 
-static Position position_of(const Machine *machine, const Deed *deed)
+static Position position_of(const Machine *machine, const Action *action)
 {
-    uint32_t within = (uint32_t)deed->thread % deed->block_size, lanes = machine->config.lanes;
-    return (Position){(uint32_t)deed->thread / deed->block_size, within / lanes, within % lanes};
+    uint32_t within = (uint32_t)action->thread % action->block_size, lanes = machine->config.lanes;
+    return (Position){(uint32_t)action->thread / action->block_size, within / lanes,
+                      within % lanes};
 }
 
 static char *compose_message(const Machine *machine, const Finding *finding)
 {
-    const Evidence *evidence = &finding->evidence;
+    const FindingReport *report = &finding->report;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s%s%s\n", kinds[evidence->kind].title, evidence->object ? " " : "",
-                    evidence->object ?: "");
-    for (size_t i = 0; i < 2 && evidence->deeds[i].what; i++) {
-        const Deed *deed = &evidence->deeds[i];
-        Position at = position_of(machine, deed);
-        if (deed->thread == MAIN_THREAD)
-            g_string_append_printf(text, "  %s by the main thread", deed->what);
+    g_string_printf(text, "%s%s%s\n", kinds[report->kind].title, report->object ? " " : "",
+                    report->object ?: "");
+    for (size_t i = 0; i < 2 && report->actions[i].what; i++) {
+        const Action *action = &report->actions[i];
+        Position at = position_of(machine, action);
+        if (action->thread == MAIN_THREAD)
+            g_string_append_printf(text, "  %s by the main thread", action->what);
         else
             g_string_append_printf(text, "  %s by thread %" PRId64 " (block %u, warp %u, lane %u)",
-                                   deed->what, deed->thread, at.block, at.warp, at.lane);
+                                   action->what, action->thread, at.block, at.warp, at.lane);
         g_string_append_printf(text, " at %s, in %s\n", finding->locations[i],
                                finding->functions[i]);
     }
-    g_string_append_printf(text, "  %s\n", evidence->remedy);
+    g_string_append_printf(text, "  %s\n", report->remedy);
     return g_string_free(text, FALSE);
 }
 
 static void stop_for_debugger(Machine *machine, const Finding *finding)
 {
     unsigned lane;
-    const Warp *warp = machine_find_thread(machine, finding->evidence.deeds->thread, &lane);
+    const Warp *warp = machine_find_thread(machine, finding->report.actions->thread, &lane);
     if (machine->config.debugged && warp && machine->stop.kind == STOP_NONE)
         machine->stop = (Stop){.kind = STOP_NOTICE,
                                .warp = warp,
-                               .pc = finding->evidence.deeds->pc,
+                               .pc = finding->report.actions->pc,
                                .lanes = lane_bit(lane),
                                .finding = finding->message};
 }
 
-/* The current deed is put down to the user's line, if it is in a library. Such a one may have other
- * callers, so its PC cannot stand for the finding. */
-void findings_add(Findings *findings, Evidence evidence)
+/* The current action is put down to the user's line, if it is in a library. Such a one may have
+ * other callers, so its PC cannot stand for the finding. */
+void findings_add(Findings *findings, FindingReport report)
 {
     Machine *machine = findings->machine;
-    Finding *finding = g_memdup2(&(Finding){.evidence = evidence}, sizeof *finding);
+    Finding *finding = g_memdup2(&(Finding){.report = report}, sizeof *finding);
     unsigned lane;
-    const Warp *warp = machine_find_thread(machine, evidence.deeds->thread, &lane);
-    GuestAddr pcs[] = {warp ? describe_users_pc(machine, warp, lane, evidence.deeds->pc)
-                            : evidence.deeds->pc,
-                       evidence.deeds[1].pc};
-    for (size_t i = 0; i < 2 && evidence.deeds[i].what; i++) {
+    const Warp *warp = machine_find_thread(machine, report.actions->thread, &lane);
+    GuestAddr pcs[] = {warp ? describe_users_pc(machine, warp, lane, report.actions->pc)
+                            : report.actions->pc,
+                       report.actions[1].pc};
+    for (size_t i = 0; i < 2 && report.actions[i].what; i++) {
         finding->locations[i] = debuginfo_location(machine->debug_info, pcs[i]);
         finding->functions[i] = debuginfo_function(machine->debug_info, pcs[i]);
     }
     const char *a = finding->locations[0], *b = finding->locations[1] ?: "";
-    char *key = g_strdup_printf("%d\n%s\n%s", evidence.kind, strcmp(a, b) < 0 ? a : b,
+    char *key = g_strdup_printf("%d\n%s\n%s", report.kind, strcmp(a, b) < 0 ? a : b,
                                 strcmp(a, b) < 0 ? b : a);
     Finding *known = g_hash_table_lookup(findings->by_lines, key);
     if (known) {
@@ -215,17 +216,16 @@ void findings_add(Findings *findings, Evidence evidence)
             stop_for_debugger(machine, finding);
     }
     known->count++;
-    if (pcs[0] == evidence.deeds->pc || known->count > MAX_FINDINGS)
+    if (pcs[0] == report.actions->pc || known->count > MAX_FINDINGS)
         g_hash_table_insert(findings->by_pcs,
-                            pcs_key(evidence.kind, evidence.deeds->pc, evidence.deeds[1].pc),
-                            known);
+                            pcs_key(report.kind, report.actions->pc, report.actions[1].pc), known);
 }
 
 /* ---- Telling ---- */
 
 static bool is_error(const Finding *finding)
 {
-    return !finding->suppressed && finding->evidence.kind != FINDING_SKIPPED_BARRIER;
+    return !finding->suppressed && finding->report.kind != FINDING_SKIPPED_BARRIER;
 }
 
 bool findings_hold_errors(const Findings *findings)
@@ -258,12 +258,13 @@ void findings_report(const Findings *findings, void (*say)(void *, const char *)
         say(context, total);
 }
 
-static json_t *deed_to_json(const Machine *machine, const Finding *finding, size_t index)
+static json_t *action_to_json(const Machine *machine, const Finding *finding, size_t index)
 {
-    const Deed *deed = &finding->evidence.deeds[index];
-    Position at = deed->thread == MAIN_THREAD ? (Position){0, 0, 0} : position_of(machine, deed);
-    return json_pack("{ss sI sI si si ss ss}", "what", deed->what, "thread",
-                     (json_int_t)deed->thread, "block", (json_int_t)at.block, "warp", at.warp,
+    const Action *action = &finding->report.actions[index];
+    Position at =
+        action->thread == MAIN_THREAD ? (Position){0, 0, 0} : position_of(machine, action);
+    return json_pack("{ss sI sI si si ss ss}", "what", action->what, "thread",
+                     (json_int_t)action->thread, "block", (json_int_t)at.block, "warp", at.warp,
                      "lane", at.lane, "location", finding->locations[index], "function",
                      finding->functions[index]);
 }
@@ -275,14 +276,14 @@ json_t *findings_to_json(const Findings *findings)
         const Finding *finding = findings->all->pdata[i];
         if (finding->suppressed)
             continue;
-        json_t *deeds = json_array();
-        for (size_t deed = 0; deed < 2 && finding->evidence.deeds[deed].what; deed++)
-            json_array_append_new(deeds, deed_to_json(findings->machine, finding, deed));
+        json_t *actions = json_array();
+        for (size_t action = 0; action < 2 && finding->report.actions[action].what; action++)
+            json_array_append_new(actions, action_to_json(findings->machine, finding, action));
         json_array_append_new(
-            list, json_pack("{ss ss sI ss? ss so}", "kind", kinds[finding->evidence.kind].name,
+            list, json_pack("{ss ss sI ss? ss so}", "kind", kinds[finding->report.kind].name,
                             "severity", is_error(finding) ? "error" : "warning", "count",
-                            (json_int_t)finding->count, "object", finding->evidence.object,
-                            "remedy", finding->evidence.remedy, "accesses", deeds));
+                            (json_int_t)finding->count, "object", finding->report.object, "remedy",
+                            finding->report.remedy, "accesses", actions));
     }
     return list;
 }

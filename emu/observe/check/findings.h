@@ -19,18 +19,18 @@ typedef enum {
 
 /* Something that a thread did. */
 typedef struct {
-    const char *what; /* "write"; NULL if there is no such deed */
+    const char *what; /* "write"; NULL if there is none */
     ThreadId thread;
     uint32_t block_size;
     GuestAddr pc;
-} Deed;
+} Action;
 
 typedef struct {
     FindingKind kind;
-    Deed deeds[2]; /* the current one first */
-    char *object;  /* the variable or allocation, or NULL */
+    Action actions[2]; /* the current one first */
+    char *object;      /* the variable or allocation, or NULL */
     const char *remedy;
-} Evidence;
+} FindingReport;
 
 typedef struct {
     Machine *machine;
@@ -45,8 +45,8 @@ void findings_clear(Findings *findings);
 /* Counts one more of a finding that is known by these PCs, or fails. */
 bool findings_count(Findings *findings, FindingKind kind, GuestAddr pc, GuestAddr other_pc);
 
-/* Takes the evidence's object. Under a debugger, a finding that is new stops the machine. */
-void findings_add(Findings *findings, Evidence evidence);
+/* Takes the report's object. Under a debugger, a finding that is new stops the machine. */
+void findings_add(Findings *findings, FindingReport report);
 
 bool findings_hold_errors(const Findings *findings);
 void findings_report(const Findings *findings, void (*say)(void *, const char *), void *context);

@@ -12,7 +12,7 @@ typedef struct {
 
 struct SyncWord {
     GHashTable *releases; /* by thread_key or block_key */
-    Knowledge known;      /* by those who have released it */
+    Clock known;          /* by those who have released it */
 };
 
 static gpointer thread_key(uint32_t thread)
@@ -85,9 +85,9 @@ static LaneState *inform(WarpOrder *warp, unsigned lane)
     return &warp->lanes[lane];
 }
 
-/* ---- Knowledge ---- */
+/* ---- Clock ---- */
 
-static void learn(Knowledge *known, const SyncWord *word, Time time)
+static void learn(Clock *known, const SyncWord *word, Time time)
 {
     unsigned slot = 0, oldest = 0;
     for (; slot < known->count && known->acquired[slot].word != word; slot++)
@@ -104,7 +104,7 @@ static void learn(Knowledge *known, const SyncWord *word, Time time)
     known->acquired[slot].time = time;
 }
 
-static void learn_all(Knowledge *known, const Knowledge *more)
+static void learn_all(Clock *known, const Clock *more)
 {
     known->floor = MAX(known->floor, more->floor);
     for (unsigned i = 0; i < more->count; i++)
@@ -120,9 +120,10 @@ static bool was_released(const SyncWord *word, gpointer key, Time accessed, Time
 bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record)
 {
     const LaneState *own = &warp->lanes[lane];
-    uint32_t mate = record->thread - warp->first_thread, block = record->thread / warp->block_size;
+    uint32_t sibling = record->thread - warp->first_thread,
+             block = record->thread / warp->block_size;
     if (record->time < own->known.floor ||
-        (block == warp->block && mate < warp->width && record->time < own->heard[mate]))
+        (block == warp->block && sibling < warp->width && record->time < own->lane_clock[sibling]))
         return true;
     for (unsigned i = 0; i < own->known.count; i++) {
         const SyncWord *word = own->known.acquired[i].word;
@@ -138,13 +139,13 @@ bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record)
 
 /* ---- Barriers and collectives ---- */
 
-static void pool_knowledge(const WarpOrder *warp, LaneMask lanes, Knowledge *pool)
+static void join_clocks(const WarpOrder *warp, LaneMask lanes, Clock *pool)
 {
     FOR_EACH_LANE (lane, lanes & warp->informed)
         learn_all(pool, &warp->lanes[lane].known);
 }
 
-static void share_knowledge(WarpOrder *warp, LaneMask lanes, const Knowledge *pool)
+static void share_clocks(WarpOrder *warp, LaneMask lanes, const Clock *pool)
 {
     FOR_EACH_LANE (lane, pool->count || pool->floor ? lanes : 0)
         inform(warp, lane)->known = *pool;
@@ -152,21 +153,22 @@ static void share_knowledge(WarpOrder *warp, LaneMask lanes, const Knowledge *po
 
 static void complete_collective(Order *order, WarpOrder *warp, LaneMask group)
 {
-    Knowledge pool = {0};
-    pool_knowledge(warp, group, &pool);
-    share_knowledge(warp, group, &pool);
+    Clock pool = {0};
+    join_clocks(warp, group, &pool);
+    share_clocks(warp, group, &pool);
     if (group == lanes_below(thread_count(warp))) {
         warp->together = tick(order);
         return;
     }
-    Time heard[MAX_LANES] = {0}, now = tick(order);
+    Time lane_clock[MAX_LANES] = {0}, now = tick(order);
     FOR_EACH_LANE (lane, group) {
         const LaneState *own = inform(warp, lane);
         for (unsigned other = 0; other < warp->width; other++)
-            heard[other] = other == lane ? now : MAX(heard[other], own->heard[other]);
+            lane_clock[other] =
+                other == lane ? now : MAX(lane_clock[other], own->lane_clock[other]);
     }
     FOR_EACH_LANE (lane, group)
-        memcpy(warp->lanes[lane].heard, heard, sizeof heard);
+        memcpy(warp->lanes[lane].lane_clock, lane_clock, sizeof lane_clock);
 }
 
 void order_collect(WarpOrder *warp, unsigned lane, LaneMask members)
@@ -189,16 +191,16 @@ void order_resume(Order *order, WarpOrder *warp, LaneMask lanes, LaneMask live)
 
 void order_pass_barrier(Order *order, const Machine *machine, const Block *block)
 {
-    Knowledge pool = {0};
+    Clock pool = {0};
     for (unsigned i = 0; i < block->warp_count; i++) {
         WarpOrder *warp = order_of(order, machine, &block->warps[i]);
         warp->collecting = 0;
-        pool_knowledge(warp, ~(LaneMask)0, &pool);
+        join_clocks(warp, ~(LaneMask)0, &pool);
     }
     Time now = tick(order);
     for (unsigned i = 0; i < block->warp_count; i++) {
         WarpOrder *warp = order_of(order, machine, &block->warps[i]);
-        share_knowledge(warp, block->warps[i].live, &pool);
+        share_clocks(warp, block->warps[i].live, &pool);
         warp->barrier = now;
     }
 }
@@ -229,7 +231,7 @@ void order_read(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address,
     if (!word)
         return;
     LaneState *own = inform(warp, lane);
-    Knowledge *known = at_once ? &own->known : &own->pending;
+    Clock *known = at_once ? &own->known : &own->pending;
     learn_all(known, &word->known);
     learn(known, word, order->now);
 }
@@ -279,9 +281,9 @@ void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address
     learn_all(&word->known, &own->known);
     note_release(order, word, thread_key(warp->first_thread + lane), covers);
     note_release(order, word, block_key(warp->block), warp->barrier);
-    for (unsigned mate = 0; mate < thread_count(warp); mate++) {
-        Time heard = MAX(warp->together, own->heard[mate]);
-        if (heard > warp->barrier)
-            note_release(order, word, thread_key(warp->first_thread + mate), heard);
+    for (unsigned sibling = 0; sibling < thread_count(warp); sibling++) {
+        Time lane_clock = MAX(warp->together, own->lane_clock[sibling]);
+        if (lane_clock > warp->barrier)
+            note_release(order, word, thread_key(warp->first_thread + sibling), lane_clock);
     }
 }

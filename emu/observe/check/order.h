@@ -19,13 +19,13 @@ typedef struct {
         const SyncWord *word;
         Time time;
     } acquired[KNOWN_WORDS];
-} Knowledge;
+} Clock;
 
 typedef struct {
-    Knowledge known, pending; /* what a fence would add */
-    Time fenced;              /* when it last passed a releasing fence, or 0 */
-    Time heard[MAX_LANES];    /* up to when each lane of its warp is ordered before it */
-    LaneMask members;         /* of the collective that it has come to */
+    Clock known, pending;       /* what a fence would add */
+    Time fenced;                /* when it last passed a releasing fence, or 0 */
+    Time lane_clock[MAX_LANES]; /* up to when each lane of its warp is ordered before it */
+    LaneMask members;           /* of the collective that it has come to */
     GuestAddr collective_pc;
 } LaneState;
 
@@ -76,10 +76,10 @@ static inline bool order_same_block(const WarpOrder *warp, const Record *record)
 /* Whether the access happens before what this lane does now. */
 static inline bool order_precedes(const WarpOrder *warp, unsigned lane, const Record *record)
 {
-    uint32_t mate = record->thread - warp->first_thread;
+    uint32_t sibling = record->thread - warp->first_thread;
     bool in_block = order_same_block(warp, record);
-    if (!record->time || mate == lane || (in_block && record->time < warp->barrier) ||
-        (in_block && mate < warp->width && record->time < warp->together))
+    if (!record->time || sibling == lane || (in_block && record->time < warp->barrier) ||
+        (in_block && sibling < warp->width && record->time < warp->together))
         return true;
     return (warp->informed & lane_bit(lane)) && order_knows(warp, lane, record);
 }

@@ -13,17 +13,18 @@ static void warn_of_exits(Checker *checker, const Block *block, GuestAddr pc)
            lanes_below(MIN(width, size - warp_thread_id(short_of_lanes, 0))))
         short_of_lanes++;
     ThreadId first_gone = warp_global_id(short_of_lanes, lanes_first(~short_of_lanes->live));
-    Deed wait = {"barrier", warp_global_id(waiting, lanes_first(waiting->live)), size, pc};
-    findings_add(&checker->findings,
-                 (Evidence){FINDING_SKIPPED_BARRIER,
-                            {wait},
-                            g_strdup_printf("(%u of %u, the first thread %" PRId64 ")",
-                                            size - block->live_threads, size, first_gone),
-                            "rvsimt does not wait for those, but hardware may: let every thread "
-                            "reach the barrier"});
+    Action wait = {"barrier", warp_global_id(waiting, lanes_first(waiting->live)), size, pc};
+    findings_add(
+        &checker->findings,
+        (FindingReport){FINDING_SKIPPED_BARRIER,
+                        {wait},
+                        g_strdup_printf("(%u of %u, the first thread %" PRId64 ")",
+                                        size - block->live_threads, size, first_gone),
+                        "rvsimt does not wait for those, but hardware may: let every thread "
+                        "reach the barrier"});
 }
 
-void meetings_note_barrier(void *context, const Block *block)
+void synchronisation_note_barrier(void *context, const Block *block)
 {
     Checker *checker = context;
     if (host_is_replaying(checker->machine->host) || block == &checker->machine->main_block)
@@ -37,21 +38,22 @@ void meetings_note_barrier(void *context, const Block *block)
 static void report_members(Checker *checker, const WarpOrder *warp, GuestAddr pc, unsigned lane,
                            unsigned other)
 {
-    Evidence evidence = {FINDING_COLLECTIVE_MEMBERS,
-                         {checker_deed(checker, "call", lane, pc)},
-                         NULL,
-                         "the members must include the caller"};
+    FindingReport report = {FINDING_COLLECTIVE_MEMBERS,
+                            {checker_action(checker, "call", lane, pc)},
+                            NULL,
+                            "the members must include the caller"};
     if (other != lane) {
-        evidence.deeds[1] = checker_deed(checker, "call", other, warp->lanes[other].collective_pc);
-        evidence.remedy = "all members must name the same members";
+        report.actions[1] =
+            checker_action(checker, "call", other, warp->lanes[other].collective_pc);
+        report.remedy = "all members must name the same members";
     }
-    if (findings_count(&checker->findings, evidence.kind, pc, evidence.deeds[1].pc))
+    if (findings_count(&checker->findings, report.kind, pc, report.actions[1].pc))
         return;
-    evidence.object = other == lane
-                          ? g_strdup_printf("(0x%" PRIx64 ")", warp->lanes[lane].members)
-                          : g_strdup_printf("(0x%" PRIx64 " and 0x%" PRIx64 ")",
-                                            warp->lanes[lane].members, warp->lanes[other].members);
-    findings_add(&checker->findings, evidence);
+    report.object = other == lane
+                        ? g_strdup_printf("(0x%" PRIx64 ")", warp->lanes[lane].members)
+                        : g_strdup_printf("(0x%" PRIx64 " and 0x%" PRIx64 ")",
+                                          warp->lanes[lane].members, warp->lanes[other].members);
+    findings_add(&checker->findings, report);
 }
 
 /* A lane may well name one that has yet to finish a collective with others. It is wrong only if
@@ -73,7 +75,7 @@ static void check_members(Checker *checker, const WarpOrder *warp, Path path, un
     }
 }
 
-ProbeVerdict meetings_check_collective(void *context, GuestAddr pc, LaneMask lanes)
+ProbeVerdict synchronisation_check_collective(void *context, GuestAddr pc, LaneMask lanes)
 {
     Checker *checker = context;
     const Machine *machine = checker->machine;

@@ -47,24 +47,25 @@ typedef struct {
     GuestAddr pc;
     Tally tally;
     uint64_t weight;
-} Entry;
+} RankedSite;
 
 static int heaviest_first(const void *first, const void *second)
 {
-    const Entry *a = first, *b = second;
+    const RankedSite *a = first, *b = second;
     return (a->weight < b->weight) - (a->weight > b->weight) ?: (a->pc > b->pc) - (a->pc < b->pc);
 }
 
 /* The branches that split, or else the accesses. */
 static GArray *rank_entries(const Page *page, bool branches)
 {
-    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(RankedSite));
     GHashTableIter iterator;
     gpointer pc, value;
     for (g_hash_table_iter_init(&iterator, page->tallies);
          g_hash_table_iter_next(&iterator, &pc, &value);) {
         const Tally *tally = value;
-        Entry entry = {GPOINTER_TO_SIZE(pc), *tally, branches ? tally->idle_slots : tally->blocks};
+        RankedSite entry = {GPOINTER_TO_SIZE(pc), *tally,
+                            branches ? tally->idle_slots : tally->blocks};
         if (branches ? tally->splits : tally->accesses)
             g_array_append_val(entries, entry);
     }
@@ -104,9 +105,9 @@ static void write_summary(Page *page, const GArray *branches, const GArray *acce
           all = {.issues = total.warp_instructions, .lanes = total.thread_instructions};
     unsigned higher = 0;
     for (guint i = 0; i < accesses->len; i++)
-        tally_add(&memory, &g_array_index(accesses, Entry, i).tally);
+        tally_add(&memory, &g_array_index(accesses, RankedSite, i).tally);
     for (guint i = 0; i < branches->len; i++)
-        higher += join_of(page, g_array_index(branches, Entry, i).pc) == JOINS_HIGHER;
+        higher += join_of(page, g_array_index(branches, RankedSite, i).pc) == JOINS_HIGHER;
     g_string_append(page->html, "<div class=\"figures\">\n");
     write_figure(page, "simd_efficiency", "SIMD efficiency", page_efficiency(page, &all), 1, "%");
     write_figure(page, "warp_instructions", "warp instructions", (double)all.issues, 0, "");
@@ -131,7 +132,7 @@ static void write_place(Page *page, GuestAddr pc)
                 debuginfo_location(info, pc), text + strspn(text, " "));
 }
 
-static void write_branch(Page *page, const Entry *entry, uint64_t slots)
+static void write_branch(Page *page, const RankedSite *entry, uint64_t slots)
 {
     static const char *const joins[] = {[JOINS_HIGHER] = "at a higher address",
                                         [JOINS_LOWER] = "at a lower address",
@@ -163,7 +164,7 @@ static void write_branches(Page *page, const GArray *branches)
                     "<table><tr><th>Idle slots</th><th>Of all slots</th><th>Splits</th>"
                     "<th>Executions</th><th>Sides rejoin</th>" PLACE_HEADINGS "</tr>\n");
     for (guint i = 0; i < MIN(branches->len, TOP_ROWS); i++)
-        write_branch(page, &g_array_index(branches, Entry, i), slots);
+        write_branch(page, &g_array_index(branches, RankedSite, i), slots);
     g_string_append(page->html, "</table>\n");
 }
 
@@ -176,7 +177,7 @@ static void write_accesses(Page *page, const GArray *accesses)
         "<table><tr><th>Blocks per access</th><th>Active lanes</th>"
         "<th>Executions</th>" PLACE_HEADINGS "</tr>\n");
     for (guint i = 0; i < MIN(accesses->len, TOP_ROWS); i++) {
-        const Entry *entry = &g_array_index(accesses, Entry, i);
+        const RankedSite *entry = &g_array_index(accesses, RankedSite, i);
         const Tally *tally = &entry->tally;
         page_printf(page, "<tr class=\"access\"><td>%.1f</td><td>%.1f</td><td>%" PRIu64 "</td>",
                     ratio(tally->blocks, tally->accesses), ratio(tally->lanes, tally->issues),

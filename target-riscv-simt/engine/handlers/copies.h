@@ -18,12 +18,12 @@
 
 /* Defines an instruction's handlers. `whole` is true in the copy for whole warps. */
 #define DEFINE_HANDLER_PAIR(name, call)                                                            \
-    static Fuel name##_masked(OP_PARAMS)                                                           \
+    static Budget name##_masked(OP_PARAMS)                                                         \
     {                                                                                              \
         const bool whole = LANES == 1;                                                             \
         return call;                                                                               \
     }                                                                                              \
-    static Fuel name##_whole(OP_PARAMS)                                                            \
+    static Budget name##_whole(OP_PARAMS)                                                          \
     {                                                                                              \
         const bool whole = true;                                                                   \
         return call;                                                                               \
@@ -32,7 +32,7 @@
 
 /* The same for an instruction that is too heavy to gain from a second copy. */
 #define DEFINE_HANDLER(name, call)                                                                 \
-    static Fuel name##_any(OP_PARAMS)                                                              \
+    static Budget name##_any(OP_PARAMS)                                                            \
     {                                                                                              \
         return call;                                                                               \
     }                                                                                              \
@@ -41,11 +41,11 @@
 /* Two copies of a handler. The one for rows whose lanes are all active loses its masks, and the
  * search for the first lane. Either is right for any lanes. */
 #define DEFINE_FULL_AND_PARTIAL(name, call)                                                        \
-    OUT_OF_LINE Fuel name##_partial(OP_PARAMS)                                                     \
+    OUT_OF_LINE Budget name##_partial(OP_PARAMS)                                                   \
     {                                                                                              \
         return call;                                                                               \
     }                                                                                              \
-    static Fuel name##_full(OP_PARAMS)                                                             \
+    static Budget name##_full(OP_PARAMS)                                                           \
     {                                                                                              \
         return likely(active_lanes(cpu) == ALL_LANES) ? (call) : name##_partial(OP_ARGS);          \
     }

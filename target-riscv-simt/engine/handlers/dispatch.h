@@ -5,25 +5,25 @@
 #include "target-riscv-simt/engine/handlers/copies.h"
 #include "target-riscv-simt/engine/helpers/helpers.h"
 
-ALWAYS_INLINE Fuel run_next(OP_PARAMS)
+ALWAYS_INLINE Budget run_next(OP_PARAMS)
 {
     op++;
     __asm__("" : "+r"(op)); /* or gcc keeps both addresses, at two instructions more */
     return op->run(OP_ARGS);
 }
 
-ALWAYS_INLINE Fuel run_block(CodeBlock *block, Cpu *cpu, Fuel fuel)
+ALWAYS_INLINE Budget run_block(CodeBlock *block, Cpu *cpu, Budget budget)
 {
-    return block->ops->run(block->ops, cpu, fuel - block->length);
+    return block->ops->run(block->ops, cpu, budget - block->length);
 }
 
 /* Credits the active lanes with the instructions since the last call. Due before they change. */
-ALWAYS_INLINE void count_issued(Cpu *cpu, Fuel fuel)
+ALWAYS_INLINE void count_issued(Cpu *cpu, Budget budget)
 {
     Engine *engine = cpu->engine;
     LaneMask active = active_lanes(cpu);
-    uint64_t issued = (uint64_t)(engine->counted - fuel);
-    engine->counted = fuel;
+    uint64_t issued = (uint64_t)(engine->counted - budget);
+    engine->counted = budget;
     Counters *counters = engine->counters;
     counters->warp_instructions += issued;
     counters->thread_instructions += issued * lanes_count(active);
@@ -54,16 +54,16 @@ ALWAYS_INLINE CodeBlock *find_active_block(Cpu *cpu)
 }
 
 /* Runs whichever path the schedule names. */
-ALWAYS_INLINE Fuel run_active_path(Cpu *cpu, Fuel fuel)
+ALWAYS_INLINE Budget run_active_path(Cpu *cpu, Budget budget)
 {
     CodeBlock *block = find_active_block(cpu);
-    return likely(block->length <= fuel) ? run_block(block, cpu, fuel) : fuel;
+    return likely(block->length <= budget) ? run_block(block, cpu, budget) : budget;
 }
 
 /* Apart from its callers, so that their paths on the stack do not cost them their tail calls. */
-OUT_OF_LINE void tell_mechanism(Cpu *cpu, Fuel fuel, GuestAddr pc, int calls)
+OUT_OF_LINE void tell_mechanism(Cpu *cpu, Budget budget, GuestAddr pc, int calls)
 {
-    count_issued(cpu, fuel);
+    count_issued(cpu, budget);
     vector_unit_release();
     flow_step(cpu, cpu->engine->counters, &(Path){pc, active_lanes(cpu)}, 1, calls);
 }
@@ -73,19 +73,19 @@ ALWAYS_INLINE bool may_pass_unnoticed(const Cpu *cpu, GuestAddr pc, int calls)
     return is_whole(cpu) || (!calls && pc > cpu->schedule.floor && pc < cpu->schedule.limit);
 }
 
-OUT_OF_LINE Fuel jump_unlinked(OP_PARAMS, GuestAddr target)
+OUT_OF_LINE Budget jump_unlinked(OP_PARAMS, GuestAddr target)
 {
     if (!may_pass_unnoticed(cpu, target, op->calls)) {
-        tell_mechanism(cpu, fuel, target, op->calls);
-        return run_active_path(cpu, fuel);
+        tell_mechanism(cpu, budget, target, op->calls);
+        return run_active_path(cpu, budget);
     }
     cpu->schedule.active.pc = target;
     CodeBlock *block = find_active_block(cpu);
-    if (block->length > fuel)
-        return fuel;
-    /* A step has no fuel left by now, so the two blocks are of one kind. */
+    if (block->length > budget)
+        return budget;
+    /* A step has no budget left by now, so the two blocks are of one kind. */
     op->link = (Link){block->ops, block->length - op->refund};
-    return run_block(block, cpu, fuel);
+    return run_block(block, cpu, budget);
 }
 
 /* Whether the active path may jump to a block without a word to the mechanism. */
@@ -96,29 +96,30 @@ ALWAYS_INLINE bool is_in_bounds(const Op *op, const Cpu *cpu, const CodeBlock *b
 }
 
 /* Takes back what the link has cost. */
-OUT_OF_LINE Fuel jump_slowly(OP_PARAMS)
+OUT_OF_LINE Budget jump_slowly(OP_PARAMS)
 {
-    return jump_unlinked(op, cpu, fuel + op->link.cost + op->refund, (GuestAddr)op->immediate);
+    return jump_unlinked(op, cpu, budget + op->link.cost + op->refund, (GuestAddr)op->immediate);
 }
 
 /* Takes all active lanes to the operation's fixed target. */
-ALWAYS_INLINE Fuel jump_directly(OP_PARAMS, bool whole)
+ALWAYS_INLINE Budget jump_directly(OP_PARAMS, bool whole)
 {
-    fuel -= op->link.cost;
-    if (unlikely(fuel < 0 || !is_in_bounds(op, cpu, block_of(op->link.first), whole)))
+    budget -= op->link.cost;
+    if (unlikely(budget < 0 || !is_in_bounds(op, cpu, block_of(op->link.first), whole)))
         return jump_slowly(OP_ARGS);
     op = op->link.first;
     return op->run(OP_ARGS);
 }
 
 /* A return seldom goes where it went last time, but mostly to a block that ran lately. */
-ALWAYS_INLINE Fuel jump_indirectly(OP_PARAMS, GuestAddr target, bool whole)
+ALWAYS_INLINE Budget jump_indirectly(OP_PARAMS, GuestAddr target, bool whole)
 {
-    fuel += op->refund;
+    budget += op->refund;
     CodeBlock *block =
         *code_cache_recent(&cpu->engine->code, whole ? BLOCK_WHOLE : BLOCK_MASKED, target);
-    if (likely(block->pc == target && block->length <= fuel && is_in_bounds(op, cpu, block, whole)))
-        return run_block(block, cpu, fuel);
+    if (likely(block->pc == target && block->length <= budget &&
+               is_in_bounds(op, cpu, block, whole)))
+        return run_block(block, cpu, budget);
     return jump_unlinked(OP_ARGS, target);
 }
 
@@ -135,30 +136,30 @@ ALWAYS_INLINE void close_tiles(Cpu *cpu)
 }
 
 /* Hands the instruction to code that works lane by lane and is compiled once. */
-OUT_OF_LINE Fuel run_helper(OP_PARAMS, Helper *helper)
+OUT_OF_LINE Budget run_helper(OP_PARAMS, Helper *helper)
 {
-    count_issued(cpu, fuel + op->refund);
+    count_issued(cpu, budget + op->refund);
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
     close_tiles(cpu);
-    return helper(op, cpu, cpu->engine) ? run_next(OP_ARGS) : fuel + op->refund;
+    return helper(op, cpu, cpu->engine) ? run_next(OP_ARGS) : budget + op->refund;
 }
 
-static Fuel run_warp(Cpu *cpu, Engine *engine, Fuel fuel)
+static Budget run_warp(Cpu *cpu, Engine *engine, Budget budget)
 {
     cpu->engine = engine;
     CodeBlock *block = find_active_block(cpu);
-    if (block->length > fuel) {
+    if (block->length > budget) {
         block = find_block(cpu, BLOCK_STEP);
-        fuel = 1;
+        budget = 1;
     }
-    engine->counted = fuel;
-    Fuel left = run_block(block, cpu, fuel);
+    engine->counted = budget;
+    Budget left = run_block(block, cpu, budget);
     count_issued(cpu, left);
     vector_unit_release();
     close_tiles(cpu);
     engine->way_made_for = NULL;
-    return fuel - left;
+    return budget - left;
 }
 
 #define SHAPE_helper(name, helper) DEFINE_HANDLER(name, run_helper(OP_ARGS, helper))

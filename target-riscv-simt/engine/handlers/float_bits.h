@@ -53,7 +53,7 @@ ALWAYS_INLINE void float_bits_commit(Cpu *cpu, unsigned reg, const Row *bits, un
     float_bits_written(cpu, reg, bits, unit, lanes);
 }
 
-ALWAYS_INLINE Fuel shape_from_float(OP_PARAMS, unsigned unit)
+ALWAYS_INLINE Budget shape_from_float(OP_PARAMS, unsigned unit)
 {
     const Row *bits = float_bits_read(cpu, op->rs1, unit);
     Row result;
@@ -62,7 +62,7 @@ ALWAYS_INLINE Fuel shape_from_float(OP_PARAMS, unsigned unit)
     return finish_integer(OP_ARGS, &result, is_whole(cpu));
 }
 
-ALWAYS_INLINE Fuel shape_to_float(OP_PARAMS, unsigned unit)
+ALWAYS_INLINE Budget shape_to_float(OP_PARAMS, unsigned unit)
 {
     const Row *bits = integer_row(cpu, op->rs1);
     Row result;

@@ -21,14 +21,14 @@
 /* Pairs are made of those handlers. */
 #include "target-riscv-simt/engine/handlers/superinstructions.h"
 
-static Fuel step_mechanism(OP_PARAMS)
+static Budget step_mechanism(OP_PARAMS)
 {
     cpu->schedule.active.pc = op[-1].pc;
-    tell_mechanism(cpu, fuel, (GuestAddr)op->immediate, 0);
-    return run_active_path(cpu, fuel);
+    tell_mechanism(cpu, budget, (GuestAddr)op->immediate, 0);
+    return run_active_path(cpu, budget);
 }
 
-OUT_OF_LINE Fuel fill_tls(OP_PARAMS)
+OUT_OF_LINE Budget fill_tls(OP_PARAMS)
 {
     vector_unit_release();
     cpu_fill_tls(cpu);
@@ -36,7 +36,7 @@ OUT_OF_LINE Fuel fill_tls(OP_PARAMS)
 }
 
 /* The immediate is 1 if the next instruction adds rs2 to sp, and -1 if it subtracts it. */
-ALWAYS_INLINE Fuel check_stack(OP_PARAMS)
+ALWAYS_INLINE Budget check_stack(OP_PARAMS)
 {
     const Row *sp = integer_row(cpu, REG_SP), *change = integer_row(cpu, op->rs2);
     const Row *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
@@ -61,7 +61,7 @@ ALWAYS_INLINE AddressShape address_shape(const Op *op, Cpu *cpu)
     return ADDRESSES_SCATTERED;
 }
 
-ALWAYS_INLINE Fuel probe_access(OP_PARAMS)
+ALWAYS_INLINE Budget probe_access(OP_PARAMS)
 {
     if (op->countdown) {
         op->countdown--;
@@ -137,7 +137,7 @@ const Backend BACKEND_SYMBOL = {
     .width = LANES,
     .find_handler = find_handler,
     .find_access = find_access,
-    .find_pair = find_pair,
+    .find_superinstruction = find_superinstruction,
     .run = run_warp,
     .start_registers = start_registers,
 };

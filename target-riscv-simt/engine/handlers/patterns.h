@@ -8,7 +8,7 @@ enum {
     WORD = sizeof(xreg),
     GROUP = 8,
     /* The scattered handlers take any addresses, so they look for a better pattern now and then. */
-    RUNS_PER_EXAMINATION = 64,
+    RUNS_PER_REVIEW = 64,
     FIRST_TILE_CREDIT = 12, /* see tiles.h */
     CROWDING_STRIDE = 512,  /* leaves a warp an eighth of the sets of most hosts' first cache */
     LEAST_CROWD = 12,
@@ -187,7 +187,7 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions, bool m
 
 static const AccessHandlers *find_access(unsigned opcode); /* in handlers.c */
 
-OUT_OF_LINE Fuel adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
+OUT_OF_LINE Budget adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
 {
     const AccessHandlers *handlers = find_access(op->opcode);
     AccessPattern pattern = find_pattern(op, cpu, handlers->access.permission, may_tile);
@@ -207,12 +207,12 @@ OUT_OF_LINE Fuel adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
 }
 
 /* The first handler of every load and store, and where each goes when its pattern does not hold. */
-OUT_OF_LINE Fuel choose_pattern(OP_PARAMS)
+OUT_OF_LINE Budget choose_pattern(OP_PARAMS)
 {
-    return adopt_pattern(OP_ARGS, LANES > 1 && !cpu->engine->concurrent, RUNS_PER_EXAMINATION);
+    return adopt_pattern(OP_ARGS, LANES > 1 && !cpu->engine->concurrent, RUNS_PER_REVIEW);
 }
 
-ALWAYS_INLINE Fuel give_up_tiles(OP_PARAMS)
+ALWAYS_INLINE Budget give_up_tiles(OP_PARAMS)
 {
     return adopt_pattern(OP_ARGS, false, UINT8_MAX);
 }

@@ -53,9 +53,9 @@ OUT_OF_LINE bool update_anywhere(Op *op, Cpu *cpu, IntegerSemantics *semantics, 
     return true;
 }
 
-OUT_OF_LINE Fuel atomic_anywhere(OP_PARAMS, IntegerSemantics *semantics, bool checked)
+OUT_OF_LINE Budget atomic_anywhere(OP_PARAMS, IntegerSemantics *semantics, bool checked)
 {
-    return update_anywhere(op, cpu, semantics, checked) ? run_next(OP_ARGS) : fuel + op->refund;
+    return update_anywhere(op, cpu, semantics, checked) ? run_next(OP_ARGS) : budget + op->refund;
 }
 
 /* A block's shared memory is used by one host thread only. */
@@ -65,7 +65,7 @@ ALWAYS_INLINE bool window_is_private(const Op *op, const Cpu *cpu)
            op->window.start - memory_shared_start(cpu->engine->memory) < MEMORY_SHARED_SPAN;
 }
 
-ALWAYS_INLINE Fuel shape_atomic(OP_PARAMS, unsigned size, IntegerSemantics *semantics)
+ALWAYS_INLINE Budget shape_atomic(OP_PARAMS, unsigned size, IntegerSemantics *semantics)
 {
     const Row *addresses = integer_row(cpu, op->rs1), *operands = integer_row(cpu, op->rs2);
     if (unlikely(!IN_ACTIVE_LANES(

@@ -49,7 +49,7 @@ ALWAYS_INLINE void vote(const Op *op, Cpu *cpu, unsigned opcode)
         broadcast(cpu, op->rd + 1, (xreg)(result >> 32), is_whole(cpu));
 }
 
-ALWAYS_INLINE Fuel shape_collective(OP_PARAMS, unsigned opcode)
+ALWAYS_INLINE Budget shape_collective(OP_PARAMS, unsigned opcode)
 {
     if (unlikely(cpu->arrival_count || !members_are_active(op, cpu)))
         return run_helper(OP_ARGS, collective_execute);

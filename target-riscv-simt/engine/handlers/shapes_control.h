@@ -5,7 +5,7 @@
 
 OUT_OF_LINE void tell_mechanism_of_split(OP_PARAMS, LaneMask taken)
 {
-    count_issued(cpu, fuel);
+    count_issued(cpu, budget);
     vector_unit_release();
     Path sides[] = {{(GuestAddr)op->immediate, taken},
                     {op_next_pc(op, XLEN), active_lanes(cpu) & ~taken}};
@@ -13,15 +13,15 @@ OUT_OF_LINE void tell_mechanism_of_split(OP_PARAMS, LaneMask taken)
     flow_step(cpu, cpu->engine->counters, sides, 2, 0);
 }
 
-OUT_OF_LINE Fuel split(OP_PARAMS, LaneMask taken)
+OUT_OF_LINE Budget split(OP_PARAMS, LaneMask taken)
 {
     if (unlikely((GuestAddr)op->immediate == op_next_pc(op, XLEN)))
         return run_next(OP_ARGS);
     if (unlikely(cpu->mechanism->nesting))
         return run_helper(OP_ARGS, system_divergence);
-    fuel += op->refund;
+    budget += op->refund;
     tell_mechanism_of_split(OP_ARGS, taken);
-    return run_active_path(cpu, fuel);
+    return run_active_path(cpu, budget);
 }
 
 ALWAYS_INLINE LaneMask lanes_taking(const Op *op, Cpu *cpu, IntegerSemantics *condition)
@@ -31,7 +31,7 @@ ALWAYS_INLINE LaneMask lanes_taking(const Op *op, Cpu *cpu, IntegerSemantics *co
            LANES_WHERE(lane, sizeof(xreg), condition(a->x[lane], b->x[lane]) != 0);
 }
 
-ALWAYS_INLINE Fuel shape_branch(OP_PARAMS, IntegerSemantics *condition, bool whole)
+ALWAYS_INLINE Budget shape_branch(OP_PARAMS, IntegerSemantics *condition, bool whole)
 {
     LaneMask active = active_lanes(cpu), taken = lanes_taking(op, cpu, condition);
     if (!taken)
@@ -47,7 +47,7 @@ ALWAYS_INLINE void write_link(const Op *op, Cpu *cpu, bool whole)
         broadcast(cpu, op->rd, (xreg)op_next_pc(op, XLEN), whole);
 }
 
-ALWAYS_INLINE Fuel shape_jump(OP_PARAMS, bool whole)
+ALWAYS_INLINE Budget shape_jump(OP_PARAMS, bool whole)
 {
     write_link(op, cpu, whole);
     return jump_directly(OP_ARGS, whole);
@@ -70,22 +70,22 @@ OUT_OF_LINE void tell_mechanism_of_targets(OP_PARAMS)
         targets[count] = (Path){target, left & same};
     }
     write_link(op, cpu, false);
-    count_issued(cpu, fuel);
+    count_issued(cpu, budget);
     vector_unit_release();
     cpu->schedule.active.pc = op->pc;
     flow_step(cpu, cpu->engine->counters, targets, count, op->calls);
 }
 
-OUT_OF_LINE Fuel jump_apart(OP_PARAMS)
+OUT_OF_LINE Budget jump_apart(OP_PARAMS)
 {
     if (unlikely(cpu->mechanism->nesting))
         return run_helper(OP_ARGS, system_divergence);
-    fuel += op->refund;
+    budget += op->refund;
     tell_mechanism_of_targets(OP_ARGS);
-    return run_active_path(cpu, fuel);
+    return run_active_path(cpu, budget);
 }
 
-ALWAYS_INLINE Fuel shape_jump_indirect(OP_PARAMS, bool whole)
+ALWAYS_INLINE Budget shape_jump_indirect(OP_PARAMS, bool whole)
 {
     const Row *base = integer_row(cpu, op->rs1);
     xreg first = base->x[lanes_first(active_lanes(cpu))];
@@ -97,7 +97,7 @@ ALWAYS_INLINE Fuel shape_jump_indirect(OP_PARAMS, bool whole)
 }
 
 /* Warps on one host thread see each other's accesses in order anyway. */
-ALWAYS_INLINE Fuel shape_fence(OP_PARAMS)
+ALWAYS_INLINE Budget shape_fence(OP_PARAMS)
 {
     if (cpu->engine->concurrent)
         __atomic_thread_fence(__ATOMIC_SEQ_CST);

@@ -50,14 +50,14 @@ ALWAYS_INLINE int common_rounding(const Op *op, const Cpu *cpu)
     return rounding <= ROUND_NEAREST_AWAY ? rounding : MIXED_ROUNDING;
 }
 
-OUT_OF_LINE Fuel finish_exactly(OP_PARAMS, LaneMask lanes)
+OUT_OF_LINE Budget finish_exactly(OP_PARAMS, LaneMask lanes)
 {
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
-    return float_execute(op, cpu, cpu->engine, lanes) ? run_next(OP_ARGS) : fuel + op->refund;
+    return float_execute(op, cpu, cpu->engine, lanes) ? run_next(OP_ARGS) : budget + op->refund;
 }
 
-OUT_OF_LINE Fuel attempt_float(OP_PARAMS, FloatAttempt *attempt)
+OUT_OF_LINE Budget attempt_float(OP_PARAMS, FloatAttempt *attempt)
 {
     LaneMask left = attempt(op, cpu);
     return left ? finish_exactly(OP_ARGS, left) : run_next(OP_ARGS);

@@ -63,7 +63,7 @@ ALWAYS_INLINE LaneMask F(round_carefully)(const Op *op, Cpu *cpu, F(RoundedSeman
     return active_lanes(cpu) & ~done;
 }
 
-ALWAYS_INLINE Fuel F(finish)(OP_PARAMS, const Row *result)
+ALWAYS_INLINE Budget F(finish)(OP_PARAMS, const Row *result)
 {
     unsigned reg = op->rd;
     LaneMask lanes = active_lanes(cpu);
@@ -73,8 +73,8 @@ ALWAYS_INLINE Fuel F(finish)(OP_PARAMS, const Row *result)
 }
 
 /* The inexact flag is sticky, and most threads soon have it set. Then the value is all it takes. */
-ALWAYS_INLINE Fuel F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, int sources,
-                                    FloatAttempt *carefully)
+ALWAYS_INLINE Budget F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, int sources,
+                                      FloatAttempt *carefully)
 {
     LaneMask carefree =
         cpu->flags[INEXACT_BIT] & cpu->nearest[op->rounding] & in_format(op, cpu, UNIT, sources);
@@ -98,7 +98,7 @@ ALWAYS_INLINE bool F(has_nan_operand)(const Op *op, Cpu *cpu)
            !IN_ACTIVE_LANES(cpu, lane, UNIT, !__builtin_isunordered(a[lane], b[lane]));
 }
 
-ALWAYS_INLINE Fuel F(shape_select)(OP_PARAMS, real_bits (*semantics)(real a, real b))
+ALWAYS_INLINE Budget F(shape_select)(OP_PARAMS, real_bits (*semantics)(real a, real b))
 {
     if (unlikely(F(has_nan_operand)(op, cpu)))
         return finish_exactly(OP_ARGS, active_lanes(cpu));
@@ -109,7 +109,7 @@ ALWAYS_INLINE Fuel F(shape_select)(OP_PARAMS, real_bits (*semantics)(real a, rea
     return F(finish)(OP_ARGS, &result);
 }
 
-ALWAYS_INLINE Fuel F(shape_compare)(OP_PARAMS, bool (*semantics)(real a, real b))
+ALWAYS_INLINE Budget F(shape_compare)(OP_PARAMS, bool (*semantics)(real a, real b))
 {
     if (unlikely(F(has_nan_operand)(op, cpu)))
         return finish_exactly(OP_ARGS, active_lanes(cpu));
@@ -120,7 +120,7 @@ ALWAYS_INLINE Fuel F(shape_compare)(OP_PARAMS, bool (*semantics)(real a, real b)
     return finish_integer(OP_ARGS, &result, is_whole(cpu));
 }
 
-ALWAYS_INLINE Fuel F(shape_classify)(OP_PARAMS)
+ALWAYS_INLINE Budget F(shape_classify)(OP_PARAMS)
 {
     const real *a = F(reals)(cpu, op->rs1);
     if (unlikely((active_lanes(cpu) & ~in_format(op, cpu, UNIT, 1)) ||

@@ -6,7 +6,7 @@
 
 typedef xreg IntegerSemantics(xreg a, xreg b);
 
-ALWAYS_INLINE Fuel finish_integer(OP_PARAMS, const Row *result, bool whole)
+ALWAYS_INLINE Budget finish_integer(OP_PARAMS, const Row *result, bool whole)
 {
     row_commit(cpu, integer_row(cpu, op->rd), result, sizeof(xreg), whole);
     return run_next(OP_ARGS);
@@ -45,19 +45,19 @@ ALWAYS_INLINE void broadcast(Cpu *cpu, unsigned row, xreg value, bool whole)
     write_sequence(cpu, row, value, 0, whole);
 }
 
-ALWAYS_INLINE Fuel shape_rr(OP_PARAMS, IntegerSemantics *semantics, bool whole)
+ALWAYS_INLINE Budget shape_rr(OP_PARAMS, IntegerSemantics *semantics, bool whole)
 {
     compute_rr(op, cpu, semantics, whole);
     return run_next(OP_ARGS);
 }
 
-ALWAYS_INLINE Fuel shape_ri(OP_PARAMS, IntegerSemantics *semantics, bool whole)
+ALWAYS_INLINE Budget shape_ri(OP_PARAMS, IntegerSemantics *semantics, bool whole)
 {
     compute_ri(op, cpu, semantics, whole);
     return run_next(OP_ARGS);
 }
 
-ALWAYS_INLINE Fuel shape_sequence(OP_PARAMS, xreg first, xreg counting, bool whole)
+ALWAYS_INLINE Budget shape_sequence(OP_PARAMS, xreg first, xreg counting, bool whole)
 {
     write_sequence(cpu, op->rd, first, counting, whole);
     return run_next(OP_ARGS);
@@ -65,7 +65,7 @@ ALWAYS_INLINE Fuel shape_sequence(OP_PARAMS, xreg first, xreg counting, bool who
 
 /* No vector unit has 64-bit division or high multiplication. But operands are often below 2^31,
  * and then `narrow`, which works on words, gives the same. */
-ALWAYS_INLINE Fuel shape_rr_wide(OP_PARAMS, IntegerSemantics *semantics, IntegerSemantics *narrow)
+ALWAYS_INLINE Budget shape_rr_wide(OP_PARAMS, IntegerSemantics *semantics, IntegerSemantics *narrow)
 {
     if (XLEN == 32)
         return shape_rr(OP_ARGS, semantics, is_whole(cpu));

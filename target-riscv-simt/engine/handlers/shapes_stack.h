@@ -10,7 +10,7 @@ ALWAYS_INLINE Row *stack_row(const Cpu *cpu, xreg offset)
     return (Row *)(cpu->stacks.rows + (size_t)(offset & -(xreg)WORD) * LANES);
 }
 
-ALWAYS_INLINE Fuel load_stack_row(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_stack_row(OP_PARAMS, Access access)
 {
     if (unlikely(!is_stack_row(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -28,7 +28,7 @@ ALWAYS_INLINE Fuel load_stack_row(OP_PARAMS, Access access)
     return finish_load(OP_ARGS, &result, access);
 }
 
-ALWAYS_INLINE Fuel store_stack_row(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_stack_row(OP_PARAMS, Access access)
 {
     if (unlikely(!is_stack_row(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -80,7 +80,7 @@ ALWAYS_INLINE void store_stack_lane(uint8_t *to, const Row *source, size_t lane,
     }
 }
 
-ALWAYS_INLINE Fuel load_stack_scattered(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_stack_scattered(OP_PARAMS, Access access)
 {
     if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -101,7 +101,7 @@ ALWAYS_INLINE Fuel load_stack_scattered(OP_PARAMS, Access access)
     return finish_gather(OP_ARGS, access, lanes);
 }
 
-ALWAYS_INLINE Fuel store_stack_scattered(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_stack_scattered(OP_PARAMS, Access access)
 {
     if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);

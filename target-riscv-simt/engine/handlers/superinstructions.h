@@ -30,7 +30,7 @@
         return FIRST_##shape(name, __VA_ARGS__);                                                   \
     }
 #define PAIRABLE_SECOND(name, shape, ...)                                                          \
-    ALWAYS_INLINE Fuel second_##name(OP_PARAMS, bool whole G_GNUC_UNUSED)                          \
+    ALWAYS_INLINE Budget second_##name(OP_PARAMS, bool whole G_GNUC_UNUSED)                        \
     {                                                                                              \
         return SECOND_##shape(name, __VA_ARGS__);                                                  \
     }
@@ -87,7 +87,7 @@
 
 /* Only a lone thread's operations can fail as the first. */
 #define PAIR_BODY(a, b)                                                                            \
-    (likely(first_##a(op, cpu, whole)) ? second_##b(op + 1, cpu, fuel, whole)                      \
+    (likely(first_##a(op, cpu, whole)) ? second_##b(op + 1, cpu, budget, whole)                    \
                                        : op_##a##_handler(true)(OP_ARGS))
 #define DEFINE_PAIR(a, b) DEFINE_HANDLER_PAIR(a##_then_##b, PAIR_BODY(a, b))
 #define DEFINE_PAIRS(a) EACH_SECOND(DEFINE_PAIR, a)
@@ -99,7 +99,7 @@ EACH_FIRST(DEFINE_PAIRS)
 #define PAIR_CASES(a) EACH_SECOND(PAIR_CASE, a)
 
 /* NOLINTNEXTLINE(readability-function-size): it is a table */
-static Handler *find_pair(unsigned first, unsigned second, bool whole G_GNUC_UNUSED)
+static Handler *find_superinstruction(unsigned first, unsigned second, bool whole G_GNUC_UNUSED)
 {
     switch (first * OPERATION_COUNT + second) {
         EACH_FIRST(PAIR_CASES)

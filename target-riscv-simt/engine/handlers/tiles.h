@@ -28,7 +28,7 @@ ALWAYS_INLINE bool is_in_tile(const Op *op, Cpu *cpu, const Tile *tile, Access a
 }
 
 /* Strips are aligned as far as they can be, so that neighbouring accesses share them. */
-OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Fuel fuel, Access access)
+OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Budget budget, Access access)
 {
     LaneMask lanes = active_lanes(cpu);
     GuestAddr size = cpu->engine->memory->size, last = address_in(op, cpu, lanes_last(lanes));
@@ -41,12 +41,12 @@ OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Fuel fuel, Access access)
     FOR_EACH_LANE (lane, ALL_LANES & ~lanes)
         spacing.offsets[lane] = 0;
     vector_unit_release();
-    tile_cache_make_room(&cpu->engine->tiles, fuel);
+    tile_cache_make_room(&cpu->engine->tiles, budget);
     return tile_cache_open(&cpu->engine->tiles, last & ~(GuestAddr)(STRIP_BYTES - access.size),
                            &spacing, access.size, access.permission);
 }
 
-static Tile *find_tile(Op *op, Cpu *cpu, Fuel fuel)
+static Tile *find_tile(Op *op, Cpu *cpu, Budget budget)
 {
     TileCache *cache = &cpu->engine->tiles;
     Access access = find_access(op->opcode)->access;
@@ -57,7 +57,7 @@ static Tile *find_tile(Op *op, Cpu *cpu, Fuel fuel)
     if (op->countdown < TILE_PRICE)
         return NULL;
     op->countdown -= TILE_PRICE;
-    Tile *tile = open_tile(op, cpu, fuel, access);
+    Tile *tile = open_tile(op, cpu, budget, access);
     if (tile)
         tile->credit = &op->countdown;
     return tile;
@@ -69,10 +69,10 @@ ALWAYS_INLINE Tile *last_tile(const Op *op, const Cpu *cpu)
 }
 
 /* For a crowded access that is not in its last tile. */
-OUT_OF_LINE Fuel change_tile(OP_PARAMS)
+OUT_OF_LINE Budget change_tile(OP_PARAMS)
 {
     last_tile(op, cpu)->was_left = true;
-    Tile *tile = find_tile(op, cpu, fuel);
+    Tile *tile = find_tile(op, cpu, budget);
     if (!tile)
         return give_up_tiles(OP_ARGS);
     op->tile = (uint8_t)(tile - cpu->engine->tiles.tiles);
@@ -88,10 +88,10 @@ ALWAYS_INLINE uint8_t *tile_row(const Op *op, Cpu *cpu, Access access)
     return tile->rows + offset_in_tile(op, cpu, tile) * LANES;
 }
 
-ALWAYS_INLINE Fuel finish_in_tile(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget finish_in_tile(OP_PARAMS, Access access)
 {
     Tile *tile = last_tile(op, cpu);
-    tile->age = fuel;
+    tile->age = budget;
     if (access.permission == ACCESS_WRITE)
         cpu->engine->tiles.written |= 1u << op->tile;
     *tile->credit += *tile->credit < MAX_TILE_CREDIT;
@@ -105,11 +105,11 @@ ALWAYS_INLINE unsigned tiles_at_risk(const Cpu *cpu, unsigned permission)
 }
 
 /* Whether an access that goes straight to memory has yet to be checked against those. An operation
- * never runs twice with the same fuel. */
+ * never runs twice with the same budget. */
 ALWAYS_INLINE bool must_make_way(OP_PARAMS, unsigned permission)
 {
     return LANES > 1 && unlikely(tiles_at_risk(cpu, permission)) &&
-           (cpu->engine->way_made_for != op || cpu->engine->way_made_at != fuel);
+           (cpu->engine->way_made_for != op || cpu->engine->way_made_at != budget);
 }
 
 OUT_OF_LINE void close_if_touched(const Op *op, Cpu *cpu, Tile *tile, LaneMask lanes)
@@ -133,7 +133,7 @@ ALWAYS_INLINE LaneMask lanes_near(const Op *op, Cpu *cpu, const Tile *tile, bool
     return active_lanes(cpu) & LANES_WHERE(lane, WORD, address_in(op, cpu, lane) - low < span);
 }
 
-OUT_OF_LINE Fuel make_way(OP_PARAMS, unsigned permission)
+OUT_OF_LINE Budget make_way(OP_PARAMS, unsigned permission)
 {
     bool is_uniform = bases_are_equal(op, cpu);
     FOR_EACH_TILE (tile, &cpu->engine->tiles, tiles_at_risk(cpu, permission)) {
@@ -142,6 +142,6 @@ OUT_OF_LINE Fuel make_way(OP_PARAMS, unsigned permission)
             close_if_touched(op, cpu, tile, near);
     }
     cpu->engine->way_made_for = op;
-    cpu->engine->way_made_at = fuel;
+    cpu->engine->way_made_at = budget;
     return op->run(OP_ARGS);
 }

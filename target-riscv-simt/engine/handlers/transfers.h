@@ -41,14 +41,14 @@ ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, Access a
 }
 
 /* Counting comes last: after any store, the compiler forgets that the row is full. */
-ALWAYS_INLINE Fuel finish_scattered(OP_PARAMS)
+ALWAYS_INLINE Budget finish_scattered(OP_PARAMS)
 {
     op->countdown--;
     return run_next(OP_ARGS);
 }
 
 /* After `lanes` have been loaded straight into the register. */
-ALWAYS_INLINE Fuel finish_gather(OP_PARAMS, Access access, LaneMask lanes)
+ALWAYS_INLINE Budget finish_gather(OP_PARAMS, Access access, LaneMask lanes)
 {
     if (access.value == FLOATING)
         float_bits_written(cpu, op->rd, load_destination(op, cpu, access), access.size, lanes);
@@ -63,7 +63,7 @@ ALWAYS_INLINE void commit_load(const Op *op, Cpu *cpu, const Row *result, Access
         row_commit(cpu, integer_row(cpu, op->rd), result, WORD, is_whole(cpu));
 }
 
-ALWAYS_INLINE Fuel finish_load(OP_PARAMS, const Row *result, Access access)
+ALWAYS_INLINE Budget finish_load(OP_PARAMS, const Row *result, Access access)
 {
     commit_load(op, cpu, result, access);
     return run_next(OP_ARGS);

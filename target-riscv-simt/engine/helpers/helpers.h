@@ -48,7 +48,7 @@ Helper reservation_load, reservation_store;
 /* The active lanes in which a store-conditional with this operation's base would succeed. */
 LaneMask reservation_holders(const Op *op, const Cpu *cpu, Engine *engine);
 /* Like Backend.run for one instruction, and tells the monitor what that writes. */
-Fuel reservation_step(Engine *engine, Cpu *cpu);
+Budget reservation_step(Engine *engine, Cpu *cpu);
 
 /* float.c: like a helper, for some of the active lanes. */
 bool float_execute(const Op *op, Cpu *cpu, Engine *engine, LaneMask lanes);

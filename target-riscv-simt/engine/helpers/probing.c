@@ -3,7 +3,7 @@
 
 static bool fire(const Op *op, Cpu *cpu, Engine *engine, const ProbedAccess *access)
 {
-    if (engine->rehearsing)
+    if (engine->in_dry_run)
         return true;
     ProbeVerdict verdict =
         probes_fire(engine->probes, op->pc, op->probe.classes, cpu->schedule.active.lanes, access);

@@ -195,8 +195,8 @@ static void note_instruction(Engine *engine, const Cpu *cpu)
 {
     Monitor *monitor = &engine->monitor;
     EventKind kind = engine->event.kind;
-    /* A rehearsal must not take a lapse, which the next try would overcome, for an endless loop. */
-    if (engine->rehearsing)
+    /* A dry run must not take a lapse, which the next try would overcome, for an endless loop. */
+    if (engine->in_dry_run)
         return;
     monitor_tick(monitor, cpu->stacks.bottom);
     /* A kernel runs on another engine. */
@@ -207,7 +207,7 @@ static void note_instruction(Engine *engine, const Cpu *cpu)
         (kind == EVENT_SYSCALL || kind == EVENT_SEMIHOSTING) && monitor_is_watching(monitor);
 }
 
-Fuel reservation_step(Engine *engine, Cpu *cpu)
+Budget reservation_step(Engine *engine, Cpu *cpu)
 {
     if (engine->monitor.after_call)
         review_after_call(engine);
@@ -217,7 +217,7 @@ Fuel reservation_step(Engine *engine, Cpu *cpu)
     FOR_EACH_LANE (lane, storing)
         addresses[lane] = access_address(op, cpu, lane);
 
-    Fuel issued = engine->backend->run(cpu, engine, 1);
+    Budget issued = engine->backend->run(cpu, engine, 1);
     if (!issued)
         return 0;
     FOR_EACH_LANE (lane, engine->event.kind == EVENT_FAULT ? 0 : storing)

@@ -73,25 +73,25 @@ typedef struct {
 typedef struct {
     uint64_t bits;
     bool is_known;
-} Value;
+} SpinValue;
 
 static uint64_t low_bytes(unsigned size)
 {
     return UINT64_MAX >> (64 - 8 * size);
 }
 
-static Value load(const SpinSearch *search, SpinState *state, LaneAccess access)
+static SpinValue load(const SpinSearch *search, SpinState *state, LaneAccess access)
 {
     unsigned offset = access.address % WORD_SIZE;
     GuestAddr word = access.address - offset;
     uint64_t low = read_word(search, state, access.lane, word);
     uint64_t high =
         access.size > WORD_SIZE ? read_word(search, state, access.lane, word + WORD_SIZE) : 0;
-    return (Value){(high << 32 | low) >> 8 * offset & low_bytes(access.size),
-                   low != UNKNOWN_WORD && high != UNKNOWN_WORD};
+    return (SpinValue){(high << 32 | low) >> 8 * offset & low_bytes(access.size),
+                       low != UNKNOWN_WORD && high != UNKNOWN_WORD};
 }
 
-static void store(SpinSearch *search, SpinState *state, LaneAccess access, Value value)
+static void store(SpinSearch *search, SpinState *state, LaneAccess access, SpinValue value)
 {
     unsigned offset = access.address % WORD_SIZE;
     GuestAddr word = access.address - offset;
@@ -105,7 +105,7 @@ static void store(SpinSearch *search, SpinState *state, LaneAccess access, Value
                    is_known ? bits >> 32 : UNKNOWN_WORD);
 }
 
-static void set_loaded(SpinState *state, const Insn *insn, LaneAccess access, Value value)
+static void set_loaded(SpinState *state, const Insn *insn, LaneAccess access, SpinValue value)
 {
     uint64_t upper = ~low_bytes(access.size);
     bool is_unsigned = insn->opcode == OP_lbu || insn->opcode == OP_lhu || insn->opcode == OP_lwu;
@@ -124,7 +124,7 @@ static bool is_store_conditional(const Insn *insn)
 }
 
 /* What an atomic instruction leaves in memory, for those that locks are made of. */
-static Value atomic_outcome(const Insn *insn, Value old, Value operand)
+static SpinValue atomic_outcome(const Insn *insn, SpinValue old, SpinValue operand)
 {
     bool is_known = old.is_known && operand.is_known;
     switch (insn->opcode) {
@@ -133,16 +133,16 @@ static Value atomic_outcome(const Insn *insn, Value old, Value operand)
         return operand;
     case OP_amoadd_w:
     case OP_amoadd_d:
-        return (Value){old.bits + operand.bits, is_known};
+        return (SpinValue){old.bits + operand.bits, is_known};
     case OP_amoor_w:
     case OP_amoor_d:
-        return (Value){old.bits | operand.bits, is_known};
+        return (SpinValue){old.bits | operand.bits, is_known};
     case OP_amoand_w:
     case OP_amoand_d:
-        return (Value){old.bits & operand.bits, is_known};
+        return (SpinValue){old.bits & operand.bits, is_known};
     default: /* a store-conditional may fail at any time */
-        return (Value){old.bits,
-                       is_known && is_store_conditional(insn) && old.bits == operand.bits};
+        return (SpinValue){old.bits,
+                           is_known && is_store_conditional(insn) && old.bits == operand.bits};
     }
 }
 
@@ -172,15 +172,15 @@ bool spin_access_memory(SpinSearch *search, SpinState *state, const Insn *insn, 
                        (reads ? ACCESS_READ : 0) | (writes ? ACCESS_WRITE : 0)))
         return false;
 
-    Value old = load(search, state, access);
+    SpinValue old = load(search, state, access);
     if (reads && old.is_known)
         *clue = MAX(*clue, clue_in(search, state, insn, access));
     if (writes) {
-        Value operand = {read_register(cpu, insn->rs2, lane) & low_bytes(access.size),
-                         !(unknown_in(state, insn->rs2) & lane_bit(lane))};
+        SpinValue operand = {read_register(cpu, insn->rs2, lane) & low_bytes(access.size),
+                             !(unknown_in(state, insn->rs2) & lane_bit(lane))};
         store(search, state, access, reads ? atomic_outcome(insn, old, operand) : operand);
     }
     if (reads)
-        set_loaded(state, insn, access, is_store_conditional(insn) ? (Value){0} : old);
+        set_loaded(state, insn, access, is_store_conditional(insn) ? (SpinValue){0} : old);
     return true;
 }

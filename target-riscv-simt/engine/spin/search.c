@@ -4,10 +4,10 @@
 /* Every loop has a step that does not go forwards, so it is enough to compare states there. */
 static bool run_to_back_edge(SpinSearch *search, SpinState *state)
 {
-    for (const Edge *last = NULL; !last || last->next_pc > last->pc;) {
+    for (const SpinEdge *last = NULL; !last || last->next_pc > last->pc;) {
         if (search->edges->len >= search->inquiry->steps || !spin_step(search, state))
             return false;
-        last = &g_array_index(search->edges, Edge, search->edges->len - 1);
+        last = &g_array_index(search->edges, SpinEdge, search->edges->len - 1);
     }
     return true;
 }
@@ -30,12 +30,12 @@ static bool cover_all_ways(SpinSearch *search, const SpinState *start)
 static bool all_ways_lead_back(const GArray *edges)
 {
     g_autoptr(GHashTable) leading_back = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(leading_back, GSIZE_TO_POINTER(g_array_index(edges, Edge, 0).pc));
+    g_hash_table_add(leading_back, GSIZE_TO_POINTER(g_array_index(edges, SpinEdge, 0).pc));
     for (bool grew = true; grew;) {
         bool all_do = true;
         grew = false;
         for (guint i = edges->len; i-- > 0;) {
-            const Edge *edge = &g_array_index(edges, Edge, i);
+            const SpinEdge *edge = &g_array_index(edges, SpinEdge, i);
             if (g_hash_table_contains(leading_back, GSIZE_TO_POINTER(edge->next_pc)))
                 grew |= g_hash_table_add(leading_back, GSIZE_TO_POINTER(edge->pc));
             else
@@ -52,7 +52,7 @@ static void report_polls(SpinSearch *search)
 {
     g_autoptr(GHashTable) judged = g_hash_table_new(NULL, NULL);
     for (guint i = search->edges->len; i-- > 0;) {
-        const Edge *edge = &g_array_index(search->edges, Edge, i);
+        const SpinEdge *edge = &g_array_index(search->edges, SpinEdge, i);
         if (!g_hash_table_add(judged, GSIZE_TO_POINTER(edge->pc)))
             continue;
         if (edge->clue >= CLUE_LOCAL_POLL)
@@ -69,7 +69,7 @@ static bool follow(SpinSearch *search, const SpinState *start, LaneMask lanes)
 {
     g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(spin_state_free);
     g_autoptr(GHashTable) covered = spin_state_set_new();
-    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(SpinEdge));
     g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     search->followed = lanes;
@@ -113,10 +113,10 @@ bool prove_spin(Engine *engine, const Cpu *cpu, LaneMask paused, SpinInquiry *in
     search.is_fair = inquiry->is_fair || paused;
     LaneMask runnable = cpu->live & ~start->cpu->parked;
 
-    Backstage *saved = engine_begin_rehearsal(engine);
+    SavedEngineState *saved = engine_begin_dry_run(engine);
     bool proven = follow(&search, start, ~(LaneMask)0) ||
                   (search.must_part && follow_each(&search, start, runnable));
-    engine_end_rehearsal(engine, saved);
+    engine_end_dry_run(engine, saved);
     spin->starved = search.is_fair ? 0 : runnable & ~spin->lanes;
     return proven;
 }

@@ -29,7 +29,7 @@ typedef enum { CLUE_NONE, CLUE_IN_LOOP, CLUE_LOCAL_POLL, CLUE_POLL, CLUE_ATOMIC_
 typedef struct {
     GuestAddr pc, next_pc, call_pc;
     Clue clue;
-} Edge;
+} SpinEdge;
 
 typedef struct {
     Engine *engine;

@@ -35,7 +35,7 @@ static bool step_both_ways(SpinSearch *search, SpinState *state, const Insn *ins
     SpinState *taken = spin_state_copy(state);
     move_to(search, taken, path.pc + (uint64_t)insn->immediate);
     g_ptr_array_add(search->pending, taken);
-    Edge edge = {path.pc, taken->cpu->schedule.active.pc, path.pc, CLUE_NONE};
+    SpinEdge edge = {path.pc, taken->cpu->schedule.active.pc, path.pc, CLUE_NONE};
     g_array_append_val(search->edges, edge);
     move_to(search, state, path.pc + insn->length);
     return true;
@@ -169,7 +169,7 @@ bool spin_step(SpinSearch *search, SpinState *state)
         !insn_fetch(search->engine->memory, path.pc, state->cpu->xlen, &insn))
         return false;
     insn = insn_as_plain(insn);
-    Edge edge = {path.pc, 0, state->depth ? state->call_pc : path.pc, CLUE_IN_LOOP};
+    SpinEdge edge = {path.pc, 0, state->depth ? state->call_pc : path.pc, CLUE_IN_LOOP};
     if (!step_instruction(search, state, &insn, path, &edge.clue))
         return false;
     edge.next_pc = followed_path(search, state->cpu).pc;
