@@ -25,7 +25,7 @@ static bool adopt(Debugger *debugger, Machine *machine, GError **error)
         return false;
     debugger->inferior->max_instructions = debugger->config.max_instructions;
     registers_free(&debugger->registers);
-    debugger->registers = registers_describe(machine->target->debug, machine->program->xlen);
+    debugger->registers = registers_describe(machine->target->debug, machine->isa.xlen);
     debugger->inferior->registers = &debugger->registers;
     return true;
 }

@@ -7,13 +7,8 @@
 #include "target-riscv-simt/isa/explain.h"
 #include "target-riscv-simt/warp/flow.h"
 
-/* rvsimt-cc keeps basic blocks in the source's order, which depth-pc relies on. A Linux program and
- * its libraries have their unlikely blocks out of line, as in every OpenMP loop's prologue. */
-static const MechanismInfo *choose_mechanism(const char *name, const Program *program,
-                                             GError **error)
+static const MechanismInfo *choose_mechanism(const char *name, GError **error)
 {
-    if (!name && program->kind == PROGRAM_LINUX)
-        return &lorie_strong_mechanism.info;
     const Mechanism *mechanism = mechanism_find(name, error);
     return mechanism ? &mechanism->info : NULL;
 }

@@ -2,14 +2,18 @@
 #pragma once
 
 #include "emu/cpu/branch_costs.h"
+#include "emu/cpu/isa.h"
 #include "emu/cpu/probe.h"
 #include "emu/cpu/syscall.h"
-#include "emu/debuginfo/debuginfo.h"
+#include "emu/loader/program.h"
 #include "emu/memory/memory.h"
 
-/* The registers and paths of one warp. */
 #define NO_JOIN UINT64_MAX
 
+/* A backtrace starts from the integer registers. */
+enum { UNWIND_REGISTERS = 32 };
+
+/* The registers and paths of one warp. */
 typedef struct Cpu Cpu;
 
 /* Runs warps of one width on one host thread, and keeps the code that it has decoded. */
@@ -35,9 +39,12 @@ typedef struct {
 } MechanismInfo;
 
 typedef struct {
+    Isa isa;
     const Program *program;
     Memory *memory;
-    Host *host;
+    /* What the time CSR reads. */
+    uint64_t (*nanoseconds)(void *context);
+    void *clock_context;
     const ProbeSet *probes;
     Counters *counters; /* that the engine adds to */
     /* If set, the engine runs alongside others that name it, and shares its reservations. */
@@ -161,8 +168,7 @@ typedef struct {
 
     /* Each gives the default for NULL. */
     const char *(*choose_simd)(const char *name, GError **error);
-    const MechanismInfo *(*choose_mechanism)(const char *name, const Program *program,
-                                             GError **error);
+    const MechanismInfo *(*choose_mechanism)(const char *name, GError **error);
 
     Engine *(*engine_new)(const EngineConfig *config);
     void (*engine_free)(Engine *engine);

@@ -2,10 +2,9 @@
  * for. Text from the guest's file comes back with control characters escaped. */
 #pragma once
 
-#include "emu/loader/program.h"
+#include "emu/cpu/target.h"
 
 typedef struct DebugInfo DebugInfo;
-typedef struct DebugTarget DebugTarget;
 
 /* `debug` lets backtraces pass through code without call frame information, and may be NULL. */
 DebugInfo *debuginfo_new(const Program *program, const DebugTarget *debug);
@@ -45,8 +44,6 @@ typedef struct {
     bool library;         /* part of the C library or the guest runtime, not of the user's code */
     bool has_line;
 } Frame;
-
-enum { UNWIND_REGISTERS = 32 };
 
 /* A thread's frames, innermost first, as an array of Frame that the caller frees. It ends at main
  * or the kernel, where the stack cannot be followed further, or after max_frames. `registers` holds

@@ -14,7 +14,7 @@ enum {
 
 void describe_address(GString *text, const Machine *machine, GuestAddr address)
 {
-    bool wide = machine->program->xlen == 64 && address > UINT32_MAX;
+    bool wide = machine->isa.xlen == 64 && address > UINT32_MAX;
     g_string_append_printf(text, "0x%08" PRIx64, wide ? address : (uint32_t)address);
 }
 

@@ -109,7 +109,7 @@ static void describe_bad_access(GString *text, const Machine *machine, const Fau
 
 static void describe_bad_structure(GString *text, const Machine *machine, const Stop *stop)
 {
-    machine->target->disassemble(machine->memory, machine->program->xlen, stop->pc, text);
+    machine->target->disassemble(machine->memory, machine->isa.xlen, stop->pc, text);
     if (stop->fault.kind == FAULT_DIVERGENCE)
         g_string_append_printf(text,
                                " parts the lanes, which %s cannot follow; use the macros of "
@@ -172,7 +172,7 @@ static void describe_detail(GString *text, const Machine *machine, const Stop *s
         describe_overflow(text, machine, stop);
         break;
     case FAULT_ILLEGAL_INSTRUCTION:
-        machine->target->explain_illegal(machine->memory, machine->program->xlen, stop->pc, text);
+        machine->target->explain_illegal(machine->memory, machine->isa.xlen, stop->pc, text);
         break;
     case FAULT_BAD_ROUNDING_MODE:
         g_string_append(text, "frm holds no rounding mode; set it to one of 0 to 4");

@@ -5,13 +5,20 @@
 #include "emu/host/heap/heap.h"
 #include "emu/memory/space.h"
 
+static uint64_t read_host_clock(void *host)
+{
+    return host_nanoseconds(host);
+}
+
 Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *probes,
                            Counters *counters, Engine *leader)
 {
     return machine->target->engine_new(&(EngineConfig){
         .program = machine->program,
         .memory = machine->memory,
-        .host = machine->host,
+        .isa = machine->isa,
+        .nanoseconds = read_host_clock,
+        .clock_context = machine->host,
         .probes = probes,
         .leader = leader,
         .counters = counters,
@@ -57,12 +64,15 @@ static bool load_program(Machine *machine, GError **error)
     machine->program = program_open(config->argv[0], &config->image, error);
     if (!machine->program)
         return false;
-    machine->memory = memory_new(machine->program->xlen, error);
+    const Program *program = machine->program;
+    machine->isa = (Isa){program->xlen, program->kind == PROGRAM_BARE_METAL, program->is_embedded,
+                         program->floats_in_integers, program->doubles_in_integers};
+    machine->memory = memory_new(machine->isa.xlen, error);
     if (!machine->memory || !program_load(machine->program, machine->memory, error))
         return false;
 
     HostConfig host = {
-        .xlen = machine->program->xlen,
+        .xlen = machine->isa.xlen,
         .heap_start = machine->program->end,
         .argv = config->argv,
         .cpus = config->cpus,
@@ -106,8 +116,11 @@ static bool resolve_names(Machine *machine, GError **error)
 {
     MachineConfig *config = &machine->config;
     if (!(config->simd = config->target->choose_simd(config->simd, error)) ||
-        !(machine->mechanism =
-              config->target->choose_mechanism(config->mechanism, machine->program, error)))
+        !(machine->mechanism = config->target->choose_mechanism(
+              config->mechanism
+                  ?: machine->program->kind == PROGRAM_LINUX ? "lorie-strong"
+                                                             : NULL,
+              error)))
         return false;
     config->mechanism = machine->mechanism->name;
     config->yield &= machine->mechanism->can_yield;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "emu/cpu/debug_target.h"
+#include "emu/debuginfo/debuginfo.h"
 #include "emu/env/linux/process.h"
 #include "emu/host/host.h"
 #include "emu/machine/futex.h"
@@ -67,6 +68,7 @@ struct Machine {
     MachineConfig config; /* with the defaults filled in */
     const Target *target;
     const MechanismInfo *mechanism;
+    Isa isa;
     Program *program;
     Memory *memory;
     DebugInfo *debug_info;
@@ -146,7 +148,7 @@ static inline Engine *machine_engine(const Machine *machine, const Warp *warp)
 
 static inline bool machine_decode(const Machine *machine, GuestAddr pc, Instruction *instruction)
 {
-    return machine->target->debug->decode(machine->memory, machine->program->xlen, pc, instruction);
+    return machine->target->debug->decode(machine->memory, machine->isa.xlen, pc, instruction);
 }
 
 static inline bool machine_can_run(const Machine *machine, const Warp *warp)

@@ -40,7 +40,7 @@ static bool prepare_stacks(Machine *machine, uint64_t size, unsigned needed)
         .stride = stride,
         .warps = machine->config.boot_warps ? needed : MAX(for_jobs, MIN(wanted, fitting)),
         .lanes = lanes,
-        .word_size = machine->program->xlen / 8,
+        .word_size = machine->isa.xlen / 8,
         .row_size = machine->target->stack_row_size(machine->warp_engine),
     };
     if (!memory_make_stacks(memory))

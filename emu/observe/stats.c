@@ -24,7 +24,7 @@ static double efficiency(const Machine *machine, const Counters *counters)
 
 static uint64_t state_bits(const Machine *machine, const Counters *counters)
 {
-    return machine->mechanism->state_bits(machine->config.lanes, machine->program->xlen, counters);
+    return machine->mechanism->state_bits(machine->config.lanes, machine->isa.xlen, counters);
 }
 
 static void summarize_branches(const Machine *machine, const Counters *sum, GString *text)

@@ -18,7 +18,7 @@ void trace_describe_issue(GString *line, const Machine *machine, const Warp *war
     char name[24] = "main", columns[48];
     if (!machine_is_main(machine, warp))
         snprintf(name, sizeof name, "%" PRIu64, warp_number(warp));
-    snprintf(columns, sizeof columns, "%s %0*" PRIx64 " ", name, (int)machine->program->xlen / 4,
+    snprintf(columns, sizeof columns, "%s %0*" PRIx64 " ", name, (int)machine->isa.xlen / 4,
              path.pc);
     g_string_append(line, columns);
     text_append_mask(line, path.lanes, machine_width(machine, warp));
@@ -27,7 +27,7 @@ void trace_describe_issue(GString *line, const Machine *machine, const Warp *war
 char *trace_describe_instruction(const Machine *machine, GuestAddr pc)
 {
     g_autoptr(GString) insn = g_string_new(NULL);
-    machine->target->disassemble(machine->memory, machine->program->xlen, pc, insn);
+    machine->target->disassemble(machine->memory, machine->isa.xlen, pc, insn);
     return g_strdup_printf("  %-28s  # %s\n", insn->str,
                            debuginfo_location(machine->debug_info, pc));
 }

@@ -55,7 +55,7 @@ static void copy_registers(const Inferior *inferior, Cpu *to, const Cpu *from, u
 {
     const DebugTarget *debug = inferior->debug;
     RegisterInfo info;
-    for (unsigned n = 0; debug->register_info(inferior->machine->program->xlen, n, &info); n++) {
+    for (unsigned n = 0; debug->register_info(inferior->machine->isa.xlen, n, &info); n++) {
         if (info.writable && n != debug->pc)
             debug->write_register(to, lane, n, read_from(inferior, from, lane, n));
     }
@@ -261,7 +261,7 @@ bool edits_write_register(Inferior *inferior, GdbThread thread, unsigned number,
                                 "run 'maint flush register-cache' and try again");
     if (registers_read(inferior, thread, number, &old) && old == value)
         return true;
-    if (!inferior->debug->register_info(inferior->machine->program->xlen, number, &info) ||
+    if (!inferior->debug->register_info(inferior->machine->isa.xlen, number, &info) ||
         !info.writable)
         return error_set(error, "this register is read-only");
 

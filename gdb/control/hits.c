@@ -20,7 +20,7 @@ static bool read_register(const void *context, unsigned number, uint64_t *value)
 static bool read_memory(const void *context, uint64_t address, void *bytes, size_t size)
 {
     const Machine *machine = ((const Subject *)context)->inferior->machine;
-    GuestAddr wrapped = machine->program->xlen == 32 ? (uint32_t)address : address;
+    GuestAddr wrapped = machine->isa.xlen == 32 ? (uint32_t)address : address;
     return memory_peek(machine->memory, wrapped, bytes, size);
 }
 

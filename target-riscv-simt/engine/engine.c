@@ -33,14 +33,16 @@ Engine *engine_new(const EngineConfig *config)
     const Program *program = config->program;
     Engine *engine = g_new0(Engine, 1);
     engine->memory = config->memory;
-    engine->host = config->host;
+    engine->isa = config->isa;
+    engine->nanoseconds = config->nanoseconds;
+    engine->clock_context = config->clock_context;
     engine->probes = config->probes;
     engine->counters = config->counters;
     engine->leader = config->leader ? config->leader : engine;
     engine->concurrent = config->leader != NULL;
-    engine->xlen = program->xlen;
+    engine->xlen = config->isa.xlen;
     engine->lanes = config->lanes;
-    engine->backend = backend_find(config->simd, program->xlen, config->lanes);
+    engine->backend = backend_find(config->simd, config->isa.xlen, config->lanes);
     /* A lone thread has nothing to reconverge, and the default costs it nothing. */
     engine->mechanism = mechanism_find(config->lanes > 1 ? config->mechanism : NULL, NULL);
     engine->shared_sp = config->shared_sp && config->lanes > 1 && !engine->mechanism->nesting;

@@ -29,10 +29,12 @@ struct Engine {
     const Backend *backend;
     const Mechanism *mechanism;
     bool shared_sp, watches_sp, for_main_thread;
+    Isa isa;
     const Program *program;
     FlowGraph *graph; /* NULL until it is needed */
     Memory *memory;
-    Host *host;
+    uint64_t (*nanoseconds)(void *context);
+    void *clock_context;
     const ProbeSet *probes;
     unsigned xlen, lanes;
     Event event;

@@ -51,8 +51,7 @@ static void emit_exit_to(Translation *t, unsigned opcode, GuestAddr target)
 static void emit_csr_access(Translation *t, const Insn *insn)
 {
     unsigned csr = insn->csr == CSR_MHARTID ? CSR_GLOBAL_ID : insn->csr;
-    bool is_forbidden =
-        csr_needs_machine_mode(insn->csr) && t->engine->program->kind != PROGRAM_BARE_METAL;
+    bool is_forbidden = csr_needs_machine_mode(insn->csr) && !t->engine->isa.has_machine_mode;
     if (is_forbidden || !insn_csr_access_is_legal(insn, t->engine->xlen)) {
         emit(t, OP_ILLEGAL);
     } else if (csr - CSR_GLOBAL_ID < ID_CSR_COUNT) {
@@ -104,7 +103,7 @@ static bool holds_double(const Insn *insn, bool is_result)
 /* Under Zfinx the float registers are free, so each stands in for the integer one of its number. */
 static void emit_on_integer_registers(Translation *t, const Insn *insn)
 {
-    bool has_doubles = t->engine->program->doubles_in_integers && t->engine->xlen == 64;
+    bool has_doubles = t->engine->isa.doubles_in_integers && t->engine->xlen == 64;
     if (insn_memory_use(insn) != MEMORY_NONE ||
         ((holds_double(insn, true) || holds_double(insn, false)) && !has_doubles)) {
         emit(t, OP_ILLEGAL);
@@ -250,7 +249,7 @@ static bool translate_instruction(Translation *t, const Insn *decoded)
     if (register_is(insn.rs1, REG_TP) || register_is(insn.rs2, REG_TP))
         emit(t, OP_FILL_TLS);
     emit_stack_check(t, &insn);
-    if (t->engine->program->floats_in_integers && insn_uses_floats(&insn))
+    if (t->engine->isa.floats_in_integers && insn_uses_floats(&insn))
         emit_on_integer_registers(t, &insn);
     else
         emit_instruction(t, &insn);

@@ -15,7 +15,7 @@ Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks)
     size_t rows_size = rows_doubles_offset(xlen, width) + sizeof(double) * REGISTER_COUNT * width;
     size_t mechanism_offset = round_up_to_row(sizeof(Cpu) + rows_size);
     size_t csrs_offset = round_up_to_row(mechanism_offset + engine->mechanism->state_size);
-    bool has_machine_mode = engine->program->kind == PROGRAM_BARE_METAL;
+    bool has_machine_mode = engine->isa.has_machine_mode;
     size_t csrs_size = sizeof(MachineMode) + sizeof(uint64_t) * MACHINE_CSRS * width;
     size_t size = round_up_to_row(csrs_offset + (has_machine_mode ? csrs_size : 0));
 
@@ -25,7 +25,7 @@ Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks)
     cpu->size = size;
     cpu->mechanism = engine->mechanism;
     cpu->machine_csrs_offset = has_machine_mode ? csrs_offset : 0;
-    cpu->call_register = engine->program->is_embedded ? REG_T0 : REG_A7;
+    cpu->call_register = engine->isa.is_embedded ? REG_T0 : REG_A7;
     cpu->graph = engine->graph;
     cpu->shared_sp = engine->shared_sp;
     cpu->watches_sp = engine->watches_sp;

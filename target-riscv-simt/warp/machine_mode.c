@@ -81,7 +81,7 @@ void machine_mode_dirty_floats(Cpu *cpu)
 /* Under Zfinx, FS reads as zero but does not turn floats off. So it stays Dirty, out of sight. */
 static uint64_t hidden_status(const Cpu *cpu)
 {
-    return cpu->engine->program->floats_in_integers ? STATUS_FS : 0;
+    return cpu->engine->isa.floats_in_integers ? STATUS_FS : 0;
 }
 
 static uint64_t read_status(const Cpu *cpu, unsigned lane)
@@ -107,14 +107,14 @@ static void write_status(Cpu *cpu, unsigned lane, uint64_t value)
 }
 
 /* X stands for the SIMT extension. */
-static uint64_t read_isa(const Program *program)
+static uint64_t read_isa(const Isa *isa)
 {
     uint64_t letters = ISA_LETTERS | LETTER('U') | LETTER('X');
-    if (program->is_embedded)
+    if (isa->is_embedded)
         letters ^= LETTER('I') | LETTER('E');
-    if (program->floats_in_integers)
+    if (isa->floats_in_integers)
         letters &= ~(LETTER('F') | LETTER('D'));
-    return (uint64_t)(program->xlen / 32) << (program->xlen - 2) | letters;
+    return (uint64_t)(isa->xlen / 32) << (isa->xlen - 2) | letters;
 }
 
 uint64_t machine_mode_read(const Cpu *cpu, unsigned csr, unsigned lane)
@@ -122,7 +122,7 @@ uint64_t machine_mode_read(const Cpu *cpu, unsigned csr, unsigned lane)
     if (csr == CSR_MSTATUS)
         return read_status(cpu, lane);
     if (csr == CSR_MISA)
-        return read_isa(cpu->engine->program);
+        return read_isa(&cpu->engine->isa);
     for (size_t i = 0; i < G_N_ELEMENTS(plain_csrs); i++) {
         if (plain_csrs[i].number == csr)
             return cpu_machine_csrs(cpu, lane)[plain_csrs[i].slot];

@@ -9,7 +9,7 @@ enum { ARGC_REGISTER = 10, ARGV_REGISTER = 11, MAX_STARTUP_LENGTH = 64 };
 
 static GuestAddr offset_from(const Machine *machine, GuestAddr pc, int64_t offset)
 {
-    return (pc + (uint64_t)offset) & (UINT64_MAX >> (64 - machine->program->xlen));
+    return (pc + (uint64_t)offset) & (UINT64_MAX >> (64 - machine->isa.xlen));
 }
 
 /* A far jump adds its offset to what the auipc before it has made. */

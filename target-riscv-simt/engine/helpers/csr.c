@@ -1,6 +1,5 @@
 /* The CSR instructions, for all CSRs but the ids. The translator has checked that the CSR exists,
  * and can be written if the instruction writes it. */
-#include "emu/host/host.h"
 #include "target-riscv-simt/engine/helpers/helpers.h"
 #include "target-riscv-simt/warp/counters.h"
 #include "target-riscv-simt/warp/flow.h"
@@ -86,7 +85,9 @@ static uint64_t new_value(const Op *op, uint64_t old, uint64_t source)
 
 static void access_lanes(const Op *op, Cpu *cpu, Engine *engine, bool writes)
 {
-    uint64_t now = op->csr == CSR_TIME || op->csr == CSR_TIMEH ? host_nanoseconds(engine->host) : 0;
+    uint64_t now = op->csr == CSR_TIME || op->csr == CSR_TIMEH
+                       ? engine->nanoseconds(engine->clock_context)
+                       : 0;
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
         /* Of rs1 and the immediate, the one that the instruction lacks is zero. */
         uint64_t source = cpu_integer(cpu, op->rs1, lane) | (uint64_t)op->immediate;
