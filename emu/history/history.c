@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "emu/history/state.h"
 #include "emu/history/timeline.h"
 #include "emu/host/heap/heap.h"
 #include "emu/host/journal.h"
+#include "emu/machine/state.h"
 
 /* A snapshot costs time for each byte that has changed, so it waits until the run has taken several
  * times as long. */

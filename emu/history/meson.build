@@ -3,6 +3,5 @@ emu_sources += files(
   'guard.c',
   'history.c',
   'search.c',
-  'state.c',
   'timeline.c',
 )

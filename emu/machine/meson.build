@@ -8,6 +8,7 @@ emu_sources += files(
   'progress.c',
   'residency.c',
   'scheduler.c',
+  'state.c',
   'threads.c',
   'verdict.c',
 )

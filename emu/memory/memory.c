@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "emu/host/heap/bus_errors.h"
+#include "emu/memory/bus_errors.h"
 #include "emu/memory/pages.h"
 #include "emu/memory/space.h"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "emu/base/error.h"
-#include "emu/host/heap/footprint.h"
+#include "emu/memory/footprint.h"
 #include "emu/memory/page_scrub.h"
 
 enum { ANONYMOUS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "emu/env/bare/semihosting.h"
+#include "emu/env/calls/semihosting.h"
 #include "emu/machine/machine.h"
 
 #define KEEP_LOW_BYTE ((uint32_t)0x0ff57513) /* andi a0, a0, 255 */

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "emu/host/heap/bus_errors.h"
 #include "emu/host/heap/file_mapper.h"
 #include "emu/host/journal.h"
+#include "emu/memory/bus_errors.h"
 
 enum { PAGE = GUEST_PAGE_SIZE, READ_WRITE = PROT_READ | PROT_WRITE };
 

@@ -1,9 +1,9 @@
 /* What the files that implement the heap share. */
 #pragma once
 
-#include "emu/host/heap/bus_errors.h"
-#include "emu/host/heap/footprint.h"
 #include "emu/host/heap/heap.h"
+#include "emu/memory/bus_errors.h"
+#include "emu/memory/footprint.h"
 
 struct Heap {
     Memory *memory;

@@ -2,8 +2,8 @@
  * host's pages allow all that they can; the guest's permissions are the regions' business. */
 #include <sys/mman.h>
 
-#include "emu/host/heap/bus_errors.h"
 #include "emu/host/heap/file_mapper.h"
+#include "emu/memory/bus_errors.h"
 
 enum { READ_WRITE = PROT_READ | PROT_WRITE };
 

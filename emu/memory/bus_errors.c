@@ -1,4 +1,4 @@
-#include "emu/host/heap/bus_errors.h"
+#include "emu/memory/bus_errors.h"
 
 #include <errno.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* Arm's semihosting calls, as RISC-V has adopted them, in terms of the system calls. */
-#include "emu/env/bare/semihosting.h"
+#include "emu/env/calls/semihosting.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

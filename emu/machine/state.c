@@ -1,4 +1,4 @@
-#include "emu/history/state.h"
+#include "emu/machine/state.h"
 
 #include "emu/base/archive.h"
 

@@ -1,4 +1,4 @@
-#include "emu/host/heap/footprint.h"
+#include "emu/memory/footprint.h"
 
 #include <glib.h>
 #include <inttypes.h>
