@@ -110,13 +110,8 @@ static bool write_register(void *target, GdbThread thread, unsigned number, uint
 /* A warp fills in its thread-local storage only when it first needs it. */
 static void complete_stack_at(Inferior *inferior, GuestAddr address)
 {
-    const Machine *machine = inferior->machine;
-    const Stacks *stacks = &machine->memory->stacks;
-    if (!stacks_span(stacks, address))
-        return;
-    const Warp *warp =
-        &machine->residency.warps[(address - stacks->base) / stacks->stride / stacks->lanes];
-    if (warp->live)
+    const Warp *warp = machine_warp_with_stack_at(inferior->machine, address);
+    if (warp && warp->live)
         inferior->debug->complete_memory(warp->cpu);
 }
 

@@ -27,10 +27,11 @@ enum {
     RVSIMT_SYS_FUTEX = 98,      /* the runtime needs only WAIT and WAKE */
     RVSIMT_SYS_NANOSLEEP = 101,
     RVSIMT_SYS_CLOCK_GETTIME = 113,
+    RVSIMT_SYS_SCHED_YIELD = 124,
     RVSIMT_SYS_TKILL = 130, /* (ignored, signal): ends the program as that signal would */
     RVSIMT_SYS_BRK = 214,
     RVSIMT_SYS_MUNMAP = 215,
-    RVSIMT_SYS_MMAP = 222, /* a file is mapped as a copy */
+    RVSIMT_SYS_MMAP = 222,
     RVSIMT_SYS_MPROTECT = 226,
     RVSIMT_SYS_RENAMEAT2 = 276,
     RVSIMT_SYS_GETRANDOM = 278,

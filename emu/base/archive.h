@@ -14,6 +14,8 @@ typedef struct Archive {
 /* Saving leaves alone the bytes that are right already, so their pages stay clean. */
 void archive_bytes(Archive *archive, void *bytes, size_t size);
 void archive_array(Archive *archive, GArray *array);
+/* For a set whose keys are plain numbers. */
+void archive_set(Archive *archive, GHashTable *set);
 
 /* Saves `count` and returns it, or returns the one that was saved. */
 guint archive_count(Archive *archive, guint count);

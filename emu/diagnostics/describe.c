@@ -29,7 +29,7 @@ void describe_named_address(GString *text, const Machine *machine, GuestAddr add
 /* A Linux program knows nothing of blocks, so its warps are numbered through. */
 void describe_warp(GString *text, const Machine *machine, const Warp *warp)
 {
-    if (machine->process)
+    if (!machine->environment.has_grid)
         g_string_append_printf(text, "warp %" PRIu64, warp_number(warp));
     else
         g_string_append_printf(text, "block %u, warp %u", warp->block->id, warp->id);
@@ -179,7 +179,8 @@ static void describe_futex_wait(GString *text, const Machine *machine, GuestAddr
         return;
     }
     /* The guest runtime parks lanes only for locks. Linux programs do so for any kind of wait. */
-    g_string_append(text, machine->process ? "waits on the futex at " : "waits for the lock at ");
+    g_string_append(text, !machine->environment.has_grid ? "waits on the futex at "
+                                                         : "waits for the lock at ");
     describe_named_address(text, machine, address);
 }
 
@@ -204,24 +205,23 @@ static LaneMask describe_wait(GString *text, const Machine *machine, const Warp 
         describe_futex_wait(text, machine, address);
         return waiting;
     }
-    const WarpProgress *progress = &warp->progress;
-    if (progress->pending & lane_bit(lane)) {
+    if (warp->unstarted & lane_bit(lane)) {
         g_string_append(text, "is new, and has yet to start");
-        return progress->pending;
+        return warp->unstarted;
     }
-    if (progress->held & lane_bit(lane)) {
+    if (warp->held & lane_bit(lane)) {
         g_string_append(text, "waits to run in step with its warp");
-        return progress->held;
+        return warp->held;
     }
     g_string_append(text, "has yielded to the warp's other lanes");
-    return progress->asleep | lane_bit(lane);
+    return warp->progress.asleep | lane_bit(lane);
 }
 
 /* Lanes are parked after a barrier, collective or system call, none of which is compressed. */
 GuestAddr describe_waiting_pc(const Warp *warp, unsigned lane, GuestAddr pc)
 {
     enum { PARKING_INSTRUCTION_SIZE = 4 };
-    bool stands_before = (warp->progress.asleep | warp->progress.held) & lane_bit(lane);
+    bool stands_before = (warp->progress.asleep | warp->held) & lane_bit(lane);
     return stands_before ? pc : pc - PARKING_INSTRUCTION_SIZE;
 }
 

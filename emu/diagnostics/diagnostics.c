@@ -2,7 +2,6 @@
 
 #include "emu/diagnostics/describe.h"
 #include "emu/diagnostics/fault.h"
-#include "emu/env/bare/board.h"
 
 /* Neighbouring warps whose paths read the same. */
 typedef struct {
@@ -17,7 +16,7 @@ static void describe_group(GString *text, const Machine *machine, const WarpGrou
         return;
     g_string_append(text, "  ");
     describe_warp(text, machine, first);
-    if (last->block != first->block || (machine->process && last != first))
+    if (last->block != first->block || (!machine->environment.has_grid && last != first))
         describe_warp(g_string_append(text, " to "), machine, last);
     else if (last != first)
         g_string_append_printf(text, " to warp %u", last->id);
@@ -28,7 +27,7 @@ static void describe_warps(GString *text, const Machine *machine)
 {
     g_autoptr(GString) paths = g_string_new(NULL), previous = g_string_new(NULL);
     WarpGroup group = {.paths = previous};
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+    FOR_EACH_WARP (warp, machine) {
         g_string_truncate(paths, 0);
         describe_paths(paths, machine, warp);
         if (!g_string_equal(paths, previous)) {
@@ -46,8 +45,8 @@ void diagnose_whereabouts(const Machine *machine, GString *text)
     const Launch *launch = &machine->launch;
     if (launch->running) {
         g_string_append(text, "  ");
-        if (machine->process)
-            g_string_append_printf(text, "threads: %u", machine->process->thread_count);
+        if (!machine->environment.has_grid)
+            g_string_append_printf(text, "threads: %u", machine_count_threads(machine));
         else
             g_string_append_printf(text, "in %s, with %u of %u blocks done",
                                    debuginfo_function(machine->debug_info, launch->kernel.entry),
@@ -65,7 +64,7 @@ void diagnose_whereabouts(const Machine *machine, GString *text)
 
 static const Warp *first_live_warp(const Machine *machine)
 {
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+    FOR_EACH_WARP (warp, machine) {
         if (warp->live)
             return warp;
     }
@@ -116,7 +115,7 @@ static void describe_starvation(GString *text, const Machine *machine)
 {
     g_string_append(text, ", and keeps other lanes of its warp from running\n"
                           "  lockstep hardware hangs so; ");
-    if (!machine->process)
+    if (machine->environment.has_grid)
         g_string_append(text, "repeat the attempt until simt_any finds no lane left to serve, or ");
     g_string_append(text, machine->mechanism->can_yield
                               ? "leave out --no-yield\n"
@@ -134,13 +133,13 @@ static void describe_livelock(GString *text, const Machine *machine, const Stop 
         g_string_append(text, ", and no thread that can run will end the loop\n");
     else
         g_string_append(text, ", and nothing can end the loop\n");
-    if (!stop->starving && launch->running && !machine->process &&
+    if (!stop->starving && launch->running && machine->environment.has_grid &&
         launch->blocks_started < launch->kernel.blocks)
         g_string_append(
             text,
             "  later blocks start only as these end, so blocks must not wait for each other\n");
-    if (machine->program->kind == PROGRAM_BARE_METAL)
-        board_explain_hang(machine, stop->warp, text);
+    if (machine->environment.ops->explain_hang)
+        machine->environment.ops->explain_hang(machine, stop->warp, text);
 
     Path active = machine->target->active_path(stop->warp->cpu);
     if (active.lanes)

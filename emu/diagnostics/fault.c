@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "emu/diagnostics/describe.h"
-#include "emu/machine/threads.h"
 
 /* Linux's numbers, which are the guest's on any host. */
 enum {
@@ -46,10 +45,8 @@ int fault_signal(const Machine *machine, const Stop *stop)
         return GUEST_SIGABRT;
     case FAULT_MISALIGNED_ATOMIC:
         return GUEST_SIGBUS;
-    case FAULT_SIGNAL: {
-        Syscall call = last_call(machine, stop);
-        return (int)syscall_signal(&call);
-    }
+    case FAULT_SIGNAL:
+        return stop->signal;
     default:
         return GUEST_SIGSEGV;
     }
@@ -130,7 +127,7 @@ static void describe_overflow(GString *text, const Machine *machine, const Stop 
     g_string_append_printf(
         text, "the thread has %" PRIu64 " bytes of stack and needs at least %" PRIu64 "; ", size,
         size + stop->fault.excess);
-    g_string_append(text, is_main || machine->config.boot_warps
+    g_string_append(text, is_main || machine->launch.kind == LAUNCH_SOLE
                               ? "recurse less deeply, or make large arrays static"
                               : "use less, or give simt_launch_grid a larger stack_size");
 }
@@ -216,7 +213,7 @@ void fault_describe(GString *text, const Machine *machine, const Stop *stop)
     if (machine_is_main(machine, warp))
         return;
     g_string_append(text, "  the warp's paths");
-    if (!machine->process)
+    if (machine->environment.has_grid)
         g_string_append_printf(text, " in %s",
                                debuginfo_function(machine->debug_info, warp->block->kernel->entry));
     g_string_append(text, ", lane 0 leftmost:\n");

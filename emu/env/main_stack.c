@@ -1,6 +1,4 @@
-/* The main thread's first stack. From sp upwards: argc, argv, the environment, the auxiliary
- * vector, then the strings that these point at. */
-#include "emu/loader/program.h"
+#include "emu/env/main_stack.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -67,20 +65,10 @@ static void add_auxiliary_vector(StackImage *image, const Program *program, Gues
     }
 }
 
-/* glibc's OpenMP would have waiting threads spin, and starve the lanes that they wait for. */
-static GStrv complete_environment(const Program *program, char *const *envp)
-{
-    GStrv copy = g_strdupv((char **)envp);
-    return program->kind == PROGRAM_LINUX
-               ? g_environ_setenv(copy, "OMP_WAIT_POLICY", "passive", FALSE)
-               : copy;
-}
-
-bool program_build_stack(const Program *program, Memory *memory, char *const *argv,
-                         char *const *given_envp, MainStack *stack, GError **error)
+bool main_stack_build(const Program *program, Memory *memory, char *const *argv, char *const *envp,
+                      unsigned permissions, MainStack *stack, GError **error)
 {
     static const char random_bytes[] = "rvsimt, no dice";
-    g_auto(GStrv) envp = complete_environment(program, given_envp);
     GuestAddr top = memory_main_stack_top(memory), bottom = top - MEMORY_MAIN_STACK_SIZE;
     g_autoptr(GByteArray) words = g_byte_array_new(), strings = g_byte_array_new();
     StackImage image = {program->xlen / 8,
@@ -97,8 +85,7 @@ bool program_build_stack(const Program *program, Memory *memory, char *const *ar
                          "pass the data in a file",
                          MAX_ARGUMENT_BYTES >> 20);
 
-    bool in_ram = program->kind == PROGRAM_BARE_METAL;
-    if (!memory_map(memory, bottom, top - bottom, in_ram ? ACCESS_ALL : ACCESS_READ | ACCESS_WRITE))
+    if (!memory_map(memory, bottom, top - bottom, permissions))
         return space_refuse(error, "the program's stack");
 
     GuestAddr sp = (image.strings_start - words->len) & -(GuestAddr)STACK_ALIGNMENT;

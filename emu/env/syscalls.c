@@ -1,15 +1,21 @@
-/* Finds a system call's handler, and passes what that learns from outside through the journal. */
+#include "emu/env/syscalls.h"
+
 #include <inttypes.h>
-#include <string.h>
 
-#include "emu/base/abi.h"
 #include "emu/env/calls/calls.h"
-#include "emu/env/calls/coherence.h"
-#include "emu/env/calls/numbers.h"
+#include "emu/env/calls/semihosting.h"
+#include "emu/env/linux/process.h"
 #include "emu/host/journal.h"
+#include "emu/machine/control.h"
 
-/* More than Linux has calls, but a bound for a guest that makes up numbers. */
-enum { MAX_WARNINGS = 1024 };
+/* ---- The table ---- */
+
+typedef struct {
+    const char *name;
+    HostHandler *on_host;
+    ThreadHandler *on_thread;
+    unsigned properties;
+} SyscallRow;
 
 /* For calls that the C library tries, and does without. */
 static int64_t sys_absent(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
@@ -18,179 +24,33 @@ static int64_t sys_absent(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSE
     return -ENOSYS;
 }
 
-typedef struct {
-    uint64_t number;
-    SyscallHandler *handler;
-    bool manages_memory; /* so it needs only the machine, and a replay makes it again */
-} Call;
+#define HOST(handler) .on_host = (handler),
+#define THREAD(handler) .on_thread = (handler),
+#define MISSING
 
-/* Searched in order, so the frequent calls come first. */
-static const Call calls[] = {
-    {RVSIMT_SYS_PUTC, sys_putc, false},
-    {SEMIHOSTING_CALL, sys_semihosting, false},
-    {RVSIMT_SYS_WRITE, sys_write, false},
-    {RVSIMT_SYS_READ, sys_read, false},
-    {RVSIMT_SYS_FLUSH, sys_flush, false},
-    {RVSIMT_SYS_CLOCK_GETTIME, sys_clock_gettime, false},
-#define MEMORY_CALL(number, handler) {number, handler, true},
-#include "emu/env/calls/memory_calls.def"
-#undef MEMORY_CALL
-    {RVSIMT_SYS_LSEEK, sys_lseek, false},
-    {RVSIMT_SYS_OPENAT, sys_openat, false},
-    {RVSIMT_SYS_CLOSE, sys_close, false},
-    {RVSIMT_SYS_FSTAT, sys_fstat, false},
-    {RVSIMT_SYS_NEWFSTATAT, sys_newfstatat, false},
-    {RVSIMT_SYS_IOCTL, sys_ioctl, false},
-    {RVSIMT_SYS_MKDIRAT, sys_mkdirat, false},
-    {RVSIMT_SYS_UNLINKAT, sys_unlinkat, false},
-    {RVSIMT_SYS_RENAMEAT2, sys_renameat2, false},
-    {RVSIMT_SYS_NANOSLEEP, sys_nanosleep, false},
-    {RVSIMT_SYS_GETRANDOM, sys_getrandom, false},
-    {LINUX_READV, sys_readv, false},
-    {LINUX_WRITEV, sys_writev, false},
-    {LINUX_PREAD, sys_pread, false},
-    {LINUX_PWRITE, sys_pwrite, false},
-    {LINUX_PREADV, sys_preadv, false},
-    {LINUX_PWRITEV, sys_pwritev, false},
-    {LINUX_PREADV2, sys_preadv2, false},
-    {LINUX_PWRITEV2, sys_pwritev2, false},
-    {LINUX_SENDFILE, sys_sendfile, false},
-    {LINUX_COPY_FILE_RANGE, sys_copy_file_range, false},
-    {LINUX_DUP, sys_dup, false},
-    {LINUX_DUP3, sys_dup3, false},
-    {LINUX_CLOSE_RANGE, sys_close_range, false},
-    {LINUX_FCNTL, sys_fcntl, false},
-    {LINUX_FLOCK, sys_flock, false},
-    {LINUX_FTRUNCATE, sys_ftruncate, false},
-    {LINUX_FALLOCATE, sys_fallocate, false},
-    {LINUX_FADVISE, sys_fadvise, false},
-    {LINUX_FSYNC, sys_fsync, false},
-    {LINUX_FDATASYNC, sys_fdatasync, false},
-    {LINUX_SYNCFS, sys_syncfs, false},
-    {LINUX_SYNC, sys_sync, false},
-    {LINUX_GETDENTS64, sys_getdents64, false},
-    {LINUX_STATX, sys_statx, false},
-    {LINUX_STATFS, sys_statfs, false},
-    {LINUX_FSTATFS, sys_fstatfs, false},
-    {LINUX_FACCESSAT, sys_faccessat, false},
-    {LINUX_FACCESSAT2, sys_faccessat2, false},
-    {LINUX_FCHMOD, sys_fchmod, false},
-    {LINUX_FCHMODAT, sys_fchmodat, false},
-    {LINUX_FCHMODAT2, sys_fchmodat2, false},
-    {LINUX_FCHOWN, sys_fchown, false},
-    {LINUX_FCHOWNAT, sys_fchownat, false},
-    {LINUX_UTIMENSAT, sys_utimensat, false},
-    {LINUX_UMASK, sys_umask, false},
-    {LINUX_MKNODAT, sys_mknodat, false},
-    {LINUX_SYMLINKAT, sys_symlinkat, false},
-    {LINUX_LINKAT, sys_linkat, false},
-    {LINUX_READLINKAT, sys_readlinkat, false},
-    {LINUX_TRUNCATE, sys_truncate, false},
-    {LINUX_CHDIR, sys_chdir, false},
-    {LINUX_FCHDIR, sys_fchdir, false},
-    {LINUX_GETCWD, sys_getcwd, false},
-    {LINUX_CLOCK_GETRES, sys_clock_getres, false},
-    {LINUX_GETTIMEOFDAY, sys_gettimeofday, false},
-    {LINUX_TIMES, sys_times, false},
-    {LINUX_GETRUSAGE, sys_getrusage, false},
-    {LINUX_GETPID, sys_getpid, false},
-    {LINUX_GETPPID, sys_getppid, false},
-    {LINUX_GETPGID, sys_getpgid, false},
-    {LINUX_GETSID, sys_getsid, false},
-    {LINUX_GETUID, sys_getuid, false},
-    {LINUX_GETEUID, sys_geteuid, false},
-    {LINUX_GETRESUID, sys_getresuid, false},
-    {LINUX_GETGID, sys_getgid, false},
-    {LINUX_GETEGID, sys_getegid, false},
-    {LINUX_GETRESGID, sys_getresgid, false},
-    {LINUX_GETGROUPS, sys_getgroups, false},
-    {LINUX_UNAME, sys_uname, false},
-    {LINUX_SYSINFO, sys_sysinfo, false},
-    {LINUX_PRLIMIT, sys_prlimit, false},
-    {LINUX_GETRLIMIT, sys_getrlimit, false},
-    {LINUX_SETRLIMIT, sys_setrlimit, false},
-    {LINUX_RISCV_HWPROBE, sys_riscv_hwprobe, false},
-    {LINUX_CLOCK_GETTIME64, sys_clock_gettime, false},
-    {NEWLIB_OPEN, sys_open, false},
-    {NEWLIB_STAT, sys_stat, false},
-    {NEWLIB_MKDIR, sys_mkdir, false},
-    {NEWLIB_UNLINK, sys_unlink, false},
-    {NEWLIB_ACCESS, sys_access, false},
-    {LINUX_RSEQ, sys_absent, false},
-    {LINUX_CLONE3, sys_absent, false},
-};
-
-static const Call *find_call(uint64_t number)
+static const SyscallRow *find_row(uint64_t number)
 {
-    for (size_t index = 0; index < G_N_ELEMENTS(calls); index++) {
-        if (calls[index].number == number)
-            return &calls[index];
+    static const SyscallRow unknown = {0};
+    switch (number) {
+#define SYSCALL(row_number, row_name, handlers, row_properties)                                    \
+    case row_number: {                                                                             \
+        static const SyscallRow row = {.name = #row_name, handlers.properties = (row_properties)}; \
+        return &row;                                                                               \
     }
-    return NULL;
+#include "emu/env/syscalls.def"
+#undef SYSCALL
+    default:
+        return &unknown;
+    }
 }
 
-bool host_serves(uint64_t number)
+bool syscall_bypasses_handler(uint64_t number)
 {
-    return find_call(number) != NULL;
+    const SyscallRow *row = find_row(number);
+    return (row->on_host || row->on_thread) && !(row->properties & (HANDLER_FIRST | NEEDS_PROCESS));
 }
 
-void host_on_warning(Host *host, void (*warn)(void *context, const char *text), void *context)
-{
-    host->warn = warn;
-    host->warn_context = context;
-}
-
-int64_t host_refuse(Host *host, int error, const char *format, ...)
-{
-    if (!host->warn || g_hash_table_size(host->warnings) >= MAX_WARNINGS)
-        return -error;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *what = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    char *text = g_strdup_printf("warning: %s is not supported, and returns %s\n", what,
-                                 strerrorname_np(error));
-    if (g_hash_table_add(host->warnings, text))
-        host->warn(host->warn_context, text);
-    return -error;
-}
-
-static int64_t refuse_unknown(Host *host, uint64_t number)
-{
-    const char *name = call_name(number);
-    return name ? host_refuse(host, ENOSYS, "system call %" PRIu64 " (%s)", number, name)
-                : host_refuse(host, ENOSYS, "system call %" PRIu64, number);
-}
-
-static int64_t recorded(Host *host, int64_t result)
-{
-    if (host->journal)
-        journal_add_result(host->journal, result);
-    return result;
-}
-
-int64_t call_through_journal(Host *host, SyscallHandler *handler, ThreadId thread,
-                             const uint64_t *args)
-{
-    if (host_is_replaying(host))
-        return journal_replay(host->journal, host->memory);
-    return recorded(host, handler(host, thread, args));
-}
-
-int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
-{
-    const Call *known = find_call(call->number);
-    if (!known)
-        return refuse_unknown(host, call->number);
-    return known->manages_memory ? known->handler(host, thread, call->args)
-                                 : call_beside_mappings(host, known->handler, thread, call);
-}
-
-int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call)
-{
-    host->caller = id;
-    return host_syscall(host, MAIN_THREAD, call);
-}
+/* ---- Calls on the host's resources ---- */
 
 int64_t copy_out(Host *host, GuestAddr to, const void *from, size_t size)
 {
@@ -199,4 +59,131 @@ int64_t copy_out(Host *host, GuestAddr to, const void *from, size_t size)
     if (host->journal)
         journal_add_store(host->journal, to, from, size);
     return 0;
+}
+
+int64_t call_through_journal(Host *host, HostHandler *handler, ThreadId thread,
+                             const uint64_t *args)
+{
+    if (host_is_replaying(host))
+        return journal_replay(host->journal, host->memory);
+    int64_t result = handler(host, thread, args);
+    if (host->journal)
+        journal_add_result(host->journal, result);
+    return result;
+}
+
+static int file_of(const Host *host, const SyscallRow *row, const uint64_t *args)
+{
+    if (row->properties & USES_ANY_FILE)
+        return ANY_FILE;
+    const Descriptor *descriptor = descriptors_get(&host->descriptors, int_argument(args[0]));
+    return descriptor ? descriptor->fd : NO_FILE;
+}
+
+/* Keeps mapped files coherent with a call that reaches them through a descriptor. */
+static int64_t call_beside_mappings(Host *host, const SyscallRow *row, ThreadId thread,
+                                    const uint64_t *args)
+{
+    /* The guest has gone on with zeros for a file's lost bytes. No result of that may get out. */
+    if (heap_missed_file_end(host->heap))
+        return -EFAULT;
+    heap_store_files(host->heap, file_of(host, row, args));
+    int64_t result = call_through_journal(host, row->on_host, thread, args);
+    heap_load_files(host->heap, file_of(host, row, args));
+    return result;
+}
+
+static int64_t refuse(Host *host, uint64_t number, const char *name)
+{
+    return name ? host_refuse(host, ENOSYS, "system call %" PRIu64 " (%s)", number, name)
+                : host_refuse(host, ENOSYS, "system call %" PRIu64, number);
+}
+
+int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
+{
+    const SyscallRow *row = find_row(call->number);
+    if (!row->on_host)
+        return refuse(host, call->number, row->name);
+    if (row->properties & MANAGES_MEMORY)
+        return row->on_host(host, thread, call->args);
+    if (row->properties & USES_NO_FILE || !heap_maps_files(host->heap))
+        return call_through_journal(host, row->on_host, thread, call->args);
+    return call_beside_mappings(host, row, thread, call->args);
+}
+
+int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call)
+{
+    host->caller = id;
+    return host_syscall(host, MAIN_THREAD, call);
+}
+
+/* ---- A warp's calls ---- */
+
+bool syscall_is_from_lone_main(const ThreadCall *call)
+{
+    return machine_is_main(call->machine, call->warp) && !call->personality;
+}
+
+static int64_t dispatch(const ThreadCall *call, const Syscall *registers)
+{
+    Host *host = call->machine->host;
+    const SyscallRow *row = find_row(registers->number);
+    if (row->on_thread && (call->personality || !(row->properties & NEEDS_PROCESS)))
+        return row->on_thread(call);
+    if (!call->personality)
+        return host_syscall(host, call->thread, registers);
+    return host_thread_syscall(host, call->personality->caller_id(call), registers);
+}
+
+bool syscalls_make(Machine *machine, const Personality *personality, Warp *warp, const Event *event,
+                   CallOutcome *outcome)
+{
+    *outcome = (CallOutcome){0};
+    FOR_EACH_LANE (lane, event->path.lanes) {
+        Syscall registers;
+        machine->target->read_syscall(warp->cpu, lane, &registers);
+        if (event->kind == EVENT_SEMIHOSTING)
+            registers = semihosting_as_syscall(machine->host, registers.args[0], registers.args[1]);
+        ThreadCall call = {.machine = machine,
+                           .personality = personality,
+                           .warp = warp,
+                           .lane = lane,
+                           .thread = machine_thread_id(machine, warp, lane),
+                           .args = registers.args,
+                           .outcome = outcome};
+        int64_t result = dispatch(&call, &registers);
+        if (machine->config.debugged && result == -EINTR && lane == lanes_first(event->path.lanes))
+            return false;
+        if (result != NO_RESULT)
+            machine->target->write_syscall_result(warp->cpu, lane, result);
+    }
+    return true;
+}
+
+bool syscalls_conclude(Machine *machine, Warp *warp, const Event *event, const CallOutcome *outcome)
+{
+    if (outcome->fault.lanes) {
+        machine_stop(machine, (Stop){.kind = STOP_FAULT,
+                                     .warp = warp,
+                                     .pc = event->path.pc,
+                                     .fault = outcome->fault,
+                                     .signal = outcome->signal});
+    } else if (outcome->ends_program) {
+        threads_end_program(machine);
+    } else {
+        threads_proceed(machine, warp, event, outcome->fates);
+        futex_wake_chosen(machine);
+    }
+    return !machine_has_ended(machine);
+}
+
+bool syscalls_change_threads(const Machine *machine, const Personality *personality,
+                             const Warp *warp, const Event *event)
+{
+    Syscall call;
+    machine->target->read_syscall(warp->cpu, lanes_first(event->path.lanes), &call);
+    unsigned properties = find_row(call.number)->properties;
+    bool is_main = machine_is_main(machine, warp);
+    return properties & CHANGES_THREADS || (properties & SLEEPS && (personality || !is_main)) ||
+           (properties & LAUNCHES && is_main && machine_in_launch(machine));
 }

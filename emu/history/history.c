@@ -5,6 +5,7 @@
 #include "emu/history/timeline.h"
 #include "emu/host/heap/heap.h"
 #include "emu/host/journal.h"
+#include "emu/machine/control.h"
 #include "emu/machine/state.h"
 
 /* A snapshot costs time for each byte that has changed, so it waits until the run has taken several
@@ -12,13 +13,6 @@
 enum { MIN_INTERVAL = 1 << 20, INSTRUCTIONS_PER_BYTE = 4 };
 
 enum { SEEK_SLICE = 1 << 16 };
-
-/* What a debugger may change without saying so. */
-typedef struct {
-    Scheduler scheduler;
-    Warp *current;
-    Stop stop;
-} Controls;
 
 struct History {
     Machine *machine;
@@ -55,32 +49,10 @@ uint64_t history_now(const History *history)
     return history->now;
 }
 
-/* ---- Controls ---- */
-
-static void note_controls(History *history)
-{
-    const Machine *machine = history->machine;
-    memcpy(&history->controls.scheduler, &machine->scheduler, sizeof(Scheduler));
-    history->controls.current = machine->current;
-    history->controls.stop = machine->stop;
-}
-
-static void restore_controls(History *history)
-{
-    Machine *machine = history->machine;
-    memcpy(&machine->scheduler, &history->controls.scheduler, sizeof(Scheduler));
-    machine->current = history->controls.current;
-    machine->stop = history->controls.stop;
-}
-
-/* A difference in padding only costs a snapshot. */
+/* Whether the debugger has changed anything since the machine last ran. */
 static bool was_disturbed(const History *history)
 {
-    const Machine *machine = history->machine;
-    const Controls *controls = &history->controls;
-    const void *old = &controls->scheduler, *new = &machine->scheduler;
-    return history->edited || memcmp(old, new, sizeof(Scheduler)) != 0 ||
-           controls->current != machine->current || controls->stop.kind != machine->stop.kind;
+    return history->edited || machine_controls_differ(history->machine, &history->controls);
 }
 
 /* ---- The bound on memory ---- */
@@ -191,13 +163,13 @@ static void take_snapshot(History *history, bool pinned)
 void history_mark(History *history)
 {
     if (history_in_past(history))
-        restore_controls(history);
+        machine_load_controls(history->machine, &history->controls);
     if (is_recording(history))
         take_snapshot(history, was_disturbed(history));
     else if (history->limit)
         start_recording(history);
     history->edited = false;
-    note_controls(history);
+    machine_save_controls(history->machine, &history->controls);
 }
 
 static bool snapshot_is_due(const History *history)
@@ -230,7 +202,7 @@ static void run_machine(History *history, uint64_t *budget, uint64_t most)
     use_journal(machine, NULL);
     history->now += allowed - left;
     *budget -= allowed - left;
-    note_controls(history);
+    machine_save_controls(history->machine, &history->controls);
 }
 
 static void record(History *history, uint64_t *budget)
@@ -249,34 +221,29 @@ static void go_to(History *history, guint index)
     const Snapshot *snapshot = timeline_snapshot(&history->timeline, index);
     history->now = snapshot->time;
     history->journal.position = snapshot->journal_position;
-    note_controls(history);
-}
-
-static bool is_in_call(const History *history)
-{
-    return history->machine->scheduler.steering.call != CALL_NONE;
+    machine_save_controls(history->machine, &history->controls);
 }
 
 static void skip_calls(History *history)
 {
-    while (is_in_call(history) && history_in_past(history))
+    while (machine_in_call(history->machine) && history_in_past(history))
         go_to(history, history->timeline.at + 1);
 }
 
 static void replay(History *history, uint64_t *budget)
 {
-    Stop *stop = &history->machine->stop;
+    Machine *machine = history->machine;
     guint next = history->timeline.at + 1;
     uint64_t next_time = timeline_snapshot(&history->timeline, next)->time;
-    restore_controls(history);
+    machine_load_controls(history->machine, &history->controls);
     run_machine(history, budget, next_time - history->now);
-    bool cannot_go_on = stop->kind != STOP_NONE && stop->kind != STOP_NOTICE;
+    bool cannot_go_on = machine_has_ended(machine);
     if (still_recording(history) && (history->now == next_time || cannot_go_on)) {
         go_to(history, next);
         skip_calls(history);
     }
-    if (stop->kind == STOP_NOTICE) /* it has been reported */
-        stop->kind = history->controls.stop.kind = STOP_NONE;
+    machine_dismiss_notice(machine); /* it was reported the first time */
+    machine_save_controls(machine, &history->controls);
 }
 
 const Stop *history_run(History *history, uint64_t *budget)
@@ -313,7 +280,7 @@ void history_rewind(History *history, uint64_t time)
     if (!still_recording(history))
         return;
     go_to(history, timeline_find(&history->timeline, time));
-    while (is_in_call(history) && history->timeline.at > 0)
+    while (machine_in_call(history->machine) && history->timeline.at > 0)
         go_to(history, history->timeline.at - 1);
     skip_calls(history);
 }

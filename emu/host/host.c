@@ -4,14 +4,26 @@
 #include <unistd.h>
 
 #include "emu/base/error.h"
-#include "emu/env/calls/calls.h"
 #include "emu/host/journal.h"
+#include "emu/host/resources.h"
 
 static mode_t current_umask(void)
 {
     mode_t mask = umask(0);
     umask(mask);
     return mask;
+}
+
+static void limits_init(Host *host)
+{
+    enum { OWN_DESCRIPTORS = 32 }; /* kept for the emulator */
+    for (int resource = 0; resource < RLIM_NLIMITS; resource++)
+        getrlimit(resource, &host->limits[resource]);
+    rlim_t files = host->limits[RLIMIT_NOFILE].rlim_cur;
+    files = MIN(files - MIN(OWN_DESCRIPTORS, files / 2), MAX_DESCRIPTORS);
+    host->descriptors.limit = (int)files;
+    host->limits[RLIMIT_NOFILE] = (struct rlimit){files, files};
+    host->limits[RLIMIT_STACK] = (struct rlimit){MEMORY_MAIN_STACK_SIZE, MEMORY_MAIN_STACK_SIZE};
 }
 
 Host *host_new(Memory *memory, const HostConfig *config, GError **error)

@@ -1,5 +1,5 @@
-/* What the host does for a guest: files, the console, clocks and memory. Calls that start, stop or
- * park threads are the machine's business. */
+/* The host's resources, as a guest has them: files, the console, clocks and memory. The system
+ * calls that reach them are in emu/env. */
 #pragma once
 
 #include <signal.h>
@@ -27,21 +27,9 @@ typedef struct Journal Journal;
 Host *host_new(Memory *memory, const HostConfig *config, GError **error);
 void host_free(Host *host);
 
-/* Returns the call's result, or a negative Linux error number. */
-int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call);
-
-/* The same for the thread of a Linux program that has this id. Such threads share their C library's
- * buffers, and so their lines of output. */
-int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call);
-
 /* Tells of a Linux program's thread that starts, waits, is woken or ends, for its CPU clock. At
  * first there is one thread, which runs, and has the process's id. */
 void host_note_thread(Host *host, pid_t id, ThreadActivity activity);
-
-bool host_serves(uint64_t number);
-
-/* The system call that stands for a semihosting call. */
-Syscall host_semihosting_call(const Host *host, uint64_t operation, uint64_t parameter);
 
 /* Fails if the guest holds more memory than its cap. A guest that has to ask for memory cannot. */
 bool host_check_memory(const Host *host, GError **error);

@@ -1,5 +1,6 @@
 emu_sources += files(
   'blocking.c',
+  'clock.c',
   'console.c',
   'cpu_time.c',
   'descriptors.c',
@@ -14,4 +15,5 @@ emu_sources += files(
   'journal.c',
   'open_flags.c',
   'path_guard.c',
+  'warnings.c',
 )

@@ -72,14 +72,4 @@ bool program_read(const Program *program, GuestAddr address, void *to, size_t si
 /* Maps and fills the segments. A bare-metal program also gets RAM up to memory_shared_start(). */
 bool program_load(const Program *program, Memory *memory, GError **error);
 
-typedef struct {
-    GuestAddr bottom, top;
-    GuestAddr sp;   /* at argc */
-    GuestAddr argv; /* the word after it */
-} MainStack;
-
-/* Maps the main thread's stack and lays out arguments and environment on it as Linux does. */
-bool program_build_stack(const Program *program, Memory *memory, char *const *argv,
-                         char *const *envp, MainStack *stack, GError **error);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)

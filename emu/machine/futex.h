@@ -1,44 +1,52 @@
-/* Futexes park the lanes that wait for a lock, or for a time. They wake in order of arrival. */
+/* The queue of lanes that are parked on a futex, or until a time. They wake in order of arrival.
+ *
+ * Waking takes two steps. Lanes are *chosen* while a system call instruction is being served, and
+ * are woken once it is done, so that the paths of the calling warp hold still meanwhile. */
 #pragma once
 
+#include "emu/base/archive.h"
 #include "emu/machine/warp.h"
+
+#define NO_DEADLINE UINT64_MAX
+#define FUTEX_ALL_BITS UINT32_MAX
 
 typedef struct {
     Warp *warp;
     unsigned lane;
     GuestAddr address; /* 0 for a sleep */
-    uint32_t bits;     /* a wake-up must share one; none for a sleep */
-    uint64_t deadline; /* by host_nanoseconds; 0 if there is none */
-    uint64_t duration; /* that the deadline was computed from, if it was relative */
-    bool times_out;    /* so reaching the deadline is an error */
+    uint32_t bits;     /* a wake-up must share one of these; a sleep has none */
+    uint64_t deadline; /* by host_nanoseconds, or NO_DEADLINE */
+    bool times_out;    /* at the deadline, its call fails with ETIMEDOUT */
 } Waiter;
 
 typedef struct {
-    GQueue waiting; /* of Waiter */
-    /* Lanes wake only after the call's instruction is done, so its own warp's paths hold still. */
-    GQueue chosen;
+    GQueue waiting, chosen; /* of Waiter */
+    unsigned deadline_count;
+    uint64_t earliest; /* while there are deadlines, none is earlier */
 } Futexes;
 
 void futexes_clear(Futexes *futexes);
+void futexes_archive(Machine *machine, Archive *archive);
 
-/* RVSIMT_SYS_FUTEX, and Linux's two calls to sleep. Adds the lane to *parked if it has to wait. */
-int64_t futex_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
-                   LaneMask *parked);
-int64_t futex_sleep(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
-                    LaneMask *parked);
+/* Puts a lane in the queue. The caller parks it. */
+void futex_enqueue(Futexes *futexes, const Waiter *waiter);
 
-/* Chooses the first lane that waits at an address, if there is one. */
-void futex_choose_one(Futexes *futexes, GuestAddr address);
+/* These two act on at most `most` of the lanes that wait at an address, and return how many. */
+int32_t futex_choose(Futexes *futexes, GuestAddr address, uint32_t bits, int32_t most);
+int32_t futex_requeue(Futexes *futexes, GuestAddr from, GuestAddr to, int32_t most);
+
 void futex_wake_chosen(Machine *machine);
 
-/* The earliest deadline, or 0. */
-uint64_t futex_next_deadline(const Futexes *futexes);
-
-/* The lanes of a warp that wait only for a time. */
-LaneMask futex_sleeping_lanes(const Futexes *futexes, const Warp *warp);
+static inline bool futex_has_deadlines(const Futexes *futexes)
+{
+    return futexes->deadline_count != 0;
+}
 
 /* Wakes the lanes whose time is up. If the machine is `idle`, it first sleeps for a moment. */
 void futex_expire(Machine *machine, bool idle);
+
+/* The lanes of a warp that wait only for a time. */
+LaneMask futex_sleeping_lanes(const Futexes *futexes, const Warp *warp);
 
 /* The lanes of a warp that wait on the same word as `lane`, which is stored in *address. */
 LaneMask futex_waiting_with(const Futexes *futexes, const Warp *warp, unsigned lane,

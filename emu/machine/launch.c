@@ -2,12 +2,9 @@
 
 #include <errno.h>
 
-#include "emu/base/abi.h"
-#include "emu/base/error.h"
 #include "emu/machine/machine.h"
-#include "emu/memory/space.h"
 
-enum { STACK_ALIGNMENT = 16, MAX_REQUEST_SIZE = 4096 };
+enum { STACK_ALIGNMENT = 16 };
 
 void launch_init(Launch *launch)
 {
@@ -66,10 +63,11 @@ static KernelTally *tally_of(Launch *launch, GuestAddr entry)
 }
 
 /* Fails if not even one block fits. */
-static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size)
+static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size, LaunchKind kind)
 {
     Launch *launch = &machine->launch;
     launch->kernel = *kernel;
+    launch->kind = kind;
     if (!residency_prepare(machine, stack_size))
         return false;
     launch->running = true;
@@ -81,6 +79,8 @@ static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size)
     launch->tally->threads += (uint64_t)kernel->blocks * kernel->block_size;
     scheduler_restart(&machine->scheduler);
     progress_launch_started(&machine->progress);
+    FOR_EACH_OBSERVER (observer, machine, launch_began)
+        observer->launch_began(observer->context);
     if (machine->config.jobs > 1)
         machine_pause(machine);
     return true;
@@ -94,45 +94,19 @@ void launch_finish(Machine *machine)
         machine_pause(machine);
 }
 
-Kernel launch_from_entry(const Machine *machine, uint32_t threads)
+bool launch_sole(Machine *machine, const Kernel *kernel, uint64_t stack_size)
 {
-    return (Kernel){
-        .grid = {1, 1, 1},
-        .block = {threads, 1, 1},
-        .blocks = 1,
-        .block_size = threads,
-        .warp_size = machine->config.lanes,
-        .entry = machine->program->entry,
-        .global_pointer = machine->program->global_pointer,
-    };
+    return start(machine, kernel, stack_size, LAUNCH_SOLE);
 }
 
-bool launch_boot(Machine *machine, GError **error)
+void launch_open(Machine *machine, const Kernel *kernel)
 {
-    enum { MAX_THREADS = MEMORY_STACKS_SPAN / (BOOT_STACK_SIZE + STACK_GAP) };
-    unsigned warps = machine->config.boot_warps, lanes = machine->config.lanes;
-    if (warps > MAX_THREADS / lanes)
-        return error_set(error,
-                         "--warps %u: the stacks of at most %u warps of %u lanes fit; start fewer, "
-                         "or launch a grid in hosted mode",
-                         warps, MAX_THREADS / lanes, lanes);
-
-    Kernel kernel = launch_from_entry(machine, warps * lanes);
-    kernel.sp_offset = BOOT_STACK_SIZE;
-    kernel.shared_size = 64 << 10;
-    if (!start(machine, &kernel, BOOT_STACK_SIZE))
-        return space_refuse(error, "the stacks of so many --warps");
-    return true;
+    start(machine, kernel, 0, LAUNCH_OPEN);
+    machine->launch.blocks_started = kernel->blocks;
+    machine->launch.tally->threads -= (uint64_t)kernel->blocks * kernel->block_size;
 }
 
-void launch_for_threads(Machine *machine, uint32_t block_size)
-{
-    Kernel kernel = launch_from_entry(machine, block_size);
-    kernel.blocks = kernel.grid[0] = MAX_RESIDENT_BLOCKS;
-    start(machine, &kernel, 0);
-    machine->launch.blocks_started = kernel.blocks;
-    machine->launch.tally->threads -= (uint64_t)kernel.blocks * block_size;
-}
+/* ---- Requests ---- */
 
 static uint64_t round_up(uint64_t size, uint64_t alignment)
 {
@@ -146,23 +120,7 @@ static uint32_t volume(const uint32_t sizes[3], uint64_t most)
     return area <= most && area * sizes[2] <= most ? (uint32_t)(area * sizes[2]) : 0;
 }
 
-/* A newer runtime may send more, as long as it leaves zero what this version does not know. */
-static int read_request(const Memory *memory, GuestAddr address, struct rvsimt_launch *request)
-{
-    if (!memory_read(memory, address, request, sizeof *request))
-        return -EFAULT;
-    if (request->size < sizeof *request || request->size > MAX_REQUEST_SIZE || request->flags ||
-        request->reserved)
-        return -EINVAL;
-    for (uint32_t offset = sizeof *request; offset < request->size; offset++) {
-        uint8_t byte;
-        if (!memory_read(memory, address + offset, &byte, 1) || byte)
-            return -EINVAL;
-    }
-    return 0;
-}
-
-static int read_geometry(const struct rvsimt_launch *request, Kernel *kernel)
+static int read_geometry(const LaunchRequest *request, Kernel *kernel)
 {
     memcpy(kernel->grid, request->grid, sizeof kernel->grid);
     memcpy(kernel->block, request->block, sizeof kernel->block);
@@ -175,9 +133,9 @@ static int read_geometry(const struct rvsimt_launch *request, Kernel *kernel)
 }
 
 /* Thread-local storage goes above the stack proper. Stacks begin on page boundaries. */
-static int read_tls(Machine *machine, const struct rvsimt_launch *request, Kernel *kernel)
+static int read_tls(Machine *machine, const LaunchRequest *request, Kernel *kernel)
 {
-    uint32_t alignment = MAX(request->tls_align, STACK_ALIGNMENT);
+    uint32_t alignment = MAX(request->tls_alignment, STACK_ALIGNMENT);
     if (request->tls_image_size > request->tls_size || alignment > GUEST_PAGE_SIZE ||
         (alignment & (alignment - 1)))
         return -EINVAL;
@@ -195,25 +153,49 @@ static int read_tls(Machine *machine, const struct rvsimt_launch *request, Kerne
                : -EFAULT;
 }
 
-int64_t launch_request(Machine *machine, GuestAddr address)
+int machine_launch(Machine *machine, const LaunchRequest *request)
 {
-    struct rvsimt_launch request;
-    Kernel kernel = {.warp_size = machine->config.lanes};
-    int failure = read_request(machine->memory, address, &request);
-    if (!failure)
-        failure = read_geometry(&request, &kernel);
-    if (!failure)
-        failure = read_tls(machine, &request, &kernel);
+    Kernel kernel = {.warp_size = machine->config.lanes,
+                     .entry = request->entry,
+                     .argument = request->argument,
+                     .return_address = request->return_address,
+                     .global_pointer = request->global_pointer,
+                     .float_mode = request->float_mode};
+    int failure = read_geometry(request, &kernel) ?: read_tls(machine, request, &kernel);
     if (failure)
         return failure;
-    if (request.entry % 2 || request.exit % 2 ||
-        !memory_allows(machine->memory, request.entry, 2, ACCESS_EXECUTE))
+    if (request->entry % 2 || request->return_address % 2 ||
+        !memory_allows(machine->memory, request->entry, 2, ACCESS_EXECUTE))
         return -EFAULT;
-
-    kernel.entry = request.entry;
-    kernel.argument = request.argument;
-    kernel.return_address = request.exit;
-    machine->target->inherit(&kernel, machine->main.cpu);
     uint64_t stack_size = round_up(kernel.tls_offset + kernel.tls_size, STACK_ALIGNMENT);
-    return start(machine, &kernel, stack_size) ? 0 : -ENOMEM;
+    return start(machine, &kernel, stack_size, LAUNCH_GRID) ? 0 : -ENOMEM;
+}
+
+/* ---- Saving and loading ---- */
+
+static void archive_tallies(Archive *archive, Launch *launch)
+{
+    guint count = archive_count(archive, launch->tallies->len), running = 0;
+    g_ptr_array_find(launch->tallies, launch->tally, &running);
+    g_ptr_array_set_size(launch->tallies, (gint)count);
+    g_hash_table_remove_all(launch->tallies_by_entry);
+    for (guint i = 0; i < count; i++) {
+        if (!launch->tallies->pdata[i])
+            launch->tallies->pdata[i] = g_new0(KernelTally, 1);
+        KernelTally *tally = launch->tallies->pdata[i];
+        ARCHIVE(archive, *tally);
+        g_hash_table_insert(launch->tallies_by_entry, GSIZE_TO_POINTER(tally->entry), tally);
+    }
+    ARCHIVE(archive, running);
+    launch->tally = count ? launch->tallies->pdata[running] : NULL;
+}
+
+void launch_archive(Launch *launch, Archive *archive)
+{
+    ARCHIVE(archive, *launch);
+    GByteArray *tls = launch->tls_image;
+    g_byte_array_set_size(tls, archive_count(archive, tls->len));
+    archive_bytes(archive, tls->data, tls->len);
+    launch->kernel.tls_image = tls->data;
+    archive_tallies(archive, launch);
 }

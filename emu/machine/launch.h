@@ -1,9 +1,10 @@
 /* Launches: checking a request, starting and finishing it, and the tally per kernel. */
 #pragma once
 
+#include "emu/base/archive.h"
 #include "emu/machine/parallel/jobs.h"
 
-enum { MAX_BLOCK_SIZE = 1024, BOOT_STACK_SIZE = 16 << 10 };
+enum { MAX_BLOCK_SIZE = 1024 };
 
 /* All launches of one kernel. */
 typedef struct {
@@ -14,8 +15,15 @@ typedef struct {
     Pace pace;
 } KernelTally;
 
+typedef enum {
+    LAUNCH_GRID, /* from machine_launch */
+    LAUNCH_SOLE, /* from launch_sole */
+    LAUNCH_OPEN, /* from launch_open */
+} LaunchKind;
+
 typedef struct {
     bool running;
+    LaunchKind kind;
     uint64_t count; /* of launches so far */
     Kernel kernel;
     GByteArray *tls_image;
@@ -31,17 +39,33 @@ typedef struct {
 
 void launch_init(Launch *launch);
 void launch_clear(Launch *launch);
+void launch_archive(Launch *launch, Archive *archive);
 
-/* One block of `threads` that begin at the program's entry. */
-Kernel launch_from_entry(const Machine *machine, uint32_t threads);
+typedef struct {
+    GuestAddr entry;
+    uint64_t argument;
+    GuestAddr return_address; /* where an instruction must end the thread */
+    GuestAddr global_pointer;
+    unsigned float_mode;
+    uint32_t grid[3], block[3];
+    uint32_t shared_size; /* bytes per block */
+    uint32_t stack_size;  /* bytes per thread */
+    /* Each thread's local storage is a copy of the image, filled up with zeros to tls_size. */
+    GuestAddr tls_image;
+    uint32_t tls_image_size, tls_size, tls_alignment;
+} LaunchRequest;
 
-bool launch_boot(Machine *machine, GError **error);
+/* Starts a kernel, for the guest or for the host; no other may be running. Returns 0, or -EINVAL
+ * for a bad geometry, -EFAULT for a bad address, or -ENOMEM if not even one block fits. */
+int machine_launch(Machine *machine, const LaunchRequest *request);
 
-/* A launch for threads that have stacks of their own. Its blocks are all resident, and empty. */
-void launch_for_threads(Machine *machine, uint32_t block_size);
+/* Starts the only launch that the machine will have, which is one block of any size. Fails if the
+ * host has no room for its stacks. */
+bool launch_sole(Machine *machine, const Kernel *kernel, uint64_t stack_size);
 
-/* RVSIMT_SYS_LAUNCH, from the main thread. */
-int64_t launch_request(Machine *machine, GuestAddr request);
+/* Starts a launch whose blocks are all resident, and empty. The environment adds threads to them,
+ * which bring their own stacks. */
+void launch_open(Machine *machine, const Kernel *kernel);
 
 /* Its last block has ended. */
 void launch_finish(Machine *machine);

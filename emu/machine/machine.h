@@ -1,13 +1,16 @@
-/* The whole emulated machine: a program, its memory, its main thread and the warps of its launches.
- * It runs in slices, and can be looked at between any two instructions. */
+/* The emulated machine: memory, a main thread, and the warps of one launch at a time.
+ *
+ * It runs in slices, and can be looked at between any two instructions. It does not know what kind
+ * of program it runs: that is its environment's business. */
 #pragma once
 
 #include "emu/cpu/debug_target.h"
 #include "emu/debuginfo/debuginfo.h"
-#include "emu/env/linux/process.h"
 #include "emu/host/host.h"
+#include "emu/machine/environment.h"
 #include "emu/machine/futex.h"
 #include "emu/machine/launch.h"
+#include "emu/machine/observer.h"
 #include "emu/machine/parallel/phase.h"
 #include "emu/machine/progress.h"
 #include "emu/machine/residency.h"
@@ -19,22 +22,24 @@ typedef struct {
     const Target *target;
     const char *simd, *mechanism; /* NULL for the default */
     unsigned lanes;
-    unsigned boot_warps; /* 0 for hosted mode */
     uint64_t quantum;
-    unsigned jobs; /* host threads; with more than one, no probe may be added */
+    unsigned jobs; /* host threads */
     bool yield, shared_sp;
     bool blames_branches; /* see Counters.branch_costs */
-    /* As many blocks as fit are resident, an endless loop is no livelock, an interrupted system
-     * call is made again, and between slices the current warp is the one that issues next. */
+    /* Under a debugger, as many blocks as fit are resident, an endless loop is no livelock, and an
+     * interrupted system call is made again. Between slices, the current warp is the one that
+     * issues next. */
     bool debugged;
-    char *const *argv, *const *envp; /* argv[0] is the program's path */
-    int stdio[3];
-    ImageOptions image;
-    unsigned cpus;       /* that a Linux guest sees; 0 for a warp's worth */
-    uint64_t memory_cap; /* see HostConfig */
-    const char *sandbox;
     const volatile sig_atomic_t *interrupted; /* see HostConfig; not NULL */
 } MachineConfig;
+
+/* What an environment builds a machine from. The machine takes these over. */
+typedef struct {
+    Isa isa;
+    Program *program;
+    Memory *memory;
+    Host *host;
+} MachineParts;
 
 typedef enum {
     STOP_NONE,   /* the slice is over */
@@ -45,26 +50,22 @@ typedef enum {
     STOP_LIVELOCK,
 } StopKind;
 
+/* Why machine_run has returned. */
 typedef struct {
     StopKind kind;
-    int status;          /* for EXITED */
-    const Warp *warp;    /* that faulted or spins, */
-    GuestAddr pc;        /* where, */
-    Fault fault;         /* and why */
+    int status;       /* for STOP_EXITED */
+    const Warp *warp; /* that faulted or spins */
+    GuestAddr pc;
+    Fault fault;
+    int signal;          /* for FAULT_SIGNAL */
     LaneMask lanes;      /* that spin, or that a finding is about */
     GuestAddr call_pc;   /* see Spin */
     bool starving;       /* spinning lanes keep others of their warp from running */
     const char *finding; /* a message */
 } Stop;
 
-/* What --check needs to hear of, beyond its probes. */
-typedef struct {
-    void (*barrier_passed)(void *context, const Block *block);
-    int64_t (*note)(void *context, unsigned lane, const Syscall *call); /* RVSIMT_SYS_CHECK */
-    void *context;
-} CheckHooks;
-
 struct Machine {
+    /* Anyone may read these. */
     MachineConfig config; /* with the defaults filled in */
     const Target *target;
     const MechanismInfo *mechanism;
@@ -74,35 +75,38 @@ struct Machine {
     DebugInfo *debug_info;
     Host *host;
     ProbeSet probes;
-    CheckHooks checking;
+    Environment environment;
+    Warp main;     /* has no Cpu if there is no main thread */
+    Warp *current; /* that is running, or ran last */
+    Stop stop;
 
-    Engine *main_engine; /* NULL in boot mode */
-    Kernel main_kernel;
-    Block main_block;
-    Warp main;
-    Counters main_counters;
-
-    Engine *warp_engine;
+    /* Environments and observers may read these. A debugger goes through control.h. */
     Launch launch;
     Residency residency;
-    Scheduler scheduler;
     Futexes futexes;
-    Progress progress;
-    Process *process; /* of a Linux program, else NULL */
-    bool semihosted;  /* these three are the board's */
-    uint64_t end_checked_until;
-    Probe end_probe;
-    PhaseRunner *phase_runner; /* NULL until the first parallel phase */
+    Counters main_counters;
+    Engine *main_engine, *warp_engine;
 
-    Warp *current;          /* that is running, or ran last */
-    ThreadId failed_thread; /* the lowest that has exited with a status other than 0, */
-    int failed_status;      /* and that status */
-    Stop stop;
+    /* These are for emu/machine alone. */
+    Kernel main_kernel;
+    Block main_block;
+    Scheduler scheduler;
+    Progress progress;
+    Observers observers;
+    PhaseRunner *phase_runner; /* NULL until the first parallel phase */
+    /* The lowest thread that has exited with a status other than 0, and that status. */
+    ThreadId failed_thread;
+    int failed_status;
     bool pausing; /* see machine_pause */
 };
 
-Machine *machine_new(const MachineConfig *config, GError **error);
+/* The machine has no thread yet. Its environment fills in machine->environment, and then starts
+ * the main thread or a launch. See emu/env/start.h. */
+Machine *machine_new(const MachineConfig *config, const MachineParts *parts, GError **error);
 void machine_free(Machine *machine);
+
+/* `kernel` describes a launch of one thread, which has an ordinary stack. */
+void machine_start_main_thread(Machine *machine, const Kernel *kernel, const WarpStacks *stack);
 
 /* See EngineConfig. */
 Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *probes,
@@ -119,6 +123,33 @@ static inline void machine_pause(Machine *machine)
     machine->pausing = true;
 }
 
+/* Ends the slice, and all later ones too unless this is only a notice. */
+static inline void machine_stop(Machine *machine, Stop stop)
+{
+    machine->stop = stop;
+}
+
+static inline void machine_exit(Machine *machine, int status)
+{
+    machine_stop(machine, (Stop){.kind = STOP_EXITED, .status = status});
+}
+
+/* Whether the machine has stopped for good, short of a debugger's help. */
+static inline bool machine_has_ended(const Machine *machine)
+{
+    return machine->stop.kind > STOP_NOTICE;
+}
+
+static inline bool machine_has_main_thread(const Machine *machine)
+{
+    return machine->main.cpu != NULL;
+}
+
+static inline bool machine_in_launch(const Machine *machine)
+{
+    return machine->launch.running;
+}
+
 static inline bool machine_is_main(const Machine *machine, const Warp *warp)
 {
     return warp == &machine->main;
@@ -131,15 +162,25 @@ static inline unsigned machine_width(const Machine *machine, const Warp *warp)
 
 static inline ThreadId machine_thread_id(const Machine *machine, const Warp *warp, unsigned lane)
 {
-    return machine_is_main(machine, warp) && !machine->process ? MAIN_THREAD
-                                                               : warp_global_id(warp, lane);
+    return machine_is_main(machine, warp) ? machine->environment.main_thread_id
+                                          : warp_global_id(warp, lane);
 }
+
+/* Declares `warp` and runs the body for each warp of each resident block, in order. */
+#define FOR_EACH_WARP(warp, machine)                                                               \
+    for (Block *const *block_ = (machine)->residency.blocks;                                       \
+         block_ < (machine)->residency.blocks + (machine)->residency.count; block_++)              \
+        for (Warp * (warp) = (*block_)->warps; (warp) < (*block_)->warps + (*block_)->warp_count;  \
+             (warp)++)
 
 /* Whether some parked lane will wake, whatever the others do. */
 bool machine_expects_wake(const Machine *machine);
 
 /* The warp and lane of a live, resident thread, else NULL. */
 Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane);
+
+/* How many threads of the launch are alive and resident. */
+unsigned machine_count_threads(const Machine *machine);
 
 static inline Engine *machine_engine(const Machine *machine, const Warp *warp)
 {

@@ -1,7 +1,9 @@
 emu_sources += files(
+  'control.c',
   'futex.c',
   'launch.c',
   'machine.c',
+  'observer.c',
   'parallel/jobs.c',
   'parallel/phase.c',
   'parallel/thread_pool.c',

@@ -1,5 +1,5 @@
 /* A kernel keeps to lockstep until it is proven that hardware would hang, since it may rely on its
- * lanes coming together again. From then on, and in Linux programs from the start, a guess decides
+ * lanes coming together again. From then on, or from the start if there is no grid, a guess decides
  * who yields: the instructions with which lanes were found to poll get a probe, and lanes that pass
  * them several times in a row take a nap. The starvation bound ends the waits that this misses. */
 #include "emu/machine/progress.h"
@@ -21,8 +21,6 @@ enum {
     /* See WarpProgress.impatience. */
     IMPATIENCE_STEP = 4,
     MAX_IMPATIENCE = 11,
-    /* A loop that all threads are in may be meant to run until the user ends it. */
-    ENDLESS_LOOP_PATIENCE = 1 << 30,
 };
 
 bool progress_polls_in_vain(WarpProgress *warp, LaneMask lanes)
@@ -53,6 +51,12 @@ void progress_init(Machine *machine)
 void progress_clear(Progress *progress)
 {
     g_hash_table_unref(progress->poll_probe.addresses);
+}
+
+void progress_archive(Progress *progress, Archive *archive)
+{
+    ARCHIVE(archive, *progress);
+    archive_set(archive, progress->poll_probe.addresses);
 }
 
 void progress_launch_started(Progress *progress)
@@ -113,7 +117,8 @@ static void begin_asked_nap(Machine *machine, Warp *warp)
 
 static bool yields_on_a_guess(const Machine *machine)
 {
-    return machine->config.yield && (machine->process || machine->progress.lockstep_hangs);
+    return machine->config.yield &&
+           (!machine->environment.has_grid || machine->progress.lockstep_hangs);
 }
 
 /* The warp has polled in vain a few times. Returns whether other lanes of it take over. */
@@ -149,20 +154,18 @@ static bool learn_polls(Machine *machine, const Warp *warp, uint64_t steps)
 
 static void stop_with(Machine *machine, StopKind kind, const Verdict *verdict)
 {
-    machine->stop = (Stop){.kind = kind,
-                           .warp = verdict->warp,
-                           .pc = verdict->spin.pc,
-                           .call_pc = verdict->spin.call_pc,
-                           .lanes = verdict->spin.lanes,
-                           .starving = verdict->kind == VERDICT_STARVING};
+    machine_stop(machine, (Stop){.kind = kind,
+                                 .warp = verdict->warp,
+                                 .pc = verdict->spin.pc,
+                                 .call_pc = verdict->spin.call_pc,
+                                 .lanes = verdict->spin.lanes,
+                                 .starving = verdict->kind == VERDICT_STARVING});
 }
 
-/* Bare metal has no signals to wait for, and a loop is how its programs give up. */
 static bool has_lost_patience(const Machine *machine, const SpinWatch *watch)
 {
-    bool is_bare = machine->program->kind == PROGRAM_BARE_METAL;
     return watch->was_endless && !machine->config.debugged &&
-           watch->idle >= (is_bare ? FIRST_MAIN_INTERVAL : ENDLESS_LOOP_PATIENCE);
+           watch->idle >= machine->environment.endless_loop_patience;
 }
 
 static void act_on_verdict(Machine *machine, SpinWatch *watch, uint64_t steps)
@@ -217,7 +220,7 @@ static void check_starvation(Machine *machine, Warp *warp)
         learn_polls(machine, warp, MAX_STEPS);
         act_on_verdict(machine, &machine->progress.warps, MAX_STEPS);
     }
-    if (machine->stop.kind <= STOP_NOTICE)
+    if (!machine_has_ended(machine))
         put_to_sleep(machine, warp, issuing, progress_starvation_bound(progress));
     progress->impatience = MIN(progress->impatience + IMPATIENCE_STEP, MAX_IMPATIENCE);
 }

@@ -2,6 +2,7 @@
  * it. This module makes such lanes yield, and reports runs that can never end. */
 #pragma once
 
+#include "emu/base/archive.h"
 #include "emu/machine/warp.h"
 
 /* A path that has waited for this many of its warp's instructions runs soon, spin or no spin. */
@@ -26,6 +27,7 @@ typedef struct {
 
 void progress_init(Machine *machine);
 void progress_clear(Progress *progress);
+void progress_archive(Progress *progress, Archive *archive);
 void progress_launch_started(Progress *progress);
 
 static inline void progress_thread_ended(Progress *progress)
@@ -45,7 +47,6 @@ static inline uint64_t progress_allowance(const Progress *progress, const WarpPr
 {
     uint64_t allowed = MIN(progress->warps.next - progress->warps.idle,
                            progress_starvation_bound(warp) - warp->since_starvation_check);
-    allowed = warp->rendezvous_left ? MIN(allowed, warp->rendezvous_left) : allowed;
     return warp->asleep ? MIN(allowed, warp->nap_left) : allowed;
 }
 

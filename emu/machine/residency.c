@@ -38,7 +38,7 @@ static bool prepare_stacks(Machine *machine, uint64_t size, unsigned needed)
         .base = memory_stacks_start(memory),
         .size = size,
         .stride = stride,
-        .warps = machine->config.boot_warps ? needed : MAX(for_jobs, MIN(wanted, fitting)),
+        .warps = machine->launch.kind == LAUNCH_SOLE ? needed : MAX(for_jobs, MIN(wanted, fitting)),
         .lanes = lanes,
         .word_size = machine->isa.xlen / 8,
         .row_size = machine->target->stack_row_size(machine->warp_engine),
@@ -63,6 +63,7 @@ GuestAddr residency_shared_address(const Machine *machine, unsigned slot)
 
 void residency_open_shared_span(Machine *machine)
 {
+    machine->residency.shared_span_is_open = true;
     memory_map(machine->memory, memory_shared_start(machine->memory), MEMORY_SHARED_SPAN,
                ACCESS_READ | ACCESS_WRITE);
 }
@@ -74,7 +75,7 @@ static bool prepare_shared(Machine *machine, uint32_t size)
         memory_unmap(machine->memory, memory_shared_start(machine->memory), MEMORY_SHARED_SPAN);
         residency->shared_size = size;
         residency->shared_mapped = 0;
-        if (machine->checking.context)
+        if (residency->shared_span_is_open)
             residency_open_shared_span(machine);
     }
     for (; residency->shared_mapped < residency->slot_count; residency->shared_mapped++) {
@@ -202,4 +203,61 @@ void residency_retire(Machine *machine, unsigned index)
         residency->blocks[index] = residency->blocks[index + 1];
     residency->blocks[index] = ended;
     machine->launch.blocks_ended++;
+}
+
+/* ---- Saving and loading ---- */
+
+static void resize_warps(Machine *machine, unsigned old_count, unsigned count)
+{
+    Warp **warps = &machine->residency.warps;
+    for (unsigned i = 0; i < old_count; i++)
+        g_clear_pointer(&(*warps)[i].cpu, machine->target->cpu_free);
+    g_free(*warps);
+    *warps = g_new0(Warp, count);
+}
+
+static void archive_warp(Machine *machine, Archive *archive, Warp *warp)
+{
+    const Target *target = machine->target;
+    Cpu *own = warp->cpu;
+    ARCHIVE(archive, *warp);
+    if (!warp->cpu) {
+        g_clear_pointer(&own, target->cpu_free);
+        return;
+    }
+    warp->cpu = own ? own : target->cpu_new(machine->warp_engine, &(WarpStacks){0});
+    archive_bytes(archive, warp->cpu, target->cpu_size(warp->cpu));
+}
+
+void residency_archive(Machine *machine, Archive *archive)
+{
+    Residency *residency = &machine->residency;
+    Stacks *stacks = &machine->memory->stacks;
+    unsigned old_count = stacks->warps;
+    ARCHIVE(archive, *stacks);
+    if (stacks->warps != old_count)
+        resize_warps(machine, old_count, stacks->warps);
+
+    Warp *warps = residency->warps;
+    ARCHIVE(archive, *residency);
+    residency->warps = warps;
+    for (Block *slot = residency->slots; warps && slot < residency->slots + residency->slot_count;
+         slot++)
+        slot->warps = warps + (size_t)slot->slot * slot->warp_count;
+
+    archive_warp(machine, archive, &machine->main);
+    for (unsigned i = 0; i < stacks->warps; i++)
+        archive_warp(machine, archive, &warps[i]);
+}
+
+Warp *residency_archive_warp(Machine *machine, Archive *archive, const Warp *warp)
+{
+    enum { NO_WARP = -1, MAIN = -2 };
+    Warp *warps = machine->residency.warps;
+    int64_t index = !warp ? NO_WARP
+                    : machine_is_main(machine, warp)
+                        ? MAIN
+                        : (int64_t)(((uintptr_t)warp - (uintptr_t)warps) / sizeof(Warp));
+    ARCHIVE(archive, index);
+    return index == NO_WARP ? NULL : index == MAIN ? &machine->main : warps + index;
 }

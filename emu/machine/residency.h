@@ -2,6 +2,7 @@
  * with its warps, their stacks and its shared memory, so memory does not depend on the grid. */
 #pragma once
 
+#include "emu/base/archive.h"
 #include "emu/machine/warp.h"
 
 enum { MAX_RESIDENT_THREADS = 2048, MAX_RESIDENT_BLOCKS = 64 };
@@ -17,6 +18,7 @@ typedef struct {
     Warp *warps; /* one per set of stacks in Memory; each gets its Cpu when first used */
     uint32_t shared_size;
     unsigned shared_mapped; /* slots */
+    bool shared_span_is_open;
 } Residency;
 
 /* Makes room for the machine's launch. Fails if not even one block fits. With a `stack_size` of 0,
@@ -44,9 +46,9 @@ void residency_start_empty_block(const Machine *machine, Block *block, uint32_t 
 /* The index-th resident block has ended. */
 void residency_retire(Machine *machine, unsigned index);
 
-/* Declares `warp` and runs the body for each warp of each resident block, in order. */
-#define FOR_EACH_RESIDENT_WARP(warp, residency)                                                    \
-    for (Block *const *block_ = (residency)->blocks;                                               \
-         block_ < (residency)->blocks + (residency)->count; block_++)                              \
-        for (Warp * (warp) = (*block_)->warps; (warp) < (*block_)->warps + (*block_)->warp_count;  \
-             (warp)++)
+/* Saves or loads the blocks, the warps and their Cpus. Loading may move the warps. */
+void residency_archive(Machine *machine, Archive *archive);
+
+/* Saves a pointer to a warp, which may be the main thread or NULL, and returns it. When loading,
+ * returns where the saved warp is now. */
+Warp *residency_archive_warp(Machine *machine, Archive *archive, const Warp *warp);

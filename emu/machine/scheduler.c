@@ -1,7 +1,5 @@
 #include "emu/machine/scheduler.h"
 
-#include "emu/base/abi.h"
-#include "emu/env/calls/numbers.h"
 #include "emu/machine/machine.h"
 #include "emu/machine/threads.h"
 
@@ -11,14 +9,35 @@ void scheduler_restart(Scheduler *scheduler)
 }
 
 /* Runs a warp up to its next event, and deals with that. Returns the instructions issued. */
-static uint64_t issue(Machine *machine, Warp *warp, uint64_t allowed, EventKind *kind)
+static uint64_t run_to_event(Machine *machine, Warp *warp, uint64_t allowed, const Event **event)
 {
     uint64_t left = allowed;
-    machine->current = warp;
-    const Event *event = machine->target->run(machine_engine(machine, warp), warp->cpu, &left);
-    *kind = event->kind;
-    threads_handle_event(machine, warp, event);
+    *event = machine->target->run(machine_engine(machine, warp), warp->cpu, &left);
+    threads_handle_event(machine, warp, *event);
     return allowed - left;
+}
+
+static uint64_t run_observed(Machine *machine, Warp *warp, const Event **event)
+{
+    Path path = machine->target->active_path(warp->cpu);
+    FOR_EACH_OBSERVER (observer, machine, issuing)
+        observer->issuing(observer->context, warp, path);
+    if (!run_to_event(machine, warp, 1, event))
+        return 0;
+    FOR_EACH_OBSERVER (observer, machine, retired)
+        observer->retired(observer->context, warp, *event);
+    return 1;
+}
+
+static uint64_t issue(Machine *machine, Warp *warp, uint64_t allowed, EventKind *kind)
+{
+    const Event *event;
+    machine->current = warp;
+    uint64_t issued = machine->observers.want_retired && allowed
+                          ? run_observed(machine, warp, &event)
+                          : run_to_event(machine, warp, allowed, &event);
+    *kind = event->kind;
+    return issued;
 }
 
 static bool was_interrupted(const Machine *machine, EventKind kind)
@@ -26,7 +45,7 @@ static bool was_interrupted(const Machine *machine, EventKind kind)
     return (kind == EVENT_SYSCALL || kind == EVENT_SEMIHOSTING) && *machine->config.interrupted;
 }
 
-/* These two return false to end the slice early. */
+/* Returns false to end the slice early, as run_warp, run_launch and run_call do. */
 static bool run_main_thread(Machine *machine, uint64_t *budget)
 {
     EventKind kind;
@@ -37,20 +56,19 @@ static bool run_main_thread(Machine *machine, uint64_t *budget)
     if (machine->stop.kind != STOP_NONE || machine->launch.running ||
         machine_can_run(machine, &machine->main))
         return !was_interrupted(machine, kind);
-    if (!futex_next_deadline(&machine->futexes))
-        machine->stop.kind = STOP_DEADLOCK;
+    if (!futex_has_deadlines(&machine->futexes))
+        machine_stop(machine, (Stop){.kind = STOP_DEADLOCK});
     futex_expire(machine, true);
     return false;
 }
 
 static void finish_launch_if_done(Machine *machine)
 {
-    if (machine->launch.blocks_ended != machine->launch.kernel.blocks ||
-        machine->stop.kind > STOP_NOTICE)
+    if (machine->launch.blocks_ended != machine->launch.kernel.blocks || machine_has_ended(machine))
         return;
     launch_finish(machine);
-    if (!machine->main.live)
-        machine->stop = (Stop){.kind = STOP_EXITED, .status = machine->failed_status};
+    if (machine->environment.ops->launch_ended)
+        machine->environment.ops->launch_ended(machine);
 }
 
 static void end_turn(Machine *machine, const Warp *warp, bool can_run)
@@ -89,6 +107,12 @@ void scheduler_blocks_added(Machine *machine)
     }
 }
 
+void scheduler_wake(Machine *machine, Warp *warp, LaneMask lanes)
+{
+    machine->target->wake(warp->cpu, lanes);
+    machine->scheduler.round_ran = true;
+}
+
 static Warp *favourite(const Machine *machine)
 {
     return &machine->residency.warps[machine->scheduler.steering.favourite];
@@ -109,6 +133,8 @@ static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
     Scheduler *scheduler = &machine->scheduler;
     uint64_t allowed = MIN(MIN(*budget, scheduler->turn_left),
                            progress_allowance(&machine->progress, &warp->progress));
+    if (warp->review_left)
+        allowed = MIN(allowed, warp->review_left);
     bool favouring = scheduler->steering.favour_left != 0;
     if (favouring)
         allowed = MIN(allowed, scheduler->steering.favour_left);
@@ -116,11 +142,11 @@ static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
     uint64_t issued = issue(machine, warp, allowed, &kind);
     *budget -= issued;
     scheduler->turn_left -= issued;
-    if (machine->stop.kind != STOP_NONE && machine->stop.kind != STOP_NOTICE)
+    if (machine_has_ended(machine))
         return false;
 
-    if (warp->progress.rendezvous_left)
-        rendezvous_review(machine, warp, issued);
+    if (warp->review_left)
+        machine->environment.ops->review(machine, warp, issued);
     bool should_go_on = progress_review(machine, warp, issued);
     if (favouring && review_favour(machine, warp, issued, !should_go_on))
         should_go_on = false;
@@ -160,26 +186,42 @@ static Warp *find_turn(Machine *machine)
     }
 }
 
-/* Moves the cursor so that the favourite is found next, or the warps that it waits for. */
-static void turn_to_favourite(Machine *machine)
+static void move_cursor_to(Machine *machine, const Warp *warp)
 {
     Scheduler *scheduler = &machine->scheduler;
-    const Warp *warp = favourite(machine);
-    bool can_run = machine_can_run(machine, warp);
-    if (!can_run && !warp->at_barrier)
-        return;
     scheduler->block = 0;
     while (machine->residency.blocks[scheduler->block] != warp->block)
         scheduler->block++;
-    scheduler->warp = can_run ? warp->id : 0;
+    scheduler->warp = warp->id;
 }
 
+/* Moves the cursor so that the favourite is found next, or else the warps that it waits for. */
+static void turn_to_favourite(Machine *machine)
+{
+    const Warp *warp = favourite(machine);
+    if (machine_can_run(machine, warp))
+        move_cursor_to(machine, warp);
+    else if (warp->at_barrier)
+        move_cursor_to(machine, warp->block->warps);
+}
+
+static bool has_unstarted_threads(const Machine *machine)
+{
+    FOR_EACH_WARP (warp, machine) {
+        if (warp->unstarted)
+            return true;
+    }
+    return false;
+}
+
+/* Gives parked lanes their chance to wake. */
 static void poll_waiters(Machine *machine, bool idle)
 {
-    if (machine->futexes.waiting.length)
-        futex_expire(machine, idle && !(machine->process && machine->process->start_due));
-    if (machine->process && machine->launch.running)
-        process_poll(machine, idle);
+    const EnvironmentOps *ops = machine->environment.ops;
+    if (futex_has_deadlines(&machine->futexes))
+        futex_expire(machine, idle && !has_unstarted_threads(machine));
+    if (ops->between_turns && machine->launch.running)
+        ops->between_turns(machine, idle);
 }
 
 static bool begin_turn(Machine *machine)
@@ -193,7 +235,7 @@ static bool begin_turn(Machine *machine)
     Warp *warp = machine->launch.running ? find_turn(machine) : NULL;
     if (!warp) {
         if (machine->launch.running && !machine_expects_wake(machine))
-            machine->stop.kind = STOP_DEADLOCK;
+            machine_stop(machine, (Stop){.kind = STOP_DEADLOCK});
         poll_waiters(machine, true);
         return false;
     }
@@ -219,17 +261,11 @@ static Warp *caller(Machine *machine)
 }
 
 /* Whether an event would change the state of threads, which could not be undone after a call. */
-static bool involves_threads(const Machine *machine, const Warp *warp, const Event *event)
+static bool changes_threads(const Machine *machine, const Warp *warp, const Event *event)
 {
-    if (event->kind != EVENT_SYSCALL)
-        return event->kind == EVENT_BARRIER || event->kind == EVENT_THREAD_END;
-    Syscall call;
-    machine->target->read_syscall(warp->cpu, lanes_first(event->path.lanes), &call);
-    return call.number == RVSIMT_SYS_EXIT || call.number == RVSIMT_SYS_FUTEX ||
-           call.number == LINUX_CLONE || call.number == LINUX_CLOCK_NANOSLEEP ||
-           (call.number == RVSIMT_SYS_NANOSLEEP &&
-            (machine->process || !machine_is_main(machine, warp))) ||
-           (call.number == RVSIMT_SYS_LAUNCH && machine->scheduler.steering.call == CALL_IN_MAIN);
+    if (event->kind == EVENT_SYSCALL)
+        return machine->environment.ops->call_changes_threads(machine, warp, event);
+    return event->kind == EVENT_BARRIER || event->kind == EVENT_THREAD_END;
 }
 
 static bool run_call(Machine *machine, Warp *warp, uint64_t *budget)
@@ -238,11 +274,11 @@ static bool run_call(Machine *machine, Warp *warp, uint64_t *budget)
     machine->probes.debugger_only = true;
     const Event *event = machine->target->run(machine_engine(machine, warp), warp->cpu, budget);
     machine->probes.debugger_only = false;
-    bool stuck = involves_threads(machine, warp, event);
+    bool stuck = changes_threads(machine, warp, event);
     if (!stuck)
         threads_handle_event(machine, warp, event);
     if (machine->stop.kind == STOP_NONE && (stuck || !machine_can_run(machine, warp)))
-        machine->stop.kind = STOP_DEADLOCK;
+        machine_stop(machine, (Stop){.kind = STOP_DEADLOCK});
     return !was_interrupted(machine, event->kind);
 }
 
@@ -259,11 +295,30 @@ void scheduler_run(Machine *machine, uint64_t *budget)
     scheduler_settle(machine);
 }
 
+/* A probe may stop the warp before the instruction, so it can take several attempts. */
+bool scheduler_step(Machine *machine, Warp *warp)
+{
+    uint64_t budget = 1;
+    bool is_main = machine_is_main(machine, warp), go_on = is_main != machine->launch.running;
+    poll_waiters(machine, false);
+    while (go_on && budget && machine->stop.kind == STOP_NONE && machine_can_run(machine, warp)) {
+        if (is_main) {
+            go_on = run_main_thread(machine, &budget);
+        } else {
+            move_cursor_to(machine, warp);
+            machine->scheduler.turn_left = 1;
+            go_on = run_warp(machine, warp, &budget);
+        }
+    }
+    machine->pausing = false;
+    scheduler_settle(machine);
+    return budget == 0;
+}
+
 void scheduler_settle(Machine *machine)
 {
     const Scheduler *scheduler = &machine->scheduler;
-    StopKind stop = machine->stop.kind;
-    if (!machine->config.debugged || (stop != STOP_NONE && stop != STOP_NOTICE))
+    if (!machine->config.debugged || machine_has_ended(machine))
         return;
     if (caller(machine))
         machine->current = caller(machine);
@@ -271,37 +326,4 @@ void scheduler_settle(Machine *machine)
         machine->current = &machine->residency.blocks[scheduler->block]->warps[scheduler->warp];
     else if (!machine->launch.running || (!begin_turn(machine) && !machine->launch.running))
         machine->current = &machine->main;
-}
-
-void scheduler_favour(Machine *machine, const Warp *warp, uint64_t instructions)
-{
-    Scheduler *scheduler = &machine->scheduler;
-    scheduler->steering.favourite = (unsigned)(warp - machine->residency.warps);
-    scheduler->steering.favour_left = instructions;
-    if (machine->current != warp && (machine_can_run(machine, warp) || warp->at_barrier)) {
-        scheduler->turn_left = 0;
-        scheduler->round_ran = true;
-    }
-    scheduler_settle(machine);
-}
-
-void scheduler_call(Machine *machine, const Warp *warp)
-{
-    Steering *steering = &machine->scheduler.steering;
-    if (!warp) {
-        steering->call = CALL_NONE;
-    } else if (machine_is_main(machine, warp)) {
-        steering->call = machine->launch.running ? CALL_IN_MAIN : CALL_BETWEEN_LAUNCHES;
-    } else {
-        steering->call = CALL_IN_WARP;
-        steering->caller = (unsigned)(warp - machine->residency.warps);
-    }
-    scheduler_settle(machine);
-}
-
-void scheduler_retry(Machine *machine)
-{
-    machine->stop = (Stop){0};
-    machine->scheduler.round_ran = true;
-    scheduler_settle(machine);
 }

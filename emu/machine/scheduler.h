@@ -35,17 +35,9 @@ void scheduler_blocks_added(Machine *machine);
 /* A parallel phase has changed which blocks are resident. */
 void scheduler_resume(Machine *machine);
 
-/* The rest is for a debugged machine, between slices. */
+/* Wakes parked lanes, and sees to it that their warp gets a turn. */
+void scheduler_wake(Machine *machine, Warp *warp, LaneMask lanes);
 
-/* Makes the warp that issues next the current one. Due after any change to who can run. */
+/* See machine_step and machine_settle in control.h. */
+bool scheduler_step(Machine *machine, Warp *warp);
 void scheduler_settle(Machine *machine);
-
-/* Prefers a resident warp for so many instructions, or until it polls in vain or ends.
- * With its end, the slice ends too. */
-void scheduler_favour(Machine *machine, const Warp *warp, uint64_t instructions);
-
-/* Runs only this warp from now on; NULL gives the others their turns again. */
-void scheduler_call(Machine *machine, const Warp *warp);
-
-/* Withdraws a fault, deadlock or livelock, so that the machine tries again. */
-void scheduler_retry(Machine *machine);

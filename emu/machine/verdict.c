@@ -1,13 +1,13 @@
 #include "emu/machine/verdict.h"
 
-#include "emu/env/calls/numbers.h"
+#include "emu/base/abi.h"
 #include "emu/machine/machine.h"
 
 static SpinInquiry inquiry_new(uint64_t steps, bool is_fair, GHashTable *polls)
 {
     return (SpinInquiry){.is_fair = is_fair,
                          .steps = steps,
-                         .yield_call = LINUX_SCHED_YIELD,
+                         .yield_call = RVSIMT_SYS_SCHED_YIELD,
                          .writers = g_hash_table_new(NULL, NULL),
                          .polls = polls ? g_hash_table_ref(polls) : g_hash_table_new(NULL, NULL)};
 }
@@ -53,7 +53,7 @@ static bool judge_all_warps(Machine *machine, SpinInquiry *inquiry, Verdict *ver
     *verdict = (Verdict){0};
     if (!machine->launch.running)
         return judge_warp(machine, &machine->main, inquiry, verdict) && verdict->warp;
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+    FOR_EACH_WARP (warp, machine) {
         if (warp->live && !judge_warp(machine, warp, inquiry, verdict))
             return false;
     }

@@ -5,7 +5,7 @@
 
 typedef struct Block Block;
 
-/* A warp's share of emu/machine/progress.c's state. */
+/* A warp's share of progress.c's state. */
 typedef struct {
     LaneMask asleep; /* lanes that have yielded to the warp's other paths */
     LaneMask last_asleep;
@@ -17,10 +17,6 @@ typedef struct {
     /* The starvation bound is halved this many times. It shrinks while lanes keep being starved, so
      * that only the first of many waits costs all of it. */
     unsigned impatience;
-
-    /* For Linux threads: see linux/rendezvous.c. */
-    LaneMask pending, expected, arriving, held;
-    uint64_t rendezvous_left;
 } WarpProgress;
 
 typedef struct {
@@ -28,6 +24,12 @@ typedef struct {
     Block *block;
     uint32_t id; /* within the block */
     LaneMask live, at_barrier;
+    /* The environment has parked these lanes, and will wake them by itself. The first are new
+     * threads, and the second stand before an instruction. */
+    LaneMask unstarted, held;
+    /* While this is not 0, the warp issues at most so many instructions before its environment
+     * reviews it. The environment counts it down. */
+    uint64_t review_left;
     WarpProgress progress;
 } Warp;
 

@@ -23,6 +23,7 @@ typedef struct {
 
 struct Profile {
     Machine *machine;
+    Observer observer;
     Probe run_probe, access_probe;
     GHashTable *sites; /* a set of Site */
     Site *recent[RECENT], spare;
@@ -189,6 +190,7 @@ Profile *profile_new(Machine *machine)
     profile->tallies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     profile->timelines = g_array_sized_new(FALSE, FALSE, sizeof(WarpTimeline), MAX_TIMELINES);
     g_array_set_clear_func(profile->timelines, timeline_clear);
+    machine_add_observer(machine, &profile->observer);
     probes_add(&machine->probes, &profile->run_probe);
     probes_add(&machine->probes, &profile->access_probe);
     return profile;

@@ -35,11 +35,11 @@ typedef struct {
 
 struct Timing {
     Machine *machine;
+    Observer observer;
     Probe probe;
     GHashTable *instructions; /* by PC */
     uint64_t code_version;
 
-    uint64_t launch; /* the count of launches when these were made */
     GArray *clocks;  /* of Clock, one per resident warp */
     uint64_t cycles; /* of the launches before */
     uint64_t issued, stalls[CAUSES];
@@ -185,18 +185,24 @@ static ProbeVerdict observe(void *context, GuestAddr pc, LaneMask lanes)
     const Residency *residency = &machine->residency;
     if (host_is_replaying(machine->host))
         return PROBE_CONTINUE;
-    if (timing->launch != machine->launch.count)
-        close_launch(timing);
-    timing->launch = machine->launch.count;
     guint index = (guint)(machine->current - residency->warps);
-    /* A Linux program's launch has room for far more threads than it is likely to make. */
-    guint warps =
-        MAX(machine->process ? 0 : residency->slot_count * residency->slots->warp_count, index + 1);
+    /* An open launch has room for far more threads than are likely to come. */
+    guint warps = MAX(machine->launch.kind == LAUNCH_OPEN
+                          ? 0
+                          : residency->slot_count * residency->slots->warp_count,
+                      index + 1);
     if (timing->clocks->len < warps)
         g_array_set_size(timing->clocks, warps);
     issue(timing, &g_array_index(timing->clocks, Clock, index), instruction_at(timing, pc),
           (Path){pc, lanes});
     return PROBE_CONTINUE;
+}
+
+static void on_launch(void *context)
+{
+    Timing *timing = context;
+    if (!host_is_replaying(timing->machine->host))
+        close_launch(timing);
 }
 
 Timing *timing_new(Machine *machine)
@@ -207,6 +213,8 @@ Timing *timing_new(Machine *machine)
         (Probe){.hit = observe, .context = timing, .classes = PROBE_ANY, .warps_only = true};
     timing->instructions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     timing->clocks = g_array_new(FALSE, TRUE, sizeof(Clock));
+    timing->observer = (Observer){.launch_began = on_launch, .context = timing};
+    machine_add_observer(machine, &timing->observer);
     probes_add(&machine->probes, &timing->probe);
     return timing;
 }

@@ -6,6 +6,7 @@
 
 struct Trace {
     Machine *machine;
+    Observer observer;
     FILE *file;
     Probe probe;
     GString *line;
@@ -68,6 +69,7 @@ Trace *trace_new(Machine *machine, FILE *file)
     trace->probe = (Probe){.hit = write_line, .context = trace, .classes = PROBE_ANY};
     trace->line = g_string_new(NULL);
     trace->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    machine_add_observer(machine, &trace->observer);
     probes_add(&machine->probes, &trace->probe);
     return trace;
 }

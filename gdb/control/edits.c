@@ -9,10 +9,9 @@ typedef struct {
     GdbThread thread;
     GuestAddr pc;
     Cpu *warp;
-    Stop stop;
+    SuspendedRun run;
     bool stop_reported;
     GdbStop last;
-    Counters counters;
 } InferiorCall;
 
 void edits_init(Edits *edits)
@@ -91,8 +90,8 @@ static bool is_held_stale(const Inferior *inferior, GdbThread thread)
 static void steer_to_innermost_call(Inferior *inferior)
 {
     const InferiorCall *call = inferior->edits.calls ? inferior->edits.calls->data : NULL;
-    scheduler_call(inferior->machine,
-                   call ? thread_find(inferior->machine, call->thread).warp : NULL);
+    machine_run_only(inferior->machine,
+                     call ? thread_find(inferior->machine, call->thread).warp : NULL);
 }
 
 /* gdb points the return address at a breakpoint of its own, outside the program's code. */
@@ -115,16 +114,14 @@ static void begin_call(Inferior *inferior, Lane lane)
         .thread = edits->thread,
         .pc = inferior->debug->path_of(edits->before, lane.lane).pc,
         .warp = g_steal_pointer(&edits->before),
-        .stop = machine->stop,
+        .run = machine_suspend(machine),
         .stop_reported = inferior->stop_reported,
         .last = inferior->last,
-        .counters = machine->launch.counters,
     };
     edits->calls = g_slist_prepend(edits->calls, g_memdup2(&call, sizeof call));
     reported_forget(&inferior->reported, call.thread);
     inferior->debug->isolate(lane.warp->cpu, lane.lane);
     inferior->stop_reported = false;
-    machine->stop = (Stop){0};
     steer_to_innermost_call(inferior);
 }
 
@@ -137,9 +134,7 @@ static void end_call(Inferior *inferior, LaneMask kept)
     FOR_EACH_LANE (lane, warp->live & kept)
         copy_registers(inferior, call->warp, warp->cpu, lane);
     inferior->debug->restore(warp->cpu, call->warp);
-    if (!machine_is_main(machine, warp))
-        machine->launch.counters = call->counters;
-    machine->stop = call->stop;
+    machine_resume(machine, &call->run, warp);
     inferior->stop_reported = call->stop_reported;
     inferior->last = call->last;
     reported_open(&inferior->reported, call->thread, call->pc)->told = true;
@@ -215,7 +210,7 @@ static void write_pc(Inferior *inferior, GdbThread thread, Lane lane, GuestAddr 
     }
     inferior->debug->move(lane.warp->cpu, lane.lane, pc, frames_popped(inferior, lane, pc));
     reported_forget(&inferior->reported, thread);
-    scheduler_settle(inferior->machine);
+    machine_settle(inferior->machine);
 }
 
 /* ---- Writes ---- */

@@ -109,9 +109,9 @@ void forward_favour_focus(Inferior *inferior)
     inferior->forward.favouring = true;
     const Warp *warp = thread_focused_warp(inferior);
     if (warp && !machine_is_main(machine, warp))
-        scheduler_favour(machine, warp, LONG_TURN);
+        machine_favour(machine, warp, LONG_TURN);
     else
-        machine->scheduler.steering.favour_left = 0;
+        machine_end_favour(machine);
 }
 
 /* Returns how many instructions were issued. */

@@ -133,8 +133,5 @@ void inferior_release(Inferior *inferior)
     if (history_in_past(inferior->history))
         history_seek(inferior->history, history_extent(inferior->history).last);
     edits_abandon_calls(inferior);
-    machine->scheduler.steering.favour_left = 0;
-    if (machine->stop.kind != STOP_EXITED)
-        scheduler_retry(machine);
-    machine->config.debugged = false;
+    machine_detach(machine);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "emu/history/search.h"
+#include "emu/machine/control.h"
 #include "gdb/control/points.h"
 #include "gdb/control/reported_stops.h"
 

@@ -30,13 +30,13 @@ static void describe_warp_row(GString *reply, const Inferior *inferior, const Wa
 static void show_warps(Inferior *inferior, const char *argument G_GNUC_UNUSED, GString *reply)
 {
     const Machine *machine = inferior->machine;
-    if (!machine->launch.running) {
+    if (!machine_in_launch(machine)) {
         g_string_append(reply, "No kernel is running, so there are no warps.\n");
         return;
     }
     g_string_append_printf(reply, "  Number Block  Warp  State     %-*s CPC        Line\n",
                            (int)machine->config.lanes, "Mask");
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+    FOR_EACH_WARP (warp, machine) {
         if (warp->live)
             describe_warp_row(reply, inferior, warp);
     }

@@ -17,7 +17,7 @@ static bool call_is_stuck(const Inferior *inferior)
 {
     const Machine *machine = inferior->machine;
     return machine->stop.kind == STOP_DEADLOCK && inferior->edits.calls &&
-           !(machine->scheduler.steering.call == CALL_BETWEEN_LAUNCHES && machine->launch.running);
+           !machine_call_has_launched(machine);
 }
 
 bool stops_concern(const Inferior *inferior, GdbThread thread)
@@ -65,7 +65,7 @@ void stops_report(Inferior *inferior)
     gdbstub_print(inferior->stub, text->str);
     if (stop->kind == STOP_NOTICE) {
         GdbThread guilty = stop->finding ? culprit(inferior) : 0;
-        machine->stop.kind = STOP_NONE;
+        machine_dismiss_notice(machine);
         if (guilty)
             inferior_report_signal(inferior, guilty, GDB_SIGNAL_NONE);
         return;
@@ -108,6 +108,6 @@ bool stops_overcome(Inferior *inferior, int signal)
     history_edit(inferior->history);
     if (stop->kind == STOP_FAULT && stop->fault.kind == FAULT_BREAKPOINT)
         pass_ebreak(inferior);
-    scheduler_retry(machine);
+    machine_retry(machine);
     return true;
 }

@@ -107,7 +107,7 @@ void thread_list(const Inferior *inferior, GArray *threads)
 {
     const Machine *machine = inferior->machine;
     list_warp(machine, &machine->main, threads);
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
+    FOR_EACH_WARP (warp, machine) {
         if (warp->id * machine->config.lanes < MAX_LISTED_THREADS ||
             g_hash_table_contains(inferior->revealed, GUINT_TO_POINTER(warp->id)))
             list_warp(machine, warp, threads);
@@ -119,20 +119,17 @@ void thread_list(const Inferior *inferior, GArray *threads)
 
 static const char *state_of(const Machine *machine, const Warp *warp, unsigned lane)
 {
-    CollectiveWait wait;
-    if (machine->target->active_path(warp->cpu).lanes & lane_bit(lane))
-        return "active";
-    if ((machine->target->runnable_lanes(warp->cpu) | warp->progress.asleep) & lane_bit(lane))
-        return "waiting on another path";
-    if (warp->at_barrier & lane_bit(lane))
-        return "at a barrier";
-    if (machine->target->collective_wait(warp->cpu, lane, &wait))
-        return "in a collective";
-    if (futex_sleeping_lanes(&machine->futexes, warp) & lane_bit(lane))
-        return "sleeping";
-    if ((warp->progress.pending | warp->progress.held) & lane_bit(lane))
-        return "waiting to run in step";
-    return machine->process ? "waiting on a futex" : "waiting for a lock";
+    const char *const states[] = {
+        [LANE_ACTIVE] = "active",
+        [LANE_READY] = "waiting on another path",
+        [LANE_AT_BARRIER] = "at a barrier",
+        [LANE_IN_COLLECTIVE] = "in a collective",
+        [LANE_SLEEPING] = "sleeping",
+        [LANE_HELD] = "waiting to run in step",
+        [LANE_ON_FUTEX] =
+            machine->environment.has_grid ? "waiting for a lock" : "waiting on a futex",
+    };
+    return states[machine_lane_activity(machine, warp, lane)];
 }
 
 bool thread_describe(const Inferior *inferior, GdbThread thread, GString *text)
@@ -142,7 +139,7 @@ bool thread_describe(const Inferior *inferior, GdbThread thread, GString *text)
     if (!found.warp)
         g_string_append(text, "exited");
     else if (machine_is_main(machine, found.warp))
-        g_string_append(text, machine->launch.running ? "main, waiting for its launch" : "main");
+        g_string_append(text, machine_in_launch(machine) ? "main, waiting for its launch" : "main");
     else
         g_string_append_printf(text, "tid %" PRId64 ", block %u, warp %u, lane %u, %s",
                                warp_global_id(found.warp, found.lane), found.warp->block->id,

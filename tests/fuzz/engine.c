@@ -17,10 +17,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Machine) machine =
         fuzz_machine(fuzz_file(g_bytes_get_data(elf, NULL), g_bytes_get_size(elf)),
                      (MachineConfig){.lanes = widths[data[0] >> 1 & 3],
-                                     .boot_warps = (data[0] >> 3 & 3) % 3,
                                      .shared_sp = data[0] >> 5 & 1,
                                      .blames_branches = data[0] >> 6 & 1,
-                                     .mechanism = mechanisms[data[1] % G_N_ELEMENTS(mechanisms)]});
+                                     .mechanism = mechanisms[data[1] % G_N_ELEMENTS(mechanisms)]},
+                     (data[0] >> 3 & 3) % 3);
     g_assert(machine);
     g_autoptr(GString) text = g_string_new(NULL);
     const Stop *stop = machine_run(machine, &(uint64_t){BUDGET});

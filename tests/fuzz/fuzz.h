@@ -21,4 +21,4 @@ enum { FUZZ_ENTRY = 0x10100 };
 GBytes *fuzz_elf(unsigned xlen, const void *code, size_t size);
 
 /* A machine that can reach no file and prints nothing. `config` gives the rest. */
-Machine *fuzz_machine(const char *path, MachineConfig config);
+Machine *fuzz_machine(const char *path, MachineConfig config, unsigned boot_warps);

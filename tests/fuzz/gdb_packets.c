@@ -23,7 +23,7 @@ static Machine *start(void *context, char *const *argv G_GNUC_UNUSED, GError **e
     g_autoptr(GBytes) elf = fuzz_elf(32, code, sizeof code);
     g_clear_pointer(machine, machine_free);
     return *machine = fuzz_machine(fuzz_file(g_bytes_get_data(elf, NULL), g_bytes_get_size(elf)),
-                                   (MachineConfig){.lanes = 4, .boot_warps = 2, .debugged = true});
+                                   (MachineConfig){.lanes = 4, .debugged = true}, 2);
 }
 
 static void ended(void *context G_GNUC_UNUSED, int status G_GNUC_UNUSED)

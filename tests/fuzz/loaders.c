@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Program) program = program_open(path, NULL, &error);
     g_assert(program ? !error : error && *error->message);
     g_autoptr(Machine) machine =
-        program ? fuzz_machine(path, (MachineConfig){.lanes = 2, .mechanism = "ipdom-stack"})
+        program ? fuzz_machine(path, (MachineConfig){.lanes = 2, .mechanism = "ipdom-stack"}, 0)
                 : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     if (machine)

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "emu/env/start.h"
 #include "target-riscv-simt/riscv.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -39,7 +40,7 @@ static const char *empty_folder(void)
     return path;
 }
 
-Machine *fuzz_machine(const char *path, MachineConfig config)
+Machine *fuzz_machine(const char *path, MachineConfig config, unsigned boot_warps)
 {
     /* So no call waits. */
     static const volatile sig_atomic_t interrupted = 1;
@@ -51,12 +52,13 @@ Machine *fuzz_machine(const char *path, MachineConfig config)
     config.target = &riscv_simt_target;
     config.quantum = 64;
     config.yield = true;
-    config.argv = argv;
-    config.envp = argv + 1;
-    config.stdio[0] = -1;
-    config.stdio[1] = config.stdio[2] = sink;
     config.interrupted = &interrupted;
-    config.memory_cap = 64 << 20;
-    config.sandbox = empty_folder();
-    return machine_new(&config, NULL);
+    EnvironmentConfig environment = {.argv = argv,
+                                     .envp = argv + 1,
+                                     .boot_warps = boot_warps,
+                                     .stdio = {-1, sink, sink},
+                                     .memory_cap = 64 << 20,
+                                     .sandbox = empty_folder()};
+    Program *program = program_open(path, NULL, NULL);
+    return program ? start_program(&config, &environment, program, NULL) : NULL;
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "emu/base/abi.h"
+#include "emu/env/syscalls.h"
 #include "emu/host/host.h"
 #include "tests/unit/runner.h"
 

@@ -1,5 +1,6 @@
 /* Runs guests/eventful.c once, noting what the machine looked like at many moments, and then goes
  * back to them. */
+#include "emu/env/start.h"
 #include "emu/history/history.h"
 
 #include <fcntl.h>
@@ -25,6 +26,7 @@ typedef struct {
     GArray *moments;
     char *argv[2], *envp[1];
     volatile sig_atomic_t interrupted;
+    int input, output;
 } Run;
 
 static char *build_guest(unsigned xlen)
@@ -46,18 +48,19 @@ static Run *run_new(unsigned xlen, uint64_t limit)
     write_file("in", INPUT, -1);
     write_file("out", "", 0);
     write_file("log", "", 0);
-    int input = open("in", O_RDONLY), output = open("out", O_WRONLY);
     Run *run = g_new0(Run, 1);
     run->argv[0] = build_guest(xlen);
-    run->machine = machine_new(&(MachineConfig){.target = &riscv_simt_target,
-                                                .lanes = LANES,
-                                                .quantum = 500,
-                                                .yield = true,
-                                                .argv = run->argv,
-                                                .envp = run->envp,
-                                                .stdio = {input, output, -1},
-                                                .interrupted = &run->interrupted},
-                               NULL);
+    run->input = open("in", O_RDONLY);
+    run->output = open("out", O_WRONLY);
+    MachineConfig machine = {.target = &riscv_simt_target,
+                             .lanes = LANES,
+                             .quantum = 500,
+                             .yield = true,
+                             .interrupted = &run->interrupted};
+    EnvironmentConfig environment = {
+        .argv = run->argv, .envp = run->envp, .stdio = {run->input, run->output, -1}};
+    run->machine =
+        start_program(&machine, &environment, program_open(run->argv[0], NULL, NULL), NULL);
     run->history = history_new(run->machine, limit, NULL);
     run->moments = g_array_new(FALSE, FALSE, sizeof(Moment));
     return run;
@@ -65,8 +68,8 @@ static Run *run_new(unsigned xlen, uint64_t limit)
 
 static void run_free(Run *run)
 {
-    close(run->machine->config.stdio[0]);
-    close(run->machine->config.stdio[1]);
+    close(run->input);
+    close(run->output);
     history_free(run->history);
     machine_free(run->machine);
     g_array_unref(run->moments);
@@ -116,7 +119,7 @@ static uint64_t fingerprint(const Machine *machine)
                    region.end);
     }
     mix_warp(&sum, machine, &machine->main);
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency)
+    FOR_EACH_WARP (warp, machine)
         mix_warp(&sum, machine, warp);
     return sum;
 }

@@ -1,5 +1,5 @@
 /* The files here are put together by hand, to get layouts and damage that no linker would give. */
-#include "emu/loader/program.h"
+#include "emu/env/main_stack.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -272,8 +272,8 @@ static void the_stack_has_the_layout_of_linux(void)
         Program program = {.kind = PROGRAM_RVSIMT, .xlen = 8 * size};
         g_auto(Loaded) loaded = {.memory = memory_new(program.xlen, NULL)};
         MainStack stack;
-        CU_ASSERT_FATAL(program_build_stack(&program, loaded.memory, (char *[]){"prog", "", NULL},
-                                            (char *[]){"A=b", NULL}, &stack, NULL));
+        CU_ASSERT_FATAL(main_stack_build(&program, loaded.memory, (char *[]){"prog", "", NULL},
+                                         (char *[]){"A=b", NULL}, READ_WRITE, &stack, NULL));
         check_region(&loaded, stack.bottom, stack.top, READ_WRITE);
         CHECK_EQUAL(stack.sp % 16, 0);
         CHECK_EQUAL(stack.argv, stack.sp + size);
@@ -294,9 +294,9 @@ static void huge_arguments_are_refused(void)
 {
     g_auto(Loaded) loaded = {.memory = memory_new(32, NULL)};
     g_autofree char *huge = g_strnfill(MEMORY_MAIN_STACK_SIZE, 'x');
-    CU_ASSERT_FALSE_FATAL(program_build_stack(&(Program){.xlen = 32}, loaded.memory,
-                                              (char *[]){huge, NULL}, NULL, &(MainStack){0},
-                                              &loaded.error));
+    CU_ASSERT_FALSE_FATAL(main_stack_build(&(Program){.xlen = 32}, loaded.memory,
+                                           (char *[]){huge, NULL}, NULL, READ_WRITE,
+                                           &(MainStack){0}, &loaded.error));
     CHECK_CONTAINS(loaded.error->message, "arguments");
 }
 

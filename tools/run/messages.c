@@ -28,8 +28,8 @@ static int terminal_columns(void)
 static char *describe_work(const Machine *machine)
 {
     const Launch *launch = &machine->launch;
-    if (machine->process)
-        return g_strdup_printf("threads: %u", machine->process->thread_count);
+    if (!machine->environment.has_grid)
+        return g_strdup_printf("threads: %u", machine_count_threads(machine));
     return g_strdup_printf("%s: %u of %u blocks (%.0f%%)",
                            debuginfo_function(machine->debug_info, launch->kernel.entry),
                            launch->blocks_ended, launch->kernel.blocks,

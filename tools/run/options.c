@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "emu/base/error.h"
+#include "emu/env/linux/process.h"
 #include "emu/history/history.h"
 
 enum { MAX_MEMORY_MIB = 1 << 20 };

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "emu/diagnostics/diagnostics.h"
+#include "emu/env/start.h"
 #include "emu/observe/report/report.h"
 #include "emu/observe/stats.h"
 #include "target-riscv-simt/riscv.h"
@@ -32,31 +33,31 @@ static unsigned count_jobs(const Options *options)
 static Machine *new_machine(const Options *options, char *const *argv, GError **error)
 {
     bool gdb_has_stdio = g_strcmp0(options->gdb_where, "stdio") == 0;
-    return machine_new(
-        &(MachineConfig){
-            .target = &riscv_simt_target,
-            .simd = options->simd,
-            .mechanism = options->mechanism,
-            .lanes = options->lanes,
-            .boot_warps = options->warps,
-            .quantum = options->timing ? 1 : options->quantum,
-            .jobs = count_jobs(options),
-            .yield = !options->no_yield,
-            .shared_sp = options->shared_sp,
-            .blames_branches =
-                (options->stats.summary || options->report_path) && !options->gdb_where,
-            .debugged = options->gdb_where != NULL,
-            .argv = argv,
-            .envp = environ,
-            .stdio = {gdb_has_stdio ? -1 : STDIN_FILENO,
-                      gdb_has_stdio ? STDERR_FILENO : STDOUT_FILENO, STDERR_FILENO},
-            .image = options->image,
-            .cpus = options->threads,
-            .memory_cap = (uint64_t)options->memory_mib << 20,
-            .sandbox = options->sandbox,
-            .interrupted = &signals.interrupted,
-        },
-        error);
+    MachineConfig machine = {
+        .target = &riscv_simt_target,
+        .simd = options->simd,
+        .mechanism = options->mechanism,
+        .lanes = options->lanes,
+        .quantum = options->timing ? 1 : options->quantum,
+        .jobs = count_jobs(options),
+        .yield = !options->no_yield,
+        .shared_sp = options->shared_sp,
+        .blames_branches = (options->stats.summary || options->report_path) && !options->gdb_where,
+        .debugged = options->gdb_where != NULL,
+        .interrupted = &signals.interrupted,
+    };
+    EnvironmentConfig environment = {
+        .argv = argv,
+        .envp = environ,
+        .boot_warps = options->warps,
+        .cpus = options->threads,
+        .stdio = {gdb_has_stdio ? -1 : STDIN_FILENO, gdb_has_stdio ? STDERR_FILENO : STDOUT_FILENO,
+                  STDERR_FILENO},
+        .memory_cap = (uint64_t)options->memory_mib << 20,
+        .sandbox = options->sandbox,
+    };
+    Program *program = program_open(argv[0], &options->image, error);
+    return program ? start_program(&machine, &environment, program, error) : NULL;
 }
 
 static bool open_output(Output *output, const char *option, const char *path,

@@ -1,13 +1,21 @@
-/* What a bare-metal program expects around its processor: traps, HTIF, and an end to the run. */
+/* What the files of the bare-metal environment share. */
 #pragma once
 
-#include "emu/machine/warp.h"
+#include "emu/machine/machine.h"
 
-void board_init(Machine *machine);
+typedef struct {
+    bool semihosted; /* the program has made a semihosting call, or has the code for one */
+    /* If the main thread is at an endless jump when it has issued this many instructions, it has
+     * come straight from the last check. */
+    uint64_t end_checked_until;
+    Probe end_probe;
+} Board;
 
-/* Returns whether it has dealt with an event, as by HTIF or by a trap. */
-bool board_takes(Machine *machine, Warp *warp, const Event *event);
+static inline Board *board_of(const Machine *machine)
+{
+    return machine->environment.state;
+}
 
-/* Appends whole lines on why the program may hang, such as devices that it expects; or nothing. It
- * looks at the loop of that warp, and leaves the machine as it was. */
+/* hang.c. See EnvironmentOps.explain_hang. It names the devices that the program seems to expect,
+ * and leaves the machine as it was. */
 void board_explain_hang(const Machine *machine, const Warp *warp, GString *text);

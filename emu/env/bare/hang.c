@@ -195,7 +195,7 @@ static void explain_stripped(const Survey *survey, GString *text)
 static void explain_missing_exit(const Survey *survey, GuestAddr pc, GString *text)
 {
     const Machine *machine = survey->machine;
-    if (machine->semihosted || machine->program->to_host)
+    if (board_of(machine)->semihosted || machine->program->to_host)
         return;
     if (machine_is_main(machine, survey->warp) && startup_has_ended(machine, pc))
         g_string_append(text, "  main has returned to start-up code that does not exit; with "

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "emu/base/abi.h"
+#include "emu/env/syscalls.h"
 #include "emu/machine/machine.h"
 
 enum { WORD = 8, HALF = 4, PAYLOAD_BITS = 48 };
@@ -34,7 +35,7 @@ static void answer(Machine *machine, uint64_t request, uint64_t payload)
 static int64_t exit_with(Machine *machine, uint64_t status)
 {
     /* A failure must not wrap round to success. */
-    machine->stop = (Stop){.kind = STOP_EXITED, .status = (uint8_t)status ?: status != 0};
+    machine_exit(machine, (uint8_t)status ?: status != 0);
     return 0;
 }
 

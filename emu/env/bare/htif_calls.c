@@ -4,6 +4,8 @@
 
 #include "emu/base/abi.h"
 #include "emu/env/bare/htif.h"
+#include "emu/env/syscalls.h"
+#include "emu/host/resources.h"
 #include "emu/machine/machine.h"
 
 enum {
@@ -48,7 +50,7 @@ static Syscall as_linux_call(const HtifCall *call)
 /* Stores 64-bit words with argc, argv and an empty environment, and after them the strings. */
 static int64_t get_main_variables(Machine *machine, GuestAddr buffer, uint64_t limit)
 {
-    char *const *argv = machine->config.argv;
+    char *const *argv = machine->host->argv;
     uint64_t argc = g_strv_length((char **)argv);
     size_t table_size = (argc + 3) * sizeof(uint64_t);
     g_autofree uint64_t *table = g_malloc0(table_size);

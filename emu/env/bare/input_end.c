@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "emu/env/calls/semihosting.h"
+#include "emu/env/syscalls.h"
 #include "emu/machine/machine.h"
 
 #define KEEP_LOW_BYTE ((uint32_t)0x0ff57513) /* andi a0, a0, 255 */
@@ -44,7 +45,7 @@ static int64_t report_end(Machine *machine, Warp *warp, GuestAddr pc)
                           "the program reads past the end of its input, and would take that for "
                           "the byte 0xff; read with stdio and keep the program's symbols, or open "
                           "/dev/stdin\n");
-    machine->stop = (Stop){.kind = STOP_EXITED, .status = STATUS_REFUSED};
+    machine_exit(machine, STATUS_REFUSED);
     return -1;
 }
 
@@ -54,7 +55,7 @@ bool input_end_takes_call(Machine *machine, Warp *warp, const Event *event)
     machine->target->read_syscall(warp->cpu, lanes_first(event->path.lanes), &call);
     if (!machine_is_main(machine, warp) || call.args[0] != SEMI_READC)
         return false;
-    call = host_semihosting_call(machine->host, SEMI_READC, 0);
+    call = semihosting_as_syscall(machine->host, SEMI_READC, 0);
     int64_t result = host_syscall(machine->host, MAIN_THREAD, &call);
     if (result == -EINTR)
         return true; /* the call will be made again */

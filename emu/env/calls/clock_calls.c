@@ -138,38 +138,3 @@ int64_t sys_getrusage(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
     }
     return copy_out(host, args[1], &usage, sizeof usage);
 }
-
-/* ---- The machine's own clock ---- */
-
-static int64_t read_clock(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
-                          const uint64_t *clock)
-{
-    struct timespec now;
-    clock_gettime((clockid_t)*clock, &now);
-    return now.tv_sec * NANOSECONDS + now.tv_nsec;
-}
-
-uint64_t host_nanoseconds(Host *host)
-{
-    return (uint64_t)call_through_journal(host, read_clock, MAIN_THREAD,
-                                          &(uint64_t){CLOCK_MONOTONIC});
-}
-
-uint64_t host_deadline(Host *host, int clock, uint64_t time, bool is_absolute)
-{
-    bool has_own_origin = clock == CLOCK_REALTIME || clock == CLOCK_BOOTTIME || clock == CLOCK_TAI;
-    uint64_t id = has_own_origin ? clock : CLOCK_MONOTONIC;
-    uint64_t now =
-        is_absolute ? (uint64_t)call_through_journal(host, read_clock, MAIN_THREAD, &id) : 0;
-    return host_nanoseconds(host) + (time - MIN(time, now));
-}
-
-void host_doze(Host *host, uint64_t deadline)
-{
-    enum { LONGEST = NANOSECONDS / 20 };
-    uint64_t now = (uint64_t)read_clock(host, MAIN_THREAD, &(uint64_t){CLOCK_MONOTONIC});
-    if (now >= deadline || *host->interrupted || host_is_replaying(host))
-        return;
-    console_flush(host->console);
-    nanosleep(&(struct timespec){.tv_nsec = (long)MIN(deadline - now, LONGEST)}, NULL);
-}

@@ -12,18 +12,6 @@ static const char *const fixed_limits[RLIM_NLIMITS] = {
     [RLIMIT_AS] = "RLIMIT_AS",
 };
 
-void limits_init(Host *host)
-{
-    enum { OWN_DESCRIPTORS = 32 }; /* kept for the emulator */
-    for (int resource = 0; resource < RLIM_NLIMITS; resource++)
-        getrlimit(resource, &host->limits[resource]);
-    rlim_t files = host->limits[RLIMIT_NOFILE].rlim_cur;
-    files = MIN(files - MIN(OWN_DESCRIPTORS, files / 2), MAX_DESCRIPTORS);
-    host->descriptors.limit = (int)files;
-    host->limits[RLIMIT_NOFILE] = (struct rlimit){files, files};
-    host->limits[RLIMIT_STACK] = (struct rlimit){MEMORY_MAIN_STACK_SIZE, MEMORY_MAIN_STACK_SIZE};
-}
-
 static int64_t change_limit(Host *host, unsigned resource, struct rlimit wanted)
 {
     struct rlimit *limit = &host->limits[resource];

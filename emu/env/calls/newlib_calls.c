@@ -3,7 +3,7 @@
 
 #include "emu/env/calls/calls.h"
 
-static int64_t call_here(SyscallHandler *handler, Host *host, ThreadId thread, const uint64_t *args)
+static int64_t call_here(HostHandler *handler, Host *host, ThreadId thread, const uint64_t *args)
 {
     return handler(host, thread, (uint64_t[]){(uint64_t)AT_FDCWD, args[0], args[1], 0});
 }

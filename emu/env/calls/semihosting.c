@@ -42,7 +42,7 @@ void semihosting_tell_user(const Host *host, const char *text)
         host->warn(host->warn_context, text);
 }
 
-Syscall host_semihosting_call(const Host *host, uint64_t operation, uint64_t parameter)
+Syscall semihosting_as_syscall(const Host *host, uint64_t operation, uint64_t parameter)
 {
     uint64_t fields[] = {parameter, 0};
     if (operation != SEMI_EXIT && operation != SEMI_EXIT_EXTENDED)

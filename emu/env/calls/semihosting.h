@@ -1,4 +1,4 @@
-/* What the board needs to know of semihosting. */
+/* Semihosting, by which a program asks its debugger or emulator for input and output. */
 #pragma once
 
 #include "emu/host/host.h"
@@ -29,6 +29,9 @@ enum {
     SEMI_ELAPSED = 0x30,
     SEMI_TICKFREQ,
 };
+
+/* The system call that stands for a semihosting call. */
+Syscall semihosting_as_syscall(const Host *host, uint64_t operation, uint64_t parameter);
 
 /* Passes a line of text on to the user, as a warning would be. */
 void semihosting_tell_user(const Host *host, const char *text);

@@ -4,8 +4,10 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "emu/env/calls/numbers.h"
 #include "emu/env/calls/path_argument.h"
+
+/* Every architecture has this number, but older C libraries have no name for it. */
+enum { HOST_FCHMODAT2 = 452 };
 
 typedef struct {
     uint64_t device, inode;
@@ -142,7 +144,7 @@ int64_t sys_fchmodat2(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
         return -EINVAL;
     return path_to_change(host, args, flags, &path)
                ?: guest_result(
-                      syscall(LINUX_FCHMODAT2, path.folder, path.name, args[2] & ALLPERMS, flags));
+                      syscall(HOST_FCHMODAT2, path.folder, path.name, args[2] & ALLPERMS, flags));
 }
 
 int64_t sys_fchown(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)

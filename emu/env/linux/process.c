@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "emu/machine/machine.h"
+#include "emu/env/environments.h"
+#include "emu/machine/control.h"
 
 enum {
     /* New threads wait while their creator goes on creating, so that they start in step. */
@@ -14,13 +15,14 @@ enum {
     ID_LIMIT = 1 << 22,
 };
 
-Process *process_new(Machine *machine)
+Process *process_new(Machine *machine, unsigned cpus)
 {
     Process *process = g_new0(Process, 1);
     LinuxThread *first = process->threads;
     first->id = getpid();
-    for (unsigned cpu = 0; cpu < machine->config.cpus; cpu++)
+    for (unsigned cpu = 0; cpu < cpus; cpu++)
         first->affinity.words[cpu / 64] |= (uint64_t)1 << cpu % 64;
+    process->cpus = cpus;
     process->thread_count = 1;
     /* Runs that start together have neighbouring process ids. Their threads' ids start far apart,
      * so that names made from those do not collide. */
@@ -29,8 +31,9 @@ Process *process_new(Machine *machine)
     return process;
 }
 
-void process_free(Process *process)
+void process_free(void *state)
 {
+    Process *process = state;
     g_hash_table_unref(process->entry_probe.addresses);
     g_free(process);
 }
@@ -55,9 +58,11 @@ static int32_t next_id(Process *process)
     return process->last_id;
 }
 
-int64_t process_clone(Machine *machine, ThreadId parent, unsigned lane, const Syscall *call)
+int64_t process_clone(const ThreadCall *call)
 {
-    Process *process = machine->process;
+    Machine *machine = call->machine;
+    unsigned lane = call->lane;
+    Process *process = process_of(machine);
     uint64_t flags = call->args[CLONE_FLAGS];
     ThreadId child = 1;
     while (child < MAX_PROCESS_THREADS && process->threads[child].id)
@@ -73,34 +78,36 @@ int64_t process_clone(Machine *machine, ThreadId parent, unsigned lane, const Sy
     process->threads[child] = (LinuxThread){
         .id = id,
         .exit_word = flags & GUEST_CLONE_CHILD_CLEARTID ? call->args[CLONE_CHILD_WORD] : 0,
-        .blocked_signals = process->threads[parent].blocked_signals,
-        .affinity = process->threads[parent].affinity,
+        .blocked_signals = process_caller(call)->blocked_signals,
+        .affinity = process_caller(call)->affinity,
     };
     host_note_thread(machine->host, id, ACTIVITY_RUNNING);
     process->thread_count++;
     process->pending_count++;
     process->cloning |= lane_bit(lane);
     process->clones[lane].child = child;
-    process->clones[lane].call = *call;
+    process->clones[lane].stack = call->args[CLONE_STACK];
+    process->clones[lane].tls = flags & GUEST_CLONE_SETTLS ? call->args[CLONE_TLS] : 0;
     return id;
 }
 
 bool process_is_crowded(const Machine *machine)
 {
-    const Process *process = machine->process;
+    const Process *process = process_of(machine);
     return process->pending_count > MAX_PROCESS_THREADS - process->thread_count;
 }
 
-void process_thread_exits(Machine *machine, ThreadId thread)
+void process_thread_exits(const ThreadCall *call)
 {
-    LinuxThread *exiting = &machine->process->threads[thread];
+    Machine *machine = call->machine;
+    LinuxThread *exiting = process_caller(call);
     robust_list_release(machine, exiting);
     if (exiting->exit_word &&
         memory_write(machine->memory, exiting->exit_word, &(uint32_t){0}, sizeof(uint32_t)))
-        futex_choose_one(&machine->futexes, exiting->exit_word);
+        futex_choose(&machine->futexes, exiting->exit_word, FUTEX_ALL_BITS, 1);
     host_note_thread(machine->host, exiting->id, ACTIVITY_ENDED);
     exiting->id = 0;
-    machine->process->thread_count--;
+    process_of(machine)->thread_count--;
 }
 
 /* ---- Lanes ---- */
@@ -133,7 +140,9 @@ static void remove_only_lane(Machine *machine, Warp *warp)
 static void move_main_thread_into_warp(Machine *machine, GuestAddr pc)
 {
     unsigned lanes = machine->config.lanes;
-    launch_for_threads(machine, (LEAST_BLOCK_SIZE + lanes - 1) / lanes * lanes);
+    Kernel kernel = kernel_at_entry(machine, (LEAST_BLOCK_SIZE + lanes - 1) / lanes * lanes);
+    kernel.blocks = kernel.grid[0] = MAX_RESIDENT_BLOCKS;
+    launch_open(machine, &kernel);
     Warp *first = add_lane(machine, 0, pc, &(ThreadOrigin){.cpu = machine->main.cpu});
     machine->target->wake(first->cpu, 1);
     remove_only_lane(machine, &machine->main);
@@ -154,16 +163,14 @@ static void move_first_thread_back(Machine *machine, Warp *first)
 
 static void make_clones(Machine *machine, const Warp *parent, GuestAddr pc)
 {
-    Process *process = machine->process;
+    Process *process = process_of(machine);
     if (machine_is_main(machine, parent))
         move_main_thread_into_warp(machine, pc);
     FOR_EACH_LANE (lane, process->cloning) {
-        const uint64_t *args = process->clones[lane].call.args;
         ThreadId child = process->clones[lane].child;
-        ThreadOrigin origin = {parent->cpu, lane, true, args[CLONE_STACK],
-                               args[CLONE_FLAGS] & GUEST_CLONE_SETTLS ? args[CLONE_TLS] : 0};
-        add_lane(machine, child, pc, &origin)->progress.pending |=
-            lane_bit(child % machine->config.lanes);
+        ThreadOrigin origin = {parent->cpu, lane, true, process->clones[lane].stack,
+                               process->clones[lane].tls};
+        add_lane(machine, child, pc, &origin)->unstarted |= lane_bit(child % machine->config.lanes);
     }
     process->cloning = 0;
     process->start_due = launch_instructions(&machine->launch) + START_DELAY;
@@ -172,33 +179,32 @@ static void make_clones(Machine *machine, const Warp *parent, GuestAddr pc)
 
 static void start_pending(Machine *machine)
 {
-    machine->process->start_due = machine->process->pending_count = 0;
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
-        if (!warp->progress.pending)
+    process_of(machine)->start_due = process_of(machine)->pending_count = 0;
+    FOR_EACH_WARP (warp, machine) {
+        if (!warp->unstarted)
             continue;
-        machine->target->wake(warp->cpu, warp->progress.pending);
-        warp->progress.pending = 0;
-        rendezvous_begin(warp);
-        machine->scheduler.round_ran = true;
+        scheduler_wake(machine, warp, warp->unstarted);
+        warp->unstarted = 0;
+        rendezvous_begin(machine, warp);
     }
 }
 
 void process_calls_made(Machine *machine, Warp *warp, GuestAddr pc, bool waits)
 {
-    if (machine->process->cloning)
+    if (process_of(machine)->cloning)
         make_clones(machine, warp, pc);
-    if (waits && machine->process->start_due)
+    if (waits && process_of(machine)->start_due)
         start_pending(machine);
 }
 
 void process_poll(Machine *machine, bool idle)
 {
-    uint64_t due = machine->process->start_due;
+    uint64_t due = process_of(machine)->start_due;
     if (due && (idle || launch_instructions(&machine->launch) >= due))
         start_pending(machine);
     const Block *block = machine->residency.blocks[0];
     if (machine->residency.count == 1 && block->id == 0 && block->live_threads == 1 &&
         machine->target->runnable_lanes(block->warps->cpu) == 1 && block->warps->live == 1 &&
-        machine->scheduler.steering.call == CALL_NONE)
+        !machine_in_call(machine))
         move_first_thread_back(machine, block->warps);
 }

@@ -4,9 +4,10 @@
  * warp 0, in a launch whose blocks fill and empty as threads come and go. */
 #pragma once
 
-#include "emu/machine/warp.h"
+#include "emu/env/syscalls.h"
+#include "emu/machine/machine.h"
 
-enum { MAX_PROCESS_THREADS = 1024, HIGHEST_SIGNAL = 64 };
+enum { MAX_PROCESS_THREADS = 1024 };
 
 enum {
     GUEST_CLONE_VM = 0x100,
@@ -49,7 +50,15 @@ typedef struct {
     CpuSet affinity;
 } LinuxThread;
 
+/* A warp's share of rendezvous.c's state. It counts only while the warp's `review_left` is not 0.
+ */
 typedef struct {
+    LaneMask expected; /* lanes that would be held if they entered a function through a pointer */
+    LaneMask arriving; /* lanes that have just been stopped there */
+} Rendezvous;
+
+typedef struct {
+    unsigned cpus;
     uint64_t start_due; /* see launch_instructions; 0 unless new threads wait to start */
     unsigned thread_count, pending_count;
     int32_t last_id;
@@ -58,18 +67,30 @@ typedef struct {
     LaneMask cloning;
     struct {
         ThreadId child;
-        Syscall call;
+        GuestAddr stack, tls;
     } clones[MAX_LANES];
     SignalAction actions[HIGHEST_SIGNAL + 1];
-    Probe call_probe, entry_probe; /* see rendezvous.c */
+    /* See rendezvous.c. */
+    Probe call_probe, entry_probe;
+    Rendezvous rendezvous[MAX_PROCESS_THREADS]; /* by warp_number */
 } Process;
 
-Process *process_new(Machine *machine);
-void process_free(Process *process);
+static inline Process *process_of(const Machine *machine)
+{
+    return machine->environment.state;
+}
+
+static inline LinuxThread *process_caller(const ThreadCall *call)
+{
+    return &process_of(call->machine)->threads[call->thread];
+}
+
+Process *process_new(Machine *machine, unsigned cpus);
+void process_free(void *process);
 
 /* Returns the id of the thread, which is made when the instruction is done, or a negative error
  * number. The call's flags must be those of a thread. */
-int64_t process_clone(Machine *machine, ThreadId parent, unsigned lane, const Syscall *call);
+int64_t process_clone(const ThreadCall *call);
 
 /* NULL if no thread has this id. */
 LinuxThread *process_find_thread(Process *process, int32_t id);
@@ -78,7 +99,7 @@ LinuxThread *process_find_thread(Process *process, int32_t id);
 bool process_is_crowded(const Machine *machine);
 
 /* A thread is about to exit. */
-void process_thread_exits(Machine *machine, ThreadId thread);
+void process_thread_exits(const ThreadCall *call);
 
 /* A warp's system calls are done, and its lanes have moved on to `pc`. `waits`: some were parked,
  * have yielded or have ended. */
@@ -88,10 +109,10 @@ void process_calls_made(Machine *machine, Warp *warp, GuestAddr pc, bool waits);
  * thread again. */
 void process_poll(Machine *machine, bool idle);
 
-/* thread_calls.c. Serves the calls that concern threads and signals, and returns false for the
- * others. */
-bool process_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call,
-                  int64_t *result);
+/* process_calls.c */
+ThreadHandler sys_set_tid_address, sys_set_robust_list, sys_sched_setaffinity,
+    sys_sched_getaffinity, sys_sigaltstack, sys_rt_sigaction, sys_rt_sigprocmask, sys_getcpu,
+    sys_gettid, sys_clone;
 /* Whether a signal, from 1 to HIGHEST_SIGNAL, has no effect. */
 bool process_ignores(const Process *process, uint64_t signal);
 
@@ -101,5 +122,5 @@ void robust_list_release(Machine *machine, const LinuxThread *thread);
 /* rendezvous.c */
 void rendezvous_init(Machine *machine, Process *process);
 /* Some of the warp's lanes have been woken. */
-void rendezvous_begin(Warp *warp);
+void rendezvous_begin(Machine *machine, Warp *warp);
 void rendezvous_review(Machine *machine, Warp *warp, uint64_t issued);

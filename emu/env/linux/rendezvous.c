@@ -4,10 +4,19 @@
  * their start routine. Whoever has priority would run all of it alone. But both call through a
  * pointer, soon after a wake-up. So for a while after one, lanes that enter such a function wait
  * there for the rest of their warp; and then their differences in call depth are forgotten. */
-#include "emu/cpu/debug_target.h"
-#include "emu/machine/machine.h"
+#include "emu/env/linux/process.h"
 
 enum { RENDEZVOUS_LENGTH = 1 << 14 }; /* in the warp's instructions */
+
+static Rendezvous *rendezvous_of(const Machine *machine, const Warp *warp)
+{
+    return &process_of(machine)->rendezvous[warp_number(warp)];
+}
+
+static LaneMask expected_lanes(const Machine *machine, const Warp *warp)
+{
+    return warp->review_left ? rendezvous_of(machine, warp)->expected : 0;
+}
 
 /* An entry that is new takes effect when the engine is entered again. */
 static ProbeVerdict on_call(void *context, GuestAddr pc, LaneMask lanes)
@@ -16,19 +25,21 @@ static ProbeVerdict on_call(void *context, GuestAddr pc, LaneMask lanes)
     const Warp *warp = machine->current;
     const DebugTarget *debug = machine->target->debug;
     Instruction call;
-    if (!(lanes & warp->progress.expected) || !machine_decode(machine, pc, &call))
+    if (!(lanes & expected_lanes(machine, warp)) || !machine_decode(machine, pc, &call))
         return PROBE_CONTINUE;
     uint64_t version = machine->probes.version;
-    probes_extend(&machine->probes, &machine->process->entry_probe,
+    probes_extend(&machine->probes, &process_of(machine)->entry_probe,
                   debug->address(warp->cpu, lanes_first(lanes), &call));
     return machine->probes.version == version ? PROBE_CONTINUE : PROBE_STOP;
 }
 
 static ProbeVerdict on_entry(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask lanes)
 {
-    WarpProgress *progress = &((Machine *)context)->current->progress;
-    progress->arriving = lanes & progress->expected ? lanes : 0;
-    return progress->arriving ? PROBE_STOP : PROBE_CONTINUE;
+    const Machine *machine = context;
+    if (!(lanes & expected_lanes(machine, machine->current)))
+        return PROBE_CONTINUE;
+    rendezvous_of(machine, machine->current)->arriving = lanes;
+    return PROBE_STOP;
 }
 
 void rendezvous_init(Machine *machine, Process *process)
@@ -43,33 +54,31 @@ void rendezvous_init(Machine *machine, Process *process)
     probes_add(&machine->probes, &process->entry_probe);
 }
 
-void rendezvous_begin(Warp *warp)
+void rendezvous_begin(Machine *machine, Warp *warp)
 {
-    warp->progress.expected = warp->live;
-    warp->progress.rendezvous_left = RENDEZVOUS_LENGTH;
+    rendezvous_of(machine, warp)->expected = warp->live;
+    warp->review_left = RENDEZVOUS_LENGTH;
 }
 
 void rendezvous_review(Machine *machine, Warp *warp, uint64_t issued)
 {
     const Target *target = machine->target;
-    WarpProgress *progress = &warp->progress;
-    if (progress->arriving) {
+    Rendezvous *rendezvous = rendezvous_of(machine, warp);
+    if (rendezvous->arriving) {
         target->proceed(machine->warp_engine, warp->cpu, target->active_path(warp->cpu).pc,
-                        progress->arriving, 0);
-        progress->held |= progress->arriving;
-        progress->expected &= ~progress->arriving;
-        progress->arriving = 0;
+                        rendezvous->arriving, 0);
+        warp->held |= rendezvous->arriving;
+        rendezvous->expected &= ~rendezvous->arriving;
+        rendezvous->arriving = 0;
     }
-    progress->rendezvous_left -= MIN(progress->rendezvous_left, issued);
+    warp->review_left -= MIN(warp->review_left, issued);
     bool all_came = !target->runnable_lanes(warp->cpu);
-    if (progress->held && (all_came || !progress->rendezvous_left)) {
+    if (warp->held && (all_came || !warp->review_left)) {
         if (all_came)
             target->forget_depths(warp->cpu);
-        target->wake(warp->cpu, progress->held);
-        progress->held = 0;
+        target->wake(warp->cpu, warp->held);
+        warp->held = 0;
     }
-    if (!progress->held && (!progress->expected || all_came))
-        progress->rendezvous_left = 0;
-    if (!progress->rendezvous_left)
-        progress->expected = 0;
+    if (!warp->held && (!rendezvous->expected || all_came))
+        warp->review_left = 0;
 }

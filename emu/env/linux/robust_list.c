@@ -1,6 +1,6 @@
 /* Robust mutexes: the C library links those that a thread holds into a list, which the kernel walks
  * when the thread dies. See the kernel's robust-futex-ABI document. */
-#include "emu/machine/machine.h"
+#include "emu/env/linux/process.h"
 
 #define OWNER_MASK 0x3fffffffu
 #define OWNER_DIED 0x40000000u
@@ -27,12 +27,12 @@ static void release(Machine *machine, GuestAddr address, int32_t owner, bool is_
         return;
     /* The thread may have died between unlocking and waking. */
     if (is_pending && !(word & OWNER_MASK))
-        futex_choose_one(&machine->futexes, address);
+        futex_choose(&machine->futexes, address, FUTEX_ALL_BITS, 1);
     if ((word & OWNER_MASK) != (uint32_t)owner)
         return;
     uint32_t marked = (word & HAS_WAITERS) | OWNER_DIED;
     if (memory_write(machine->memory, address, &marked, sizeof marked) && word & HAS_WAITERS)
-        futex_choose_one(&machine->futexes, address);
+        futex_choose(&machine->futexes, address, FUTEX_ALL_BITS, 1);
 }
 
 void robust_list_release(Machine *machine, const LinuxThread *thread)

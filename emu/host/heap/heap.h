@@ -4,7 +4,6 @@
 
 #include "emu/base/archive.h"
 #include "emu/cpu/syscall.h"
-#include "emu/env/calls/memory_numbers.h"
 #include "emu/host/heap/file_mapper.h"
 #include "emu/loader/program.h"
 

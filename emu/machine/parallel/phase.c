@@ -84,7 +84,7 @@ static bool run_stride(Job *job, Warp *warp)
     if (event->kind == EVENT_BARRIER) {
         threads_arrive_at_barrier(target, job->engine, warp, event);
     } else if (event->kind == EVENT_THREAD_END) {
-        threads_proceed(target, job->engine, warp, event, 0, event->path.lanes);
+        threads_proceed_in_block(target, job->engine, warp, event, 0, event->path.lanes);
         job->threads_ended = true;
     } else if (event->kind == EVENT_FAULT) {
         job->fault = event;
@@ -194,11 +194,10 @@ static uint32_t blocks_at_hand(const Machine *machine)
 
 bool phase_is_possible(const Machine *machine)
 {
-    if (blocks_at_hand(machine) < 2 || host_holds_lines(machine->host) ||
-        (machine->process && machine->process->start_due))
+    if (blocks_at_hand(machine) < 2 || host_holds_lines(machine->host))
         return false;
-    FOR_EACH_RESIDENT_WARP (warp, &machine->residency) {
-        if (warp->progress.asleep || warp->progress.rendezvous_left)
+    FOR_EACH_WARP (warp, machine) {
+        if (warp->progress.asleep || warp->unstarted || warp->review_left)
             return false;
     }
     return true;

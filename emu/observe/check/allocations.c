@@ -85,23 +85,22 @@ static void set_paused(Checker *checker, unsigned lane, bool paused)
     warp->paused = (warp->paused & ~lane_bit(lane)) | (LaneMask)paused << lane;
 }
 
-int64_t allocations_note(void *context, unsigned lane, const Syscall *call)
+void allocations_note(void *context, unsigned lane, const uint64_t *args)
 {
     enum { NOTE, ADDRESS, SIZE, CALLER }; /* arguments */
     Checker *checker = context;
-    uint64_t note = call->args[NOTE];
+    uint64_t note = args[NOTE];
     if (host_is_replaying(checker->machine->host))
-        return 1;
-    Allocation *block = allocation_at(checker, call->args[ADDRESS]);
+        return;
+    Allocation *block = allocation_at(checker, args[ADDRESS]);
     Action action = checker_action(checker, note == RVSIMT_CHECK_FREED ? "free" : "allocation",
-                                   lane, call->args[CALLER] - 1);
+                                   lane, args[CALLER] - 1);
     if (note == RVSIMT_CHECK_PAUSE || note == RVSIMT_CHECK_RESUME)
         set_paused(checker, lane, note == RVSIMT_CHECK_PAUSE);
     else if (note == RVSIMT_CHECK_ALLOCATED)
-        note_allocated(checker, (Allocation){call->args[ADDRESS], call->args[SIZE], action, {0}});
+        note_allocated(checker, (Allocation){args[ADDRESS], args[SIZE], action, {0}});
     else if (note == RVSIMT_CHECK_FREED && block)
         note_freed(checker, block, action);
     else if (note == RVSIMT_CHECK_RETIRED && block)
         note_retired(checker, block);
-    return 1;
 }

@@ -59,7 +59,7 @@ static int compare_addresses(const void *a, const void *b, void *unused G_GNUC_U
 
 Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
 {
-    if (machine->process) {
+    if (!machine->environment.has_grid) {
         error_set(error,
                   "--check is for kernels, and %s is a Linux program; build it with rvsimt-cc",
                   machine->program->path);
@@ -83,7 +83,10 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
                                         .warps_only = true};
     probes_add(&machine->probes, &checker->access_probe);
     probes_add(&machine->probes, &checker->collective_probe);
-    machine->checking = (CheckHooks){synchronisation_note_barrier, allocations_note, checker};
+    checker->observer = (Observer){.barrier_passed = synchronisation_note_barrier,
+                                   .heap_note = allocations_note,
+                                   .context = checker};
+    machine_add_observer(machine, &checker->observer);
     residency_open_shared_span(machine);
     return checker;
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 struct Checker {
     Machine *machine;
+    Observer observer;
     Probe access_probe, collective_probe;
     Shadow shadow;
     Order order;
@@ -45,6 +46,6 @@ void synchronisation_note_barrier(void *checker, const Block *block);
 ProbeVerdict synchronisation_check_collective(void *checker, GuestAddr pc, LaneMask lanes);
 
 /* allocations.c */
-int64_t allocations_note(void *checker, unsigned lane, const Syscall *call);
+void allocations_note(void *checker, unsigned lane, const uint64_t *args);
 const Allocation *allocations_near(const Checker *checker, GuestAddr address);
 void allocations_blame(Checker *checker, Action action, GuestAddr address);

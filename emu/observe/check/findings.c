@@ -178,11 +178,11 @@ static void stop_for_debugger(Machine *machine, const Finding *finding)
     unsigned lane;
     const Warp *warp = machine_find_thread(machine, finding->report.actions->thread, &lane);
     if (machine->config.debugged && warp && machine->stop.kind == STOP_NONE)
-        machine->stop = (Stop){.kind = STOP_NOTICE,
-                               .warp = warp,
-                               .pc = finding->report.actions->pc,
-                               .lanes = lane_bit(lane),
-                               .finding = finding->message};
+        machine_stop(machine, (Stop){.kind = STOP_NOTICE,
+                                     .warp = warp,
+                                     .pc = finding->report.actions->pc,
+                                     .lanes = lane_bit(lane),
+                                     .finding = finding->message});
 }
 
 /* The current action is put down to the user's line, if it is in a library. Such a one may have

@@ -3,7 +3,6 @@
 
 #include "emu/base/abi.h"
 
-#define RVSIMT_SYS_SCHED_YIELD 124
 #define RVSIMT_SYS_GETPID 172
 
 /* SYSCALL(NAME, arguments...) gives the result, or a negative Linux error number. As a macro it

@@ -2,8 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "emu/env/calls/numbers.h"
-#include "emu/machine/machine.h"
+#include "emu/env/linux/process.h"
 
 enum { GUEST_SIG_DFL, GUEST_SIG_IGN };
 enum { GUEST_SIG_BLOCK, GUEST_SIG_UNBLOCK, GUEST_SIG_SETMASK };
@@ -25,7 +24,7 @@ static int64_t write_if_asked(Machine *machine, GuestAddr to, const void *from, 
     return !to || memory_write(machine->memory, to, from, size) ? 0 : -EFAULT;
 }
 
-static int64_t clone_thread(Machine *machine, ThreadId parent, unsigned lane, const Syscall *call)
+int64_t sys_clone(const ThreadCall *call)
 {
     enum {
         REQUIRED = GUEST_CLONE_VM | GUEST_CLONE_FS | GUEST_CLONE_FILES | GUEST_CLONE_SIGHAND |
@@ -37,22 +36,45 @@ static int64_t clone_thread(Machine *machine, ThreadId parent, unsigned lane, co
     };
     uint32_t flags = (uint32_t)call->args[CLONE_FLAGS];
     if (!(flags & GUEST_CLONE_THREAD))
-        return host_refuse(machine->host, ENOSYS, "system call 220 (clone) for a new process");
+        return host_refuse(call->machine->host, ENOSYS,
+                           "system call 220 (clone) for a new process");
     if ((flags & ~(uint32_t)OPTIONAL) != REQUIRED)
-        return host_refuse(machine->host, EINVAL, "clone with the flags %#" PRIx32, flags);
-    return process_clone(machine, parent, lane, call);
+        return host_refuse(call->machine->host, EINVAL, "clone with the flags %#" PRIx32, flags);
+    return process_clone(call);
+}
+
+int64_t sys_gettid(const ThreadCall *call)
+{
+    return process_caller(call)->id;
+}
+
+int64_t sys_set_tid_address(const ThreadCall *call)
+{
+    process_caller(call)->exit_word = call->args[0];
+    return sys_gettid(call);
+}
+
+int64_t sys_set_robust_list(const ThreadCall *call)
+{
+    enum { HEAD_SIZE = 24 };
+    if (call->args[1] != HEAD_SIZE)
+        return -EINVAL;
+    process_caller(call)->robust_list = call->args[0];
+    return 0;
 }
 
 /* ---- CPUs ---- */
 
-static LinuxThread *thread_named(Machine *machine, LinuxThread *caller, uint64_t id)
+/* The thread that a call's first argument names, or NULL. */
+static LinuxThread *thread_named(const ThreadCall *call)
 {
-    return (int32_t)id ? process_find_thread(machine->process, (int32_t)id) : caller;
+    int32_t id = (int32_t)call->args[0];
+    return id ? process_find_thread(process_of(call->machine), id) : process_caller(call);
 }
 
 static size_t cpu_set_size(const Machine *machine)
 {
-    return (machine->config.cpus + 63) / 64 * sizeof(uint64_t);
+    return (process_of(machine)->cpus + 63) / 64 * sizeof(uint64_t);
 }
 
 static bool cpu_set_has(const CpuSet *set, unsigned cpu)
@@ -60,9 +82,12 @@ static bool cpu_set_has(const CpuSet *set, unsigned cpu)
     return set->words[cpu / 64] >> cpu % 64 & 1;
 }
 
-static int64_t get_affinity(Machine *machine, const LinuxThread *thread, uint32_t size,
-                            GuestAddr to)
+int64_t sys_sched_getaffinity(const ThreadCall *call)
 {
+    Machine *machine = call->machine;
+    const LinuxThread *thread = thread_named(call);
+    uint32_t size = (uint32_t)call->args[1];
+    GuestAddr to = call->args[2];
     size_t used = cpu_set_size(machine);
     if (size < used || size % sizeof(uint64_t))
         return -EINVAL;
@@ -71,14 +96,18 @@ static int64_t get_affinity(Machine *machine, const LinuxThread *thread, uint32_
     return memory_write(machine->memory, to, &thread->affinity, used) ? (int64_t)used : -EFAULT;
 }
 
-static int64_t set_affinity(Machine *machine, LinuxThread *thread, uint32_t size, GuestAddr from)
+int64_t sys_sched_setaffinity(const ThreadCall *call)
 {
+    Machine *machine = call->machine;
+    LinuxThread *thread = thread_named(call);
+    uint32_t size = (uint32_t)call->args[1];
+    GuestAddr from = call->args[2];
     CpuSet set = {0};
     if (!memory_read(machine->memory, from, &set, MIN(size, cpu_set_size(machine))))
         return -EFAULT;
     if (!thread)
         return -ESRCH;
-    unsigned last = machine->config.cpus - 1;
+    unsigned last = process_of(machine)->cpus - 1;
     set.words[last / 64] &= lanes_below(last % 64 + 1);
     if (!memcmp(&set, &(CpuSet){0}, sizeof set))
         return -EINVAL;
@@ -87,10 +116,12 @@ static int64_t set_affinity(Machine *machine, LinuxThread *thread, uint32_t size
 }
 
 /* Thread n is on CPU n, or on the next that it is allowed. */
-static int64_t get_cpu(Machine *machine, ThreadId thread, GuestAddr cpu_to, GuestAddr node_to)
+int64_t sys_getcpu(const ThreadCall *call)
 {
-    uint32_t cpus = machine->config.cpus, cpu = (uint32_t)thread % cpus, node = 0;
-    while (!cpu_set_has(&machine->process->threads[thread].affinity, cpu))
+    Machine *machine = call->machine;
+    GuestAddr cpu_to = call->args[0], node_to = call->args[1];
+    uint32_t cpus = process_of(machine)->cpus, cpu = (uint32_t)call->thread % cpus, node = 0;
+    while (!cpu_set_has(&process_caller(call)->affinity, cpu))
         cpu = (cpu + 1) % cpus;
     return write_if_asked(machine, cpu_to, &cpu, sizeof cpu)
                ?: write_if_asked(machine, node_to, &node, sizeof node);
@@ -98,21 +129,31 @@ static int64_t get_cpu(Machine *machine, ThreadId thread, GuestAddr cpu_to, Gues
 
 /* ---- Signals ---- */
 
-static int64_t swap_action(Machine *machine, uint32_t signal, GuestAddr new, GuestAddr old)
+int64_t sys_rt_sigaction(const ThreadCall *call)
 {
+    Machine *machine = call->machine;
+    uint32_t signal = (uint32_t)call->args[0];
+    GuestAddr new = call->args[1], old = call->args[2];
+    if (call->args[3] != sizeof(uint64_t)) /* the size of a set of signals */
+        return -EINVAL;
     if (!signal || signal > HIGHEST_SIGNAL ||
         (new && (signal == GUEST_SIGKILL || signal == GUEST_SIGSTOP)))
         return -EINVAL;
-    SignalAction *action = &machine->process->actions[signal], before = *action;
+    SignalAction *action = &process_of(machine)->actions[signal], before = *action;
     if (new && !memory_read(machine->memory, new, action, sizeof *action))
         return -EFAULT;
     action->mask &= ~(uint64_t)UNBLOCKABLE_SIGNALS;
     return write_if_asked(machine, old, &before, sizeof before);
 }
 
-static int64_t swap_mask(Machine *machine, LinuxThread *thread, uint32_t how, GuestAddr new,
-                         GuestAddr old)
+int64_t sys_rt_sigprocmask(const ThreadCall *call)
 {
+    Machine *machine = call->machine;
+    LinuxThread *thread = process_caller(call);
+    uint32_t how = (uint32_t)call->args[0];
+    GuestAddr new = call->args[1], old = call->args[2];
+    if (call->args[3] != sizeof(uint64_t)) /* the size of a set of signals */
+        return -EINVAL;
     uint64_t before = thread->blocked_signals, given;
     if (new) {
         if (!memory_read(machine->memory, new, &given, sizeof given))
@@ -127,8 +168,11 @@ static int64_t swap_mask(Machine *machine, LinuxThread *thread, uint32_t how, Gu
     return write_if_asked(machine, old, &before, sizeof before);
 }
 
-static int64_t swap_stack(Machine *machine, LinuxThread *thread, GuestAddr new, GuestAddr old)
+int64_t sys_sigaltstack(const ThreadCall *call)
 {
+    Machine *machine = call->machine;
+    LinuxThread *thread = process_caller(call);
+    GuestAddr new = call->args[0], old = call->args[1];
     SignalStack before = thread->signal_stack, given;
     before.flags |= before.size ? 0 : GUEST_SS_DISABLE;
     if (new) {
@@ -151,48 +195,4 @@ bool process_ignores(const Process *process, uint64_t signal)
     bool is_harmless = signal == GUEST_SIGCHLD || signal == GUEST_SIGCONT ||
                        signal == GUEST_SIGURG || signal == GUEST_SIGWINCH;
     return handler == GUEST_SIG_IGN || (handler == GUEST_SIG_DFL && is_harmless);
-}
-
-bool process_call(Machine *machine, Warp *warp, unsigned lane, const Syscall *call, int64_t *result)
-{
-    enum { ROBUST_LIST_HEAD_SIZE = 24 };
-    ThreadId number = machine_thread_id(machine, warp, lane);
-    LinuxThread *thread = &machine->process->threads[number];
-    const uint64_t *args = call->args;
-    bool has_signal_set = args[3] == sizeof(uint64_t);
-    switch (call->number) {
-    case LINUX_CLONE:
-        *result = clone_thread(machine, number, lane, call);
-        return true;
-    case LINUX_SET_TID_ADDRESS:
-        thread->exit_word = args[0];
-        /* fall through */
-    case LINUX_GETTID:
-        *result = thread->id;
-        return true;
-    case LINUX_SET_ROBUST_LIST:
-        *result = args[1] == ROBUST_LIST_HEAD_SIZE ? 0 : -EINVAL;
-        thread->robust_list = *result ? thread->robust_list : args[0];
-        return true;
-    case LINUX_SCHED_GETAFFINITY:
-        *result = get_affinity(machine, thread_named(machine, thread, args[0]), args[1], args[2]);
-        return true;
-    case LINUX_SCHED_SETAFFINITY:
-        *result = set_affinity(machine, thread_named(machine, thread, args[0]), args[1], args[2]);
-        return true;
-    case LINUX_GETCPU:
-        *result = get_cpu(machine, number, args[0], args[1]);
-        return true;
-    case LINUX_RT_SIGACTION:
-        *result = has_signal_set ? swap_action(machine, args[0], args[1], args[2]) : -EINVAL;
-        return true;
-    case LINUX_RT_SIGPROCMASK:
-        *result = has_signal_set ? swap_mask(machine, thread, args[0], args[1], args[2]) : -EINVAL;
-        return true;
-    case LINUX_SIGALTSTACK:
-        *result = swap_stack(machine, thread, args[0], args[1]);
-        return true;
-    default:
-        return false;
-    }
 }

@@ -1,0 +1,36 @@
+/* The environments that a program can run in, and what they have in common. */
+#pragma once
+
+#include "emu/env/start.h"
+
+typedef struct {
+    const char *default_mechanism; /* NULL for the target's */
+    bool is_bare_metal;            /* it has machine mode, and all of memory is RAM */
+    /* Fills in machine->environment, and starts the first threads. */
+    bool (*start)(Machine *machine, const EnvironmentConfig *config, GError **error);
+} EnvironmentKind;
+
+extern const EnvironmentKind hosted_environment, bare_metal_environment, linux_environment;
+
+/* hosted.c. The other environments start from these. */
+Environment hosted_defaults(const EnvironmentOps *ops, void *state);
+void hosted_handle(Machine *machine, Warp *warp, const Event *event);
+bool hosted_call_changes_threads(const Machine *machine, const Warp *warp, const Event *event);
+void hosted_launch_ended(Machine *machine);
+
+/* first_threads.c */
+
+/* One block of `threads` that begin at the program's entry point. */
+Kernel kernel_at_entry(const Machine *machine, uint32_t threads);
+
+typedef struct {
+    char *const *argv, *const *envp;
+    unsigned stack_permissions;
+    bool passes_argv; /* in registers, as well as on the stack */
+} MainThreadSetup;
+
+bool start_main_thread(Machine *machine, const MainThreadSetup *setup, GError **error);
+
+/* Starts boot mode's warps if the configuration asks for them, else the main thread. */
+bool start_first_threads(Machine *machine, const EnvironmentConfig *config,
+                         unsigned stack_permissions, GError **error);

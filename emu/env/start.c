@@ -1,0 +1,59 @@
+#include "emu/env/start.h"
+
+#include "emu/env/environments.h"
+#include "emu/host/heap/heap.h"
+#include "emu/machine/control.h"
+
+static const EnvironmentKind *const kinds[] = {
+    [PROGRAM_BARE_METAL] = &bare_metal_environment,
+    [PROGRAM_RVSIMT] = &hosted_environment,
+    [PROGRAM_LINUX] = &linux_environment,
+};
+
+static Host *new_host(const MachineConfig *machine_config, const EnvironmentConfig *config,
+                      const MachineParts *parts, bool flat_ram, GError **error)
+{
+    HostConfig host_config = {
+        .xlen = parts->isa.xlen,
+        .heap_start = parts->program->end,
+        .argv = config->argv,
+        .cpus = config->cpus ?: machine_config->lanes,
+        .memory_cap = config->memory_cap,
+        .sandbox = config->sandbox,
+        .flat_ram = flat_ram,
+        .stdio = {config->stdio[0], config->stdio[1], config->stdio[2]},
+        .interrupted = machine_config->interrupted,
+    };
+    g_autoptr(Host) host = host_new(parts->memory, &host_config, error);
+    if (!host)
+        return NULL;
+    heap_use_program(host_heap(host), parts->program);
+    return host_check_memory(host, error) ? g_steal_pointer(&host) : NULL;
+}
+
+Machine *start_program(const MachineConfig *machine_config, const EnvironmentConfig *config,
+                       Program *program, GError **error)
+{
+    const EnvironmentKind *kind = kinds[program->kind];
+    MachineParts parts = {.program = program,
+                          .isa = {.xlen = program->xlen,
+                                  .has_machine_mode = kind->is_bare_metal,
+                                  .is_embedded = program->is_embedded,
+                                  .floats_in_integers = program->floats_in_integers,
+                                  .doubles_in_integers = program->doubles_in_integers}};
+    if (!(parts.memory = memory_new(program->xlen, error)) ||
+        !program_load(program, parts.memory, error) ||
+        !(parts.host = new_host(machine_config, config, &parts, kind->is_bare_metal, error))) {
+        g_clear_pointer(&parts.memory, memory_free);
+        program_free(program);
+        return NULL;
+    }
+
+    MachineConfig chosen = *machine_config;
+    chosen.mechanism = chosen.mechanism ?: kind->default_mechanism;
+    g_autoptr(Machine) machine = machine_new(&chosen, &parts, error);
+    if (!machine || !kind->start(machine, config, error))
+        return NULL;
+    machine_settle(machine);
+    return g_steal_pointer(&machine);
+}

@@ -1,0 +1,47 @@
+/* The machine's own clock. A replay sees the readings that were recorded. */
+#include <time.h>
+
+#include "emu/host/journal.h"
+#include "emu/host/resources.h"
+
+enum { NANOSECONDS = 1000000000 };
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t read_through_journal(Host *host, clockid_t clock)
+{
+    if (host_is_replaying(host))
+        return (uint64_t)journal_replay(host->journal, host->memory);
+    uint64_t now = read_clock(clock);
+    if (host->journal)
+        journal_add_result(host->journal, (int64_t)now);
+    return now;
+}
+
+uint64_t host_nanoseconds(Host *host)
+{
+    return read_through_journal(host, CLOCK_MONOTONIC);
+}
+
+uint64_t host_deadline(Host *host, int clock, uint64_t time, bool is_absolute)
+{
+    bool has_own_origin = clock == CLOCK_REALTIME || clock == CLOCK_BOOTTIME || clock == CLOCK_TAI;
+    uint64_t now =
+        is_absolute ? read_through_journal(host, has_own_origin ? clock : CLOCK_MONOTONIC) : 0;
+    return host_nanoseconds(host) + (time - MIN(time, now));
+}
+
+void host_doze(Host *host, uint64_t deadline)
+{
+    enum { LONGEST = NANOSECONDS / 20 };
+    uint64_t now = read_clock(CLOCK_MONOTONIC);
+    if (now >= deadline || *host->interrupted || host_is_replaying(host))
+        return;
+    console_flush(host->console);
+    nanosleep(&(struct timespec){.tv_nsec = (long)MIN(deadline - now, LONGEST)}, NULL);
+}

@@ -1,0 +1,38 @@
+/* Observers watch a run: the trace, the checker, the timing model and the like.
+ *
+ * They hear of the machine's events through the hooks here, and of chosen instructions through
+ * probes (emu/cpu/probe.h). Both also fire while a debugger replays the past, which
+ * host_is_replaying tells. */
+#pragma once
+
+#include "emu/machine/warp.h"
+
+/* Any hook may be NULL. */
+typedef struct {
+    void (*launch_began)(void *context);
+    void (*barrier_passed)(void *context, const Block *block);
+    /* The guest's runtime tells of its heap, with the arguments of RVSIMT_SYS_CHECK. */
+    void (*heap_note)(void *context, unsigned lane, const uint64_t *args);
+
+    /* With `retired`, the machine issues one instruction at a time, which is slow. `issuing` comes
+     * before each attempt, and may come twice if a probe stops the first. `retired` comes once the
+     * instruction has been issued and its event, which may be a fault, has been handled. */
+    void (*issuing)(void *context, const Warp *warp, Path path);
+    void (*retired)(void *context, const Warp *warp, const Event *event);
+    void *context;
+} Observer;
+
+typedef struct {
+    GSList *list; /* of Observer, which their owners keep */
+    bool want_retired;
+} Observers;
+
+/* An observer needs events in one order, so from now on the machine uses one host thread. */
+void machine_add_observer(Machine *machine, Observer *observer);
+void machine_remove_observer(Machine *machine, Observer *observer);
+
+/* Declares `observer`, and runs the body for each that has this hook. */
+#define FOR_EACH_OBSERVER(observer, machine, hook)                                                 \
+    for (const GSList *link_ = (machine)->observers.list; link_; link_ = link_->next)              \
+        for (const Observer *(observer) = link_->data; (observer) && (observer)->hook;             \
+             (observer) = NULL)
