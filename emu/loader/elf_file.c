@@ -145,6 +145,35 @@ static bool read_start(int fd, char *bytes, size_t *size)
     return true;
 }
 
+static bool check_kind(const char *path, const ImageOptions *image, const Head *head,
+                       GError **error)
+{
+    bool is_elf = starts_with(head, ELFMAG);
+    if (is_elf && (image->format || image->xlen || image->address || image->has_entry))
+        return error_set(error, "%s is an ELF file; leave out the options for images", path);
+    return (!is_elf && image_is_meant(path, head->text, head->size, image)) ||
+           check_head(path, head, error);
+}
+
+static char *allocate(const char *path, size_t size, GError **error)
+{
+    char *bytes = size <= MAX_FILE_SIZE ? g_try_malloc(size) : NULL;
+    if (!bytes)
+        error_set(error, "%s is too large to load; strip it, or read its data at run time", path);
+    return bytes;
+}
+
+/* Checks the whole of an ELF file, or replaces an image in *bytes with an ELF file. */
+static bool finish(const char *path, const ImageOptions *image, const Head *head, char **bytes,
+                   size_t *size, GError **error)
+{
+    if (starts_with(head, ELFMAG))
+        return extensions_check(path, *bytes, *size, error);
+    g_autofree char *contents = *bytes;
+    *bytes = image_to_elf(path, contents, size, image, error);
+    return *bytes != NULL;
+}
+
 /* The head is judged first, so that a wrong file of any size is refused at once. */
 static bool read_checked(const char *path, const ImageOptions *image, int fd, char **bytes,
                          size_t *size, GError **error)
@@ -152,24 +181,11 @@ static bool read_checked(const char *path, const ImageOptions *image, int fd, ch
     Head head = {.size = MIN(sizeof head.text, *size)};
     if (!read_start(fd, head.text, &head.size))
         return refuse_unreadable(path, error);
-    bool is_elf = starts_with(&head, ELFMAG);
-    if (is_elf && (image->format || image->xlen || image->address || image->has_entry))
-        return error_set(error, "%s is an ELF file; leave out the options for images", path);
-    if ((is_elf || !image_is_meant(path, head.text, head.size, image)) &&
-        !check_head(path, &head, error))
+    if (!check_kind(path, image, &head, error) || !(*bytes = allocate(path, *size, error)))
         return false;
-
-    *bytes = *size <= MAX_FILE_SIZE ? g_try_malloc(*size) : NULL;
-    if (!*bytes)
-        return error_set(error, "%s is too large to load; strip it, or read its data at run time",
-                         path);
     if (!read_start(fd, *bytes, size))
         return refuse_unreadable(path, error);
-    if (is_elf)
-        return extensions_check(path, *bytes, *size, error);
-    g_autofree char *contents = *bytes;
-    *bytes = image_to_elf(path, contents, size, image, error);
-    return *bytes != NULL;
+    return finish(path, image, &head, bytes, size, error);
 }
 
 char *elf_file_read(const char *path, const ImageOptions *image, size_t *size, GError **error)
@@ -187,4 +203,20 @@ char *elf_file_read(const char *path, const ImageOptions *image, size_t *size, G
     bool complete = read_checked(path, image, fd, &bytes, size, error);
     close(fd);
     return complete ? g_steal_pointer(&bytes) : NULL;
+}
+
+char *elf_file_copy(const char *name, const void *contents, const ImageOptions *image, size_t *size,
+                    GError **error)
+{
+    if (*size == 0) {
+        error_set(error, "%s is empty; give the length of its bytes", name);
+        return NULL;
+    }
+    Head head = {.size = MIN(sizeof head.text, *size)};
+    memcpy(head.text, contents, head.size);
+    g_autofree char *bytes = NULL;
+    if (!check_kind(name, image, &head, error) || !(bytes = allocate(name, *size, error)))
+        return NULL;
+    memcpy(bytes, contents, *size);
+    return finish(name, image, &head, &bytes, size, error) ? g_steal_pointer(&bytes) : NULL;
 }

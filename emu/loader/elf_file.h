@@ -6,3 +6,7 @@
 /* The whole file, which the caller frees. It starts with the complete ELF header of a
  * little-endian RISC-V executable; behind that, only its ISA extensions have been checked. */
 char *elf_file_read(const char *path, const ImageOptions *image, size_t *size, GError **error);
+
+/* The same for the *size bytes at `contents`. `name` stands for the path in messages. */
+char *elf_file_copy(const char *name, const void *contents, const ImageOptions *image, size_t *size,
+                    GError **error);

@@ -247,16 +247,15 @@ static void find_loaded_headers(Program *program)
     }
 }
 
-Program *program_open(const char *path, const ImageOptions *image, GError **error)
+/* Takes over the bytes. */
+static Program *parse(const char *path, char *bytes, size_t size, GError **error)
 {
     g_autoptr(Program) program = g_new0(Program, 1);
     program->path = g_strdup(path);
     program->segments = g_array_new(FALSE, FALSE, sizeof(Segment));
     program->code = g_array_new(FALSE, FALSE, sizeof(CodeSegment));
-    program->file_bytes =
-        elf_file_read(path, image ?: &(ImageOptions){0}, &program->file_size, error);
-    if (!program->file_bytes)
-        return NULL;
+    program->file_bytes = bytes;
+    program->file_size = size;
 
     elf_version(EV_CURRENT);
     program->elf = elf_memory(program->file_bytes, program->file_size);
@@ -269,6 +268,20 @@ Program *program_open(const char *path, const ImageOptions *image, GError **erro
     read_attributes(program);
     find_loaded_headers(program);
     return g_steal_pointer(&program);
+}
+
+Program *program_open(const char *path, const ImageOptions *image, GError **error)
+{
+    size_t size;
+    char *bytes = elf_file_read(path, image ?: &(ImageOptions){0}, &size, error);
+    return bytes ? parse(path, bytes, size, error) : NULL;
+}
+
+Program *program_from_bytes(const char *name, const void *bytes, size_t size,
+                            const ImageOptions *image, GError **error)
+{
+    char *copy = elf_file_copy(name, bytes, image ?: &(ImageOptions){0}, &size, error);
+    return copy ? parse(name, copy, size, error) : NULL;
 }
 
 void program_free(Program *program)

@@ -55,6 +55,9 @@ typedef struct {
 
 /* `image` may be NULL, for no options. */
 Program *program_open(const char *path, const ImageOptions *image, GError **error);
+/* The same for a file in memory, which it copies. `name` takes the place of the path. */
+Program *program_from_bytes(const char *name, const void *bytes, size_t size,
+                            const ImageOptions *image, GError **error);
 void program_free(Program *program);
 
 /* Whether the address lies in one of the `code` segments. */

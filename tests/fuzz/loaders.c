@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = fuzz_file(data, size);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Program) program = program_open(path, NULL, &error);
+    g_autoptr(Program) program = program_from_bytes(path, data, size, NULL, &error);
     g_assert(program ? !error : error && *error->message);
     g_autoptr(Machine) machine =
         program ? fuzz_machine(path, (MachineConfig){.lanes = 2, .mechanism = "ipdom-stack"}, 0)
