@@ -26,7 +26,8 @@ void describe_named_address(GString *text, const Machine *machine, GuestAddr add
         g_string_append_printf(text, " (%s)", symbol);
 }
 
-/* A Linux program knows nothing of blocks, so its warps are numbered through. */
+/* Threads that were not written as a grid know nothing of blocks, so their warps are numbered
+ * through. */
 void describe_warp(GString *text, const Machine *machine, const Warp *warp)
 {
     if (!machine->environment.has_grid)

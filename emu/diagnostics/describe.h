@@ -17,7 +17,8 @@ void describe_thread(GString *text, const Machine *machine, const Warp *warp, un
 /* "threads 32-35, 40", by global id: the given lanes of each of `count` neighbouring warps. */
 void describe_threads(GString *text, const Warp *warps, const LaneMask *lanes, unsigned count);
 
-/* "file:line" of a lane at `pc`. Within a library, that of the user's call, and the callee. */
+/* "file:line" of a lane at `pc`. Within a library, it is the line of the user's call, followed by
+ * "(in function)". */
 void describe_place(GString *text, const Machine *machine, const Warp *warp, unsigned lane,
                     GuestAddr pc);
 

@@ -71,7 +71,7 @@ static const Warp *first_live_warp(const Machine *machine)
     return &machine->main;
 }
 
-/* The first lanes that wait stand for a deadlock. */
+/* No lane is more to blame for a deadlock than another, so the first that waits is named. */
 const Warp *diagnose_culprits(const Machine *machine, const Stop *stop, Path *culprits)
 {
     if (stop->kind != STOP_DEADLOCK) {

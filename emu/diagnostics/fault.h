@@ -1,3 +1,4 @@
+/* What the user is told of a fault. */
 #pragma once
 
 #include "emu/machine/machine.h"

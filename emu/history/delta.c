@@ -1,6 +1,6 @@
 #include "emu/history/delta.h"
 
-/* Of the allocator and of the array, per piece and per delta. */
+/* Roughly the bytes that malloc and GArray add to each piece and to each delta. */
 enum { OVERHEAD = 64 };
 
 static Piece *piece_at(const Delta *delta, guint index)

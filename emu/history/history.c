@@ -19,12 +19,13 @@ struct History {
     uint64_t limit;
     uint64_t now;
     Guard *guard; /* NULL until there is a limit above 0 */
-    Space *image; /* of the machine's state at the snapshot that memory stands at */
+    /* The machine's state, as state_save wrote it at the current snapshot. */
+    Space *image;
     size_t image_size;
     Timeline timeline; /* empty while nothing is recorded */
     uint64_t resume_time;
     Journal journal;
-    Controls controls; /* as the machine itself left it */
+    Controls controls; /* as they were when the machine last ran */
     bool edited;
 };
 
@@ -57,7 +58,8 @@ static bool was_disturbed(const History *history)
 
 /* ---- The bound on memory ---- */
 
-/* Changes are held twice while they become a delta, so they may take under half of the limit. */
+/* How many bytes may change between two snapshots. They are held twice while they become a delta,
+ * so this is less than half of the limit. */
 static size_t change_capacity(const History *history)
 {
     return MIN(history->limit / 8 * 3, GUARD_MAX_CAPACITY);
@@ -81,8 +83,9 @@ static uint64_t needed_size(const History *history)
                                   timeline_snapshot(&history->timeline, 0)->journal_position);
 }
 
-/* Thins out the snapshots until their gaps grow with their age, and only then forgets the oldest.
- * The past keeps its beginning, which a search may be heading for. */
+/* Frees a snapshot, if it can. It first thins them out, until their gaps grow with their age, and
+ * only then drops the oldest. While the machine is in the past the oldest stays, since a search may
+ * be heading there. */
 static bool free_some(History *history)
 {
     Timeline *timeline = &history->timeline;
@@ -106,7 +109,8 @@ static void make_room(History *history, size_t wanted)
 
 /* ---- Recording ---- */
 
-/* Tries again once the run has paid for the copies that were made in vain. */
+/* Recording resumes later, once the run has gone on long enough to make up for the wasted
+ * copies. */
 static void stop_recording(History *history)
 {
     timeline_drop_last(&history->timeline, timeline_length(&history->timeline));
@@ -178,7 +182,8 @@ static bool snapshot_is_due(const History *history)
         return history->now >= history->resume_time;
     const Snapshot *last = timeline_snapshot(&history->timeline, history->timeline.at);
     size_t dirty = guard_dirty_bytes(history->guard);
-    /* An overflow would cost the future, so a replay does not wait for one. */
+    /* If the guard overflowed during a replay, the recorded future would be lost. So take a
+     * snapshot well before that. */
     if (history_in_past(history) && dirty > change_capacity(history) / 2)
         return true;
     return history->journal.position - last->journal_position > journal_step(history) ||

@@ -22,7 +22,8 @@ void history_free(History *history);
  * output; that may end the slice early. */
 const Stop *history_run(History *history, uint64_t *budget);
 
-/* Due before any other lasting change to the machine. In the past, it drops the future. */
+/* Call this before any other lasting change to the machine. If the machine is in the past, it drops
+ * the recorded future. */
 void history_edit(History *history);
 
 /* While there is a history, the guest works on copies of mapped files. This brings the files up to
@@ -49,7 +50,7 @@ typedef struct {
 
 HistoryExtent history_extent(const History *history);
 
-/* Forgets all before the current moment, and all after. */
+/* Sets a new limit, and starts the history afresh from the current moment. */
 bool history_set_limit(History *history, uint64_t limit, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)

@@ -6,10 +6,10 @@
 enum { FIRST_WIDTH = 256, GROWTH = 64, SLICE = 1 << 16 };
 
 typedef enum {
-    CHOOSING,    /* the next window */
-    APPROACHING, /* its start */
+    CHOOSING,    /* the next window to search */
+    APPROACHING, /* replaying up to the window's start */
     COUNTING,
-    RETURNING, /* to its start */
+    RETURNING, /* going back to the window's start */
     LANDING,
     LANDED,
 } Phase;
@@ -18,7 +18,7 @@ struct Search {
     History *history;
     Machine *machine;
     SearchGoal goal;
-    Probe probe; /* is set only while it is needed, as it slows the replay */
+    Probe probe; /* added only while it is needed, as it slows the replay */
     Phase phase;
     uint64_t start, end, width;
     uint64_t matches; /* in the window; while landing, those that are yet to come */

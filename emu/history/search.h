@@ -7,9 +7,11 @@ typedef struct {
     /* The instructions to test, as for a Probe. */
     GHashTable *addresses;
     unsigned classes;
-    /* Asked as a probe is, and perhaps more than once about one instruction. */
+    /* The test. It is called as a probe would be, and perhaps more than once for one
+     * instruction. */
     bool (*matches)(void *context, Path path, const ProbedAccess *access);
-    /* Asked at ever earlier moments whether to look before them. May be NULL. */
+    /* Called at ever earlier moments. It returns false if nothing before the moment can match. May
+     * be NULL. */
     bool (*may_match_earlier)(void *context);
     void *context;
 } SearchGoal;

@@ -37,7 +37,7 @@ static void give_delta(Timeline *timeline, guint index, Delta *delta)
     timeline->size += delta_size(delta);
 }
 
-/* For one that has a neighbour on each side. */
+/* The snapshot must be neither the first nor the last. */
 static void remove_snapshot(Timeline *timeline, guint index)
 {
     Delta *before = take_delta(timeline, index), *after = take_delta(timeline, index + 1);

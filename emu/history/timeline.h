@@ -1,5 +1,7 @@
-/* Snapshots of guarded memory, in the order of time. Memory stands at one of them, but for the
- * guard's changes; the others exist as the deltas between neighbours. */
+/* Snapshots of guarded memory, in the order of time.
+ *
+ * One snapshot is current: memory equals it, apart from the changes that the guard has noted since.
+ * The others are stored only as the deltas between neighbours. */
 #pragma once
 
 #include "emu/history/guard.h"
@@ -7,7 +9,8 @@
 typedef struct {
     uint64_t time; /* no two have the same */
     uint64_t journal_position;
-    bool pinned;  /* running on from the one before would not lead here */
+    /* A debugger made this state. A replay would not reach it, so it must be kept. */
+    bool pinned;
     Delta *delta; /* between the one before and this */
 } Snapshot;
 
@@ -34,14 +37,15 @@ static inline Snapshot *timeline_snapshot(const Timeline *timeline, guint index)
 /* The last snapshot that is not later than `time`, else the first. */
 guint timeline_find(const Timeline *timeline, uint64_t time);
 
-/* Puts memory as it is now after the snapshot that it stood at, or in its place at equal times. */
+/* Records memory as a new snapshot after the current one. If their times are equal, it replaces
+ * that one. */
 void timeline_add(Timeline *timeline, Snapshot snapshot);
 
-/* Drops the guard's changes. */
+/* Makes memory equal to a snapshot. The changes since the current one are lost. */
 void timeline_go_to(Timeline *timeline, guint index);
 
-/* Removes the snapshot that will be missed least, if the gap that it leaves is at most `sparseness`
- * times its distance from the one that memory stands at. */
+/* Removes the snapshot that will be missed least, and returns whether there was one. The gap that
+ * it leaves may be at most `sparseness` times its distance from the current snapshot. */
 bool timeline_thin(Timeline *timeline, double sparseness);
 
 /* These forget `count` snapshots at one end. */

@@ -13,8 +13,8 @@ typedef const volatile sig_atomic_t *Interrupt;
 /* Whether poll's `events`, an error or the end of the file come up within the time. */
 bool blocking_ready(int fd, short events, int milliseconds);
 
-/* Judges errno after a failed call, for a caller that means to wait. If a non-blocking descriptor
- * was not ready for poll's `events`, this does some of the waiting. */
+/* Whether a call that has just failed, as errno says, should be made again. If a non-blocking
+ * descriptor was not ready, this first waits a while for poll's `events`. */
 bool blocking_should_retry(int fd, short events);
 
 /* Makes a call that returns -1 and sets errno, again if a signal broke it off. Gives its result or

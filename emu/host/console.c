@@ -84,7 +84,8 @@ static void drain(Console *console, Stream *stream)
     g_string_erase(buffer, 0, status == -EINTR ? (gssize)written : -1);
 }
 
-/* A stream's buffer, ready to take bytes that must follow all of the other stream's. */
+/* Returns a stream's buffer, after writing out the other stream's, so that the two stay in
+ * order. */
 static GString *claim_buffer(Console *console, StreamId id)
 {
     drain(console, &console->streams[id == STREAM_OUTPUT ? STREAM_ERROR : STREAM_OUTPUT]);

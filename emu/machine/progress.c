@@ -9,7 +9,7 @@
 
 enum {
     FIRST_INTERVAL = 1 << 14,
-    MAX_FIRST_INTERVAL = 1 << 20, /* of later launches */
+    MAX_FIRST_INTERVAL = 1 << 20, /* a later launch starts with no more than this */
     FIRST_MAIN_INTERVAL = 1 << 21,
     MAX_INTERVAL = 1 << 28,
     INTERVAL_PER_STEP = 1024, /* instructions run for each one that a proof may follow */
@@ -73,7 +73,8 @@ static void wake(Machine *machine, Warp *warp)
     warp->progress.asleep = 0;
 }
 
-/* Parks those of `lanes` that stand before the warp's other lanes, if it has others. */
+/* Parks the paths of `lanes` until one of the warp's other lanes is first in line. Does nothing,
+ * and returns false, if there is no other lane to run. */
 static bool put_to_sleep(Machine *machine, Warp *warp, LaneMask lanes, uint64_t nap)
 {
     const Target *target = machine->target;
@@ -183,7 +184,8 @@ static void act_on_verdict(Machine *machine, SpinWatch *watch, uint64_t steps)
     watch->was_endless = verdict.kind == VERDICT_ENDLESS;
 }
 
-/* A warp that wastes much time is likely to be the one that has just run. */
+/* Only the warp that has just run is searched for polls. A warp that spins runs a lot, so it is
+ * soon that warp. */
 static void look_for_spins(Machine *machine, SpinWatch *watch, const Warp *warp)
 {
     uint64_t steps = CLAMP(watch->interval / INTERVAL_PER_STEP, MIN_STEPS, MAX_STEPS);

@@ -42,7 +42,7 @@ static inline uint64_t progress_starvation_bound(const WarpProgress *warp)
     return STARVATION_BOUND >> warp->impatience;
 }
 
-/* How many instructions the warp may issue before progress_review is due. */
+/* How many instructions the warp may issue before progress_review must be called. */
 static inline uint64_t progress_allowance(const Progress *progress, const WarpProgress *warp)
 {
     uint64_t allowed = MIN(progress->warps.next - progress->warps.idle,
@@ -50,7 +50,8 @@ static inline uint64_t progress_allowance(const Progress *progress, const WarpPr
     return warp->asleep ? MIN(allowed, warp->nap_left) : allowed;
 }
 
-/* After the warp has issued some instructions. Returns false if it should give up its turn. */
+/* Call this after the warp has issued some instructions. Returns false if it should give up its
+ * turn. */
 bool progress_review(Machine *machine, Warp *warp, uint64_t issued);
 
 /* The same two for the main thread, which has nobody to yield to. */
@@ -61,10 +62,12 @@ static inline uint64_t progress_main_allowance(const Progress *progress)
 
 void progress_review_main(Machine *machine, uint64_t issued);
 
-/* These lanes are about to poll. */
+/* Notes that these lanes are about to poll. Returns whether they have done so several times in a
+ * row. */
 bool progress_polls_in_vain(WarpProgress *warp, LaneMask lanes);
 
-/* A parallel phase only counts. Whatever falls due in it is done at the next review. */
+/* In a parallel phase, instructions are only counted. Any check that falls due waits for the next
+ * review. */
 static inline void progress_note_issued(WarpProgress *warp, uint64_t issued)
 {
     warp->since_starvation_check =

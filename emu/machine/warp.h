@@ -9,7 +9,7 @@ typedef struct Block Block;
 typedef struct {
     LaneMask asleep; /* lanes that have yielded to the warp's other paths */
     LaneMask last_asleep;
-    LaneMask yielding;             /* lanes that have just asked to */
+    LaneMask yielding;             /* lanes that have just called sched_yield */
     uint64_t nap_length, nap_left; /* in the warp's instructions */
     LaneMask polling;              /* the lanes that last passed a known poll, */
     unsigned polls;                /* and how often in a row */
@@ -54,7 +54,7 @@ static inline ThreadId warp_global_id(const Warp *warp, unsigned lane)
     return (ThreadId)warp->block->id * warp->block->kernel->block_size + warp_thread_id(warp, lane);
 }
 
-/* Counts through the launch. */
+/* A warp's index among all the warps of its launch. */
 static inline uint64_t warp_number(const Warp *warp)
 {
     return (uint64_t)warp->block->id * warp->block->warp_count + warp->id;

@@ -1,6 +1,6 @@
-/* A probe on every instruction would cost too much. This one hears where each stretch of
- * neighbouring instructions begins, and learns its length from the count of instructions at the
- * next. */
+/* A probe on every instruction would cost too much. So the profile only hears where each stretch of
+ * neighbouring instructions begins. When the next begins, the count of instructions tells how long
+ * the last one was. */
 #include "emu/observe/profile.h"
 
 #include "emu/cpu/debug_target.h"

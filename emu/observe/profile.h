@@ -6,12 +6,12 @@
 typedef struct {
     uint64_t issues, lanes;
     uint64_t splits, idle_slots; /* see BranchCost */
-    /* Of a load or store: the 64-byte blocks that it touched in so many runs. Where it runs often,
-     * both are estimated from a sample. */
+    /* For a load or store: how often it ran, and how many 64-byte blocks it touched in all. If it
+     * runs often, both are estimated from a sample. */
     uint64_t accesses, blocks;
 } Tally;
 
-/* Some lanes issue so many neighbouring instructions. */
+/* A run of neighbouring instructions that the same lanes issue. */
 typedef struct {
     GuestAddr pc;
     LaneMask lanes, live;
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     GuestAddr kernel;
     uint64_t launch, warp; /* see Launch.count and warp_number */
-    uint64_t skipped;      /* of the warp's instructions, before these */
+    uint64_t skipped;      /* the warp's instructions before the first stretch */
     bool diverged;
     GArray *stretches;
 } WarpTimeline;

@@ -1,5 +1,6 @@
-/* Fetch steering gives each of W resident warps every W-th cycle, whether it has use for it or not.
- * So warps do not delay each other, and each has a clock of its own that counts its slots. */
+/* Simty gives each of its W resident warps every W-th cycle, called a slot, whether the warp can
+ * use it or not. So warps do not delay each other, and each has a clock of its own that counts its
+ * slots. */
 #include "emu/observe/timing.h"
 
 #include <inttypes.h>
@@ -27,10 +28,10 @@ static const char *const cause_names[CAUSES] = {"branches", "path_changes", "loa
 typedef struct {
     uint64_t slots;                /* that have passed */
     uint64_t ready[OPERAND_COUNT]; /* the slot from which each register can be read */
-    uint64_t number;               /* of the warp that uses them, plus 1 */
-    GuestAddr next_pc;             /* the speculative one */
+    uint64_t number;               /* warp_number + 1 of the warp that has this clock */
+    GuestAddr next_pc;             /* where the pipeline expects the warp to go on */
     bool after_jump, after_barrier;
-    uint64_t barrier_slot; /* when it last came to one */
+    uint64_t barrier_slot; /* when it last came to a barrier */
 } Clock;
 
 struct Timing {
@@ -41,7 +42,7 @@ struct Timing {
     uint64_t code_version;
 
     GArray *clocks;  /* of Clock, one per resident warp */
-    uint64_t cycles; /* of the launches before */
+    uint64_t cycles; /* of the launches that have ended */
     uint64_t issued, stalls[CAUSES];
 };
 
@@ -149,7 +150,7 @@ static void issue(Timing *timing, Clock *clock, const Instruction *instruction, 
     clock->barrier_slot = instruction->is_barrier ? clock->slots : clock->barrier_slot;
 }
 
-/* Adds the launch that the clocks belong to. */
+/* Adds the warps' clocks to the totals, and resets them for the next launch. */
 static void close_launch(Timing *timing)
 {
     uint64_t warps = timing->clocks->len, end = 0, used = 0;

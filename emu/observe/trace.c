@@ -11,7 +11,7 @@ struct Trace {
     Probe probe;
     GString *line;
     GHashTable *texts;     /* by PC: the disassembly and source line, which take long to find */
-    uint64_t code_version; /* for which they hold */
+    uint64_t code_version; /* the memory's version when they were made */
 };
 
 void trace_describe_issue(GString *line, const Machine *machine, const Warp *warp, Path path)

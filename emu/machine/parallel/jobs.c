@@ -4,8 +4,7 @@
 #include "emu/machine/parallel/phase.h"
 
 enum {
-    STRETCH =
-        1 << 13, /* instructions: enough to time, and the least that is worth a parallel phase */
+    STRETCH = 1 << 13, /* in instructions: enough to time */
     PHASES_PER_STRETCH = 4,
     /* Contended atomics and system calls make parallel phases lose time. A kernel then runs on one
      * thread until the loss is only this fraction of the whole. */
@@ -33,7 +32,8 @@ static void run_stretch(Machine *machine, Pace *pace, uint64_t *budget)
     pace->serial_left -= MIN(pace->serial_left, issued);
     if (issued >= STRETCH) {
         double cost = (double)(g_get_monotonic_time() - start) / (double)issued;
-        /* Noise only ever makes it look slower. */
+        /* Other work on the host can only make a stretch look slower. So a lower cost is taken at
+         * once, and a higher one by degrees. */
         pace->cost = pace->cost && cost > pace->cost ? (7 * pace->cost + cost) / 8 : cost;
     }
     if (launch->blocks_ended > ended && pace->phases == 0)

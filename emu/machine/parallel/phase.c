@@ -212,7 +212,7 @@ static bool has_runnable_warp(const Machine *machine, const Block *block)
     return false;
 }
 
-/* Returns how many jobs have something to do. */
+/* Shares the blocks that can run among the jobs. Returns how many jobs got some. */
 static unsigned deal(PhaseRunner *runner)
 {
     const Machine *machine = runner->machine;

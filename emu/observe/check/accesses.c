@@ -1,7 +1,8 @@
 /* Checks each lane's load or store against the shadow of its bytes. */
 #include "emu/observe/check/checker.h"
 
-/* gcc makes an atomic store of a byte, and some compilers of any size, from a fence and a store. */
+/* An atomic store may be compiled as a fence and a plain store. This is how many bytes of code may
+ * lie between them. */
 enum { FENCE_REACH = 12 };
 
 typedef struct {
@@ -72,7 +73,7 @@ static inline void keep_read(const WarpOrder *warp, unsigned lane, Cell *cell, R
         reads[1] = own;
 }
 
-/* An atomic load is a plain one, so no load races with an atomic write. */
+/* In RISC-V an atomic load is a plain load, so no load counts as racing with an atomic write. */
 static inline __attribute__((always_inline)) void
 visit_cell(const Visit *v, unsigned lane, GuestAddr address, Cell *cell, Record own)
 {
@@ -93,7 +94,7 @@ visit_cell(const Visit *v, unsigned lane, GuestAddr address, Cell *cell, Record 
         *cell = (Cell){.write = own};
 }
 
-/* The slot's earlier blocks have left their records. */
+/* Blocks use the same shared memory one after another, so the records of earlier ones must go. */
 static void forget_other_blocks(const WarpOrder *warp, Cell *cell)
 {
     Record *records[] = {&cell->write, &cell->reads[0], &cell->reads[1]};
@@ -202,8 +203,8 @@ static void check_lanes(const Visit *v, LaneMask lanes, LaneMask releasing)
     }
 }
 
-/* The page, if it has cells for this launch of just that size, and holds nothing but global memory
- * that may be used. */
+/* The address's shadow page, if the fast path can use it: its cells are of this launch and of the
+ * access's size, and it holds only valid global memory. Else NULL. */
 static ShadowPage *plain_page(Checker *checker, GuestAddr address, unsigned size)
 {
     if (address >= memory_shared_start(checker->machine->memory))
@@ -213,8 +214,8 @@ static ShadowPage *plain_page(Checker *checker, GuestAddr address, unsigned size
     return fits && !page->poison ? page : NULL;
 }
 
-/* check_lanes, for loads and stores that take no part in synchronisation. Most are one cell of the
- * page that the lane before used. */
+/* A faster check_lanes, for loads and stores that take no part in synchronisation. Most touch one
+ * cell, in the same page as the lane before. */
 static void check_plain_lanes(const Visit *v, LaneMask lanes)
 {
     const ProbedAccess *access = v->access;
@@ -255,7 +256,8 @@ static void check_warp(Visit *v)
         v->atomic = after_fence;
     warp->just_fenced &= ~lanes;
     warp->maybe_atomic_pc = access->kind == PROBED_LOAD || after_fence ? access->pc : 0;
-    /* Two of many equal loads tell all that the others would. */
+    /* When all lanes load from one address, checking two of them finds all that the others
+     * would. */
     if (lanes && access->kind == PROBED_LOAD && access->shape == ADDRESSES_UNIFORM &&
         !g_hash_table_size(order->words) && !(warp->informed & lanes))
         lanes = lane_bit(lanes_first(lanes)) | lane_bit(lanes_last(lanes));

@@ -1,5 +1,5 @@
-/* The heap, as the guest runtime tells of it. Under --check that leaves a gap after each block, and
- * keeps freed blocks aside for a while. */
+/* The heap, as the guest's runtime describes it. Under --check, the runtime leaves a gap after each
+ * allocation, and does not reuse freed ones for a while. */
 #include "emu/base/abi.h"
 #include "emu/observe/check/checker.h"
 

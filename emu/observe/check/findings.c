@@ -185,8 +185,8 @@ static void stop_for_debugger(Machine *machine, const Finding *finding)
                                      .finding = finding->message});
 }
 
-/* The current action is put down to the user's line, if it is in a library. Such a one may have
- * other callers, so its PC cannot stand for the finding. */
+/* An action inside a library is blamed on the user's call. The library has other callers, so such a
+ * finding cannot be recognised again by its PC. */
 void findings_add(Findings *findings, FindingReport report)
 {
     Machine *machine = findings->machine;

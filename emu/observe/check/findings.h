@@ -42,7 +42,7 @@ typedef struct {
 bool findings_init(Findings *findings, Machine *machine, const char *suppressions, GError **error);
 void findings_clear(Findings *findings);
 
-/* Counts one more of a finding that is known by these PCs, or fails. */
+/* If there is a finding for these PCs already, counts it once more and returns true. */
 bool findings_count(Findings *findings, FindingKind kind, GuestAddr pc, GuestAddr other_pc);
 
 /* Takes the report's object. Under a debugger, a finding that is new stops the machine. */

@@ -7,12 +7,12 @@ enum { MAX_RELEASES = 1 << 18 };
 /* The releases on one word by one thread, or on behalf of one block. */
 typedef struct {
     Time first;
-    Time covers; /* its accesses before this time */
+    Time covers; /* it orders the releaser's accesses before this time */
 } Release;
 
 struct SyncWord {
     GHashTable *releases; /* by thread_key or block_key */
-    Clock known;          /* by those who have released it */
+    Clock known;          /* what its releasers had acquired */
 };
 
 static gpointer thread_key(uint32_t thread)

@@ -22,7 +22,7 @@ typedef struct {
 } Clock;
 
 typedef struct {
-    Clock known, pending;       /* what a fence would add */
+    Clock known, pending;       /* acquired so far; and at the next acquiring fence */
     Time fenced;                /* when it last passed a releasing fence, or 0 */
     Time lane_clock[MAX_LANES]; /* up to when each lane of its warp is ordered before it */
     LaneMask members;           /* of the collective that it has come to */
@@ -32,12 +32,14 @@ typedef struct {
 typedef struct {
     uint64_t launch, number;
     uint32_t first_thread, block_first_thread, block_size, block, width;
-    Time barrier;         /* the block's last */
-    Time together;        /* the last collective of all its lanes */
-    LaneMask informed;    /* lanes whose LaneState is valid; the others know nothing more */
+    Time barrier;  /* of the block's last barrier */
+    Time together; /* the last collective of all its lanes */
+    /* The lanes whose LaneState is valid. The others have synchronised only with the whole warp or
+     * block. */
+    LaneMask informed;
     LaneMask collecting;  /* lanes that were last seen at a collective */
     LaneMask paused;      /* in the runtime's allocator */
-    LaneMask just_fenced; /* and have accessed nothing since, at this PC: */
+    LaneMask just_fenced; /* lanes with no access since the fence at fence_pc */
     GuestAddr fence_pc, maybe_atomic_pc;
     LaneState lanes[MAX_LANES];
 } WarpOrder;
@@ -46,7 +48,7 @@ typedef struct {
     uint64_t launch;
     Time now;
     GHashTable *words; /* SyncWord, by address */
-    size_t releases;   /* that those hold */
+    size_t releases;   /* how many those words hold in all */
     GPtrArray *warps;  /* WarpOrder, by index among the resident ones */
 } Order;
 
@@ -56,13 +58,15 @@ void order_clear(Order *order);
 /* The state of a resident warp. */
 WarpOrder *order_of(Order *order, const Machine *machine, const Warp *warp);
 
-/* Due before these lanes do anything: if they were at a collective, that is complete. */
+/* Call this before these lanes do anything. If they were waiting at a collective, it is complete by
+ * now, and orders them. */
 void order_resume(Order *order, WarpOrder *warp, LaneMask lanes, LaneMask live);
 void order_collect(WarpOrder *warp, unsigned lane, LaneMask members);
 void order_pass_barrier(Order *order, const Machine *machine, const Block *block);
 
 void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, bool releases);
-/* A lane reads or writes a word that may serve to synchronise. `at_once`: it needs no fence. */
+/* A lane reads or writes a word that may serve to synchronise. With `at_once`, the instruction
+ * acquires or releases by itself, and needs no fence. */
 void order_read(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
 void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
 

@@ -13,7 +13,8 @@ typedef struct {
     uint32_t site; /* the PC, with 1 added for an atomic access */
 } Record;
 
-/* Of all the reads since the write, two are kept: as far from being ordered as possible. */
+/* The last write to some bytes, and two of the reads since. Those two are the least likely to be
+ * ordered with each other. */
 typedef struct {
     Record write, reads[2];
 } Cell;
@@ -23,7 +24,8 @@ enum { CELL_SHIFT = 2 };
 typedef struct {
     GuestAddr number;
     uint64_t launch; /* that the cells belong to */
-    unsigned shift;  /* a cell stands for a word until some access takes less */
+    /* A cell covers 1 << shift bytes. That is a word, until some access is narrower. */
+    unsigned shift;
     Cell *cells;     /* NULL until a kernel comes */
     uint8_t *poison; /* a bit per byte, or NULL */
 } ShadowPage;

@@ -56,8 +56,8 @@ static void report_members(Checker *checker, const WarpOrder *warp, GuestAddr pc
     findings_add(&checker->findings, report);
 }
 
-/* A lane may well name one that has yet to finish a collective with others. It is wrong only if
- * that one comes along with it, or waits for it in turn. */
+/* A lane may name a member that is still busy with another collective. Differing masks are wrong
+ * only if that member arrives together with the lane, or waits for it in turn. */
 static void check_members(Checker *checker, const WarpOrder *warp, Path path, unsigned lane)
 {
     const Machine *machine = checker->machine;

@@ -10,7 +10,7 @@ typedef struct {
     GHashTable *sources; /* by path: an array of its lines */
 } Page;
 
-/* Like printf, but all that is put in stays text. */
+/* Like printf, but the arguments are escaped for HTML. */
 void page_printf(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The text of a line of source, or NULL. */
