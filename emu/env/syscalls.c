@@ -128,6 +128,8 @@ static int64_t dispatch(const ThreadCall *call, const Syscall *registers)
 {
     Host *host = call->machine->host;
     const SyscallRow *row = find_row(registers->number);
+    if (row->properties & READS_CLOCK)
+        progress_note_clock_reading(&call->warp->progress);
     if (row->on_thread && (call->personality || !(row->properties & NEEDS_PROCESS)))
         return row->on_thread(call);
     if (!call->personality)

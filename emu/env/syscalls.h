@@ -25,6 +25,7 @@ enum {
     LAUNCHES = 32,
     NEEDS_PROCESS = 64,  /* only Linux programs have it */
     HANDLER_FIRST = 128, /* on bare metal, the program's own trap handler gets it if there is one */
+    READS_CLOCK = 256,
 };
 
 /* Handlers return the call's result, or a negative Linux error number. */

@@ -78,7 +78,7 @@ static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size, L
     launch->tally->launches++;
     launch->tally->threads += (uint64_t)kernel->blocks * kernel->block_size;
     scheduler_restart(&machine->scheduler);
-    progress_launch_started(&machine->progress);
+    progress_launch_started(&machine->progress, machine->environment.has_grid);
     FOR_EACH_OBSERVER (observer, machine, launch_began)
         observer->launch_began(observer->context);
     if (machine->config.jobs > 1)

@@ -20,7 +20,7 @@ enum {
     LONGEST_NAP = 1 << 16,
     /* See WarpProgress.impatience. */
     IMPATIENCE_STEP = 4,
-    MAX_IMPATIENCE = 11,
+    MAX_IMPATIENCE = 8,
 };
 
 bool progress_polls_in_vain(WarpProgress *warp, LaneMask lanes)
@@ -39,6 +39,7 @@ static ProbeVerdict poll_hit(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask
 void progress_init(Machine *machine)
 {
     Progress *progress = &machine->progress;
+    progress->in_lockstep = true;
     progress->warps.interval = FIRST_INTERVAL;
     progress->main.interval = progress->main.next = FIRST_MAIN_INTERVAL;
     progress->poll_probe = (Probe){.hit = poll_hit,
@@ -59,8 +60,9 @@ void progress_archive(Progress *progress, Archive *archive)
     archive_set(archive, progress->poll_probe.addresses);
 }
 
-void progress_launch_started(Progress *progress)
+void progress_launch_started(Progress *progress, bool has_grid)
 {
+    progress->in_lockstep &= has_grid;
     progress->warps.interval = MIN(progress->warps.interval, MAX_FIRST_INTERVAL);
     progress_thread_ended(progress);
 }
@@ -85,6 +87,7 @@ static bool put_to_sleep(Machine *machine, Warp *warp, LaneMask lanes, uint64_t 
         warp->progress.asleep |= path.lanes & lanes;
     }
     warp->progress.nap_left = nap;
+    machine->progress.in_lockstep = false;
     return true;
 }
 
@@ -223,7 +226,8 @@ static void check_starvation(Machine *machine, Warp *warp)
         act_on_verdict(machine, &machine->progress.warps, MAX_STEPS);
     }
     if (!machine_has_ended(machine))
-        put_to_sleep(machine, warp, issuing, progress_starvation_bound(progress));
+        put_to_sleep(machine, warp, issuing,
+                     progress_starvation_bound(&machine->progress, progress));
     progress->impatience = MIN(progress->impatience + IMPATIENCE_STEP, MAX_IMPATIENCE);
 }
 
@@ -239,7 +243,7 @@ bool progress_review(Machine *machine, Warp *warp, uint64_t issued)
         go_on = give_way(machine, warp);
 
     own->since_starvation_check += issued;
-    if (own->since_starvation_check >= progress_starvation_bound(own))
+    if (own->since_starvation_check >= progress_starvation_bound(&machine->progress, own))
         check_starvation(machine, warp);
     count_idle(machine, &machine->progress.warps, warp, issued);
     return go_on;

@@ -47,7 +47,10 @@ class Kernels(unittest.TestCase):
 
     def test_only_the_first_of_many_unproven_waits_is_long(self):
         # If each of the 64 cost the starvation bound, they would take 2**30 instructions or more.
-        self.assert_silent(64, "counted_turns", "--max-insns", 2**27)
+        self.assert_silent(64, "counted_turns", "--max-insns", 2**26 + 2**24)
+
+    def test_wait_with_a_time_limit_is_short(self):
+        self.assert_silent(64, "timed_lock", "--max-insns", 1_000_000)
 
     def test_sleeping_lane_lets_its_own_warp_run(self):
         self.assert_silent(2, "sleeping_poll", "--no-yield", "--max-insns", 100_000)

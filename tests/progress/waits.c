@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static atomic_uint lock, flag, count;
@@ -50,6 +51,16 @@ static void counted_turns(void *unused)
             abort();
     }
     count++;
+}
+
+static void timed_lock(void *unused)
+{
+    for (time_t start = time(NULL); atomic_exchange(&lock, 1);) {
+        if (time(NULL) - start > 1000)
+            abort();
+    }
+    count++;
+    lock = 0;
 }
 
 static void sleeping_poll(void *unused)
@@ -136,6 +147,7 @@ int main(int argc, char **argv)
         {"yielding_lock", yielding_lock, 1},
         {"voting_lock", voting_lock, 1},
         {"counted_turns", counted_turns, 1},
+        {"timed_lock", timed_lock, 1},
         {"sleeping_poll", sleeping_poll, 1},
         {"sleep_in_step", sleep_in_step, 1},
         {"blocks_meet", blocks_meet, 3},
