@@ -85,18 +85,18 @@ target_sources = files(
   'isa/decode.c',
   'isa/disassemble.c',
   'isa/explain.c',
+  'isa/fetch.c',
   'reconverge/activity_counter.c',
   'reconverge/depth_pc.c',
   'reconverge/ipdom_stack.c',
   'reconverge/lane_pcs.c',
   'reconverge/lorie_strong.c',
   'reconverge/mask_stack.c',
-  'reconverge/mechanism.c',
+  'reconverge/mechanisms.c',
   'reconverge/min_pc.c',
   'reconverge/min_sp_pc.c',
   'reconverge/ptpc.c',
   'reconverge/simty.c',
-  'reconverge/stack_use.c',
   'reconverge/structured.c',
   'reconverge/takahashi.c',
   'riscv.c',
@@ -105,6 +105,7 @@ target_sources = files(
   'warp/cpu.c',
   'warp/flow.c',
   'warp/machine_mode.c',
+  'warp/stack_use.c',
 )
 
 target = declare_dependency(

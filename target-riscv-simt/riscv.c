@@ -1,5 +1,6 @@
 /* The processor as the machine sees it. */
 #include "target-riscv-simt/riscv.h"
+#include "target-riscv-simt/reconverge/mechanisms.h"
 
 #include "target-riscv-simt/debug.h"
 #include "target-riscv-simt/engine/helpers/helpers.h"

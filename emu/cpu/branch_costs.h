@@ -3,13 +3,7 @@
 
 #include <glib.h>
 
-#include "emu/base/types.h"
-
-typedef struct {
-    GuestAddr pc;
-    uint64_t splits;
-    uint64_t idle_slots; /* a live lane that is off for one instruction is one */
-} BranchCost;
+#include "emu/cpu/types.h"
 
 /* A table of BranchCost, by PC. */
 GHashTable *branch_costs_new(void);

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "emu/base/types.h"
+#include "emu/cpu/probed_access.h"
 
 typedef enum {
     PROBE_CONTINUE,
@@ -32,40 +32,6 @@ enum {
     PROBE_COLLECTIVES = 512,
     PROBE_IN_MAIN = 1024, /* no class to ask for: the main thread is about to issue it */
 };
-
-typedef enum {
-    PROBED_LOAD,
-    PROBED_STORE,
-    PROBED_ATOMIC,
-    PROBED_LOAD_RESERVED,
-    PROBED_STORE_CONDITIONAL,
-    PROBED_FENCE,
-} ProbedKind;
-
-/* How the active lanes' addresses relate. */
-typedef enum {
-    ADDRESSES_UNIFORM,
-    ADDRESSES_CONTIGUOUS, /* lane i's is i elements above lane 0's, were that active */
-    ADDRESSES_OWN_STACKS, /* each lies in its thread's stack or thread-local storage */
-    ADDRESSES_SCATTERED,
-} AddressShape;
-
-/* A memory access or a fence that is about to issue. The access may yet fault. */
-typedef struct {
-    GuestAddr pc;
-    LaneMask lanes;
-    ProbedKind kind;
-    /* A fence acquires if it orders earlier reads, and releases if it orders later writes. */
-    bool acquire, release;
-    bool may_rest; /* no other probe covers it, so PROBE_REST will be heeded */
-    unsigned size; /* 0 for a fence, which has none of the following */
-    AddressShape shape;
-    GuestAddr addresses[MAX_LANES];
-    LaneMask storing; /* of a store-conditional: the lanes whose store will succeed */
-    /* Of that or an atomic operation: a bit for each byte that it can change. An `or` leaves alone
-     * those in which its operand is zero, and an `and` those in which it is all ones. */
-    uint8_t changed_bytes[MAX_LANES];
-} ProbedAccess;
 
 typedef struct {
     /* Called before `lanes` of the current warp issue the instruction at `pc`. After PROBE_STOP the

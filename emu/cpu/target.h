@@ -2,41 +2,16 @@
 #pragma once
 
 #include "emu/cpu/branch_costs.h"
+#include "emu/cpu/event.h"
 #include "emu/cpu/isa.h"
+#include "emu/cpu/kernel.h"
 #include "emu/cpu/probe.h"
 #include "emu/cpu/syscall.h"
 #include "emu/loader/program.h"
 #include "emu/memory/memory.h"
 
-#define NO_JOIN UINT64_MAX
-
 /* A backtrace starts from the integer registers. */
 enum { UNWIND_REGISTERS = 32 };
-
-/* The registers and paths of one warp. */
-typedef struct Cpu Cpu;
-
-/* Runs warps of one width on one host thread, and keeps the code that it has decoded. */
-typedef struct Engine Engine;
-
-typedef struct {
-    GuestAddr pc;
-    LaneMask lanes;
-} Path;
-
-typedef struct {
-    uint64_t warp_instructions, thread_instructions;
-    uint64_t splits, merges, max_paths, max_depth;
-    GHashTable *branch_costs; /* NULL unless somebody wants them */
-} Counters;
-
-typedef struct {
-    const char *name;
-    /* The state per warp that hardware would have needed for a run with these peaks. */
-    uint64_t (*state_bits)(uint64_t lanes, uint64_t xlen, const Counters *peaks);
-    bool can_yield; /* spinning lanes can make way for the others */
-    bool is_structured;
-} MechanismInfo;
 
 typedef struct {
     Isa isa;
@@ -53,87 +28,6 @@ typedef struct {
     bool shared_sp, for_main_thread;
     const char *simd, *mechanism; /* names that choose_simd and choose_mechanism have accepted */
 } EngineConfig;
-
-/* What all threads of a launch share. The main thread and boot mode are launches too. */
-typedef struct {
-    uint32_t grid[3], block[3];
-    uint32_t blocks, block_size; /* their products */
-    unsigned warp_size;
-    uint32_t shared_size;
-    GuestAddr entry, return_address, global_pointer;
-    uint64_t argument;
-    GuestAddr main_argv; /* for the main thread only */
-    unsigned float_mode;
-    /* Thread-local storage lies at the top of each stack. Offsets count from the stack's bottom. */
-    uint64_t sp_offset;
-    uint64_t tls_offset, tls_size; /* a size of 0 leaves the thread pointer 0 */
-    const uint8_t *tls_image;      /* tls_size bytes, which are whole words */
-} Kernel;
-
-typedef struct {
-    const Kernel *kernel;
-    uint32_t block_id, warp_id;
-    LaneMask lanes;
-    GuestAddr shared;
-} WarpStart;
-
-typedef struct {
-    GuestAddr bottom; /* of lane 0's */
-    uint64_t size, stride;
-    uint8_t *rows; /* NULL for the main thread, whose stack is ordinary memory */
-} WarpStacks;
-
-/* Where a thread that joins a running warp gets its registers. */
-typedef struct {
-    const Cpu *cpu;
-    unsigned lane;
-    bool is_clone;        /* so its system call returns 0, */
-    GuestAddr stack, tls; /* and it has these, unless they are 0 */
-} ThreadOrigin;
-
-typedef enum {
-    FAULT_LOAD,
-    FAULT_STORE,
-    FAULT_FETCH,
-    FAULT_STACK_OVERFLOW,
-    FAULT_MISALIGNED_ATOMIC,
-    FAULT_ILLEGAL_INSTRUCTION,
-    FAULT_BAD_ROUNDING_MODE,
-    FAULT_DIVERGENCE, /* at an ordinary branch, under a mechanism for structured code */
-    FAULT_NESTING,
-    FAULT_BREAKPOINT,
-    FAULT_ASSERTION,
-    FAULT_SIGNAL,
-} FaultKind;
-
-/* A faulting instruction counts as issued, and changes nothing in any lane. */
-typedef struct {
-    FaultKind kind;
-    LaneMask lanes;
-    /* The rest is about the lowest of those lanes. */
-    GuestAddr address;
-    unsigned size;
-    uint64_t excess; /* bytes by which a frame overflows the stack */
-} Fault;
-
-/* After SYSCALL, BARRIER and THREAD_END the active path still stands at the instruction, which has
- * been counted. The machine deals with it and calls `proceed`. */
-typedef enum {
-    EVENT_NONE, /* the budget is spent, or no lane can run */
-    EVENT_SYSCALL,
-    EVENT_SEMIHOSTING, /* like a system call, with the operation and its parameter as arguments */
-    EVENT_BARRIER,
-    EVENT_THREAD_END,
-    EVENT_FAULT,
-    EVENT_PROBE,
-} EventKind;
-
-typedef struct {
-    EventKind kind;
-    Path path;
-    GuestAddr next_pc;
-    Fault fault;
-} Event;
 
 /* What the proofs that several warps spin have in common. The tables are the caller's. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "target-riscv-simt/engine/engine.h"
 
 #include "target-riscv-simt/engine/helpers/helpers.h"
+#include "target-riscv-simt/reconverge/mechanisms.h"
 #include "target-riscv-simt/warp/flow.h"
 
 /* Where the compiler does not turn a handler's last call into a jump, each operation takes a stack

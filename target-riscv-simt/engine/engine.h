@@ -1,11 +1,13 @@
 /* The part of the engine that is compiled once. The handlers are in engine/. */
 #pragma once
 
+#include "emu/cpu/target.h"
 #include "target-riscv-simt/engine/backend.h"
 #include "target-riscv-simt/engine/monitor.h"
 #include "target-riscv-simt/engine/page_cache.h"
 #include "target-riscv-simt/engine/tile_cache.h"
 #include "target-riscv-simt/engine/word_versions.h"
+#include "target-riscv-simt/isa/fetch.h"
 
 /* What a leader has in common with the engines that name it. Either it runs or they do. */
 typedef struct {

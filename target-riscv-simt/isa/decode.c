@@ -174,11 +174,6 @@ static bool full_size_decode(uint32_t bits, unsigned xlen, Insn *insn)
     return false;
 }
 
-static bool is_compressed(uint32_t bits)
-{
-    return (bits & 3) != 3;
-}
-
 Insn insn_decode(uint32_t bits, unsigned xlen)
 {
     Insn insn;
@@ -188,30 +183,6 @@ Insn insn_decode(uint32_t bits, unsigned xlen)
     insn.bits = compressed ? (uint16_t)bits : bits;
     insn.length = compressed ? 2 : 4;
     return insn;
-}
-
-static bool fetch_by_halves(const Memory *memory, GuestAddr pc, uint32_t *bits)
-{
-    for (unsigned length = 2; length <= 4; length += 2) {
-        if (!memory_allows(memory, pc, length, ACCESS_EXECUTE))
-            return false;
-        memory_peek(memory, pc, bits, length);
-        if (is_compressed(*bits))
-            break;
-    }
-    return true;
-}
-
-bool insn_fetch(const Memory *memory, GuestAddr pc, unsigned xlen, Insn *insn)
-{
-    uint32_t bits = 0;
-    const Region *region = memory_region_at(memory, pc);
-    if (region && region->permissions & ACCESS_EXECUTE && region->end - pc >= sizeof bits)
-        memcpy(&bits, memory->flat + pc, sizeof bits);
-    else if (!fetch_by_halves(memory, pc, &bits))
-        return false;
-    *insn = insn_decode(bits, xlen);
-    return true;
 }
 
 Insn insn_as_plain(Insn insn)

@@ -36,6 +36,11 @@ static inline int32_t sign_extend(uint32_t value, unsigned width)
     return (int32_t)(value << (32 - width)) >> (32 - width);
 }
 
+static inline bool is_compressed(uint32_t bits)
+{
+    return (bits & 3) != 3;
+}
+
 /* An instruction's row with its register files filled in, and every field zero. */
 Insn insn_blank(Opcode opcode);
 

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "emu/memory/memory.h"
+#include "emu/base/types.h"
 
 typedef enum {
 #define INSN(name, ...) OP_##name,
@@ -34,9 +34,6 @@ typedef struct {
 } Insn;
 
 Insn insn_decode(uint32_t bits, unsigned xlen);
-
-/* Fails if the instruction is not wholly in executable memory. */
-bool insn_fetch(const Memory *memory, GuestAddr pc, unsigned xlen, Insn *insn);
 
 /* Appends the text that `objdump -M no-aliases` would print. */
 void insn_disassemble(const Insn *insn, GuestAddr pc, unsigned xlen, GString *text);

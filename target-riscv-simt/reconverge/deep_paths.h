@@ -2,7 +2,6 @@
 #pragma once
 
 #include "target-riscv-simt/reconverge/path_list.h"
-#include "target-riscv-simt/reconverge/stack_use.h"
 
 /* The lanes that are `depth` calls deep. Only differences between depths matter. */
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include "emu/base/text.h"
 #include "target-riscv-simt/graph/flow_graph.h"
-#include "target-riscv-simt/reconverge/stack_use.h"
+#include "target-riscv-simt/reconverge/mechanisms.h"
 
 /* Recursion passes one PC at several depths of calls. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* A PC per lane, for the mechanisms that keep no list of paths. They differ in who leads. */
 #pragma once
 
-#include "target-riscv-simt/reconverge/stack_use.h"
+#include "target-riscv-simt/reconverge/mechanisms.h"
 
 /* A mechanism's state begins with this. */
 typedef struct {

@@ -26,7 +26,7 @@ static void list_waiting(const Cpu *cpu, Path *paths)
 static void describe(const Cpu *cpu, GString *text)
 {
     lane_pcs_describe(cpu, text);
-    stack_use_describe(cpu, text);
+    mechanism_describe_stack_use(cpu, text);
 }
 
 static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks G_GNUC_UNUSED)

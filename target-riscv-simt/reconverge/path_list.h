@@ -2,7 +2,7 @@
  * the active one only between a step and the next election. */
 #pragma once
 
-#include "target-riscv-simt/reconverge/mechanism.h"
+#include "target-riscv-simt/reconverge/mechanisms.h"
 
 typedef struct {
     Path path;

@@ -1,7 +1,6 @@
 /* simty: the path list as Collange designed it. The path that uses the most stack runs, then the
  * one with the lowest PC; only the first two paths are compared for a merge. */
 #include "target-riscv-simt/reconverge/path_list.h"
-#include "target-riscv-simt/reconverge/stack_use.h"
 
 static void insert(const Cpu *cpu, PathList *list, Path path)
 {
@@ -61,5 +60,5 @@ const Mechanism simty_mechanism = {
     .step = step,
     .wake = wake,
     .list_waiting = list_waiting,
-    .describe = stack_use_describe,
+    .describe = mechanism_describe_stack_use,
 };

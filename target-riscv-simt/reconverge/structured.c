@@ -101,7 +101,7 @@ void structured_wake(Cpu *cpu, Path woken)
     elect(cpu, state);
 }
 
-bool structured_execute(Cpu *cpu, const Structure *structure)
+static bool execute(Cpu *cpu, const Structure *structure)
 {
     StructuredState *state = cpu_mechanism_state(cpu);
     const Nesting *nesting = cpu->mechanism->nesting;
@@ -114,6 +114,22 @@ bool structured_execute(Cpu *cpu, const Structure *structure)
     if (structure->opcode == OP_simt_fi)
         place(state, structure->next, nesting->settle(own));
     elect(cpu, state);
+    return true;
+}
+
+bool structured_execute(Cpu *cpu, Counters *counters, const Structure *structure)
+{
+    unsigned splits = structure->zero && structure->zero != structure->on;
+    unsigned unmerged = cpu->schedule.paths + splits;
+    if (counters->branch_costs)
+        blame_charge(cpu, counters->branch_costs, splits);
+    if (!execute(cpu, structure))
+        return false;
+    counters->splits += splits;
+    counters->merges += unmerged - MIN(unmerged, cpu->schedule.paths);
+    flow_note_peaks(cpu, counters);
+    if (counters->branch_costs)
+        blame_settle(cpu, counters->branch_costs);
     return true;
 }
 

@@ -5,16 +5,17 @@
  * the state with them, and from then on run apart from the rest. */
 #pragma once
 
+#include "target-riscv-simt/reconverge/mechanisms.h"
 #include "target-riscv-simt/warp/flow.h"
 
 enum { MAX_NESTING = 32, NESTING_STATE_SIZE = 832 };
 
 /* One structured instruction, executed by the lanes that are on. */
-struct Structure {
+typedef struct {
     Opcode opcode;
     LaneMask on, zero; /* those whose register is zero, if it has one */
     GuestAddr next, target;
-};
+} Structure;
 
 /* Whether a state of so many levels can take the instruction without overflow or underflow. */
 static inline bool structure_fits(const Structure *s, unsigned depth, bool in_if, bool in_loop)
@@ -54,8 +55,9 @@ void structured_wake(Cpu *cpu, Path woken);
 void structured_list_waiting(const Cpu *cpu, Path *paths);
 void structured_describe(const Cpu *cpu, GString *text);
 
-/* Returns false if the nesting is too deep or unbalanced. */
-bool structured_execute(Cpu *cpu, const Structure *structure);
+/* Carries out a structured instruction, and counts its splits and merges. Returns false if the
+ * nesting is too deep or unbalanced. */
+bool structured_execute(Cpu *cpu, Counters *counters, const Structure *structure);
 
 #define STRUCTURED_MECHANISM(name, bits, operations)                                               \
     {                                                                                              \

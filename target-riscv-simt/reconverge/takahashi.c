@@ -3,7 +3,7 @@
  * fall asleep, and wake when it is fetched. So the order is min-pc's, but addresses are compared
  * with each other only at branches. */
 #include "emu/base/text.h"
-#include "target-riscv-simt/reconverge/stack_use.h"
+#include "target-riscv-simt/reconverge/mechanisms.h"
 
 typedef struct {
     LaneMask asleep; /* the activity bits are the schedule's mask */

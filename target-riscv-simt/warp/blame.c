@@ -1,3 +1,4 @@
+#include "emu/cpu/branch_costs.h"
 #include "target-riscv-simt/warp/cpu.h"
 
 static void settle(Blame *blame, unsigned index, GHashTable *costs)

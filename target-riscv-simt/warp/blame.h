@@ -1,7 +1,7 @@
 /* Charges the time that lanes stand idle to the branches that parted them from the active ones. */
 #pragma once
 
-#include "emu/cpu/target.h"
+#include "emu/cpu/types.h"
 
 typedef struct {
     GuestAddr pc;

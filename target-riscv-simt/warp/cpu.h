@@ -1,11 +1,12 @@
 /* The state of one warp. It is one flat allocation that points into nothing of its own. */
 #pragma once
 
+#include "emu/cpu/kernel.h"
 #include "target-riscv-simt/float/softfloat.h"
 #include "target-riscv-simt/graph/flow_graph.h"
 #include "target-riscv-simt/isa/csr.h"
-#include "target-riscv-simt/reconverge/mechanism.h"
 #include "target-riscv-simt/warp/blame.h"
+#include "target-riscv-simt/warp/mechanism.h"
 
 /* A register is a row of lanes. The integer rows go on past x31. */
 enum {
@@ -71,7 +72,7 @@ struct Cpu {
     Reservation reservations[MAX_LANES];
     bool counts_missed;
     uint64_t missed[MAX_LANES];      /* instructions issued without this lane */
-    GuestAddr initial_sp[MAX_LANES]; /* see reconverge/stack_use.h */
+    GuestAddr initial_sp[MAX_LANES]; /* see warp/stack_use.h */
     Blame blame;
 
     /* The integer rows, the singles, the doubles; the mechanism's state; machine mode's. */

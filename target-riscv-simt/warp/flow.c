@@ -1,7 +1,6 @@
 #include "target-riscv-simt/warp/flow.h"
 
-#include "target-riscv-simt/reconverge/stack_use.h"
-#include "target-riscv-simt/reconverge/structured.h"
+#include "target-riscv-simt/warp/stack_use.h"
 
 /* Field by field, or gcc builds a copy on the stack and stalls on reading it back. */
 static void schedule_alone(Schedule *schedule, GuestAddr pc, LaneMask lanes)
@@ -39,22 +38,6 @@ void flow_step_closely(Cpu *cpu, Counters *counters, const Path *next, unsigned 
     flow_count_step(cpu, counters, parts, part_count, calls);
     if (counters->branch_costs)
         blame_settle(cpu, counters->branch_costs);
-}
-
-bool flow_structure(Cpu *cpu, Counters *counters, const Structure *structure)
-{
-    unsigned splits = structure->zero && structure->zero != structure->on;
-    unsigned unmerged = cpu->schedule.paths + splits;
-    if (counters->branch_costs)
-        blame_charge(cpu, counters->branch_costs, splits);
-    if (!structured_execute(cpu, structure))
-        return false;
-    counters->splits += splits;
-    counters->merges += unmerged - MIN(unmerged, cpu->schedule.paths);
-    flow_note_peaks(cpu, counters);
-    if (counters->branch_costs)
-        blame_settle(cpu, counters->branch_costs);
-    return true;
 }
 
 static void park(Cpu *cpu, Path path)

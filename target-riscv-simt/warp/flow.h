@@ -35,10 +35,6 @@ static inline void flow_step(Cpu *cpu, Counters *counters, const Path *next, uns
         flow_count_step(cpu, counters, next, count, calls);
 }
 
-/* Carries out a structured instruction, under a mechanism for those. See structured_execute. */
-typedef struct Structure Structure;
-bool flow_structure(Cpu *cpu, Counters *counters, const Structure *structure);
-
 /* See Target.proceed. */
 void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, LaneMask ended);
 void flow_add_lane(Cpu *cpu, unsigned lane, GuestAddr pc);

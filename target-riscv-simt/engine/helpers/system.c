@@ -115,7 +115,7 @@ bool system_structure(const Op *op, Cpu *cpu, Engine *engine)
     bool has_condition = op->opcode == OP_simt_if || op->opcode == OP_simt_while;
     FOR_EACH_LANE (lane, has_condition ? structure.on : 0)
         structure.zero |= (LaneMask)(cpu_integer(cpu, op->rs1, lane) == 0) << lane;
-    if (!flow_structure(cpu, engine->counters, &structure))
+    if (!structured_execute(cpu, engine->counters, &structure))
         fault_all_lanes(op, cpu, engine, FAULT_NESTING);
     return false;
 }

@@ -1,7 +1,8 @@
+#include "target-riscv-simt/reconverge/mechanisms.h"
+
 #include <inttypes.h>
 
 #include "emu/base/error.h"
-#include "target-riscv-simt/warp/cpu.h"
 
 static const Mechanism *const mechanisms[] = {
     &depth_pc_mechanism,    &simty_mechanism,      &min_pc_mechanism,
@@ -34,4 +35,12 @@ void mechanism_describe_lanes(GString *text, const Cpu *cpu, const char *title, 
             g_string_append(text, " -");
     }
     g_string_append_c(text, '\n');
+}
+
+void mechanism_describe_stack_use(const Cpu *cpu, GString *text)
+{
+    int64_t used[MAX_LANES];
+    FOR_EACH_LANE (lane, cpu->live)
+        used[lane] = stack_used(cpu, lane);
+    mechanism_describe_lanes(text, cpu, "stack used", cpu->live, used, false);
 }

@@ -1,4 +1,6 @@
-#include "target-riscv-simt/reconverge/stack_use.h"
+#include "target-riscv-simt/warp/stack_use.h"
+
+#include "emu/memory/memory.h"
 
 void stack_use_start(Cpu *cpu)
 {
@@ -26,12 +28,4 @@ LaneMask stack_use_peers(const Cpu *cpu, unsigned lane, LaneMask lanes)
             lanes &= ~lane_bit(other);
     }
     return lanes;
-}
-
-void stack_use_describe(const Cpu *cpu, GString *text)
-{
-    int64_t used[MAX_LANES];
-    FOR_EACH_LANE (lane, cpu->live)
-        used[lane] = stack_used(cpu, lane);
-    mechanism_describe_lanes(text, cpu, "stack used", cpu->live, used, false);
 }

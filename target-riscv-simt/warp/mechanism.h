@@ -2,7 +2,7 @@
  * again. Its state lies inside the Cpu and holds no pointers, so copying bytes copies a warp. */
 #pragma once
 
-#include "emu/cpu/target.h"
+#include "emu/cpu/types.h"
 
 /* The mechanism's decision, which the engine follows. */
 typedef struct {
@@ -44,23 +44,3 @@ typedef struct {
     /* Writes whole lines on the state that the list of paths does not show. */
     void (*describe)(const Cpu *cpu, GString *text);
 } Mechanism;
-
-extern const Mechanism depth_pc_mechanism, simty_mechanism, min_pc_mechanism, min_sp_pc_mechanism,
-    takahashi_mechanism, lorie_strong_mechanism, ipdom_stack_mechanism, mask_stack_mechanism,
-    activity_counter_mechanism, ptpc_mechanism;
-
-/* The default for NULL. */
-const Mechanism *mechanism_find(const char *name, GError **error);
-
-/* For `describe`: a line with a value for each of `lanes`, and a dash for the others. */
-void mechanism_describe_lanes(GString *text, const Cpu *cpu, const char *title, LaneMask lanes,
-                              const int64_t values[MAX_LANES], bool hex);
-
-/* The bits that hold the numbers 0 to `most`. */
-static inline unsigned bits_for(uint64_t most)
-{
-    return g_bit_storage(most);
-}
-
-/* How wide a call depth is taken to be in hardware. */
-enum { CALL_DEPTH_BITS = 8 };

@@ -20,5 +20,3 @@ static inline bool stack_use_allows_merge(const Cpu *cpu, LaneMask a, LaneMask b
 {
     return !cpu->shared_sp || stack_used(cpu, lanes_first(a)) == stack_used(cpu, lanes_first(b));
 }
-
-void stack_use_describe(const Cpu *cpu, GString *text);
