@@ -58,6 +58,7 @@ target_sources = files(
   'debug_registers.c',
   'engine/backend.c',
   'engine/code_cache.c',
+  'engine/core_memory.c',
   'engine/engine.c',
   'engine/guards.c',
   'engine/helpers/access.c',

@@ -38,7 +38,7 @@ static void inherit(Kernel *kernel, const Cpu *launcher)
 
 static void proceed(Engine *engine, Cpu *cpu, GuestAddr pc, LaneMask parked, LaneMask ended)
 {
-    flow_proceed(cpu, engine->counters, pc, parked, ended);
+    flow_proceed(cpu, engine->core.counters, pc, parked, ended);
     if (ended)
         collective_release(cpu);
 }
@@ -123,7 +123,7 @@ const Target riscv_simt_target = {
     .engine_free = engine_free,
     .stack_row_size = stack_row_size,
     .engine_state = engine_state,
-    .cpu_new = cpu_new,
+    .cpu_new = engine_new_cpu,
     .cpu_free = cpu_free,
     .cpu_size = cpu_size,
     .start = cpu_start,

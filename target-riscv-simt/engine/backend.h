@@ -13,7 +13,7 @@ typedef struct {
     Handler *(*find_superinstruction)(unsigned first, unsigned second, bool whole);
     /* Issues at least one instruction, or raises an event. Returns how many it issued. */
     Budget (*run)(Cpu *cpu, Engine *engine, Budget budget);
-    void (*start_registers)(Cpu *cpu);
+    RegisterStarter *start_registers;
 } Backend;
 
 /* The best that the host has for NULL. Fails for one that is unknown or that the host lacks. */

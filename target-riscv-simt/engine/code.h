@@ -109,10 +109,13 @@ typedef enum {
 /* What the bytes of a load or store are to its register. */
 typedef enum { SIGNED, UNSIGNED, FLOATING } AccessValue;
 
+/* ACCESS_READ and ACCESS_WRITE, for the handlers, which do not include memory.h. */
+enum { MAY_READ = 1, MAY_WRITE = 2 };
+
 typedef struct {
     unsigned size;
     AccessValue value;
-    unsigned permission; /* ACCESS_READ for a load, ACCESS_WRITE for a store */
+    unsigned permission; /* MAY_READ for a load, MAY_WRITE for a store */
 } Access;
 
 /* The handlers of a load or store. */

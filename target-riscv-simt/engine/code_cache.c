@@ -39,7 +39,7 @@ void code_cache_clear(CodeCache *cache)
  * have joined once, they are likely to join again. */
 CodeBlock *code_cache_find(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit)
 {
-    CodeCache *cache = &engine->code;
+    CodeCache *cache = &engine->core.code;
     CodeBlock *block = g_hash_table_lookup(cache->tables[kind], GSIZE_TO_POINTER(pc));
     if (!block || (block->last_pc >= limit && block->length > 1)) {
         size_t size;

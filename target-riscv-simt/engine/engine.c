@@ -29,6 +29,19 @@ static bool reads_instret(const CodeSegment *segment)
     return false;
 }
 
+static void init_core(Engine *engine, const EngineConfig *config)
+{
+    EngineCore *core = &engine->core;
+    core->counters = config->counters;
+    core->concurrent = config->leader != NULL;
+    core->tiles = (TileCache){.width = engine->backend->width, .engine = engine};
+    core->flat = config->memory->flat;
+    core->memory_size = config->memory->size;
+    core->shared_start = memory_shared_start(config->memory);
+    core->shared_span = MEMORY_SHARED_SPAN;
+    code_cache_init(&core->code);
+}
+
 Engine *engine_new(const EngineConfig *config)
 {
     const Program *program = config->program;
@@ -38,9 +51,7 @@ Engine *engine_new(const EngineConfig *config)
     engine->nanoseconds = config->nanoseconds;
     engine->clock_context = config->clock_context;
     engine->probes = config->probes;
-    engine->counters = config->counters;
     engine->leader = config->leader ? config->leader : engine;
-    engine->concurrent = config->leader != NULL;
     engine->xlen = config->isa.xlen;
     engine->lanes = config->lanes;
     engine->backend = backend_find(config->simd, config->isa.xlen, config->lanes);
@@ -49,19 +60,19 @@ Engine *engine_new(const EngineConfig *config)
     engine->shared_sp = config->shared_sp && config->lanes > 1 && !engine->mechanism->nesting;
     engine->watches_sp = engine->shared_sp || engine->mechanism->watches_sp;
     engine->for_main_thread = config->for_main_thread;
+    init_core(engine, config);
     engine->program = program;
     if (engine->mechanism->needs_graph)
         engine_graph(engine->leader);
     for (guint i = 0; i < program->code->len && config->lanes > 1; i++)
-        engine->counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
-    code_cache_init(&engine->code);
+        engine->core.counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
     return engine;
 }
 
 void engine_free(Engine *engine)
 {
-    code_cache_clear(&engine->code);
-    tile_cache_clear(&engine->tiles);
+    code_cache_clear(&engine->core.code);
+    tile_cache_clear(&engine->core.tiles);
     g_clear_pointer(&engine->graph, flow_graph_free);
     g_free(engine);
 }
@@ -71,6 +82,21 @@ FlowGraph *engine_graph(Engine *engine)
     if (!engine->graph)
         engine->graph = flow_graph_new(engine->program);
     return engine->graph;
+}
+
+Cpu *engine_new_cpu(const Engine *engine, const WarpStacks *stacks)
+{
+    CpuConfig config = {
+        .isa = engine->isa,
+        .lanes = engine->lanes,
+        .width = engine->backend->width,
+        .mechanism = engine->mechanism,
+        .graph = engine->graph,
+        .shared_sp = engine->shared_sp,
+        .watches_sp = engine->watches_sp,
+        .start_registers = engine->backend->start_registers,
+    };
+    return cpu_new(&config, stacks);
 }
 
 void engine_count_missed(Cpu *cpu, uint64_t instructions)
@@ -83,10 +109,10 @@ void engine_count_missed(Cpu *cpu, uint64_t instructions)
 SavedEngineState *engine_begin_dry_run(Engine *engine)
 {
     SavedEngineState *saved = g_new(SavedEngineState, 1);
-    saved->counters = *engine->counters;
+    saved->counters = *engine->core.counters;
     saved->monitor = engine->monitor;
     engine->in_dry_run = true;
-    engine->counters->branch_costs = NULL;
+    engine->core.counters->branch_costs = NULL;
     return saved;
 }
 
@@ -94,7 +120,7 @@ void engine_end_dry_run(Engine *engine, SavedEngineState *saved)
 {
     engine->in_dry_run = false;
     engine->monitor = saved->monitor;
-    *engine->counters = saved->counters;
+    *engine->core.counters = saved->counters;
     g_free(saved);
 }
 
@@ -103,9 +129,9 @@ void engine_end_dry_run(Engine *engine, SavedEngineState *saved)
 static void refresh_code(Engine *engine)
 {
     uint64_t version = engine->memory->version + engine->probes->version;
-    if (version != engine->code_version || engine->code.bytes > MAX_CODE_BYTES) {
-        code_cache_flush(&engine->code);
-        engine->pages = (PageCache){0};
+    if (version != engine->code_version || engine->core.code.bytes > MAX_CODE_BYTES) {
+        code_cache_flush(&engine->core.code);
+        engine->core.pages = (PageCache){0};
         engine->code_version = version;
     }
 }
@@ -115,9 +141,9 @@ static void refresh_code(Engine *engine)
 static void enter_era(Engine *engine)
 {
     Sharing *sharing = &engine->leader->sharing;
-    if (engine->concurrent && !sharing->others_ran) {
+    if (engine->core.concurrent && !sharing->others_ran) {
         sharing->others_ran = true;
-    } else if (!engine->concurrent && sharing->others_ran) {
+    } else if (!engine->core.concurrent && sharing->others_ran) {
         sharing->others_ran = false;
         sharing->keeps_versions |= sharing->wants_versions;
         sharing->era++;
@@ -126,15 +152,17 @@ static void enter_era(Engine *engine)
         engine->era = sharing->era;
         monitor_end_all(&engine->monitor);
     }
+    bool locks_words = engine->core.concurrent && sharing->keeps_versions;
+    engine->core.versions = locks_words ? &sharing->versions : NULL;
 }
 
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
 {
     enter_era(engine);
     engine->event.kind = EVENT_NONE;
-    flow_note_peaks(cpu, engine->counters);
+    flow_note_peaks(cpu, engine->core.counters);
     /* The end of a budget is spent one instruction at a time, which is slow. */
-    uint64_t least = engine->concurrent ? MAX_BLOCK_LENGTH : 1;
+    uint64_t least = engine->core.concurrent ? MAX_BLOCK_LENGTH : 1;
     while (*budget >= least && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
         refresh_code(engine);
         *budget -= monitor_is_watching(&engine->monitor)

@@ -4,7 +4,7 @@
 
 void guards_require(Engine *engine, unsigned guards)
 {
-    unsigned *required = &engine->leader->code.guards;
+    unsigned *required = &engine->leader->core.code.guards;
     engine->memory->version += (guards & ~*required) != 0;
     *required |= guards;
 }
@@ -72,7 +72,7 @@ static bool only_reads_floats(const Insn *insn)
 /* mret and the other CSR accesses are carried out lane by lane, and make their own checks. */
 Handler *guard_for(const Engine *engine, const Insn *insn)
 {
-    unsigned guards = engine->leader->code.guards;
+    unsigned guards = engine->leader->core.code.guards;
     if ((guards & GUARD_FLOATS) && insn_uses_floats(insn))
         return only_reads_floats(insn) ? guard_float_read : guard_float_write;
     if (!(guards & GUARD_USER_MODE))

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-#include "emu/base/types.h"
+#include "target-riscv-simt/engine/word_versions.h"
 
 enum {
     MONITOR_SET_BITS = 7,
@@ -64,13 +64,6 @@ static inline void monitor_end(Monitor *monitor, Lease *lease)
     lease->until = 0;
     if (--monitor->open == 0)
         monitor_end_all(monitor);
-}
-
-/* Both words of a doubleword get the same hash. */
-static inline size_t doubleword_hash(GuestAddr address, unsigned bits)
-{
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    return address / 8 * golden_ratio >> (64 - bits);
 }
 
 static inline Lease *monitor_set(Monitor *monitor, GuestAddr address)

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-void tile_cache_prepare(TileCache *cache, Memory *memory, unsigned width)
+#include "target-riscv-simt/engine/engine.h"
+
+void tile_cache_prepare(TileCache *cache)
 {
     if (!cache->tiles)
-        *cache = (TileCache){.width = width,
-                             .memory = memory,
-                             .tiles = g_aligned_alloc0(TILE_COUNT, sizeof(Tile), _Alignof(Tile))};
+        cache->tiles = g_aligned_alloc0(TILE_COUNT, sizeof(Tile), _Alignof(Tile));
 }
 
 void tile_cache_clear(TileCache *cache)
@@ -106,7 +106,7 @@ static bool overlap(const TileCache *cache, const Tile *a, const Tile *b)
 static void copy_strips(const TileCache *cache, Tile *tile, Transposition *transpose)
 {
     uint8_t spare[STRIP_BYTES] = {0}, *strips[MAX_LANES],
-            *origin = cache->memory->flat + tile->origin;
+            *origin = cache->engine->memory->flat + tile->origin;
     for (unsigned lane = 0; lane < cache->width; lane++)
         strips[lane] = origin + tile->spacing.offsets[lane];
     FOR_EACH_LANE (lane, lanes_below(cache->width) & ~tile->spacing.lanes)
@@ -152,7 +152,7 @@ Tile *tile_cache_open(TileCache *cache, GuestAddr origin, const Spacing *spacing
     tile->origin = origin;
     tile->low = origin + tile->sorted[0];
     tile->high = origin + tile->sorted[tile->count - 1] + STRIP_BYTES;
-    tile->permissions = common_permissions(cache->memory, tile);
+    tile->permissions = common_permissions(cache->engine->memory, tile);
     if (tile->least_gap < STRIP_BYTES || ((permissions | ACCESS_READ) & ~tile->permissions))
         return NULL;
     FOR_EACH_TILE (other, cache, cache->open) {

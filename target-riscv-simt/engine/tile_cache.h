@@ -7,7 +7,7 @@
  * memory with others has none, since it would read ahead of its address dependencies. */
 #pragma once
 
-#include "emu/memory/memory.h"
+#include "emu/cpu/types.h"
 #include "target-riscv-simt/engine/transpose.h"
 
 enum { TILE_COUNT = 8 };
@@ -36,17 +36,17 @@ typedef struct {
 
 typedef struct {
     unsigned open, written; /* a bit for each tile */
-    unsigned width;
-    Memory *memory;
-    Tile *tiles;
+    unsigned width;         /* lanes in a row */
+    const Engine *engine;   /* whose memory is cached */
+    Tile *tiles;            /* NULL until tile_cache_prepare */
 } TileCache;
 
 #define FOR_EACH_TILE(tile, cache, set)                                                            \
     FOR_EACH_LANE (tile##_index, set)                                                              \
         for (Tile *tile = &(cache)->tiles[tile##_index]; tile; (tile) = NULL)
 
-/* A cache of zeros has no tiles, and most programs need none. `width` is the lanes in a row. */
-void tile_cache_prepare(TileCache *cache, Memory *memory, unsigned width);
+/* Allocates the tiles on first use, since most programs need none. */
+void tile_cache_prepare(TileCache *cache);
 void tile_cache_clear(TileCache *cache);
 
 /* Closes a tile if all are open, or if one seems done with. */

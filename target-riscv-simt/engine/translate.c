@@ -60,7 +60,7 @@ static void emit_csr_access(Translation *t, const Insn *insn)
         op->immediate = id_csr_counts_lanes(csr) ? -1 : 0;
     } else {
         emit_with_operands(t, insn->opcode, insn)->csr = csr;
-        t->engine->counts_missed |= csr_is_counter(csr) && csr_counter(csr) == COUNTER_INSTRET;
+        t->engine->core.counts_missed |= csr_is_counter(csr) && csr_counter(csr) == COUNTER_INSTRET;
     }
 }
 

@@ -2,9 +2,10 @@
  * lock on its word. Words share locks by hash, which can only make an sc fail. */
 #pragma once
 
+#include <glib.h>
 #include <stdatomic.h>
 
-#include "target-riscv-simt/engine/monitor.h"
+#include "emu/base/types.h"
 
 enum { WORD_VERSION_BITS = 12 };
 
@@ -14,6 +15,13 @@ typedef _Atomic uint32_t WordVersion;
 typedef struct {
     WordVersion versions[1 << WORD_VERSION_BITS];
 } WordVersions;
+
+/* Both words of a doubleword get the same hash. */
+static inline size_t doubleword_hash(GuestAddr address, unsigned bits)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return address / 8 * golden_ratio >> (64 - bits);
+}
 
 static inline WordVersion *word_version(WordVersions *table, GuestAddr address)
 {
@@ -44,4 +52,12 @@ static inline uint32_t word_version_unlock(WordVersion *version)
     uint32_t next = atomic_load_explicit(version, memory_order_relaxed) + 1;
     atomic_store_explicit(version, next, memory_order_release);
     return next;
+}
+
+/* Replaces a word of 4 or 8 bytes if it still holds `old`, atomically on the host. */
+static inline bool host_word_swap(void *place, unsigned size, uint64_t old, uint64_t new)
+{
+    return size == 4
+               ? __sync_bool_compare_and_swap((uint32_t *)place, (uint32_t)old, (uint32_t) new)
+               : __sync_bool_compare_and_swap((uint64_t *)place, old, new);
 }

@@ -1,6 +1,6 @@
 #include "target-riscv-simt/warp/cpu.h"
 
-#include "target-riscv-simt/engine/engine.h"
+#include "emu/cpu/kernel.h"
 #include "target-riscv-simt/warp/flow.h"
 #include "target-riscv-simt/warp/machine_mode.h"
 
@@ -9,31 +9,32 @@ static size_t round_up_to_row(size_t size)
     return size + -size % ROW_ALIGNMENT;
 }
 
-Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks)
+Cpu *cpu_new(const CpuConfig *config, const WarpStacks *stacks)
 {
-    unsigned xlen = engine->xlen, width = engine->backend->width;
+    unsigned xlen = config->isa.xlen, width = config->width;
     size_t rows_size = rows_doubles_offset(xlen, width) + sizeof(double) * REGISTER_COUNT * width;
     size_t mechanism_offset = round_up_to_row(sizeof(Cpu) + rows_size);
-    size_t csrs_offset = round_up_to_row(mechanism_offset + engine->mechanism->state_size);
-    bool has_machine_mode = engine->isa.has_machine_mode;
+    size_t csrs_offset = round_up_to_row(mechanism_offset + config->mechanism->state_size);
+    bool has_machine_mode = config->isa.has_machine_mode;
     size_t csrs_size = sizeof(MachineMode) + sizeof(uint64_t) * MACHINE_CSRS * width;
     size_t size = round_up_to_row(csrs_offset + (has_machine_mode ? csrs_size : 0));
 
     Cpu *cpu = g_aligned_alloc0(1, size, ROW_ALIGNMENT);
+    cpu->isa = config->isa;
     cpu->xlen = xlen;
     cpu->width = width;
     cpu->size = size;
-    cpu->mechanism = engine->mechanism;
+    cpu->mechanism = config->mechanism;
     cpu->machine_csrs_offset = has_machine_mode ? csrs_offset : 0;
-    cpu->call_register = engine->isa.is_embedded ? REG_T0 : REG_A7;
-    cpu->graph = engine->graph;
-    cpu->shared_sp = engine->shared_sp;
-    cpu->watches_sp = engine->watches_sp;
+    cpu->call_register = config->isa.is_embedded ? REG_T0 : REG_A7;
+    cpu->graph = config->graph;
+    cpu->shared_sp = config->shared_sp;
+    cpu->watches_sp = config->watches_sp;
     cpu->mechanism_offset = mechanism_offset;
-    cpu->start_registers = engine->backend->start_registers;
+    cpu->start_registers = config->start_registers;
     cpu->stacks = *stacks;
     cpu->interleaved_size = stacks->rows ? stacks->size : 0;
-    for (unsigned lane = 0; lane < engine->lanes; lane++)
+    for (unsigned lane = 0; lane < config->lanes; lane++)
         cpu_set_integer(cpu, ROW_STACK_BOTTOM, lane, stacks->bottom + lane * stacks->stride);
     cpu->nearest[ROUND_NEAREST_EVEN] = cpu->nearest[ROUND_DYNAMIC] = ~(LaneMask)0;
     return cpu;
@@ -84,7 +85,15 @@ void cpu_start(Cpu *cpu, const WarpStart *start)
     memset(cpu->flags, 0, sizeof cpu->flags);
     if (kernel->float_mode || ~cpu->nearest[ROUND_DYNAMIC])
         cpu_set_frm(cpu, ~(LaneMask)0, kernel->float_mode);
-    cpu->start_registers(cpu);
+    StartRegisters registers = {
+        .ra = kernel->return_address,
+        .gp = kernel->global_pointer,
+        .a0 = kernel->argument,
+        .sp_offset = kernel->sp_offset,
+        .tp_offset = kernel->tls_offset,
+        .has_tls = kernel->tls_size != 0,
+    };
+    cpu->start_registers(cpu, &registers);
     if (kernel->main_argv)
         cpu_set_integer(cpu, REG_A1, 0, kernel->main_argv);
     flow_start(cpu, (Path){kernel->entry, start->lanes});

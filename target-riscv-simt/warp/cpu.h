@@ -1,12 +1,17 @@
 /* The state of one warp. It is one flat allocation that points into nothing of its own. */
 #pragma once
 
-#include "emu/cpu/kernel.h"
+#include "emu/cpu/isa.h"
 #include "target-riscv-simt/float/softfloat.h"
-#include "target-riscv-simt/graph/flow_graph.h"
 #include "target-riscv-simt/isa/csr.h"
 #include "target-riscv-simt/warp/blame.h"
 #include "target-riscv-simt/warp/mechanism.h"
+
+/* Only named here, so that the handlers do not depend on the headers that define them. */
+typedef struct FlowGraph FlowGraph;
+typedef struct Kernel Kernel;
+typedef struct ThreadOrigin ThreadOrigin;
+typedef struct WarpStart WarpStart;
 
 /* A register is a row of lanes. The integer rows go on past x31. */
 enum {
@@ -33,6 +38,26 @@ typedef struct {
     uint32_t version;  /* see word_versions.h */
     uint32_t priority; /* how many times in a row the monitor has let go */
 } Reservation;
+
+/* The registers that a thread starts with. sp and tp count from the bottom of its own stack. */
+typedef struct {
+    uint64_t ra, gp, a0;
+    uint64_t sp_offset, tp_offset;
+    bool has_tls; /* otherwise tp is 0 */
+} StartRegisters;
+
+/* Sets them in every lane. Each back end has one, in vector code. */
+typedef void RegisterStarter(Cpu *cpu, const StartRegisters *registers);
+
+/* What all the warps of one engine have in common. */
+typedef struct {
+    Isa isa;
+    unsigned lanes, width;
+    const Mechanism *mechanism;
+    FlowGraph *graph;
+    bool shared_sp, watches_sp;
+    RegisterStarter *start_registers;
+} CpuConfig;
 
 struct Cpu {
     Schedule schedule;
@@ -65,7 +90,8 @@ struct Cpu {
     size_t size, mechanism_offset;
     size_t machine_csrs_offset; /* 0 if it has no machine mode */
     unsigned call_register;     /* holds the number of a system call */
-    void (*start_registers)(Cpu *cpu);
+    Isa isa;
+    RegisterStarter *start_registers;
 
     Path parked_paths[MAX_LANES];
     Arrival arrivals[MAX_LANES];
@@ -94,7 +120,7 @@ static inline void *cpu_mechanism_state(const Cpu *cpu)
     return (uint8_t *)cpu + cpu->mechanism_offset;
 }
 
-Cpu *cpu_new(const Engine *engine, const WarpStacks *stacks);
+Cpu *cpu_new(const CpuConfig *config, const WarpStacks *stacks);
 Cpu *cpu_copy(const Cpu *cpu);
 void cpu_free(Cpu *cpu);
 void cpu_start(Cpu *cpu, const WarpStart *start);

@@ -2,8 +2,7 @@
  * triggers. The specification lets the CSRs of those be zero. */
 #include "target-riscv-simt/warp/machine_mode.h"
 
-#include "target-riscv-simt/engine/engine.h"
-#include "target-riscv-simt/engine/guards.h"
+#include "emu/loader/program.h"
 
 #define LETTER(letter) ((uint64_t)1 << ((letter) - 'A'))
 #define STATUS_UXL_64 ((uint64_t)2 << 32)
@@ -81,7 +80,7 @@ void machine_mode_dirty_floats(Cpu *cpu)
 /* Under Zfinx, FS reads as zero but does not turn floats off. So it stays Dirty, out of sight. */
 static uint64_t hidden_status(const Cpu *cpu)
 {
-    return cpu->engine->isa.floats_in_integers ? STATUS_FS : 0;
+    return cpu->isa.floats_in_integers ? STATUS_FS : 0;
 }
 
 static uint64_t read_status(const Cpu *cpu, unsigned lane)
@@ -100,10 +99,8 @@ static void write_status(Cpu *cpu, unsigned lane, uint64_t value)
                         (names_a_mode ? STATUS_MPP : 0);
     *status = (*status & ~writable) | (value & writable) | hidden_status(cpu);
     mode->not_dirty &= ~lane_bit(lane);
-    if ((*status & STATUS_FS) != STATUS_FS) {
+    if ((*status & STATUS_FS) != STATUS_FS)
         mode->not_dirty |= lane_bit(lane);
-        guards_require(cpu->engine, GUARD_FLOATS);
-    }
 }
 
 /* X stands for the SIMT extension. */
@@ -122,7 +119,7 @@ uint64_t machine_mode_read(const Cpu *cpu, unsigned csr, unsigned lane)
     if (csr == CSR_MSTATUS)
         return read_status(cpu, lane);
     if (csr == CSR_MISA)
-        return read_isa(&cpu->engine->isa);
+        return read_isa(&cpu->isa);
     for (size_t i = 0; i < G_N_ELEMENTS(plain_csrs); i++) {
         if (plain_csrs[i].number == csr)
             return cpu_machine_csrs(cpu, lane)[plain_csrs[i].slot];

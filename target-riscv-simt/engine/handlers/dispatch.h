@@ -3,7 +3,7 @@
 #pragma once
 
 #include "target-riscv-simt/engine/handlers/copies.h"
-#include "target-riscv-simt/engine/helpers/helpers.h"
+#include "target-riscv-simt/engine/helpers/entry_points.h"
 
 ALWAYS_INLINE Budget run_next(OP_PARAMS)
 {
@@ -20,16 +20,16 @@ ALWAYS_INLINE Budget run_block(CodeBlock *block, Cpu *cpu, Budget budget)
 /* Credits the active lanes with the instructions since the last call. Due before they change. */
 ALWAYS_INLINE void count_issued(Cpu *cpu, Budget budget)
 {
-    Engine *engine = cpu->engine;
+    EngineCore *core = core_of(cpu);
     LaneMask active = active_lanes(cpu);
-    uint64_t issued = (uint64_t)(engine->counted - budget);
-    engine->counted = budget;
-    Counters *counters = engine->counters;
+    uint64_t issued = (uint64_t)(core->counted - budget);
+    core->counted = budget;
+    Counters *counters = core->counters;
     counters->warp_instructions += issued;
     counters->thread_instructions += issued * lanes_count(active);
     cpu->issued += issued;
     cpu->issuing |= active;
-    if (LANES > 1 && unlikely(engine->counts_missed))
+    if (LANES > 1 && unlikely(core->counts_missed))
         engine_count_missed(cpu, issued);
 }
 
@@ -42,7 +42,7 @@ OUT_OF_LINE CodeBlock *find_block_slowly(Cpu *cpu, BlockKind kind)
 ALWAYS_INLINE CodeBlock *find_block(Cpu *cpu, BlockKind kind)
 {
     GuestAddr pc = cpu->schedule.active.pc;
-    CodeBlock *block = *code_cache_recent(&cpu->engine->code, kind, pc);
+    CodeBlock *block = *code_cache_recent(&core_of(cpu)->code, kind, pc);
     if (likely(block->pc == pc && block->last_pc < cpu->schedule.limit))
         return block;
     return find_block_slowly(cpu, kind);
@@ -65,7 +65,7 @@ OUT_OF_LINE void tell_mechanism(Cpu *cpu, Budget budget, GuestAddr pc, int calls
 {
     count_issued(cpu, budget);
     vector_unit_release();
-    flow_step(cpu, cpu->engine->counters, &(Path){pc, active_lanes(cpu)}, 1, calls);
+    flow_step(cpu, core_of(cpu)->counters, &(Path){pc, active_lanes(cpu)}, 1, calls);
 }
 
 ALWAYS_INLINE bool may_pass_unnoticed(const Cpu *cpu, GuestAddr pc, int calls)
@@ -116,7 +116,7 @@ ALWAYS_INLINE Budget jump_indirectly(OP_PARAMS, GuestAddr target, bool whole)
 {
     budget += op->refund;
     CodeBlock *block =
-        *code_cache_recent(&cpu->engine->code, whole ? BLOCK_WHOLE : BLOCK_MASKED, target);
+        *code_cache_recent(&core_of(cpu)->code, whole ? BLOCK_WHOLE : BLOCK_MASKED, target);
     if (likely(block->pc == target && block->length <= budget &&
                is_in_bounds(op, cpu, block, whole)))
         return run_block(block, cpu, budget);
@@ -125,14 +125,14 @@ ALWAYS_INLINE Budget jump_indirectly(OP_PARAMS, GuestAddr target, bool whole)
 
 ALWAYS_INLINE bool has_open_tiles(const Cpu *cpu)
 {
-    return LANES > 1 && unlikely(cpu->engine->tiles.open);
+    return LANES > 1 && unlikely(core_of(cpu)->tiles.open);
 }
 
 /* Due before code that knows nothing of tiles sees memory. */
 ALWAYS_INLINE void close_tiles(Cpu *cpu)
 {
     if (has_open_tiles(cpu))
-        tile_cache_close_all(&cpu->engine->tiles);
+        tile_cache_close_all(&core_of(cpu)->tiles);
 }
 
 /* Hands the instruction to code that works lane by lane and is compiled once. */
@@ -148,17 +148,18 @@ OUT_OF_LINE Budget run_helper(OP_PARAMS, Helper *helper)
 static Budget run_warp(Cpu *cpu, Engine *engine, Budget budget)
 {
     cpu->engine = engine;
+    EngineCore *core = core_of(cpu);
     CodeBlock *block = find_active_block(cpu);
     if (block->length > budget) {
         block = find_block(cpu, BLOCK_STEP);
         budget = 1;
     }
-    engine->counted = budget;
+    core->counted = budget;
     Budget left = run_block(block, cpu, budget);
     count_issued(cpu, left);
     vector_unit_release();
     close_tiles(cpu);
-    engine->way_made_for = NULL;
+    core->way_made_for = NULL;
     return budget - left;
 }
 

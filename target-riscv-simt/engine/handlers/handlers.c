@@ -67,9 +67,9 @@ ALWAYS_INLINE Budget probe_access(OP_PARAMS)
         op->countdown--;
         return run_next(OP_ARGS);
     }
-    cpu->engine->probed.shape = address_shape(op, cpu);
+    core_of(cpu)->probed.shape = address_shape(op, cpu);
     FOR_ALL_LANES (lane)
-        cpu->engine->probed.addresses[lane] = address_in(op, cpu, lane);
+        core_of(cpu)->probed.addresses[lane] = address_in(op, cpu, lane);
     return run_helper(OP_ARGS, probing_access);
 }
 
@@ -117,17 +117,17 @@ static const AccessHandlers *find_access(unsigned opcode)
     }
 }
 
-static void start_registers(Cpu *cpu)
+static void start_registers(Cpu *cpu, const StartRegisters *registers)
 {
-    const Kernel kernel = *cpu->kernel;
+    const StartRegisters start = *registers;
     const Row *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
-    xreg has_tls = kernel.tls_size ? ~(xreg)0 : 0;
+    xreg has_tls = start.has_tls ? ~(xreg)0 : 0;
     FOR_ALL_LANES (lane) {
-        integer_row(cpu, REG_RA)->x[lane] = (xreg)kernel.return_address;
-        integer_row(cpu, REG_SP)->x[lane] = bottom->x[lane] + (xreg)kernel.sp_offset;
-        integer_row(cpu, REG_GP)->x[lane] = (xreg)kernel.global_pointer;
-        integer_row(cpu, REG_TP)->x[lane] = (bottom->x[lane] + (xreg)kernel.tls_offset) & has_tls;
-        integer_row(cpu, REG_A0)->x[lane] = (xreg)kernel.argument;
+        integer_row(cpu, REG_RA)->x[lane] = (xreg)start.ra;
+        integer_row(cpu, REG_SP)->x[lane] = bottom->x[lane] + (xreg)start.sp_offset;
+        integer_row(cpu, REG_GP)->x[lane] = (xreg)start.gp;
+        integer_row(cpu, REG_TP)->x[lane] = (bottom->x[lane] + (xreg)start.tp_offset) & has_tls;
+        integer_row(cpu, REG_A0)->x[lane] = (xreg)start.a0;
     }
     vector_unit_release();
 }

@@ -9,7 +9,7 @@
  *   vector_unit_release  makes ready to call code that was compiled for no vector unit */
 #pragma once
 
-#include "target-riscv-simt/engine/engine.h"
+#include "target-riscv-simt/engine/core.h"
 #include "target-riscv-simt/warp/flow.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))

@@ -78,8 +78,7 @@ OUT_OF_LINE bool is_far_apart(const Op *op, Cpu *cpu, unsigned permission)
 {
     vector_unit_release();
     FOR_EACH_LANE (lane, active_lanes(cpu)) {
-        if (!page_cache_allows(&cpu->engine->pages, cpu->engine->memory, address_in(op, cpu, lane),
-                               op->size, permission))
+        if (!core_page_allows(cpu, address_in(op, cpu, lane), op->size, permission))
             return false;
     }
     return true;
@@ -144,21 +143,13 @@ ALWAYS_INLINE bool is_stack_scattered(const Op *op, Cpu *cpu, unsigned size)
     return IN_ACTIVE_LANES(cpu, lane, WORD, fits_stack(cpu, stack_offset_in(op, cpu, lane), size));
 }
 
-/* Points the window at the region that holds the first lane's address. It leaves out the bases that
- * only reach the region by wrapping around. */
+/* Points the window at the region that holds the first lane's address. */
 OUT_OF_LINE void move_window(Op *op, Cpu *cpu, unsigned permissions)
 {
     if (in_window(op, first_base(op, cpu)))
         return;
     vector_unit_release();
-    const Region *region =
-        memory_region_at(cpu->engine->memory, (xreg)(first_base(op, cpu) + op->immediate));
-    if (!region || (permissions & ~region->permissions))
-        return;
-    int64_t first = MAX((int64_t)region->start - op->immediate, 0);
-    int64_t last = (int64_t)region->end - op->size - op->immediate;
-    if (first <= last)
-        op->window = (Window){first, last - first + 1, cpu->engine->memory->flat + op->immediate};
+    engine_move_window(cpu->engine, op, (xreg)(first_base(op, cpu) + op->immediate), permissions);
 }
 
 /* PATTERN_COUNT if none fits. */
@@ -174,7 +165,7 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions, bool m
         return PATTERN_UNIFORM;
     if (is_contiguous(op, cpu, op->size))
         return PATTERN_CONTIGUOUS;
-    if (permissions == ACCESS_READ && is_grouped(op, cpu, 0))
+    if (permissions == MAY_READ && is_grouped(op, cpu, 0))
         return PATTERN_UNIFORM_GROUPS;
     if (is_grouped(op, cpu, op->size))
         return PATTERN_CONTIGUOUS_GROUPS;
@@ -196,7 +187,7 @@ OUT_OF_LINE Budget adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
     op->countdown = runs;
     if (pattern == PATTERN_CROWDED) {
         vector_unit_release();
-        tile_cache_prepare(&cpu->engine->tiles, cpu->engine->memory, LANES);
+        tile_cache_prepare(&core_of(cpu)->tiles);
         op->countdown = FIRST_TILE_CREDIT;
     }
     Handler *handler = handlers->patterns[pattern][active_lanes(cpu) == ALL_LANES];
@@ -209,7 +200,7 @@ OUT_OF_LINE Budget adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
 /* The first handler of every load and store, and where each goes when its pattern does not hold. */
 OUT_OF_LINE Budget choose_pattern(OP_PARAMS)
 {
-    return adopt_pattern(OP_ARGS, LANES > 1 && !cpu->engine->concurrent, RUNS_PER_REVIEW);
+    return adopt_pattern(OP_ARGS, LANES > 1 && !core_of(cpu)->concurrent, RUNS_PER_REVIEW);
 }
 
 ALWAYS_INLINE Budget give_up_tiles(OP_PARAMS)

@@ -27,16 +27,16 @@ OUT_OF_LINE bool update_anywhere(Op *op, Cpu *cpu, IntegerSemantics *semantics, 
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
     close_tiles(cpu);
-    if (!checked && !access_check_atomic(op, cpu, cpu->engine, ACCESS_READ | ACCESS_WRITE))
+    if (!checked && !access_check_atomic(op, cpu, cpu->engine, MAY_READ | MAY_WRITE))
         return false;
-    move_window(op, cpu, ACCESS_READ | ACCESS_WRITE);
+    move_window(op, cpu, MAY_READ | MAY_WRITE);
     const Row *addresses = integer_row(cpu, op->rs1), *operands = integer_row(cpu, op->rs2);
     for (LaneMask left = active_lanes(cpu), lanes; left; left &= ~lanes) {
         lanes = lanes_at_one_place(addresses, left);
         xreg address = addresses->x[lanes_first(lanes)], results[LANES];
         uint8_t *place =
-            checked ? op->window.origin + address : memory_locate(cpu->engine->memory, address);
-        WordVersion *version = engine_word_version(cpu->engine, address);
+            checked ? op->window.origin + address : engine_locate(cpu->engine, address);
+        WordVersion *version = core_word_version(core_of(cpu), address);
         if (version)
             word_version_lock(version);
         uint64_t old, new;
@@ -61,8 +61,8 @@ OUT_OF_LINE Budget atomic_anywhere(OP_PARAMS, IntegerSemantics *semantics, bool 
 /* A block's shared memory is used by one host thread only. */
 ALWAYS_INLINE bool window_is_private(const Op *op, const Cpu *cpu)
 {
-    return !cpu->engine->concurrent ||
-           op->window.start - memory_shared_start(cpu->engine->memory) < MEMORY_SHARED_SPAN;
+    return !core_of(cpu)->concurrent ||
+           op->window.start - core_of(cpu)->shared_start < core_of(cpu)->shared_span;
 }
 
 ALWAYS_INLINE Budget shape_atomic(OP_PARAMS, unsigned size, IntegerSemantics *semantics)

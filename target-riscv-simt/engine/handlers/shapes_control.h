@@ -10,7 +10,7 @@ OUT_OF_LINE void tell_mechanism_of_split(OP_PARAMS, LaneMask taken)
     Path sides[] = {{(GuestAddr)op->immediate, taken},
                     {op_next_pc(op, XLEN), active_lanes(cpu) & ~taken}};
     cpu->schedule.active.pc = op->pc;
-    flow_step(cpu, cpu->engine->counters, sides, 2, 0);
+    flow_step(cpu, core_of(cpu)->counters, sides, 2, 0);
 }
 
 OUT_OF_LINE Budget split(OP_PARAMS, LaneMask taken)
@@ -73,7 +73,7 @@ OUT_OF_LINE void tell_mechanism_of_targets(OP_PARAMS)
     count_issued(cpu, budget);
     vector_unit_release();
     cpu->schedule.active.pc = op->pc;
-    flow_step(cpu, cpu->engine->counters, targets, count, op->calls);
+    flow_step(cpu, core_of(cpu)->counters, targets, count, op->calls);
 }
 
 OUT_OF_LINE Budget jump_apart(OP_PARAMS)
@@ -99,7 +99,7 @@ ALWAYS_INLINE Budget shape_jump_indirect(OP_PARAMS, bool whole)
 /* Warps on one host thread see each other's accesses in order anyway. */
 ALWAYS_INLINE Budget shape_fence(OP_PARAMS)
 {
-    if (cpu->engine->concurrent)
+    if (core_of(cpu)->concurrent)
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
     return run_next(OP_ARGS);
 }

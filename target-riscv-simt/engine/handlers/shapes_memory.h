@@ -159,16 +159,16 @@ ALWAYS_INLINE Budget store_scattered(OP_PARAMS, Access access)
 
 ALWAYS_INLINE Budget load_far_apart(OP_PARAMS, Access access)
 {
-    if (unlikely(!op->countdown || !is_far_apart(op, cpu, ACCESS_READ)))
+    if (unlikely(!op->countdown || !is_far_apart(op, cpu, MAY_READ)))
         return choose_pattern(OP_ARGS);
-    return gather(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
+    return gather(OP_ARGS, access, core_of(cpu)->flat, (xreg)op->immediate);
 }
 
 ALWAYS_INLINE Budget store_far_apart(OP_PARAMS, Access access)
 {
-    if (unlikely(!op->countdown || !is_far_apart(op, cpu, ACCESS_WRITE)))
+    if (unlikely(!op->countdown || !is_far_apart(op, cpu, MAY_WRITE)))
         return choose_pattern(OP_ARGS);
-    return scatter(OP_ARGS, access, cpu->engine->memory->flat, (xreg)op->immediate);
+    return scatter(OP_ARGS, access, core_of(cpu)->flat, (xreg)op->immediate);
 }
 
 ALWAYS_INLINE Budget load_crowded(OP_PARAMS, Access access)
@@ -221,6 +221,5 @@ ALWAYS_INLINE Budget store_crowded(OP_PARAMS, Access access)
     DEFINE_OPERATION(name, choose_pattern, LANES == 1 ? name##_uniform_full : choose_pattern,      \
                      &name##_handlers)
 
-#define SHAPE_load(name, size, value) DEFINE_ACCESS_HANDLERS(name, load, size, value, ACCESS_READ)
-#define SHAPE_store(name, size, value)                                                             \
-    DEFINE_ACCESS_HANDLERS(name, store, size, value, ACCESS_WRITE)
+#define SHAPE_load(name, size, value) DEFINE_ACCESS_HANDLERS(name, load, size, value, MAY_READ)
+#define SHAPE_store(name, size, value) DEFINE_ACCESS_HANDLERS(name, store, size, value, MAY_WRITE)

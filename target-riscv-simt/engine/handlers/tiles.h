@@ -31,7 +31,7 @@ ALWAYS_INLINE bool is_in_tile(const Op *op, Cpu *cpu, const Tile *tile, Access a
 OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Budget budget, Access access)
 {
     LaneMask lanes = active_lanes(cpu);
-    GuestAddr size = cpu->engine->memory->size, last = address_in(op, cpu, lanes_last(lanes));
+    GuestAddr size = core_of(cpu)->memory_size, last = address_in(op, cpu, lanes_last(lanes));
     if (lanes & LANES_WHERE(lane, WORD, address_in(op, cpu, lane) >= size))
         return NULL;
     Spacing spacing;
@@ -41,14 +41,14 @@ OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Budget budget, Access access
     FOR_EACH_LANE (lane, ALL_LANES & ~lanes)
         spacing.offsets[lane] = 0;
     vector_unit_release();
-    tile_cache_make_room(&cpu->engine->tiles, budget);
-    return tile_cache_open(&cpu->engine->tiles, last & ~(GuestAddr)(STRIP_BYTES - access.size),
+    tile_cache_make_room(&core_of(cpu)->tiles, budget);
+    return tile_cache_open(&core_of(cpu)->tiles, last & ~(GuestAddr)(STRIP_BYTES - access.size),
                            &spacing, access.size, access.permission);
 }
 
 static Tile *find_tile(Op *op, Cpu *cpu, Budget budget)
 {
-    TileCache *cache = &cpu->engine->tiles;
+    TileCache *cache = &core_of(cpu)->tiles;
     Access access = find_access(op->opcode)->access;
     FOR_EACH_TILE (tile, cache, cache->open) {
         if (is_in_tile(op, cpu, tile, access))
@@ -65,7 +65,7 @@ static Tile *find_tile(Op *op, Cpu *cpu, Budget budget)
 
 ALWAYS_INLINE Tile *last_tile(const Op *op, const Cpu *cpu)
 {
-    return &cpu->engine->tiles.tiles[op->tile];
+    return &core_of(cpu)->tiles.tiles[op->tile];
 }
 
 /* For a crowded access that is not in its last tile. */
@@ -75,7 +75,7 @@ OUT_OF_LINE Budget change_tile(OP_PARAMS)
     Tile *tile = find_tile(op, cpu, budget);
     if (!tile)
         return give_up_tiles(OP_ARGS);
-    op->tile = (uint8_t)(tile - cpu->engine->tiles.tiles);
+    op->tile = (uint8_t)(tile - core_of(cpu)->tiles.tiles);
     return op->run(OP_ARGS);
 }
 
@@ -92,8 +92,8 @@ ALWAYS_INLINE Budget finish_in_tile(OP_PARAMS, Access access)
 {
     Tile *tile = last_tile(op, cpu);
     tile->age = budget;
-    if (access.permission == ACCESS_WRITE)
-        cpu->engine->tiles.written |= 1u << op->tile;
+    if (access.permission == MAY_WRITE)
+        core_of(cpu)->tiles.written |= 1u << op->tile;
     *tile->credit += *tile->credit < MAX_TILE_CREDIT;
     return run_next(OP_ARGS);
 }
@@ -101,7 +101,7 @@ ALWAYS_INLINE Budget finish_in_tile(OP_PARAMS, Access access)
 /* The tiles that a store would make stale, or that hold newer bytes than a load would find. */
 ALWAYS_INLINE unsigned tiles_at_risk(const Cpu *cpu, unsigned permission)
 {
-    return permission == ACCESS_WRITE ? cpu->engine->tiles.open : cpu->engine->tiles.written;
+    return permission == MAY_WRITE ? core_of(cpu)->tiles.open : core_of(cpu)->tiles.written;
 }
 
 /* Whether an access that goes straight to memory has yet to be checked against those. An operation
@@ -109,7 +109,7 @@ ALWAYS_INLINE unsigned tiles_at_risk(const Cpu *cpu, unsigned permission)
 ALWAYS_INLINE bool must_make_way(OP_PARAMS, unsigned permission)
 {
     return LANES > 1 && unlikely(tiles_at_risk(cpu, permission)) &&
-           (cpu->engine->way_made_for != op || cpu->engine->way_made_at != budget);
+           (core_of(cpu)->way_made_for != op || core_of(cpu)->way_made_at != budget);
 }
 
 OUT_OF_LINE void close_if_touched(const Op *op, Cpu *cpu, Tile *tile, LaneMask lanes)
@@ -117,7 +117,7 @@ OUT_OF_LINE void close_if_touched(const Op *op, Cpu *cpu, Tile *tile, LaneMask l
     vector_unit_release();
     FOR_EACH_LANE (lane, lanes) {
         if (tile_holds(tile, address_in(op, cpu, lane), op->size)) {
-            tile_cache_close(&cpu->engine->tiles, tile);
+            tile_cache_close(&core_of(cpu)->tiles, tile);
             return;
         }
     }
@@ -136,12 +136,12 @@ ALWAYS_INLINE LaneMask lanes_near(const Op *op, Cpu *cpu, const Tile *tile, bool
 OUT_OF_LINE Budget make_way(OP_PARAMS, unsigned permission)
 {
     bool is_uniform = bases_are_equal(op, cpu);
-    FOR_EACH_TILE (tile, &cpu->engine->tiles, tiles_at_risk(cpu, permission)) {
+    FOR_EACH_TILE (tile, &core_of(cpu)->tiles, tiles_at_risk(cpu, permission)) {
         LaneMask near = lanes_near(op, cpu, tile, is_uniform);
         if (near)
             close_if_touched(op, cpu, tile, near);
     }
-    cpu->engine->way_made_for = op;
-    cpu->engine->way_made_at = budget;
+    core_of(cpu)->way_made_for = op;
+    core_of(cpu)->way_made_at = budget;
     return op->run(OP_ARGS);
 }

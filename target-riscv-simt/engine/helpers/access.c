@@ -96,7 +96,7 @@ bool access_execute(const Op *op, Cpu *cpu, Engine *engine)
     if (!check(op, cpu, engine, access.permission, 1))
         return false;
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
-        if (access.permission == ACCESS_READ)
+        if (access.permission == MAY_READ)
             load(op, cpu, engine->memory, lane, access);
         else
             store(op, cpu, engine->memory, lane, access);

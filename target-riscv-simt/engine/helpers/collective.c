@@ -117,7 +117,7 @@ bool collective_execute(const Op *op, Cpu *cpu, Engine *engine)
     LaneMask done = complete_all_ready(cpu);
     if (done == active)
         return true;
-    flow_proceed(cpu, engine->counters, op_next_pc(op, cpu->xlen), active & ~done, 0);
+    flow_proceed(cpu, engine->core.counters, op_next_pc(op, cpu->xlen), active & ~done, 0);
     flow_wake(cpu, done & ~active);
     return false;
 }

@@ -1,5 +1,6 @@
 /* The CSR instructions, for all CSRs but the ids. The translator has checked that the CSR exists,
  * and can be written if the instruction writes it. */
+#include "target-riscv-simt/engine/guards.h"
 #include "target-riscv-simt/engine/helpers/helpers.h"
 #include "target-riscv-simt/warp/counters.h"
 #include "target-riscv-simt/warp/flow.h"
@@ -112,7 +113,9 @@ bool csr_execute(const Op *op, Cpu *cpu, Engine *engine)
         machine_mode_dirty_floats(cpu);
     if (!writes || op->csr != CSR_MSTATUS)
         return true;
+    if (cpu_machine_mode(cpu)->not_dirty)
+        guards_require(engine, GUARD_FLOATS);
     /* The code that follows may have to be decoded again, with guards. */
-    flow_proceed(cpu, engine->counters, op_next_pc(op, cpu->xlen), 0, 0);
+    flow_proceed(cpu, engine->core.counters, op_next_pc(op, cpu->xlen), 0, 0);
     return false;
 }

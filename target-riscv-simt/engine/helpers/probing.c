@@ -37,7 +37,7 @@ static uint8_t nonzero_bytes(uint64_t bits, unsigned size)
 
 bool probing_access(const Op *op, Cpu *cpu, Engine *engine)
 {
-    ProbedAccess *access = &engine->probed;
+    ProbedAccess *access = &engine->core.probed;
     access->pc = op->pc;
     access->lanes = cpu->schedule.active.lanes;
     access->kind = op->probe.kind;

@@ -26,14 +26,14 @@ static void reserve(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
 {
     Reservation *reservation = &cpu->reservations[lane];
     GuestAddr address = cpu_integer(cpu, op->rs1, lane);
-    WordVersion *version = engine_word_version(engine, address);
+    WordVersion *version = core_word_version(&engine->core, address);
     reservation->version = version ? word_version_read(version) : 0;
     reservation->value = read_word(engine, address, op->size);
     reservation->address = address;
     reservation->engine = engine;
     if (!(cpu->reserving & lane_bit(lane)))
         reservation->priority = 0;
-    reservation->ticket = engine->concurrent && !version
+    reservation->ticket = engine->core.concurrent && !version
                               ? 0
                               : monitor_reserve(&engine->monitor, address, op->size,
                                                 reservation->value, reservation->priority);
@@ -46,20 +46,20 @@ bool reservation_load(const Op *op, Cpu *cpu, Engine *engine)
     LaneMask lanes = cpu->schedule.active.lanes;
     if (!access_check_atomic(op, cpu, engine, ACCESS_READ))
         return false;
-    if (engine->concurrent)
+    if (engine->core.concurrent)
         __sync_synchronize(); /* for lr.aqrl */
     FOR_EACH_LANE (lane, lanes)
         reserve(op, cpu, engine, lane);
     cpu->reserving |= lanes;
 
     Sharing *sharing = &engine->leader->sharing;
-    if (!engine->concurrent) {
+    if (!engine->core.concurrent) {
         sharing->keeps_versions = true;
     } else if (!sharing->keeps_versions) {
         sharing->wants_versions = true;
         raise_event(op, cpu, engine, EVENT_PROBE); /* to hand the warp back to the leader */
     }
-    flow_step(cpu, engine->counters, &(Path){op_next_pc(op, cpu->xlen), lanes}, 1, 0);
+    flow_step(cpu, engine->core.counters, &(Path){op_next_pc(op, cpu->xlen), lanes}, 1, 0);
     return false;
 }
 
@@ -106,7 +106,7 @@ LaneMask reservation_holders(const Op *op, const Cpu *cpu, Engine *engine)
 static bool store_among_engines(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
 {
     const Reservation own = cpu->reservations[lane];
-    WordVersion *version = engine_word_version(engine, own.address);
+    WordVersion *version = core_word_version(&engine->core, own.address);
     if (!word_version_try_lock(version, own.version))
         return false;
     bool stored = host_word_swap(memory_locate(engine->memory, own.address), op->size, own.value,
@@ -115,7 +115,7 @@ static bool store_among_engines(const Op *op, Cpu *cpu, Engine *engine, unsigned
     FOR_EACH_LANE (other, cpu->schedule.active.lanes) {
         Reservation *reservation = &cpu->reservations[other];
         if (reservation->version == own.version &&
-            engine_word_version(engine, reservation->address) == version)
+            core_word_version(&engine->core, reservation->address) == version)
             reservation->version = next;
     }
     return stored;
@@ -126,7 +126,7 @@ static bool store(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
     GuestAddr address = cpu->reservations[lane].address;
     uint64_t value = cpu_integer(cpu, op->rs2, lane);
     monitor_note_store(&engine->monitor, address, op->size);
-    if (engine->concurrent)
+    if (engine->core.concurrent)
         return store_among_engines(op, cpu, engine, lane);
     if (op->size == 4)
         *(uint32_t *)memory_locate(engine->memory, address) = (uint32_t)value;
@@ -158,7 +158,7 @@ bool reservation_store(const Op *op, Cpu *cpu, Engine *engine)
 static const Op *find_store(Engine *engine, const Cpu *cpu)
 {
     GuestAddr pc = cpu->schedule.active.pc;
-    const CodeBlock *block = *code_cache_recent(&engine->code, BLOCK_STEP, pc);
+    const CodeBlock *block = *code_cache_recent(&engine->core.code, BLOCK_STEP, pc);
     if (block->pc != pc)
         block = code_cache_find(engine, BLOCK_STEP, pc, UINT64_MAX);
     const Op *op = block->ops;

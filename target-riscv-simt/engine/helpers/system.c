@@ -67,7 +67,7 @@ bool system_barrier(const Op *op, Cpu *cpu, Engine *engine)
 bool system_fence_i(const Op *op, Cpu *cpu, Engine *engine)
 {
     engine->memory->version++;
-    flow_proceed(cpu, engine->counters, op_next_pc(op, cpu->xlen), 0, 0);
+    flow_proceed(cpu, engine->core.counters, op_next_pc(op, cpu->xlen), 0, 0);
     return false;
 }
 
@@ -115,7 +115,7 @@ bool system_structure(const Op *op, Cpu *cpu, Engine *engine)
     bool has_condition = op->opcode == OP_simt_if || op->opcode == OP_simt_while;
     FOR_EACH_LANE (lane, has_condition ? structure.on : 0)
         structure.zero |= (LaneMask)(cpu_integer(cpu, op->rs1, lane) == 0) << lane;
-    if (!structured_execute(cpu, engine->counters, &structure))
+    if (!structured_execute(cpu, engine->core.counters, &structure))
         fault_all_lanes(op, cpu, engine, FAULT_NESTING);
     return false;
 }

@@ -55,7 +55,7 @@ static void scatter(Cpu *cpu, Engine *engine, const GuestAddr pcs[MAX_LANES])
         raise_fault(&(Op){.pc = cpu->schedule.active.pc}, cpu, engine,
                     (Fault){.kind = FAULT_DIVERGENCE, .lanes = cpu->schedule.active.lanes});
     else
-        flow_step(cpu, engine->counters, paths, count, 0);
+        flow_step(cpu, engine->core.counters, paths, count, 0);
 }
 
 /* An access that lies only partly in memory is blamed on the part that does not. */

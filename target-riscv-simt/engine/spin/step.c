@@ -3,7 +3,8 @@
 
 static void move_to(const SpinSearch *search, SpinState *state, GuestAddr pc)
 {
-    flow_proceed(state->cpu, search->engine->counters, wrap_to_xlen(pc, state->cpu->xlen), 0, 0);
+    flow_proceed(state->cpu, search->engine->core.counters, wrap_to_xlen(pc, state->cpu->xlen), 0,
+                 0);
 }
 
 /* The functions below return false where the proof fails. */
@@ -155,7 +156,7 @@ static Path followed_path(SpinSearch *search, Cpu *cpu)
 {
     for (LaneMask others; (others = cpu->schedule.active.lanes & ~search->followed);) {
         search->others |= others;
-        flow_proceed(cpu, search->engine->counters, cpu->schedule.active.pc, others, 0);
+        flow_proceed(cpu, search->engine->core.counters, cpu->schedule.active.pc, others, 0);
     }
     return cpu->schedule.active;
 }
