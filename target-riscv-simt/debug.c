@@ -58,33 +58,21 @@ static void complete_memory(Cpu *cpu)
 
 static unsigned access_of(const Insn *insn)
 {
-    MemoryUse use = insn_memory_use(insn);
-    if (use == MEMORY_LOAD || insn->opcode == OP_lr_w || insn->opcode == OP_lr_d)
-        return ACCESS_READ;
-    if (use == MEMORY_STORE || insn->opcode == OP_sc_w || insn->opcode == OP_sc_d)
-        return ACCESS_WRITE;
-    return use == MEMORY_ATOMIC ? ACCESS_READ | ACCESS_WRITE : 0;
+    return (insn_has(insn, LOADS) ? ACCESS_READ : 0) | (insn_has(insn, STORES) ? ACCESS_WRITE : 0);
 }
 
-static bool is_synchronous(const Insn *insn)
+static bool reads_clock(const Insn *insn)
 {
-    bool is_simt = insn->opcode >= OP_simt_exit && insn->opcode <= OP_simt_shfl_xor;
-    bool reads_clock =
-        insn_is_csr_access(insn) && (insn->csr == CSR_TIME || insn->csr == CSR_TIMEH);
-    return (is_simt && insn->opcode != OP_simt_coord) || reads_clock || insn->opcode == OP_ecall ||
-           insn->opcode == OP_fence_i || insn->opcode == OP_ebreak;
+    return (insn->csr == CSR_TIME || insn->csr == CSR_TIMEH) && insn_is_csr_access(insn);
 }
 
 static Unit unit_of(const Insn *insn)
 {
-    static const char *const dividing[] = {"div", "rem", "fdiv", "fsqrt"};
-    for (size_t i = 0; i < G_N_ELEMENTS(dividing); i++) {
-        if (g_str_has_prefix(insn->name, dividing[i]))
-            return UNIT_DIVIDE;
-    }
-    if (insn->rd.file == FILE_FLOAT || insn->rs1.file == FILE_FLOAT)
+    if (insn_has(insn, DIVIDES))
+        return UNIT_DIVIDE;
+    if (insn_uses_floats(insn))
         return UNIT_FLOAT;
-    return g_str_has_prefix(insn->name, "mul") ? UNIT_MULTIPLY : UNIT_INTEGER;
+    return insn_has(insn, MULTIPLIES) ? UNIT_MULTIPLY : UNIT_INTEGER;
 }
 
 static uint8_t operand_of(Register reg)
@@ -102,14 +90,14 @@ static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instructio
     unsigned access = access_of(&insn);
     *instruction = (Instruction){
         .length = insn.length,
-        .jumps = insn_is_branch(&insn) || insn.opcode == OP_jal || insn.opcode == OP_jalr,
+        .jumps = insn_has(&insn, BRANCHES | JUMPS),
         .indirect = insn.opcode == OP_jalr,
         .adds_offset = insn.opcode == OP_addi,
         .is_barrier = insn.opcode == OP_simt_barrier,
         .unit = access ? UNIT_INTEGER : unit_of(&insn),
         .writes = operand_of(insn.rd),
         .reads = {operand_of(insn.rs1), operand_of(insn.rs2), operand_of(insn.rs3)},
-        .synchronous = is_synchronous(&insn),
+        .synchronous = insn_has(&insn, SYNCHRONOUS) || reads_clock(&insn),
         .access = access,
         .size = access ? insn_access_size(&insn) : 0,
         .base = insn.rs1.number,

@@ -53,28 +53,12 @@ static Budget guard_wfi(OP_PARAMS)
     return pass_unless(OP_ARGS, machine_mode_users(cpu) & machine_mode_with_status(cpu, STATUS_TW));
 }
 
-/* The other float instructions write a float register, or may raise a flag. */
-static bool only_reads_floats(const Insn *insn)
-{
-    switch (insn->opcode) {
-    case OP_fsw:
-    case OP_fsd:
-    case OP_fmv_x_w:
-    case OP_fmv_x_d:
-    case OP_fclass_s:
-    case OP_fclass_d:
-        return true;
-    default:
-        return false;
-    }
-}
-
 /* mret and the other CSR accesses are carried out lane by lane, and make their own checks. */
 Handler *guard_for(const Engine *engine, const Insn *insn)
 {
     unsigned guards = engine->leader->core.code.guards;
     if ((guards & GUARD_FLOATS) && insn_uses_floats(insn))
-        return only_reads_floats(insn) ? guard_float_read : guard_float_write;
+        return insn_has(insn, KEEPS_FLOATS) ? guard_float_read : guard_float_write;
     if (!(guards & GUARD_USER_MODE))
         return NULL;
     if (insn_is_csr_access(insn) && insn->csr == CSR_MHARTID)

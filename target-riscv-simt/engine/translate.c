@@ -86,7 +86,7 @@ static void emit_instruction(Translation *t, const Insn *insn)
     bool has_target = insn_is_branch(insn) || insn->opcode == OP_jal;
     if (has_target || insn->opcode == OP_auipc)
         op->immediate = (int64_t)wrap_to_xlen(t->pc + insn->immediate, t->engine->xlen);
-    if (has_target || insn->opcode == OP_jalr) {
+    if (insn_has(insn, BRANCHES | JUMPS)) {
         op->link = NO_LINK;
         op->calls = (int8_t)insn_call_depth_change(insn);
     } else if (insn_memory_use(insn) != MEMORY_NONE) {
@@ -94,36 +94,25 @@ static void emit_instruction(Translation *t, const Insn *insn)
     }
 }
 
-/* The format is the letter after the last dot, or for a conversion's result after the first. */
-static bool holds_double(const Insn *insn, bool is_result)
-{
-    return (is_result ? strchr : strrchr)(insn->name, '_')[1] == 'd';
-}
-
 /* Under Zfinx the float registers are free, so each stands in for the integer one of its number. */
 static void emit_on_integer_registers(Translation *t, const Insn *insn)
 {
     bool has_doubles = t->engine->isa.doubles_in_integers && t->engine->xlen == 64;
     if (insn_memory_use(insn) != MEMORY_NONE ||
-        ((holds_double(insn, true) || holds_double(insn, false)) && !has_doubles)) {
+        (opcode_extension(insn->opcode) == EXTENSION_D && !has_doubles)) {
         emit(t, OP_ILLEGAL);
         return;
     }
     const Register sources[] = {insn->rs1, insn->rs2, insn->rs3};
     for (const Register *source = sources; source < sources + G_N_ELEMENTS(sources); source++) {
         if (source->file == FILE_FLOAT)
-            emit_with_operands(t, holds_double(insn, false) ? OP_fmv_d_x : OP_fmv_w_x,
+            emit_with_operands(t, insn_has(insn, DOUBLE_IN) ? OP_fmv_d_x : OP_fmv_w_x,
                                &(Insn){.rd = *source, .rs1 = *source});
     }
     emit_instruction(t, insn);
     if (insn->rd.file == FILE_FLOAT)
-        emit_with_operands(t, holds_double(insn, true) ? OP_fmv_x_d : OP_fmv_x_w,
+        emit_with_operands(t, insn_has(insn, DOUBLE_OUT) ? OP_fmv_x_d : OP_fmv_x_w,
                            &(Insn){.rd = {FILE_INTEGER, insn->rd.number}, .rs1 = insn->rd});
-}
-
-static bool is_collective(const Insn *insn)
-{
-    return insn->opcode >= OP_simt_sync && insn->opcode <= OP_simt_shfl_xor;
 }
 
 static void emit_guard(Translation *t, const Insn *insn)
@@ -131,14 +120,14 @@ static void emit_guard(Translation *t, const Insn *insn)
     Handler *guard = guard_for(t->engine, insn);
     if (guard && guard != t->passed_guard)
         t->passed_guard = emit(t, OP_GUARD)->run = guard;
-    if (insn_is_branch(insn) || is_collective(insn))
+    if (insn_has(insn, BRANCHES | COLLECTIVE))
         t->passed_guard = NULL;
 }
 
-/* Such an instruction may call for guards that the decoded code lacks. */
-static bool changes_privileges(const Insn *insn)
+/* Such a write may call for guards that the decoded code lacks. */
+static bool writes_mstatus(const Insn *insn)
 {
-    return insn->opcode == OP_mret || (insn_writes_csr(insn) && insn->csr == CSR_MSTATUS);
+    return insn_writes_csr(insn) && insn->csr == CSR_MSTATUS;
 }
 
 /* Frames that addi makes end in the gap below the stack. Larger ones could jump over it, so they
@@ -155,39 +144,22 @@ static void emit_stack_check(Translation *t, const Insn *insn)
     }
 }
 
-static bool ends_block(const Insn *insn)
-{
-    switch (insn->opcode) {
-    case OP_jal:
-    case OP_jalr:
-    case OP_ecall:
-    case OP_ebreak:
-    case OP_fence_i:
-    case OP_simt_exit:
-    case OP_simt_barrier:
-    case OP_ILLEGAL:
-        return true;
-    default:
-        return insn_is_structured(insn) || changes_privileges(insn);
-    }
-}
-
 static unsigned probe_classes(const Insn *insn)
 {
     static const unsigned by_memory_use[] = {[MEMORY_LOAD] = PROBE_LOADS,
                                              [MEMORY_STORE] = PROBE_STORES,
                                              [MEMORY_ATOMIC] = PROBE_LOADS | PROBE_STORES};
     bool may_split = insn_is_branch(insn) || insn->opcode == OP_jalr;
-    bool is_fence = insn->opcode == OP_fence || insn->opcode == OP_fence_tso;
-    bool is_system = insn->opcode == OP_ecall || insn->opcode == OP_ebreak ||
-                     insn->opcode == OP_fence_i || changes_privileges(insn);
+    bool is_fence = insn_has(insn, ORDERS_MEMORY);
+    bool is_system = insn_has(insn, MACHINE_WIDE) || writes_mstatus(insn);
     bool calls_pointer = insn->opcode == OP_jalr && insn_call_depth_change(insn) > 0 &&
                          !register_is(insn->rs1, REG_RA);
     bool is_endless = insn->opcode == OP_jal && insn->immediate == 0;
     return PROBE_ANY | by_memory_use[insn_memory_use(insn)] | (may_split ? PROBE_BRANCHES : 0) |
            (is_fence ? PROBE_FENCES : 0) | (is_system ? PROBE_SYSTEM : 0) |
            (calls_pointer ? PROBE_POINTER_CALLS : 0) |
-           (is_collective(insn) ? PROBE_COLLECTIVES : 0) | (is_endless ? PROBE_ENDLESS_JUMPS : 0);
+           (insn_has(insn, COLLECTIVE) ? PROBE_COLLECTIVES : 0) |
+           (is_endless ? PROBE_ENDLESS_JUMPS : 0);
 }
 
 static ProbedKind probed_kind(const Insn *insn)
@@ -196,10 +168,8 @@ static ProbedKind probed_kind(const Insn *insn)
                                                [MEMORY_LOAD] = PROBED_LOAD,
                                                [MEMORY_STORE] = PROBED_STORE,
                                                [MEMORY_ATOMIC] = PROBED_ATOMIC};
-    if (insn->opcode == OP_lr_w || insn->opcode == OP_lr_d)
-        return PROBED_LOAD_RESERVED;
-    if (insn->opcode == OP_sc_w || insn->opcode == OP_sc_d)
-        return PROBED_STORE_CONDITIONAL;
+    if (insn_has(insn, EXCLUSIVE))
+        return insn_has(insn, LOADS) ? PROBED_LOAD_RESERVED : PROBED_STORE_CONDITIONAL;
     return by_memory_use[insn_memory_use(insn)];
 }
 
@@ -255,7 +225,7 @@ static bool translate_instruction(Translation *t, const Insn *decoded)
         emit_instruction(t, &insn);
     t->pc = wrap_to_xlen(t->pc + insn.length, t->engine->xlen);
 
-    if (ends_block(&insn))
+    if (insn_has(&insn, ENDS_BLOCK) || writes_mstatus(&insn))
         return false;
     if (t->engine->watches_sp && register_is(insn.rd, REG_SP)) {
         emit_exit_to(t, OP_STEP_MECHANISM, t->pc);

@@ -49,7 +49,7 @@ const char *csr_name(unsigned number, unsigned xlen)
 
 bool insn_is_csr_access(const Insn *insn)
 {
-    return insn->opcode >= OP_csrrw && insn->opcode <= OP_csrrci;
+    return opcode_extension(insn->opcode) == EXTENSION_ZICSR;
 }
 
 bool insn_writes_csr(const Insn *insn)

@@ -206,31 +206,14 @@ static bool is_link_register(Register reg)
 
 int insn_call_depth_change(const Insn *insn)
 {
-    if (insn->opcode != OP_jal && insn->opcode != OP_jalr)
+    if (!insn_has(insn, JUMPS))
         return 0;
     if (is_link_register(insn->rd))
         return 1;
     return insn->rd.number == REG_ZERO && is_link_register(insn->rs1) ? -1 : 0;
 }
 
-/* These two read the instruction's row, not its bits, so compressed forms need no case. */
-MemoryUse insn_memory_use(const Insn *insn)
-{
-    switch (insn->opcode == OP_ILLEGAL ? 0
-                                       : bit_field(tables()->patterns[insn->opcode].match, 6, 0)) {
-    case MAJOR_LOAD:
-    case MAJOR_LOAD_FP:
-        return MEMORY_LOAD;
-    case MAJOR_STORE:
-    case MAJOR_STORE_FP:
-        return MEMORY_STORE;
-    case MAJOR_AMO:
-        return MEMORY_ATOMIC;
-    default:
-        return MEMORY_NONE;
-    }
-}
-
+/* It reads the instruction's row, not its bits, so compressed forms need no case. */
 unsigned insn_access_size(const Insn *insn)
 {
     return 1u << bit_field(tables()->patterns[insn->opcode].match, 13, 12);

@@ -22,7 +22,7 @@ static void append_mnemonic(GString *text, const Insn *insn)
     static const char *const orderings[] = {"", ".rl", ".aq", ".aqrl"};
     for (const char *c = insn->name; *c && !g_str_has_prefix(c, "__"); c++)
         g_string_append_c(text, *c == '_' ? '.' : *c);
-    if (insn->operands[0] == 'q')
+    if (insn_has(insn, ATOMIC))
         g_string_append(text, orderings[bit_field(insn->bits, 26, 25)]);
 }
 

@@ -6,8 +6,7 @@
 typedef enum { RV32 = 32, RV64 = 64, ANY = RV32 | RV64 } Xlens;
 
 /* Some of the manual's major opcodes: bits 6 to 0. */
-enum { MAJOR_LOAD = 0x03, MAJOR_LOAD_FP = 0x07, MAJOR_STORE = 0x23, MAJOR_STORE_FP = 0x27 };
-enum { MAJOR_AMO = 0x2f, MAJOR_VECTOR = 0x57 };
+enum { MAJOR_LOAD_FP = 0x07, MAJOR_STORE_FP = 0x27, MAJOR_VECTOR = 0x57 };
 
 typedef struct {
     uint32_t mask, match;

@@ -20,7 +20,7 @@ static const char *reason(const Insn *insn, unsigned xlen)
     if (insn_uses_floats(insn) || (is_valid_access && csr_is_float(insn->csr)))
         return "floats are off; set mstatus.FS first. Under Zfinx, float loads and stores do not "
                "exist, and doubles need Zdinx and RV64";
-    if (insn->opcode == OP_mret || insn->opcode == OP_wfi || is_valid_access)
+    if (opcode_extension(insn->opcode) == EXTENSION_PRIVILEGED || is_valid_access)
         return "it needs machine mode; the thread is in user mode, or the program is not a "
                "bare-metal one";
     if (insn_is_csr_access(insn) && csr_name(insn->csr, xlen))

@@ -4,12 +4,7 @@
 #include <glib.h>
 
 #include "emu/base/types.h"
-
-typedef enum {
-#define INSN(name, ...) OP_##name,
-#include "target-riscv-simt/isa/insns.def"
-    OP_ILLEGAL,
-} Opcode;
+#include "target-riscv-simt/isa/opcodes.h"
 
 enum { REG_ZERO = 0, REG_RA = 1, REG_SP = 2, REG_GP = 3, REG_TP = 4, REG_T0 = 5 };
 enum { REG_A0 = 10, REG_A1 = 11, REG_A7 = 17, REGISTER_COUNT = 32 };
@@ -41,27 +36,40 @@ void insn_disassemble(const Insn *insn, GuestAddr pc, unsigned xlen, GString *te
 /* +1 for a call, -1 for a return, else 0. */
 int insn_call_depth_change(const Insn *insn);
 
+/* Whether it has any of these properties. */
+static inline bool insn_has(const Insn *insn, unsigned any_of)
+{
+    return opcode_has(insn->opcode, any_of);
+}
+
 typedef enum { MEMORY_NONE, MEMORY_LOAD, MEMORY_STORE, MEMORY_ATOMIC } MemoryUse;
 
-MemoryUse insn_memory_use(const Insn *insn);
+static inline MemoryUse insn_memory_use(const Insn *insn)
+{
+    if (insn_has(insn, ATOMIC))
+        return MEMORY_ATOMIC;
+    return insn_has(insn, LOADS)    ? MEMORY_LOAD
+           : insn_has(insn, STORES) ? MEMORY_STORE
+                                    : MEMORY_NONE;
+}
 
 /* The bytes that a load, store or atomic instruction accesses. */
 unsigned insn_access_size(const Insn *insn);
 
 static inline bool insn_is_branch(const Insn *insn)
 {
-    return insn->opcode >= OP_beq && insn->opcode <= OP_bgeu;
+    return insn_has(insn, BRANCHES);
 }
 
 static inline bool insn_uses_floats(const Insn *insn)
 {
-    return insn->rd.file == FILE_FLOAT || insn->rs1.file == FILE_FLOAT ||
-           insn->rs2.file == FILE_FLOAT;
+    InsnExtension extension = opcode_extension(insn->opcode);
+    return extension == EXTENSION_F || extension == EXTENSION_D;
 }
 
 static inline bool insn_is_structured(const Insn *insn)
 {
-    return insn->opcode >= OP_simt_if && insn->opcode <= OP_simt_loop;
+    return insn_has(insn, STRUCTURED);
 }
 
 /* A structured instruction as the branch, jump or nop that it is to a lone thread. */

@@ -14,7 +14,7 @@
 #define ONLY_ON_RV64(...) __VA_ARGS__
 #endif
 
-#define INSN(name, pattern, operands, xlens, shape, ...)                                           \
+#define INSN(name, pattern, operands, xlens, extension, properties, shape, ...)                    \
     ONLY_ON_##xlens(SHAPE_##shape(op_##name, __VA_ARGS__))
 #include "target-riscv-simt/isa/insns.def"
 

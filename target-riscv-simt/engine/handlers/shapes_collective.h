@@ -53,7 +53,7 @@ ALWAYS_INLINE Budget shape_collective(OP_PARAMS, unsigned opcode)
 {
     if (unlikely(cpu->arrival_count || !members_are_active(op, cpu)))
         return run_helper(OP_ARGS, collective_execute);
-    if (is_shuffle(opcode))
+    if (opcode_has(opcode, SHUFFLES))
         shuffle(op, cpu, opcode);
     else if (opcode != OP_simt_sync)
         vote(op, cpu, opcode);

@@ -54,7 +54,7 @@
 #define HALVES_from_float(...)
 #define HALVES_to_float(...)
 #define FLOAT(...)
-#define INSN(name, pattern, operands, xlens, shape, ...)                                           \
+#define INSN(name, pattern, operands, xlens, extension, properties, shape, ...)                    \
     ONLY_ON_##xlens(HALVES_##shape(name, __VA_ARGS__))
 #include "target-riscv-simt/isa/insns.def"
 

@@ -45,7 +45,7 @@ typedef struct {
 
 static void contribute(const Cpu *cpu, const Arrival *arrival, Contributions *all)
 {
-    if (is_shuffle(arrival->opcode)) {
+    if (opcode_has(arrival->opcode, SHUFFLES)) {
         FOR_EACH_LANE (lane, arrival->lanes)
             all->values[lane] =
                 cpu_integer(cpu, arrival->rd == ROW_SINK ? REG_ZERO : arrival->rd, lane);
@@ -57,7 +57,7 @@ static void contribute(const Cpu *cpu, const Arrival *arrival, Contributions *al
 
 static void deliver(Cpu *cpu, const Arrival *arrival, const Contributions *all)
 {
-    if (is_shuffle(arrival->opcode)) {
+    if (opcode_has(arrival->opcode, SHUFFLES)) {
         FOR_EACH_LANE (lane, arrival->lanes) {
             uint64_t source = shuffle_source(arrival->opcode, lane,
                                              (uint32_t)cpu_integer(cpu, arrival->rs1, lane));
@@ -137,16 +137,36 @@ void collective_members(const Engine *engine, const Cpu *cpu, LaneMask members[M
             insn.rs2.number == REG_ZERO ? ~(LaneMask)0 : cpu_mask(cpu, insn.rs2.number, lane);
 }
 
+/* The function in <simt.h> that issues a collective. */
+static const char *intrinsic_name(unsigned opcode)
+{
+    switch (opcode) {
+    case OP_simt_ballot:
+        return "simt_ballot";
+    case OP_simt_any:
+        return "simt_any";
+    case OP_simt_all:
+        return "simt_all";
+    case OP_simt_shfl:
+        return "simt_shuffle";
+    case OP_simt_shfl_up:
+        return "simt_shuffle_up";
+    case OP_simt_shfl_down:
+        return "simt_shuffle_down";
+    case OP_simt_shfl_xor:
+        return "simt_shuffle_xor";
+    default:
+        return "simt_sync_warp";
+    }
+}
+
 bool collective_describe(const Cpu *cpu, unsigned lane, CollectiveWait *wait)
 {
-    static const char *const names[] = {"simt_sync_warp",    "simt_ballot",     "simt_any",
-                                        "simt_all",          "simt_shuffle",    "simt_shuffle_up",
-                                        "simt_shuffle_down", "simt_shuffle_xor"};
     for (unsigned i = 0; i < cpu->arrival_count; i++) {
         const Arrival *arrival = &cpu->arrivals[i];
         if (arrival->lanes & lane_bit(lane)) {
             LaneMask missing = arrival->members & cpu->live & ~gathered_with(cpu, arrival);
-            *wait = (CollectiveWait){names[arrival->opcode - OP_simt_sync], arrival->lanes,
+            *wait = (CollectiveWait){intrinsic_name(arrival->opcode), arrival->lanes,
                                      arrival->members & cpu->live, missing};
             return true;
         }

@@ -3,11 +3,6 @@
 
 #include "target-riscv-simt/isa/insn.h"
 
-static inline bool is_shuffle(unsigned opcode)
-{
-    return opcode >= OP_simt_shfl && opcode <= OP_simt_shfl_xor;
-}
-
 /* MAX_LANES or more if there is no such lane. */
 static inline uint32_t shuffle_source(unsigned opcode, uint32_t lane, uint32_t operand)
 {

@@ -1,5 +1,6 @@
 /* The definition of the float instructions that compute, for any operands and rounding modes. */
 #include "target-riscv-simt/engine/helpers/helpers.h"
+#include "target-riscv-simt/isa/encoding.h"
 
 typedef struct {
     uint64_t a, b, c;
@@ -47,15 +48,15 @@ DEFINE(convert,  float_convert(env, in.a))
 typedef struct {
     Definition *definition;
     FloatFormat format;
-    const char *operands; /* "D,S..." as in insns.def: a capital is a float register */
 } FloatInsn;
 
 enum { FORMAT_s = FLOAT_SINGLE, FORMAT_d = FLOAT_DOUBLE };
 
 static const FloatInsn float_insns[OP_ILLEGAL] = {
 #define INSN(...)
-#define FLOAT(name, pattern, operands, xlens, shape, format, operation, ...)                       \
-    [OP_##name] = {exact_##operation, (FloatFormat)FORMAT_##format, operands},
+#define FLOAT(name, pattern, operands, xlens, extension, properties, shape, format, operation,     \
+              ...)                                                                                 \
+    [OP_##name] = {exact_##operation, (FloatFormat)FORMAT_##format},
 #include "target-riscv-simt/isa/insns.def"
 };
 
@@ -68,25 +69,24 @@ static uint64_t read_float(const Cpu *cpu, unsigned reg, unsigned lane, FloatFor
     return bits >= NAN_BOX ? (uint32_t)bits : float_canonical_nan(FLOAT_SINGLE);
 }
 
-static Operands read_operands(const Op *op, const Cpu *cpu, unsigned lane, const FloatInsn *insn)
+static Operands read_operands(const Op *op, const Cpu *cpu, unsigned lane, bool from_float)
 {
-    FloatFormat format = insn->format;
-    if (insn->definition == exact_convert)
-        format = format == FLOAT_SINGLE ? FLOAT_DOUBLE : FLOAT_SINGLE;
-    bool from_float = g_ascii_isupper(insn->operands[2]);
+    FloatFormat format = opcode_has(op->opcode, DOUBLE_IN) ? FLOAT_DOUBLE : FLOAT_SINGLE;
     return (Operands){from_float ? read_float(cpu, op->rs1, lane, format)
                                  : cpu_integer(cpu, op->rs1, lane),
                       read_float(cpu, op->rs2, lane, format),
                       read_float(cpu, op->rs3, lane, format), float_sign_bit(format)};
 }
 
-static void execute_in_lane(const Op *op, Cpu *cpu, unsigned lane)
+/* `blank` says which operands are float registers. */
+static void execute_in_lane(const Op *op, Cpu *cpu, unsigned lane, const Insn *blank)
 {
     const FloatInsn *insn = &float_insns[op->opcode];
     Rounding rounding = op->rounding == ROUND_DYNAMIC ? cpu_frm(cpu, lane) : op->rounding;
     FloatEnv env = {insn->format, rounding, 0};
-    uint64_t result = insn->definition(&env, read_operands(op, cpu, lane, insn));
-    if (g_ascii_isupper(insn->operands[0]))
+    uint64_t result =
+        insn->definition(&env, read_operands(op, cpu, lane, blank->rs1.file == FILE_FLOAT));
+    if (blank->rd.file == FILE_FLOAT)
         cpu_set_float(cpu, op->rd, lane, insn->format == FLOAT_SINGLE ? NAN_BOX | result : result);
     else
         cpu_set_integer(cpu, op->rd, lane, result);
@@ -101,7 +101,8 @@ bool float_execute(const Op *op, Cpu *cpu, Engine *engine, LaneMask lanes)
     if (op->rounding == ROUND_DYNAMIC && invalid)
         return raise_fault(op, cpu, engine,
                            (Fault){.kind = FAULT_BAD_ROUNDING_MODE, .lanes = invalid});
+    Insn blank = insn_blank(op->opcode);
     FOR_EACH_LANE (lane, lanes)
-        execute_in_lane(op, cpu, lane);
+        execute_in_lane(op, cpu, lane, &blank);
     return true;
 }

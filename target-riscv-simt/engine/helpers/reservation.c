@@ -164,11 +164,8 @@ static const Op *find_store(Engine *engine, const Cpu *cpu)
     const Op *op = block->ops;
     while (op->opcode > OP_ILLEGAL && op->opcode != OP_READ_ID && op->opcode != OP_FETCH_FAULT)
         op++; /* past probes and checks */
-    bool is_exclusive = op->opcode == OP_lr_w || op->opcode == OP_lr_d || op->opcode == OP_sc_w ||
-                        op->opcode == OP_sc_d;
-    if (!op->size || is_exclusive)
-        return NULL;
-    return insn_memory_use(&(Insn){.opcode = op->opcode}) == MEMORY_LOAD ? NULL : op;
+    bool stores = op->size && opcode_has(op->opcode, STORES) && !opcode_has(op->opcode, EXCLUSIVE);
+    return stores ? op : NULL;
 }
 
 static bool outlasts_call(const Engine *engine, const Lease *lease)

@@ -32,8 +32,7 @@ static Cause cause_of(const Event *event, const Insn *insn, bool in_user_mode)
     case FAULT_LOAD:
         return CAUSE_LOAD;
     case FAULT_MISALIGNED_ATOMIC:
-        return insn->opcode == OP_lr_w || insn->opcode == OP_lr_d ? CAUSE_MISALIGNED_LOAD
-                                                                  : CAUSE_MISALIGNED_STORE;
+        return insn_has(insn, STORES) ? CAUSE_MISALIGNED_STORE : CAUSE_MISALIGNED_LOAD;
     case FAULT_STORE:
         return CAUSE_STORE;
     default:

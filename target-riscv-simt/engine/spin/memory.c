@@ -108,8 +108,7 @@ static void store(SpinSearch *search, SpinState *state, LaneAccess access, SpinV
 static void set_loaded(SpinState *state, const Insn *insn, LaneAccess access, SpinValue value)
 {
     uint64_t upper = ~low_bytes(access.size);
-    bool is_unsigned = insn->opcode == OP_lbu || insn->opcode == OP_lhu || insn->opcode == OP_lwu;
-    bool is_negative = !is_unsigned && value.bits >> (8 * access.size - 1);
+    bool is_negative = !insn_has(insn, ZERO_EXTENDS) && value.bits >> (8 * access.size - 1);
     if (insn->rd.file == FILE_FLOAT)
         cpu_set_float(state->cpu, insn->rd.number, access.lane, value.bits | upper);
     else if (insn->rd.number != REG_ZERO)
@@ -120,7 +119,7 @@ static void set_loaded(SpinState *state, const Insn *insn, LaneAccess access, Sp
 
 static bool is_store_conditional(const Insn *insn)
 {
-    return insn->opcode == OP_sc_w || insn->opcode == OP_sc_d;
+    return insn_has(insn, EXCLUSIVE) && insn_has(insn, STORES);
 }
 
 /* What an atomic instruction leaves in memory, for those that locks are made of. */

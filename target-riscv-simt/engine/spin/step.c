@@ -13,8 +13,7 @@ static bool step_memory(SpinSearch *search, SpinState *state, const Insn *insn, 
                         Clue *clue)
 {
     /* In machine mode, the float unit may be off. */
-    bool may_trap = state->cpu->machine_csrs_offset &&
-                    (insn->rd.file == FILE_FLOAT || insn->rs2.file == FILE_FLOAT);
+    bool may_trap = state->cpu->machine_csrs_offset && insn_uses_floats(insn);
     if (may_trap || unknown_in(state, insn->rs1) & path.lanes)
         return false;
     FOR_EACH_LANE (lane, path.lanes) {
@@ -58,11 +57,6 @@ static bool step_yield(SpinSearch *search, SpinState *state, const Insn *insn, P
     return true;
 }
 
-static bool is_collective(const Insn *insn)
-{
-    return insn->opcode >= OP_simt_sync && insn->opcode <= OP_simt_shfl_xor;
-}
-
 /* A lane mask takes a pair of registers on RV32. */
 static Register upper_half(const SpinState *state, Register mask)
 {
@@ -86,17 +80,17 @@ static LaneMask unknown_results(const SpinState *state, const Insn *insn, LaneMa
         return csr_is_known(insn->csr) ? 0 : lanes;
     if (insn->opcode == OP_simt_active)
         return lanes == cpu->live ? 0 : lanes;
-    if (!is_collective(insn))
+    if (!insn_has(insn, COLLECTIVE))
         return unknown_in(state, insn->rs1) | unknown_in(state, insn->rs2) |
                unknown_in(state, insn->rs3);
-    LaneMask read = insn->operands[0] == 'e' ? unknown_in(state, insn->rd) : 0;
+    LaneMask read = insn_has(insn, SHUFFLES) ? unknown_in(state, insn->rd) : 0;
     return (read | unknown_in(state, insn->rs1)) & lanes ? lanes : 0;
 }
 
 /* The lanes in which an unknown value would decide what an instruction does to control. */
 static LaneMask unknown_control(const SpinState *state, const Insn *insn)
 {
-    if (is_collective(insn))
+    if (insn_has(insn, COLLECTIVE))
         return unknown_in(state, insn->rs2) | unknown_in(state, upper_half(state, insn->rs2));
     if (insn->opcode == OP_jalr || insn_is_csr_access(insn))
         return unknown_in(state, insn->rs1);
@@ -134,7 +128,7 @@ static bool step_in_engine(SpinSearch *search, SpinState *state, const Insn *ins
     if (event->kind != EVENT_NONE)
         return enters_handler(search, state, event);
     note_result(state, insn->rd, path.lanes, unknown);
-    if (insn->operands && insn->operands[0] == 'k')
+    if (insn_has(insn, WRITES_MASK))
         note_result(state, upper_half(state, insn->rd), path.lanes, unknown);
     return cpu->parked == parked;
 }
