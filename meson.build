@@ -6,6 +6,8 @@ project('rvsimt', 'c',
 )
 
 add_project_arguments('-D_GNU_SOURCE', '-DRVSIMT_VERSION="@0@"'.format(meson.project_version()),
+  '-Wundef',
+  '-fvisibility=hidden',  # the shared library exports only what asks to be
   language: 'c')
 
 if get_option('fuzzing')

@@ -21,8 +21,18 @@ handler_flags = [
 # The loops over lanes vectorise only at -O3. Below -O2, inlining alone keeps the stack small.
 optimized = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
 handler_options = ['optimization=' + (optimized ? '3' : '1')]
+if optimized
+  # The handlers are short and straight, so these passes find little in them, and take a quarter of
+  # the time to build.
+  handler_flags += cc.get_supported_arguments(
+    '-fno-tree-pre', '-fno-code-hoisting', '-fno-gcse', '-fno-gcse-after-reload',
+    '-fno-rerun-cse-after-loop', '-fno-tree-vrp', '-fno-thread-jumps', '-fno-split-paths',
+    '-fno-ipa-cp', '-fno-ipa-icf', '-fno-ipa-modref', '-fno-ipa-sra', '-fno-schedule-insns2',
+  )
+endif
+# Full debug information would double the time to build. Sanitizers' reports need line numbers.
 if get_option('debug')
-  handler_flags += '-g1'  # full debug information would double the time to build
+  handler_flags += optimized ? '-g0' : '-g1'
 endif
 
 handler_libraries = []
@@ -37,10 +47,13 @@ foreach simd, flags : simd_flags
       borrows = lanes == 1 and simd == 'avx512' and 'avx2' in get_option('simd')
       symbol = 'backend_@0@_rv@1@_x@2@'.format(borrows ? 'avx2' : simd, xlen, lanes)
       backend_rows += 'BACKEND(@0@, @1@)'.format(symbol, simd)
+      # The copies that run by default are worth their time to build: see handlers/copies.h.
+      specialised = lanes != 64 and (simd != 'portable' or simd_flags.keys() == ['portable'])
       if not borrows
         handler_libraries += static_library(symbol, 'engine/handlers/handlers.c',
           c_args: flags + handler_flags + [
             '-DXLEN=@0@'.format(xlen), '-DLANES=@0@'.format(lanes), '-DBACKEND_SYMBOL=' + symbol,
+            '-DSPECIALISED=@0@'.format(specialised.to_int()),
             '-DSIMD_HEADER="target-riscv-simt/engine/handlers/simd_@0@.h"'.format(simd)],
           override_options: handler_options,
           include_directories: root_include, dependencies: emu_dependencies)

@@ -27,6 +27,7 @@ typedef struct {
     ProbedAccess probed;
     CodeCache code;
     PageCache pages;
+    _Alignas(ROW_ALIGNMENT) uint64_t scratch_row[MAX_LANES]; /* see row_commit */
 } EngineCore;
 
 static inline EngineCore *core_of(const Cpu *cpu)

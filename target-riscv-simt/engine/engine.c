@@ -45,7 +45,7 @@ static void init_core(Engine *engine, const EngineConfig *config)
 Engine *engine_new(const EngineConfig *config)
 {
     const Program *program = config->program;
-    Engine *engine = g_new0(Engine, 1);
+    Engine *engine = g_aligned_alloc0(1, sizeof(Engine), _Alignof(Engine));
     engine->memory = config->memory;
     engine->isa = config->isa;
     engine->nanoseconds = config->nanoseconds;
@@ -74,7 +74,7 @@ void engine_free(Engine *engine)
     code_cache_clear(&engine->core.code);
     tile_cache_clear(&engine->core.tiles);
     g_clear_pointer(&engine->graph, flow_graph_free);
-    g_free(engine);
+    g_aligned_free(engine);
 }
 
 FlowGraph *engine_graph(Engine *engine)

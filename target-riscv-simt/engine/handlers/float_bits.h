@@ -3,20 +3,28 @@
 
 #include "target-riscv-simt/engine/handlers/shapes_integer.h"
 
-/* The row of a register's low 4 or all 8 bytes. Lanes whose value is in the other row get a copy
- * here, in places that they do not use. */
+/* Fills in `lanes` of one of a register's two rows from the other row, where their values are. */
+SHARED_STEP void float_copy_across(Cpu *cpu, unsigned reg, unsigned unit, LaneMask lanes)
+{
+    Row *singles = float_row(cpu, reg, 4), *doubles = float_row(cpu, reg, 8), copy;
+    if (unit == 8) {
+        FOR_ALL_LANES (lane)
+            copy.u64[lane] = NAN_BOX | singles->u32[lane];
+        row_blend(doubles, &copy, 8, lanes);
+    } else {
+        FOR_ALL_LANES (lane)
+            copy.u32[lane] = (uint32_t)doubles->u64[lane];
+        row_blend(singles, &copy, 4, lanes);
+    }
+}
+
+/* The row of a register's low 4 or all 8 bytes, valid in all active lanes. */
 ALWAYS_INLINE const Row *float_bits_read(Cpu *cpu, unsigned reg, unsigned unit)
 {
-    Row *singles = float_row(cpu, reg, 4), *doubles = float_row(cpu, reg, 8);
     LaneMask elsewhere = active_lanes(cpu) & (unit == 8 ? cpu->boxed[reg] : ~cpu->boxed[reg]);
-    if (unlikely(elsewhere)) {
-        Row copy;
-        FOR_ALL_LANES (lane)
-            row_set(&copy, unit, lane,
-                    unit == 8 ? NAN_BOX | singles->u32[lane] : doubles->u64[lane]);
-        row_blend(unit == 8 ? doubles : singles, &copy, unit, elsewhere);
-    }
-    return unit == 8 ? doubles : singles;
+    if (unlikely(elsewhere))
+        float_copy_across(cpu, reg, unit, elsewhere);
+    return float_row(cpu, reg, unit);
 }
 
 /* Notes that `lanes` of a register have been written in the row of this unit. */
@@ -25,14 +33,9 @@ ALWAYS_INLINE void float_written(Cpu *cpu, unsigned reg, unsigned unit, LaneMask
     cpu->boxed[reg] = unit == 8 ? cpu->boxed[reg] & ~lanes : cpu->boxed[reg] | lanes;
 }
 
-/* The same for arbitrary bits: 8 bytes may be a boxed single, as when a function restores a saved
- * register. */
-ALWAYS_INLINE void float_bits_written(Cpu *cpu, unsigned reg, const Row *bits, unsigned unit,
-                                      LaneMask lanes)
+/* Moves those of `lanes` whose new double is really a NaN-boxed single to the row of singles. */
+SHARED_STEP void float_find_singles(Cpu *cpu, unsigned reg, const Row *bits, LaneMask lanes)
 {
-    float_written(cpu, reg, unit, lanes);
-    if (unit == 4)
-        return;
     Row boxed, singles;
     FOR_ALL_LANES (lane)
         row_set_truth(&boxed, 8, lane, bits->u64[lane] >> 32 == UINT32_MAX);
@@ -43,6 +46,17 @@ ALWAYS_INLINE void float_bits_written(Cpu *cpu, unsigned reg, const Row *bits, u
         singles.u32[lane] = (uint32_t)bits->u64[lane];
     row_blend(float_row(cpu, reg, 4), &singles, 4, lanes);
     float_written(cpu, reg, 4, lanes);
+}
+
+/* Like float_written, for arbitrary bits: 8 bytes may be a boxed single, as when a function
+ * restores a saved register. */
+ALWAYS_INLINE void float_bits_written(Cpu *cpu, unsigned reg, const Row *bits, unsigned unit,
+                                      LaneMask lanes)
+{
+    float_written(cpu, reg, unit, lanes);
+    /* A step that is called reads the register, so that the address of `bits` does not escape. */
+    if (unit == 8)
+        float_find_singles(cpu, reg, SPECIALISED ? bits : float_row(cpu, reg, 8), lanes);
 }
 
 /* Writes the active lanes of a register. */

@@ -5,7 +5,7 @@
  * header, which gives:
  *   Vector               a vector register
  *   vector_blend         `new` in `lanes` and `old` elsewhere, for the index-th vector of a row
- *   vector_signs         the sign bit of each unit
+ *   vector_signs         the sign bit of each unit, in `count` neighbouring vectors
  *   vector_unit_release  makes ready to call code that was compiled for no vector unit */
 #pragma once
 
@@ -14,6 +14,12 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
+/* For a large step that many handlers share. Inlining it is quicker to run and slower to build. */
+#if SPECIALISED || LANES == 1
+#define SHARED_STEP ALWAYS_INLINE
+#else
+#define SHARED_STEP G_GNUC_UNUSED OUT_OF_LINE
+#endif
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
@@ -134,10 +140,7 @@ ALWAYS_INLINE void row_blend(Row *to, const Row *from, unsigned unit, LaneMask l
 
 ALWAYS_INLINE LaneMask row_signs(const Row *row, unsigned unit)
 {
-    LaneMask signs = 0;
-    FOR_EACH_VECTOR (index, unit)
-        signs |= vector_signs(row->vectors[index], unit) << index * (sizeof(Vector) / unit);
-    return signs;
+    return vector_signs(row->vectors, (size_t)LANES * unit / sizeof(Vector), unit);
 }
 
 /* The lanes, active or not, in which `condition` holds. `unit` is that of its operands. */
@@ -186,6 +189,13 @@ ALWAYS_INLINE bool known_full(LaneMask lanes)
     return __builtin_constant_p(lanes) && lanes == ALL_LANES;
 }
 
+/* Whether to take a shortcut for full rows. A back end without a copy for them tests at run time.
+ */
+ALWAYS_INLINE bool treat_as_full(LaneMask lanes)
+{
+    return SPECIALISED ? known_full(lanes) : lanes == ALL_LANES;
+}
+
 ALWAYS_INLINE bool is_whole(const Cpu *cpu)
 {
     return LANES == 1 || known_full(active_lanes(cpu)) || flow_is_whole(cpu);
@@ -195,11 +205,11 @@ ALWAYS_INLINE bool is_whole(const Cpu *cpu)
 ALWAYS_INLINE bool row_all(const Row *truth, unsigned unit, LaneMask lanes)
 {
 #if LANES > 1
-    if (known_full(lanes)) {
+    if (treat_as_full(lanes)) {
         Vector all = truth->vectors[0];
         FOR_EACH_VECTOR (index, unit)
             all &= truth->vectors[index];
-        return vector_signs(all, 4) == lanes_below(sizeof(Vector) / 4);
+        return vector_signs(&all, 1, 4) == lanes_below(sizeof(Vector) / 4);
     }
 #endif
     return !(lanes & ~row_signs(truth, unit));
@@ -213,7 +223,7 @@ ALWAYS_INLINE bool row_any(const Row *truth, unsigned unit, LaneMask lanes)
         Vector any = truth->vectors[0];
         FOR_EACH_VECTOR (index, unit)
             any |= truth->vectors[index];
-        return vector_signs(any, 4);
+        return vector_signs(&any, 1, 4);
     }
 #endif
     return lanes & row_signs(truth, unit);
@@ -227,6 +237,8 @@ ALWAYS_INLINE bool row_any(const Row *truth, unsigned unit, LaneMask lanes)
         row_all(&truth, unit, active_lanes(cpu));                                                  \
     }))
 
+#if SPECIALISED || LANES == 1
+
 /* Writes the active lanes of a result. */
 ALWAYS_INLINE void row_commit(const Cpu *cpu, Row *to, const Row *from, unsigned unit, bool whole)
 {
@@ -235,6 +247,28 @@ ALWAYS_INLINE void row_commit(const Cpu *cpu, Row *to, const Row *from, unsigned
     else
         row_blend(to, from, unit, active_lanes(cpu));
 }
+
+#else
+
+OUT_OF_LINE void blend_scratch_row(const Cpu *cpu, Row *to, unsigned unit)
+{
+    const Row *scratch = (const Row *)core_of(cpu)->scratch_row;
+    if (unit == 8)
+        row_blend(to, scratch, 8, active_lanes(cpu));
+    else
+        row_blend(to, scratch, 4, active_lanes(cpu));
+}
+
+/* The same in less code: all handlers share one blend. They cannot pass it their own Row, because a
+ * local whose address escapes would turn their tail call into a call. */
+ALWAYS_INLINE void row_commit(const Cpu *cpu, Row *to, const Row *from, unsigned unit, bool whole)
+{
+    row_copy(whole ? to : (Row *)core_of(cpu)->scratch_row, from, unit);
+    if (!whole)
+        blend_scratch_row(cpu, to, unit);
+}
+
+#endif
 
 /* Registers. A Row pointer to 4-byte units covers only the first half of the type. */
 

@@ -34,7 +34,7 @@ ALWAYS_INLINE bool in_window(const Op *op, xreg base)
     return likely((xreg)(base - (xreg)op->window.start) < (xreg)op->window.size);
 }
 
-ALWAYS_INLINE bool bases_are_equal(const Op *op, Cpu *cpu)
+SHARED_STEP bool bases_are_equal(const Op *op, Cpu *cpu)
 {
     xreg first = first_base(op, cpu);
     return IN_ACTIVE_LANES(cpu, lane, WORD, base_in(op, cpu, lane) == first);
@@ -51,7 +51,7 @@ ALWAYS_INLINE xreg contiguous_start(const Op *op, Cpu *cpu, unsigned size)
     return first_base(op, cpu) - lanes_first(active_lanes(cpu)) * size;
 }
 
-ALWAYS_INLINE bool bases_are_contiguous(const Op *op, Cpu *cpu, unsigned size)
+SHARED_STEP bool bases_are_contiguous(const Op *op, Cpu *cpu, unsigned size)
 {
     xreg start = contiguous_start(op, cpu, size);
     return IN_ACTIVE_LANES(cpu, lane, WORD,
@@ -66,7 +66,7 @@ ALWAYS_INLINE bool is_contiguous(const Op *op, Cpu *cpu, unsigned size)
 }
 
 /* in_window, as a signed comparison, which is all that AVX2 has. */
-ALWAYS_INLINE bool is_scattered(const Op *op, Cpu *cpu)
+SHARED_STEP bool is_scattered(const Op *op, Cpu *cpu)
 {
     const xreg sign = (xreg)1 << (XLEN - 1);
     xreg start = (xreg)op->window.start ^ sign, size = (xreg)op->window.size ^ sign;
@@ -95,7 +95,7 @@ ALWAYS_INLINE bool is_crowded(const Op *op, Cpu *cpu)
 }
 
 /* Whether in a full warp each address is `step` above the one before, within each group. */
-ALWAYS_INLINE bool is_grouped(const Op *op, Cpu *cpu, unsigned step)
+SHARED_STEP bool is_grouped(const Op *op, Cpu *cpu, unsigned step)
 {
     if (LANES < GROUP || active_lanes(cpu) != ALL_LANES)
         return false;
@@ -130,7 +130,7 @@ ALWAYS_INLINE bool fits_stack(const Cpu *cpu, xreg offset, unsigned size)
     return (offset < (xreg)cpu->interleaved_size) & ((offset & (size - 1)) == 0);
 }
 
-ALWAYS_INLINE bool is_stack_row(const Op *op, Cpu *cpu, unsigned size)
+SHARED_STEP bool is_stack_row(const Op *op, Cpu *cpu, unsigned size)
 {
     const Row *base = integer_row(cpu, op->rs1), *bottom = integer_row(cpu, ROW_STACK_BOTTOM);
     xreg offset = first_stack_offset(op, cpu), base_offset = offset - (xreg)op->immediate;
@@ -138,7 +138,7 @@ ALWAYS_INLINE bool is_stack_row(const Op *op, Cpu *cpu, unsigned size)
            IN_ACTIVE_LANES(cpu, lane, WORD, base->x[lane] - bottom->x[lane] == base_offset);
 }
 
-ALWAYS_INLINE bool is_stack_scattered(const Op *op, Cpu *cpu, unsigned size)
+SHARED_STEP bool is_stack_scattered(const Op *op, Cpu *cpu, unsigned size)
 {
     return IN_ACTIVE_LANES(cpu, lane, WORD, fits_stack(cpu, stack_offset_in(op, cpu, lane), size));
 }
@@ -158,11 +158,14 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions, bool m
     if (first_stack_offset(op, cpu) < cpu->interleaved_size) {
         if (is_stack_row(op, cpu, op->size))
             return PATTERN_STACK_ROW;
-        return is_stack_scattered(op, cpu, op->size) ? PATTERN_STACK_SCATTERED : PATTERN_COUNT;
+        return LANES > 1 && is_stack_scattered(op, cpu, op->size) ? PATTERN_STACK_SCATTERED
+                                                                  : PATTERN_COUNT;
     }
     move_window(op, cpu, permissions);
     if (is_uniform(op, cpu))
         return PATTERN_UNIFORM;
+    if (LANES == 1)
+        return PATTERN_COUNT;
     if (is_contiguous(op, cpu, op->size))
         return PATTERN_CONTIGUOUS;
     if (permissions == MAY_READ && is_grouped(op, cpu, 0))
@@ -173,7 +176,7 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions, bool m
         return PATTERN_CROWDED;
     if (is_scattered(op, cpu))
         return PATTERN_SCATTERED;
-    return LANES > 1 && is_far_apart(op, cpu, permissions) ? PATTERN_FAR_APART : PATTERN_COUNT;
+    return is_far_apart(op, cpu, permissions) ? PATTERN_FAR_APART : PATTERN_COUNT;
 }
 
 static const AccessHandlers *find_access(unsigned opcode); /* in handlers.c */

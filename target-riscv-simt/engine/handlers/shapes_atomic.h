@@ -65,11 +65,18 @@ ALWAYS_INLINE bool window_is_private(const Op *op, const Cpu *cpu)
            op->window.start - core_of(cpu)->shared_start < core_of(cpu)->shared_span;
 }
 
+SHARED_STEP bool are_aligned_in_window(const Op *op, Cpu *cpu, unsigned size)
+{
+    const Row *addresses = integer_row(cpu, op->rs1);
+    return IN_ACTIVE_LANES(cpu, lane, WORD,
+                           in_window(op, addresses->x[lane]) &
+                               ((addresses->x[lane] & (size - 1)) == 0));
+}
+
 ALWAYS_INLINE Budget shape_atomic(OP_PARAMS, unsigned size, IntegerSemantics *semantics)
 {
     const Row *addresses = integer_row(cpu, op->rs1), *operands = integer_row(cpu, op->rs2);
-    if (unlikely(!IN_ACTIVE_LANES(
-            cpu, lane, WORD, in_window(op, addresses->x[lane]) & (addresses->x[lane] % size == 0))))
+    if (unlikely(!are_aligned_in_window(op, cpu, size)))
         return atomic_anywhere(OP_ARGS, semantics, false);
     if (unlikely(!window_is_private(op, cpu) || has_open_tiles(cpu)))
         return atomic_anywhere(OP_ARGS, semantics, true);

@@ -7,7 +7,7 @@
 #include "target-riscv-simt/engine/helpers/collective.h"
 
 /* Whether the active lanes name the same members, which are themselves. */
-ALWAYS_INLINE bool members_are_active(const Op *op, Cpu *cpu)
+SHARED_STEP bool members_are_active(const Op *op, Cpu *cpu)
 {
     if (op->rs2 == REG_ZERO)
         return is_whole(cpu);

@@ -105,6 +105,6 @@ ALWAYS_INLINE Budget shape_fence(OP_PARAMS)
 }
 
 #define SHAPE_branch(name, condition)                                                              \
-    DEFINE_HANDLER_PAIR(name, shape_branch(OP_ARGS, sem_##condition, whole))
-#define SHAPE_control(name, shape) DEFINE_HANDLER_PAIR(name, shape_##shape(OP_ARGS, whole))
+    DEFINE_WHOLE_AND_MASKED(name, shape_branch(OP_ARGS, sem_##condition, whole))
+#define SHAPE_control(name, shape) DEFINE_WHOLE_AND_MASKED(name, shape_##shape(OP_ARGS, whole))
 #define SHAPE_plain(name, shape) DEFINE_HANDLER(name, shape_##shape(OP_ARGS))

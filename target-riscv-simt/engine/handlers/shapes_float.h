@@ -92,12 +92,12 @@ OUT_OF_LINE Budget attempt_float(OP_PARAMS, FloatAttempt *attempt)
     {                                                                                              \
         return round_carefully_##format(op, cpu, sem_##semantics##_##format, sources);             \
     }                                                                                              \
-    DEFINE_HANDLER_BY_FULLNESS(name, shape_rounded_##format(OP_ARGS, sem_##semantics##_##format,   \
-                                                            sources, name##_carefully))
+    DEFINE_FULL_AND_PARTIAL(name, shape_rounded_##format(OP_ARGS, sem_##semantics##_##format,      \
+                                                         sources, name##_carefully))
 #define SHAPE_select(name, format, semantics)                                                      \
-    DEFINE_HANDLER_BY_FULLNESS(name, shape_select_##format(OP_ARGS, sem_##semantics##_##format))
+    DEFINE_FULL_AND_PARTIAL(name, shape_select_##format(OP_ARGS, sem_##semantics##_##format))
 #define SHAPE_compare(name, format, semantics)                                                     \
-    DEFINE_HANDLER_BY_FULLNESS(name, shape_compare_##format(OP_ARGS, sem_##semantics##_##format))
+    DEFINE_FULL_AND_PARTIAL(name, shape_compare_##format(OP_ARGS, sem_##semantics##_##format))
 #define SHAPE_to_integer(name, format, integer)                                                    \
     static LaneMask name##_attempt(const Op *op, Cpu *cpu)                                         \
     {                                                                                              \

@@ -39,6 +39,23 @@ OUT_OF_LINE LaneMask F(redirect)(Row *values, const Row *errors, int rounding)
                                   : ALL_LANES;
 }
 
+/* Writes the results and inexact flags of the lanes that it can, and returns the other lanes. */
+SHARED_STEP LaneMask F(commit_sure_lanes)(const Op *op, Cpu *cpu, Row *values, const Row *errors,
+                                          const Row *sure, LaneMask well_formed)
+{
+    LaneMask done = active_lanes(cpu) & row_signs(sure, UNIT) & well_formed;
+    LaneMask inexact = LANES_WHERE(lane, UNIT, F(magnitude)(((const real *)errors)[lane]) > 0);
+    if (unlikely(active_lanes(cpu) & ~cpu->nearest[op->rounding]))
+        done &= F(redirect)(values, errors, common_rounding(op, cpu));
+    if (done == cpu->live)
+        row_copy(float_row(cpu, op->rd, UNIT), values, UNIT);
+    else
+        row_blend(float_row(cpu, op->rd, UNIT), values, UNIT, done);
+    float_written(cpu, op->rd, UNIT, done);
+    cpu->flags[INEXACT_BIT] |= done & inexact;
+    return active_lanes(cpu) & ~done;
+}
+
 /* Works out the inexact flag and any rounding mode. Returns the lanes that it could not do. */
 ALWAYS_INLINE LaneMask F(round_carefully)(const Op *op, Cpu *cpu, F(RoundedSemantics) * semantics,
                                           int sources)
@@ -50,17 +67,8 @@ ALWAYS_INLINE LaneMask F(round_carefully)(const Op *op, Cpu *cpu, F(RoundedSeman
         ((real *)&errors)[lane] = estimate.error;
         row_set_truth(&sure, UNIT, lane, estimate.sure);
     }
-    LaneMask done = active_lanes(cpu) & row_signs(&sure, UNIT) & in_format(op, cpu, UNIT, sources);
-    LaneMask inexact = LANES_WHERE(lane, UNIT, F(magnitude)(((const real *)&errors)[lane]) > 0);
-    if (unlikely(active_lanes(cpu) & ~cpu->nearest[op->rounding]))
-        done &= F(redirect)(&values, &errors, common_rounding(op, cpu));
-    if (done == cpu->live)
-        row_copy(float_row(cpu, op->rd, UNIT), &values, UNIT);
-    else
-        row_blend(float_row(cpu, op->rd, UNIT), &values, UNIT, done);
-    float_written(cpu, op->rd, UNIT, done);
-    cpu->flags[INEXACT_BIT] |= done & inexact;
-    return active_lanes(cpu) & ~done;
+    return F(commit_sure_lanes)(op, cpu, &values, &errors, &sure,
+                                in_format(op, cpu, UNIT, sources));
 }
 
 ALWAYS_INLINE Budget F(finish)(OP_PARAMS, const Row *result)
@@ -91,7 +99,7 @@ ALWAYS_INLINE Budget F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics
     return F(finish)(OP_ARGS, &values);
 }
 
-ALWAYS_INLINE bool F(has_nan_operand)(const Op *op, Cpu *cpu)
+SHARED_STEP bool F(has_nan_operand)(const Op *op, Cpu *cpu)
 {
     const real *a = F(reals)(cpu, op->rs1), *b = F(reals)(cpu, op->rs2);
     return (active_lanes(cpu) & ~in_format(op, cpu, UNIT, 2)) ||

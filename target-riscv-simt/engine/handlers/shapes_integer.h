@@ -81,9 +81,9 @@ ALWAYS_INLINE Budget shape_rr_wide(OP_PARAMS, IntegerSemantics *semantics, Integ
 }
 
 #define SHAPE_rr(name, semantics)                                                                  \
-    DEFINE_HANDLER_PAIR(name, shape_rr(OP_ARGS, sem_##semantics, whole))
+    DEFINE_WHOLE_AND_MASKED(name, shape_rr(OP_ARGS, sem_##semantics, whole))
 #define SHAPE_ri(name, semantics)                                                                  \
-    DEFINE_HANDLER_PAIR(name, shape_ri(OP_ARGS, sem_##semantics, whole))
+    DEFINE_WHOLE_AND_MASKED(name, shape_ri(OP_ARGS, sem_##semantics, whole))
 #define SHAPE_unary(name, semantics)                                                               \
     DEFINE_HANDLER(name, shape_ri(OP_ARGS, sem_##semantics, is_whole(cpu)))
 #define SHAPE_rr_wide(name, semantics)                                                             \
@@ -91,4 +91,4 @@ ALWAYS_INLINE Budget shape_rr_wide(OP_PARAMS, IntegerSemantics *semantics, Integ
 #define SHAPE_divide(name, semantics, narrow)                                                      \
     DEFINE_HANDLER(name, shape_rr_wide(OP_ARGS, sem_##semantics, sem_##narrow))
 #define SHAPE_constant(name, ...)                                                                  \
-    DEFINE_HANDLER_PAIR(name, shape_sequence(OP_ARGS, (xreg)op->immediate, 0, whole))
+    DEFINE_WHOLE_AND_MASKED(name, shape_sequence(OP_ARGS, (xreg)op->immediate, 0, whole))

@@ -122,7 +122,7 @@ ALWAYS_INLINE Budget gather(OP_PARAMS, Access access, const uint8_t *origin, xre
     const Row *base = integer_row(cpu, op->rs1);
     LaneMask lanes = active_lanes(cpu);
     /* Put together in vectors: the next operation would stall on a row stored lane by lane. */
-    if (known_full(lanes)) {
+    if (SPECIALISED && known_full(lanes)) {
         Row result;
         _Pragma("GCC unroll 64") for (size_t lane = 0; lane < LANES; lane++)
             load_lane(&result, lane, origin + (xreg)(base->x[lane] + offset), access);
@@ -192,26 +192,37 @@ ALWAYS_INLINE Budget store_crowded(OP_PARAMS, Access access)
     return finish_in_tile(OP_ARGS, access);
 }
 
+/* Groups exist only in a full row, so one copy does for both handlers. */
+#define COPIES_FULL(name, call)                                                                    \
+    COPIES_ONE(name, likely(active_lanes(cpu) == ALL_LANES) ? (call) : choose_pattern(OP_ARGS))
+
+/* The patterns that find_pattern can return, and the copies of each one's handler. */
 /* clang-format off */
+#if LANES == 1
 #define EACH_PATTERN(X, ...)                                                                       \
-    X(PATTERN_UNIFORM, uniform, __VA_ARGS__)                                                       \
-    X(PATTERN_CONTIGUOUS, contiguous, __VA_ARGS__)                                                 \
-    X(PATTERN_UNIFORM_GROUPS, uniform_groups, __VA_ARGS__)                                         \
-    X(PATTERN_CONTIGUOUS_GROUPS, contiguous_groups, __VA_ARGS__)                                   \
-    X(PATTERN_SCATTERED, scattered, __VA_ARGS__)                                                   \
-    X(PATTERN_FAR_APART, far_apart, __VA_ARGS__)                                                   \
-    X(PATTERN_CROWDED, crowded, __VA_ARGS__)                                                       \
-    X(PATTERN_STACK_ROW, stack_row, __VA_ARGS__)                                                   \
-    X(PATTERN_STACK_SCATTERED, stack_scattered, __VA_ARGS__)
+    X(PATTERN_UNIFORM,           uniform,           ONE,      __VA_ARGS__)                         \
+    X(PATTERN_STACK_ROW,         stack_row,         ONE,      __VA_ARGS__)
+#else
+#define EACH_PATTERN(X, ...)                                                                       \
+    X(PATTERN_UNIFORM,           uniform,           TWO,      __VA_ARGS__)                         \
+    X(PATTERN_CONTIGUOUS,        contiguous,        TWO,      __VA_ARGS__)                         \
+    X(PATTERN_UNIFORM_GROUPS,    uniform_groups,    FULL,     __VA_ARGS__)                         \
+    X(PATTERN_CONTIGUOUS_GROUPS, contiguous_groups, FULL,     __VA_ARGS__)                         \
+    X(PATTERN_SCATTERED,         scattered,         UNROLLED, __VA_ARGS__)                         \
+    X(PATTERN_FAR_APART,         far_apart,         ONE,      __VA_ARGS__)                         \
+    X(PATTERN_CROWDED,           crowded,           TWO,      __VA_ARGS__)                         \
+    X(PATTERN_STACK_ROW,         stack_row,         TWO,      __VA_ARGS__)                         \
+    X(PATTERN_STACK_SCATTERED,   stack_scattered,   UNROLLED, __VA_ARGS__)
+#endif
 /* clang-format on */
 
-#define PATTERN_ENTRY(index, pattern, name)                                                        \
+#define PATTERN_ENTRY(index, pattern, copies, name)                                                \
     [index] = {name##_##pattern##_partial, name##_##pattern##_full},
-#define DEFINE_PATTERN_HANDLER(index, pattern, name, direction, size, value, permission)           \
-    DEFINE_FULL_AND_PARTIAL(                                                                       \
-        name##_##pattern, (index) < PATTERN_CROWDED && must_make_way(OP_ARGS, permission)          \
-                              ? make_way(OP_ARGS, permission)                                      \
-                              : direction##_##pattern(OP_ARGS, (Access){size, value, permission}))
+#define DEFINE_PATTERN_HANDLER(index, pattern, copies, name, direction, size, value, permission)   \
+    COPIES_##copies(name##_##pattern,                                                              \
+                    (index) < PATTERN_CROWDED && must_make_way(OP_ARGS, permission)                \
+                        ? make_way(OP_ARGS, permission)                                            \
+                        : direction##_##pattern(OP_ARGS, (Access){size, value, permission}))
 
 /* A lone thread's access is nearly always uniform, so it begins with that handler. */
 #define DEFINE_ACCESS_HANDLERS(name, direction, ...)                                               \

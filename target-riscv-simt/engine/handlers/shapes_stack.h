@@ -88,7 +88,7 @@ ALWAYS_INLINE Budget load_stack_scattered(OP_PARAMS, Access access)
     find_stack_places(op, cpu, access, &places);
     const uint8_t *rows = cpu->stacks.rows;
     LaneMask lanes = active_lanes(cpu);
-    if (known_full(lanes)) {
+    if (SPECIALISED && known_full(lanes)) {
         Row result;
         _Pragma("GCC unroll 64") for (size_t lane = 0; lane < LANES; lane++)
             load_stack_lane(&result, lane, rows + places.x[lane], access);

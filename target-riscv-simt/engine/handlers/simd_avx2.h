@@ -31,10 +31,17 @@ ALWAYS_INLINE Vector vector_blend(Vector old, Vector new, LaneMask lanes, size_t
     return result;
 }
 
-ALWAYS_INLINE LaneMask vector_signs(Vector vector, unsigned unit)
+ALWAYS_INLINE LaneMask vector_signs(const Vector *vectors, size_t count, unsigned unit)
 {
-    return (unsigned)(unit == 8 ? _mm256_movemask_pd((__m256d)vector)
-                                : _mm256_movemask_ps((__m256)vector));
+    LaneMask signs = 0;
+    _Pragma("GCC unroll 16") for (size_t index = 0; index < count; index++)
+    {
+        Vector vector = vectors[index];
+        LaneMask own = (unsigned)(unit == 8 ? _mm256_movemask_pd((__m256d)vector)
+                                            : _mm256_movemask_ps((__m256)vector));
+        signs |= own << index * (sizeof(Vector) / unit);
+    }
+    return signs;
 }
 
 ALWAYS_INLINE void vector_unit_release(void)

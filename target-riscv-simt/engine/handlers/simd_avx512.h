@@ -13,9 +13,16 @@ ALWAYS_INLINE Vector vector_blend(Vector old, Vector new, LaneMask lanes, size_t
     return _mm512_mask_mov_epi32(old, (__mmask16)(lanes >> 16 * index), new);
 }
 
-ALWAYS_INLINE LaneMask vector_signs(Vector vector, unsigned unit)
+ALWAYS_INLINE LaneMask vector_signs(const Vector *vectors, size_t count, unsigned unit)
 {
-    return unit == 8 ? _mm512_movepi64_mask(vector) : _mm512_movepi32_mask(vector);
+    LaneMask signs = 0;
+    _Pragma("GCC unroll 16") for (size_t index = 0; index < count; index++)
+    {
+        Vector vector = vectors[index];
+        LaneMask own = unit == 8 ? _mm512_movepi64_mask(vector) : _mm512_movepi32_mask(vector);
+        signs |= own << index * (sizeof(Vector) / unit);
+    }
+    return signs;
 }
 
 ALWAYS_INLINE void vector_unit_release(void)

@@ -62,7 +62,9 @@
  * build, so wide rows, which gain less, get fewer. A macro cannot expand within itself, so each
  * list is spelled once for first operations and once for second ones. */
 /* clang-format off */
-#if LANES == 1
+#if !SPECIALISED
+#define EACH_FIRST(X)
+#elif LANES == 1
 #define EACH_FIRST(X)                                                                              \
     X(lui) X(addi) X(add) X(sub) X(slli) X(srli) X(andi) X(and) X(or) X(xor) X(mul)                \
     X(beq) X(bne) X(blt) X(bge) X(bltu) X(bgeu) X(lw) X(lh) X(lbu) X(sw) X(sb)                     \
@@ -72,8 +74,6 @@
     X(a, xor) X(a, mul) X(a, beq) X(a, bne) X(a, blt) X(a, bge) X(a, bltu) X(a, bgeu) X(a, lw)     \
     X(a, lh) X(a, lbu) X(a, sw) X(a, sb) X(a, jal) X(a, jalr)                                      \
     ONLY_ON_RV64(X(a, addiw) X(a, addw) X(a, slliw) X(a, srliw) X(a, mulw) X(a, ld) X(a, sd))
-#elif LANES == MAX_LANES
-#define EACH_FIRST(X)
 #else
 #define EACH_FIRST(X)                                                                              \
     X(lui) X(addi) X(add) X(slli) X(srli) X(andi) X(and) X(or) X(xor)                              \
@@ -89,7 +89,7 @@
 #define PAIR_BODY(a, b)                                                                            \
     (likely(first_##a(op, cpu, whole)) ? second_##b(op + 1, cpu, budget, whole)                    \
                                        : op_##a##_handler(true)(OP_ARGS))
-#define DEFINE_PAIR(a, b) DEFINE_HANDLER_PAIR(a##_then_##b, PAIR_BODY(a, b))
+#define DEFINE_PAIR(a, b) DEFINE_WHOLE_AND_MASKED(a##_then_##b, PAIR_BODY(a, b))
 #define DEFINE_PAIRS(a) EACH_SECOND(DEFINE_PAIR, a)
 EACH_FIRST(DEFINE_PAIRS)
 

@@ -17,7 +17,7 @@ ALWAYS_INLINE GuestAddr offset_in_tile(const Op *op, Cpu *cpu, const Tile *tile)
 }
 
 /* Whether the access is one row of the tile. */
-ALWAYS_INLINE bool is_in_tile(const Op *op, Cpu *cpu, const Tile *tile, Access access)
+SHARED_STEP bool is_in_tile(const Op *op, Cpu *cpu, const Tile *tile, Access access)
 {
     const int64_t *offsets = tile->spacing.offsets;
     xreg base = first_base(op, cpu) - (xreg)offsets[lanes_first(active_lanes(cpu))];

@@ -72,7 +72,7 @@ ALWAYS_INLINE Budget finish_load(OP_PARAMS, const Row *result, Access access)
 /* FOR_EACH_LANE over the active lanes, unrolled for a full warp. */
 #define IN_EACH_ACTIVE_LANE(cpu, lane, statement)                                                  \
     do {                                                                                           \
-        if (active_lanes(cpu) == ALL_LANES) {                                                      \
+        if (SPECIALISED && active_lanes(cpu) == ALL_LANES) {                                       \
             _Pragma("GCC unroll 32") for (size_t lane = 0; (lane) < LANES; (lane)++) statement;    \
         } else {                                                                                   \
             FOR_EACH_LANE (lane, active_lanes(cpu))                                                \
