@@ -76,7 +76,7 @@ typedef enum {
     BLOCK_WHOLE, /* only for a warp whose live lanes are all active */
     BLOCK_STEP,  /* masked, and one instruction long */
     BLOCK_KINDS,
-} BlockKind;
+} CodeBlockKind;
 
 /* Operations that stand for no instruction, or for a common case of one. */
 typedef enum {
@@ -116,11 +116,11 @@ typedef struct {
     unsigned size;
     AccessValue value;
     unsigned permission; /* MAY_READ for a load, MAY_WRITE for a store */
-} Access;
+} AccessType;
 
 /* The handlers of a load or store. */
 typedef struct {
-    Access access;
+    AccessType access;
     Handler *patterns[PATTERN_COUNT][2]; /* the second is quicker if a row's lanes are all active */
 } AccessHandlers;
 
@@ -148,14 +148,14 @@ void code_cache_init(CodeCache *cache);
 void code_cache_flush(CodeCache *cache);
 void code_cache_clear(CodeCache *cache);
 
-static inline CodeBlock **code_cache_recent(CodeCache *cache, BlockKind kind, GuestAddr pc)
+static inline CodeBlock **code_cache_recent(CodeCache *cache, CodeBlockKind kind, GuestAddr pc)
 {
     return &cache->recent[kind][pc / 2 % RECENT_BLOCKS];
 }
 
 /* The block at `pc`, with no later instruction at or above `limit`. */
-CodeBlock *code_cache_find(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit);
+CodeBlock *code_cache_find(Engine *engine, CodeBlockKind kind, GuestAddr pc, GuestAddr limit);
 
 /* Decodes such a block. `size` is that of the allocation. */
-CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit,
+CodeBlock *translate_block(Engine *engine, CodeBlockKind kind, GuestAddr pc, GuestAddr limit,
                            size_t *size);

@@ -4,7 +4,7 @@ const CodeBlock no_block = {.pc = UINT64_MAX, .last_pc = UINT64_MAX, .length = I
 
 static void forget_recent(CodeCache *cache)
 {
-    for (BlockKind kind = 0; kind < BLOCK_KINDS; kind++) {
+    for (CodeBlockKind kind = 0; kind < BLOCK_KINDS; kind++) {
         for (unsigned i = 0; i < RECENT_BLOCKS; i++)
             cache->recent[kind][i] = (CodeBlock *)&no_block;
     }
@@ -12,7 +12,7 @@ static void forget_recent(CodeCache *cache)
 
 void code_cache_init(CodeCache *cache)
 {
-    for (BlockKind kind = 0; kind < BLOCK_KINDS; kind++)
+    for (CodeBlockKind kind = 0; kind < BLOCK_KINDS; kind++)
         cache->tables[kind] = g_hash_table_new(NULL, NULL);
     cache->blocks = g_ptr_array_new_with_free_func(g_free);
     cache->bytes = 0;
@@ -21,7 +21,7 @@ void code_cache_init(CodeCache *cache)
 
 void code_cache_flush(CodeCache *cache)
 {
-    for (BlockKind kind = 0; kind < BLOCK_KINDS; kind++)
+    for (CodeBlockKind kind = 0; kind < BLOCK_KINDS; kind++)
         g_hash_table_remove_all(cache->tables[kind]);
     g_ptr_array_set_size(cache->blocks, 0);
     cache->bytes = 0;
@@ -30,14 +30,14 @@ void code_cache_flush(CodeCache *cache)
 
 void code_cache_clear(CodeCache *cache)
 {
-    for (BlockKind kind = 0; kind < BLOCK_KINDS; kind++)
+    for (CodeBlockKind kind = 0; kind < BLOCK_KINDS; kind++)
         g_hash_table_unref(cache->tables[kind]);
     g_ptr_array_unref(cache->blocks);
 }
 
 /* A block that runs past a waiting path is replaced for good by one that ends there: where lanes
  * have joined once, they are likely to join again. */
-CodeBlock *code_cache_find(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit)
+CodeBlock *code_cache_find(Engine *engine, CodeBlockKind kind, GuestAddr pc, GuestAddr limit)
 {
     CodeCache *cache = &engine->core.code;
     CodeBlock *block = g_hash_table_lookup(cache->tables[kind], GSIZE_TO_POINTER(pc));

@@ -15,8 +15,8 @@ typedef struct {
     bool counts_missed; /* only instret needs a count per lane, and few programs read it */
     bool concurrent;    /* other host threads may be using guest memory */
     TileCache tiles;
-    const Op *way_made_for; /* see must_make_way */
-    Budget way_made_at;
+    const Op *tiles_checked_for; /* see must_check_tiles */
+    Budget tiles_checked_at;
 
     /* Copied from the Memory, in which they never change. */
     uint8_t *flat;

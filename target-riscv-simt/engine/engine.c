@@ -138,7 +138,7 @@ static void refresh_code(Engine *engine)
 
 /* A leader and its concurrent engines do not see each other's stores, so no reservation outlasts a
  * change from the one to the others. */
-static void enter_era(Engine *engine)
+static void enter_epoch(Engine *engine)
 {
     Sharing *sharing = &engine->leader->sharing;
     if (engine->core.concurrent && !sharing->others_ran) {
@@ -146,10 +146,10 @@ static void enter_era(Engine *engine)
     } else if (!engine->core.concurrent && sharing->others_ran) {
         sharing->others_ran = false;
         sharing->keeps_versions |= sharing->wants_versions;
-        sharing->era++;
+        sharing->epoch++;
     }
-    if (engine->era != sharing->era) {
-        engine->era = sharing->era;
+    if (engine->epoch != sharing->epoch) {
+        engine->epoch = sharing->epoch;
         monitor_end_all(&engine->monitor);
     }
     bool locks_words = engine->core.concurrent && sharing->keeps_versions;
@@ -158,7 +158,7 @@ static void enter_era(Engine *engine)
 
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
 {
-    enter_era(engine);
+    enter_epoch(engine);
     engine->event.kind = EVENT_NONE;
     flow_note_peaks(cpu, engine->core.counters);
     /* The end of a budget is spent one instruction at a time, which is slow. */

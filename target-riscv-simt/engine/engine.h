@@ -10,9 +10,9 @@
 /* What a leader has in common with the engines that name it. Either it runs or they do. */
 typedef struct {
     atomic_bool others_ran;
-    uint64_t era; /* grows when the leader runs again after them */
+    uint64_t epoch; /* grows when the leader runs again after them */
     /* Versions slow atomic operations down, so they are kept only once some warp has issued an lr.
-     * If that happens on a concurrent engine, they are kept from the next era on. */
+     * If that happens on a concurrent engine, they are kept from the next epoch on. */
     atomic_bool wants_versions;
     bool keeps_versions;
     WordVersions versions;
@@ -37,7 +37,7 @@ struct Engine {
     uint64_t code_version; /* see refresh_code */
 
     Engine *leader; /* itself, unless it is concurrent */
-    uint64_t era;   /* in which it last ran */
+    uint64_t epoch; /* in which it last ran */
     Monitor monitor;
     Sharing sharing;
 };

@@ -7,7 +7,7 @@ enum { MAX_OPS = 8 * MAX_BLOCK_LENGTH + 1 };
 
 typedef struct {
     Engine *engine;
-    BlockKind kind;
+    CodeBlockKind kind;
     GuestAddr pc;
     unsigned length; /* instructions so far */
     bool starts_run;
@@ -260,14 +260,14 @@ static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
 static void form_superinstructions(Translation *t)
 {
     for (Op *op = t->ops; op + 1 < t->ops + t->count; op++) {
-        Handler *pair = t->engine->backend->find_superinstruction(op[0].opcode, op[1].opcode,
-                                                                  t->kind == BLOCK_WHOLE);
-        if (pair)
-            op->run = pair;
+        Handler *fused = t->engine->backend->find_superinstruction(op[0].opcode, op[1].opcode,
+                                                                   t->kind == BLOCK_WHOLE);
+        if (fused)
+            op->run = fused;
     }
 }
 
-CodeBlock *translate_block(Engine *engine, BlockKind kind, GuestAddr pc, GuestAddr limit,
+CodeBlock *translate_block(Engine *engine, CodeBlockKind kind, GuestAddr pc, GuestAddr limit,
                            size_t *size)
 {
     Translation t;

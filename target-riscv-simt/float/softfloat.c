@@ -7,13 +7,13 @@
 
 typedef unsigned __int128 uint128;
 
-typedef enum { ZERO, FINITE, INFINITE, QUIET_NAN, SIGNALING_NAN } Kind;
+typedef enum { ZERO, FINITE, INFINITE, QUIET_NAN, SIGNALING_NAN } NumberKind;
 
 /* A FINITE number's magnitude is significand * 2^exponent, and is not zero. */
 typedef struct {
     uint128 significand;
     int exponent;
-    Kind kind;
+    NumberKind kind;
     bool negative;
 } Number;
 
@@ -63,7 +63,7 @@ static Number widen(Number x, int bits)
     return x;
 }
 
-static Number special(Kind kind, bool negative)
+static Number special(NumberKind kind, bool negative)
 {
     return (Number){.kind = kind, .negative = negative};
 }
@@ -303,7 +303,7 @@ FLATTEN uint64_t float_fma(FloatEnv *env, uint64_t a, uint64_t b, uint64_t c)
 
 /* Comparisons */
 
-typedef enum { LESS, EQUAL, GREATER, UNORDERED } Order;
+typedef enum { LESS, EQUAL, GREATER, UNORDERED } FloatOrder;
 
 /* An integer that orders numbers as their values do. */
 static int64_t rank(FloatFormat format, uint64_t bits)
@@ -314,7 +314,7 @@ static int64_t rank(FloatFormat format, uint64_t bits)
 
 typedef enum { QUIETLY, SIGNALING } Manner; /* whether a quiet NaN is an invalid operand */
 
-static Order compare(FloatEnv *env, uint64_t a, uint64_t b, Manner manner)
+static FloatOrder compare(FloatEnv *env, uint64_t a, uint64_t b, Manner manner)
 {
     Number x = decode(env->format, a), y = decode(env->format, b);
     if (is_nan(x) || is_nan(y)) {
@@ -338,14 +338,14 @@ bool float_lt(FloatEnv *env, uint64_t a, uint64_t b)
 
 bool float_le(FloatEnv *env, uint64_t a, uint64_t b)
 {
-    Order order = compare(env, a, b, SIGNALING);
+    FloatOrder order = compare(env, a, b, SIGNALING);
     return order == LESS || order == EQUAL;
 }
 
 /* The operand that stands in the `wanted` order to the other. A number wins over a NaN. */
-static uint64_t extreme(FloatEnv *env, uint64_t a, uint64_t b, Order wanted)
+static uint64_t extreme(FloatEnv *env, uint64_t a, uint64_t b, FloatOrder wanted)
 {
-    Order order = compare(env, a, b, QUIETLY);
+    FloatOrder order = compare(env, a, b, QUIETLY);
     if (order == EQUAL) /* they differ in the sign of a zero at most, and -0 is the lesser */
         return wanted == LESS ? a | b : a & b;
     if (order != UNORDERED)

@@ -8,10 +8,10 @@ typedef struct {
     unsigned level;
     uint64_t loops; /* a bit for each level that is a loop */
     uint8_t counters[MAX_LANES];
-} State;
-G_STATIC_ASSERT(sizeof(State) <= NESTING_STATE_SIZE);
+} ActivityCounters;
+G_STATIC_ASSERT(sizeof(ActivityCounters) <= NESTING_STATE_SIZE);
 
-static LaneMask lanes_at(const State *state, unsigned level)
+static LaneMask lanes_at(const ActivityCounters *state, unsigned level)
 {
     LaneMask found = 0;
     FOR_EACH_LANE (lane, state->lanes)
@@ -19,7 +19,7 @@ static LaneMask lanes_at(const State *state, unsigned level)
     return found;
 }
 
-static void set_counters(State *state, LaneMask lanes, unsigned level)
+static void set_counters(ActivityCounters *state, LaneMask lanes, unsigned level)
 {
     FOR_EACH_LANE (lane, lanes)
         state->counters[lane] = (uint8_t)level;
@@ -27,28 +27,28 @@ static void set_counters(State *state, LaneMask lanes, unsigned level)
 
 static void start(void *data, LaneMask lanes)
 {
-    *(State *)data = (State){.lanes = lanes};
+    *(ActivityCounters *)data = (ActivityCounters){.lanes = lanes};
 }
 
-static bool in_if(const State *state)
+static bool in_if(const ActivityCounters *state)
 {
     return state->level && !(state->loops >> state->level & 1);
 }
 
-static void open_level(State *state, LaneMask lanes, bool is_loop)
+static void open_level(ActivityCounters *state, LaneMask lanes, bool is_loop)
 {
     set_counters(state, lanes, ++state->level);
     state->loops |= (uint64_t)is_loop << state->level;
 }
 
-static void close_level(State *state)
+static void close_level(ActivityCounters *state)
 {
     set_counters(state, lanes_at(state, state->level), state->level - 1);
     state->loops &= ~((uint64_t)1 << state->level--);
 }
 
 /* Returns false if the other side has no lanes, and is skipped. */
-static bool swap_sides(State *state)
+static bool swap_sides(ActivityCounters *state)
 {
     LaneMask others = lanes_at(state, state->level - 1);
     if (others) {
@@ -60,7 +60,7 @@ static bool swap_sides(State *state)
 
 static bool execute(void *data, const Structure *s)
 {
-    State *state = data;
+    ActivityCounters *state = data;
     if (!structure_fits(s, state->level, in_if(state), state->loops != 0))
         return false;
     if (s->opcode == OP_simt_if || s->opcode == OP_simt_loop)
@@ -76,12 +76,12 @@ static bool execute(void *data, const Structure *s)
 
 static void drop(void *data, LaneMask lanes)
 {
-    ((State *)data)->lanes &= ~lanes;
+    ((ActivityCounters *)data)->lanes &= ~lanes;
 }
 
 static LaneMask settle(void *data)
 {
-    State *state = data;
+    ActivityCounters *state = data;
     while (!lanes_at(state, state->level)) {
         if (!in_if(state) || !swap_sides(state))
             close_level(state);
@@ -91,12 +91,12 @@ static LaneMask settle(void *data)
 
 static unsigned depth(const void *data)
 {
-    return ((const State *)data)->level;
+    return ((const ActivityCounters *)data)->level;
 }
 
 static void describe(const void *data, const Cpu *cpu, GString *text)
 {
-    const State *state = data;
+    const ActivityCounters *state = data;
     static const char digits[MAX_NESTING + 2] = "0123456789abcdefghijklmnopqrstuvw";
     g_string_append_printf(text, "    level %u, counters: ", state->level);
     for (unsigned lane = 0; lane < cpu->kernel->warp_size; lane++)

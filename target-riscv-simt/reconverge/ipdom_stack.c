@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     unsigned count;
     StackEntry entries[2 * MAX_LANES + 1];
-} State;
+} IpdomStack;
 
 static const Place never = {NO_JOIN, INT64_MIN};
 
@@ -32,7 +32,7 @@ static bool same_place(Place a, Place b)
 }
 
 /* Takes lanes out of every entry. One that is left with the lanes of the next has no job. */
-static void remove_lanes(State *state, LaneMask lanes)
+static void remove_lanes(IpdomStack *state, LaneMask lanes)
 {
     unsigned kept = 0;
     for (unsigned i = 0; i < state->count; i++) {
@@ -47,7 +47,7 @@ static void remove_lanes(State *state, LaneMask lanes)
 }
 
 /* A new entry at the bottom, so that it upsets nothing above. */
-static void add_root(Cpu *cpu, State *state, Place at, LaneMask lanes)
+static void add_root(Cpu *cpu, IpdomStack *state, Place at, LaneMask lanes)
 {
     StackEntry *bottom = state->entries;
     bool stands_alone = state->count == 1 || (state->count && !(bottom->lanes & bottom[1].lanes));
@@ -61,7 +61,7 @@ static void add_root(Cpu *cpu, State *state, Place at, LaneMask lanes)
 }
 
 /* Lanes that turn up somewhere else than the graph promised go on by themselves. */
-static void hand_to_parent(Cpu *cpu, State *state, StackEntry arrived)
+static void hand_to_parent(Cpu *cpu, IpdomStack *state, StackEntry arrived)
 {
     StackEntry *parent = &state->entries[state->count - 1];
     while (!(parent->lanes & arrived.lanes))
@@ -79,7 +79,7 @@ static bool has_arrived(const StackEntry *entry)
     return same_place(entry->at, entry->rejoin) || entry->at.depth < entry->rejoin.depth;
 }
 
-static unsigned list_paths(const State *state, Path *paths)
+static unsigned list_paths(const IpdomStack *state, Path *paths)
 {
     unsigned count = 0;
     LaneMask listed = 0;
@@ -91,7 +91,7 @@ static unsigned list_paths(const State *state, Path *paths)
     return count;
 }
 
-static void run_top(Cpu *cpu, State *state)
+static void run_top(Cpu *cpu, IpdomStack *state)
 {
     while (state->count && has_arrived(&state->entries[state->count - 1]))
         hand_to_parent(cpu, state, state->entries[--state->count]);
@@ -102,7 +102,7 @@ static void run_top(Cpu *cpu, State *state)
     *(rejoin > paths->pc ? &cpu->schedule.limit : &cpu->schedule.floor) = rejoin;
 }
 
-static void diverge(Cpu *cpu, State *state, const Path *sides, unsigned count, int calls)
+static void diverge(Cpu *cpu, IpdomStack *state, const Path *sides, unsigned count, int calls)
 {
     StackEntry *top = &state->entries[state->count - 1];
     int64_t depth = top->at.depth + calls;
@@ -121,7 +121,7 @@ static void diverge(Cpu *cpu, State *state, const Path *sides, unsigned count, i
 
 static void start(Cpu *cpu)
 {
-    State *state = cpu_mechanism_state(cpu);
+    IpdomStack *state = cpu_mechanism_state(cpu);
     state->count = 0;
     if (cpu->schedule.active.lanes)
         add_root(cpu, state, (Place){cpu->schedule.active.pc, 0}, cpu->schedule.active.lanes);
@@ -130,7 +130,7 @@ static void start(Cpu *cpu)
 
 static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
 {
-    State *state = cpu_mechanism_state(cpu);
+    IpdomStack *state = cpu_mechanism_state(cpu);
     LaneMask gone = cpu->schedule.active.lanes;
     for (unsigned i = 0; i < count; i++)
         gone &= ~next[i].lanes;
@@ -147,7 +147,7 @@ static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
 
 static void wake(Cpu *cpu, Path woken)
 {
-    State *state = cpu_mechanism_state(cpu);
+    IpdomStack *state = cpu_mechanism_state(cpu);
     if (state->count)
         state->entries[state->count - 1].at.pc = cpu->schedule.active.pc;
     add_root(cpu, state, (Place){woken.pc, 0}, woken.lanes);
@@ -170,7 +170,7 @@ static void describe_pc(GString *text, const char *title, GuestAddr pc)
 
 static void describe(const Cpu *cpu, GString *text)
 {
-    const State *state = cpu_mechanism_state(cpu);
+    const IpdomStack *state = cpu_mechanism_state(cpu);
     for (unsigned i = state->count; i-- > 0;) {
         const StackEntry *entry = &state->entries[i];
         g_string_append_printf(text, "    stack entry %u: ", i);
@@ -189,7 +189,7 @@ static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks)
 
 const Mechanism ipdom_stack_mechanism = {
     .info = {"ipdom-stack", state_bits},
-    .state_size = sizeof(State),
+    .state_size = sizeof(IpdomStack),
     .needs_graph = true,
     .start = start,
     .step = step,

@@ -13,13 +13,13 @@ typedef struct {
     unsigned ifs, loops; /* the indexes of the tops */
     LaneMask conditions[MAX_NESTING + 1];
     Loop loop[MAX_NESTING + 1];
-} State;
+} MaskStack;
 
-G_STATIC_ASSERT(sizeof(State) <= NESTING_STATE_SIZE);
+G_STATIC_ASSERT(sizeof(MaskStack) <= NESTING_STATE_SIZE);
 
 static void start(void *data, LaneMask lanes)
 {
-    State *state = data;
+    MaskStack *state = data;
     state->ifs = state->loops = 0;
     state->conditions[0] = lanes;
     state->loop[0] = (Loop){lanes, 0};
@@ -27,16 +27,16 @@ static void start(void *data, LaneMask lanes)
 
 static unsigned depth(const void *data)
 {
-    const State *state = data;
+    const MaskStack *state = data;
     return state->ifs + state->loops;
 }
 
-static bool in_if(const State *state)
+static bool in_if(const MaskStack *state)
 {
     return state->ifs > state->loop[state->loops].ifs;
 }
 
-static LaneMask other_side(const State *state)
+static LaneMask other_side(const MaskStack *state)
 {
     return state->conditions[state->ifs - 1] & ~state->conditions[state->ifs] &
            state->loop[state->loops].running;
@@ -45,7 +45,7 @@ static LaneMask other_side(const State *state)
 /* A side with an empty mask is skipped, so then the other one runs in its place. */
 static bool execute(void *data, const Structure *s)
 {
-    State *state = data;
+    MaskStack *state = data;
     if (!structure_fits(s, depth(state), in_if(state), state->loops != 0))
         return false;
     if (s->opcode == OP_simt_if)
@@ -63,7 +63,7 @@ static bool execute(void *data, const Structure *s)
 
 static void drop(void *data, LaneMask lanes)
 {
-    State *state = data;
+    MaskStack *state = data;
     for (unsigned i = 0; i <= state->ifs; i++)
         state->conditions[i] &= ~lanes;
     for (unsigned i = 0; i <= state->loops; i++)
@@ -72,7 +72,7 @@ static void drop(void *data, LaneMask lanes)
 
 static LaneMask settle(void *data)
 {
-    State *state = data;
+    MaskStack *state = data;
     LaneMask on;
     while (!(on = state->conditions[state->ifs] & state->loop[state->loops].running)) {
         if (!in_if(state))
@@ -87,7 +87,7 @@ static LaneMask settle(void *data)
 
 static void describe(const void *data, const Cpu *cpu, GString *text)
 {
-    const State *state = data;
+    const MaskStack *state = data;
     g_string_append(text, "    mask stack, top last:");
     for (unsigned i = 0; i <= state->ifs; i++)
         text_append_mask(g_string_append_c(text, ' '), state->conditions[i],

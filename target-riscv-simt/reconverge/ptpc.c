@@ -7,18 +7,18 @@ typedef struct {
     LaneMask on, off;
     GuestAddr warp_pc; /* as of the last structured instruction */
     GuestAddr pcs[MAX_LANES];
-} State;
+} PtpcState;
 
-G_STATIC_ASSERT(sizeof(State) <= NESTING_STATE_SIZE);
+G_STATIC_ASSERT(sizeof(PtpcState) <= NESTING_STATE_SIZE);
 
 static void start(void *data, LaneMask lanes)
 {
-    State *state = data;
+    PtpcState *state = data;
     state->on = lanes;
     state->off = state->warp_pc = 0;
 }
 
-static void turn_off(State *state, LaneMask lanes, GuestAddr until)
+static void turn_off(PtpcState *state, LaneMask lanes, GuestAddr until)
 {
     state->on &= ~lanes;
     state->off |= lanes;
@@ -26,7 +26,7 @@ static void turn_off(State *state, LaneMask lanes, GuestAddr until)
         state->pcs[lane] = until;
 }
 
-static LaneMask waiting_at(const State *state, GuestAddr pc)
+static LaneMask waiting_at(const PtpcState *state, GuestAddr pc)
 {
     LaneMask lanes = 0;
     FOR_EACH_LANE (lane, state->off)
@@ -34,7 +34,7 @@ static LaneMask waiting_at(const State *state, GuestAddr pc)
     return lanes;
 }
 
-static void turn_on(State *state, LaneMask lanes)
+static void turn_on(PtpcState *state, LaneMask lanes)
 {
     state->on |= lanes;
     state->off &= ~lanes;
@@ -43,7 +43,7 @@ static void turn_on(State *state, LaneMask lanes)
 static bool execute(void *data, const Structure *s)
 {
     enum { LENGTH = 4 };
-    State *state = data;
+    PtpcState *state = data;
     state->warp_pc = s->next;
     LaneMask other_side = waiting_at(state, s->next);
     if (s->opcode == OP_simt_fi) {
@@ -59,7 +59,7 @@ static bool execute(void *data, const Structure *s)
 
 static void drop(void *data, LaneMask lanes)
 {
-    State *state = data;
+    PtpcState *state = data;
     state->on &= ~lanes;
     state->off &= ~lanes;
 }
@@ -67,7 +67,7 @@ static void drop(void *data, LaneMask lanes)
 /* With no lane on, the warp jumps to the nearest PC ahead that some lane waits for. */
 static LaneMask settle(void *data)
 {
-    State *state = data;
+    PtpcState *state = data;
     GuestAddr nearest = UINT64_MAX;
     FOR_EACH_LANE (lane, state->on ? 0 : state->off)
         nearest = MIN(nearest, state->pcs[lane] - state->warp_pc);
@@ -83,7 +83,7 @@ static unsigned depth(const void *data G_GNUC_UNUSED)
 
 static void describe(const void *data, const Cpu *cpu, GString *text)
 {
-    State state = *(const State *)data;
+    PtpcState state = *(const PtpcState *)data;
     FOR_EACH_LANE (lane, state.on)
         state.pcs[lane] = cpu->schedule.active.pc;
     mechanism_describe_lanes(text, cpu, "PCs", state.on | state.off, (const int64_t *)state.pcs,

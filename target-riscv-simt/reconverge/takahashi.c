@@ -8,9 +8,9 @@
 typedef struct {
     LaneMask asleep; /* the activity bits are the schedule's mask */
     GuestAddr wake_up[MAX_LANES];
-} State;
+} SleepingLanes;
 
-static void put_to_sleep(State *state, Path path)
+static void put_to_sleep(SleepingLanes *state, Path path)
 {
     state->asleep |= path.lanes;
     FOR_EACH_LANE (lane, path.lanes)
@@ -20,7 +20,7 @@ static void put_to_sleep(State *state, Path path)
 /* The lowest address that some of the sleepers want, and those whom fetching it wakes. */
 static Path next_to_wake(const Cpu *cpu, LaneMask sleepers)
 {
-    const State *state = cpu_mechanism_state(cpu);
+    const SleepingLanes *state = cpu_mechanism_state(cpu);
     Path path = {UINT64_MAX, 0};
     FOR_EACH_LANE (lane, sleepers) {
         if (state->wake_up[lane] < path.pc)
@@ -33,7 +33,7 @@ static Path next_to_wake(const Cpu *cpu, LaneMask sleepers)
 
 static unsigned list_sleepers(const Cpu *cpu, Path *paths)
 {
-    const State *state = cpu_mechanism_state(cpu);
+    const SleepingLanes *state = cpu_mechanism_state(cpu);
     unsigned count = 0;
     for (LaneMask left = state->asleep; left; left &= ~paths[count++].lanes)
         paths[count] = next_to_wake(cpu, left);
@@ -42,7 +42,7 @@ static unsigned list_sleepers(const Cpu *cpu, Path *paths)
 
 static void fetch_lowest(Cpu *cpu)
 {
-    State *state = cpu_mechanism_state(cpu);
+    SleepingLanes *state = cpu_mechanism_state(cpu);
     Path active = next_to_wake(cpu, state->asleep), sleepers[MAX_LANES];
     state->asleep &= ~active.lanes;
     unsigned count = list_sleepers(cpu, sleepers);
@@ -53,7 +53,7 @@ static void fetch_lowest(Cpu *cpu)
 
 static void start(Cpu *cpu)
 {
-    ((State *)cpu_mechanism_state(cpu))->asleep = 0;
+    ((SleepingLanes *)cpu_mechanism_state(cpu))->asleep = 0;
 }
 
 static void step(Cpu *cpu, const Path *next, unsigned count, int calls G_GNUC_UNUSED)
@@ -75,7 +75,7 @@ static void list_waiting(const Cpu *cpu, Path *paths)
 
 static void describe(const Cpu *cpu, GString *text)
 {
-    const State *state = cpu_mechanism_state(cpu);
+    const SleepingLanes *state = cpu_mechanism_state(cpu);
     g_string_append(text, "    activity bits: ");
     text_append_mask(text, cpu->schedule.active.lanes, cpu->kernel->warp_size);
     g_string_append_c(text, '\n');
@@ -90,7 +90,7 @@ static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks 
 
 const Mechanism takahashi_mechanism = {
     .info = {"takahashi", state_bits, .can_yield = true},
-    .state_size = sizeof(State),
+    .state_size = sizeof(SleepingLanes),
     .start = start,
     .step = step,
     .wake = wake,

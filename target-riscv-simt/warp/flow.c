@@ -23,7 +23,7 @@ void flow_start(Cpu *cpu, Path path)
     flow_forget_depths(cpu);
 }
 
-void flow_step_closely(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls)
+void flow_step_observed(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls)
 {
     Path parts[MAX_LANES];
     unsigned part_count = 0;

@@ -23,14 +23,14 @@ static inline void flow_count_step(Cpu *cpu, Counters *counters, const Path *nex
 }
 
 /* The same, for runs that follow the stack pointers or the branches' costs. */
-void flow_step_closely(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls);
+void flow_step_observed(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls);
 
 /* See Mechanism.step. */
 static inline void flow_step(Cpu *cpu, Counters *counters, const Path *next, unsigned count,
                              int calls)
 {
     if (__builtin_expect(cpu->watches_sp || counters->branch_costs, 0))
-        flow_step_closely(cpu, counters, next, count, calls);
+        flow_step_observed(cpu, counters, next, count, calls);
     else
         flow_count_step(cpu, counters, next, count, calls);
 }

@@ -33,13 +33,13 @@ ALWAYS_INLINE void count_issued(Cpu *cpu, Budget budget)
         engine_count_missed(cpu, issued);
 }
 
-OUT_OF_LINE CodeBlock *find_block_slowly(Cpu *cpu, BlockKind kind)
+OUT_OF_LINE CodeBlock *find_block_slowly(Cpu *cpu, CodeBlockKind kind)
 {
     vector_unit_release();
     return code_cache_find(cpu->engine, kind, cpu->schedule.active.pc, cpu->schedule.limit);
 }
 
-ALWAYS_INLINE CodeBlock *find_block(Cpu *cpu, BlockKind kind)
+ALWAYS_INLINE CodeBlock *find_block(Cpu *cpu, CodeBlockKind kind)
 {
     GuestAddr pc = cpu->schedule.active.pc;
     CodeBlock *block = *code_cache_recent(&core_of(cpu)->code, kind, pc);
@@ -68,14 +68,14 @@ OUT_OF_LINE void tell_mechanism(Cpu *cpu, Budget budget, GuestAddr pc, int calls
     flow_step(cpu, core_of(cpu)->counters, &(Path){pc, active_lanes(cpu)}, 1, calls);
 }
 
-ALWAYS_INLINE bool may_pass_unnoticed(const Cpu *cpu, GuestAddr pc, int calls)
+ALWAYS_INLINE bool may_skip_mechanism(const Cpu *cpu, GuestAddr pc, int calls)
 {
     return is_whole(cpu) || (!calls && pc > cpu->schedule.floor && pc < cpu->schedule.limit);
 }
 
 OUT_OF_LINE Budget jump_unlinked(OP_PARAMS, GuestAddr target)
 {
-    if (!may_pass_unnoticed(cpu, target, op->calls)) {
+    if (!may_skip_mechanism(cpu, target, op->calls)) {
         tell_mechanism(cpu, budget, target, op->calls);
         return run_active_path(cpu, budget);
     }
@@ -159,7 +159,7 @@ static Budget run_warp(Cpu *cpu, Engine *engine, Budget budget)
     count_issued(cpu, left);
     vector_unit_release();
     close_tiles(cpu);
-    core->way_made_for = NULL;
+    core->tiles_checked_for = NULL;
     return budget - left;
 }
 

@@ -84,9 +84,9 @@ ALWAYS_INLINE Budget F(finish)(OP_PARAMS, const Row *result)
 ALWAYS_INLINE Budget F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, int sources,
                                       FloatAttempt *carefully)
 {
-    LaneMask carefree =
+    LaneMask needs_no_flags =
         cpu->flags[INEXACT_BIT] & cpu->nearest[op->rounding] & in_format(op, cpu, UNIT, sources);
-    if (unlikely(active_lanes(cpu) & ~carefree))
+    if (unlikely(active_lanes(cpu) & ~needs_no_flags))
         return attempt_float(OP_ARGS, carefully);
     Row values, hard;
     FOR_ALL_LANES (lane) {

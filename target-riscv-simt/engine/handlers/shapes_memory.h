@@ -5,7 +5,7 @@
 #include "target-riscv-simt/engine/handlers/shapes_stack.h"
 #include "target-riscv-simt/engine/handlers/tiles.h"
 
-ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, Access access)
+ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, AccessType access)
 {
     if (unlikely(!is_uniform(op, cpu)))
         return false;
@@ -17,7 +17,7 @@ ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, Access access)
     return true;
 }
 
-ALWAYS_INLINE bool try_store_uniform(const Op *op, Cpu *cpu, Access access)
+ALWAYS_INLINE bool try_store_uniform(const Op *op, Cpu *cpu, AccessType access)
 {
     if (unlikely(!is_uniform(op, cpu)))
         return false;
@@ -27,17 +27,17 @@ ALWAYS_INLINE bool try_store_uniform(const Op *op, Cpu *cpu, Access access)
     return true;
 }
 
-ALWAYS_INLINE Budget load_uniform(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_uniform(OP_PARAMS, AccessType access)
 {
     return try_load_uniform(op, cpu, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
 }
 
-ALWAYS_INLINE Budget store_uniform(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_uniform(OP_PARAMS, AccessType access)
 {
     return try_store_uniform(op, cpu, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
 }
 
-ALWAYS_INLINE Budget load_contiguous(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_contiguous(OP_PARAMS, AccessType access)
 {
     if (unlikely(!is_contiguous(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -49,7 +49,7 @@ ALWAYS_INLINE Budget load_contiguous(OP_PARAMS, Access access)
 }
 
 /* Elements of `owners` that are off may be other warps', so they are not even written back. */
-ALWAYS_INLINE void store_neighbours(const Op *op, Cpu *cpu, uint8_t *to, Access access,
+ALWAYS_INLINE void store_neighbours(const Op *op, Cpu *cpu, uint8_t *to, AccessType access,
                                     LaneMask owners)
 {
     const Row *source = store_source(op, cpu, access);
@@ -62,7 +62,7 @@ ALWAYS_INLINE void store_neighbours(const Op *op, Cpu *cpu, uint8_t *to, Access 
     }
 }
 
-ALWAYS_INLINE Budget store_contiguous(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_contiguous(OP_PARAMS, AccessType access)
 {
     if (unlikely(!is_contiguous(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -72,7 +72,7 @@ ALWAYS_INLINE Budget store_contiguous(OP_PARAMS, Access access)
 }
 
 /* `step` is 0 or the size of the access. */
-ALWAYS_INLINE Budget load_groups(OP_PARAMS, Access access, unsigned step)
+ALWAYS_INLINE Budget load_groups(OP_PARAMS, AccessType access, unsigned step)
 {
     if (unlikely(!is_grouped(op, cpu, step)))
         return choose_pattern(OP_ARGS);
@@ -86,23 +86,23 @@ ALWAYS_INLINE Budget load_groups(OP_PARAMS, Access access, unsigned step)
     return finish_load(OP_ARGS, &result, access);
 }
 
-ALWAYS_INLINE Budget load_uniform_groups(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_uniform_groups(OP_PARAMS, AccessType access)
 {
     return load_groups(OP_ARGS, access, 0);
 }
 
-ALWAYS_INLINE Budget load_contiguous_groups(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_contiguous_groups(OP_PARAMS, AccessType access)
 {
     return load_groups(OP_ARGS, access, access.size);
 }
 
 /* Lanes that share an address are rare among stores. */
-ALWAYS_INLINE Budget store_uniform_groups(OP_PARAMS, Access access G_GNUC_UNUSED)
+ALWAYS_INLINE Budget store_uniform_groups(OP_PARAMS, AccessType access G_GNUC_UNUSED)
 {
     return choose_pattern(OP_ARGS);
 }
 
-ALWAYS_INLINE Budget store_contiguous_groups(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_contiguous_groups(OP_PARAMS, AccessType access)
 {
     if (unlikely(!is_grouped(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -117,7 +117,7 @@ ALWAYS_INLINE Budget store_contiguous_groups(OP_PARAMS, Access access)
 }
 
 /* Each lane's bytes are at `origin` plus the XLEN-bit sum of its base and `offset`. */
-ALWAYS_INLINE Budget gather(OP_PARAMS, Access access, const uint8_t *origin, xreg offset)
+ALWAYS_INLINE Budget gather(OP_PARAMS, AccessType access, const uint8_t *origin, xreg offset)
 {
     const Row *base = integer_row(cpu, op->rs1);
     LaneMask lanes = active_lanes(cpu);
@@ -135,7 +135,7 @@ ALWAYS_INLINE Budget gather(OP_PARAMS, Access access, const uint8_t *origin, xre
     return finish_gather(OP_ARGS, access, lanes);
 }
 
-ALWAYS_INLINE Budget scatter(OP_PARAMS, Access access, uint8_t *origin, xreg offset)
+ALWAYS_INLINE Budget scatter(OP_PARAMS, AccessType access, uint8_t *origin, xreg offset)
 {
     const Row *base = integer_row(cpu, op->rs1), *source = store_source(op, cpu, access);
     IN_EACH_ACTIVE_LANE(cpu, lane,
@@ -143,35 +143,35 @@ ALWAYS_INLINE Budget scatter(OP_PARAMS, Access access, uint8_t *origin, xreg off
     return finish_scattered(OP_ARGS);
 }
 
-ALWAYS_INLINE Budget load_scattered(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_scattered(OP_PARAMS, AccessType access)
 {
     if (unlikely(!op->countdown || !is_scattered(op, cpu)))
         return choose_pattern(OP_ARGS);
     return gather(OP_ARGS, access, op->window.origin, 0);
 }
 
-ALWAYS_INLINE Budget store_scattered(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_scattered(OP_PARAMS, AccessType access)
 {
     if (unlikely(!op->countdown || !is_scattered(op, cpu)))
         return choose_pattern(OP_ARGS);
     return scatter(OP_ARGS, access, op->window.origin, 0);
 }
 
-ALWAYS_INLINE Budget load_far_apart(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_far_apart(OP_PARAMS, AccessType access)
 {
     if (unlikely(!op->countdown || !is_far_apart(op, cpu, MAY_READ)))
         return choose_pattern(OP_ARGS);
     return gather(OP_ARGS, access, core_of(cpu)->flat, (xreg)op->immediate);
 }
 
-ALWAYS_INLINE Budget store_far_apart(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_far_apart(OP_PARAMS, AccessType access)
 {
     if (unlikely(!op->countdown || !is_far_apart(op, cpu, MAY_WRITE)))
         return choose_pattern(OP_ARGS);
     return scatter(OP_ARGS, access, core_of(cpu)->flat, (xreg)op->immediate);
 }
 
-ALWAYS_INLINE Budget load_crowded(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_crowded(OP_PARAMS, AccessType access)
 {
     const uint8_t *from = tile_row(op, cpu, access);
     if (!from)
@@ -183,7 +183,7 @@ ALWAYS_INLINE Budget load_crowded(OP_PARAMS, Access access)
     return finish_in_tile(OP_ARGS, access);
 }
 
-ALWAYS_INLINE Budget store_crowded(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_crowded(OP_PARAMS, AccessType access)
 {
     uint8_t *to = tile_row(op, cpu, access);
     if (!to)
@@ -220,9 +220,9 @@ ALWAYS_INLINE Budget store_crowded(OP_PARAMS, Access access)
     [index] = {name##_##pattern##_partial, name##_##pattern##_full},
 #define DEFINE_PATTERN_HANDLER(index, pattern, copies, name, direction, size, value, permission)   \
     COPIES_##copies(name##_##pattern,                                                              \
-                    (index) < PATTERN_CROWDED && must_make_way(OP_ARGS, permission)                \
-                        ? make_way(OP_ARGS, permission)                                            \
-                        : direction##_##pattern(OP_ARGS, (Access){size, value, permission}))
+                    (index) < PATTERN_CROWDED && must_check_tiles(OP_ARGS, permission)             \
+                        ? close_touched_tiles(OP_ARGS, permission)                                 \
+                        : direction##_##pattern(OP_ARGS, (AccessType){size, value, permission}))
 
 /* A lone thread's access is nearly always uniform, so it begins with that handler. */
 #define DEFINE_ACCESS_HANDLERS(name, direction, ...)                                               \

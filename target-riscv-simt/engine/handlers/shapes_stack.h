@@ -10,7 +10,7 @@ ALWAYS_INLINE Row *stack_row(const Cpu *cpu, xreg offset)
     return (Row *)(cpu->stacks.rows + (size_t)(offset & -(xreg)WORD) * LANES);
 }
 
-ALWAYS_INLINE Budget load_stack_row(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_stack_row(OP_PARAMS, AccessType access)
 {
     if (unlikely(!is_stack_row(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -28,7 +28,7 @@ ALWAYS_INLINE Budget load_stack_row(OP_PARAMS, Access access)
     return finish_load(OP_ARGS, &result, access);
 }
 
-ALWAYS_INLINE Budget store_stack_row(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_stack_row(OP_PARAMS, AccessType access)
 {
     if (unlikely(!is_stack_row(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -50,19 +50,19 @@ ALWAYS_INLINE Budget store_stack_row(OP_PARAMS, Access access)
 }
 
 /* Where a lane's bytes lie in the warp's rows. */
-ALWAYS_INLINE xreg stack_place(xreg offset, xreg lane, Access access)
+ALWAYS_INLINE xreg stack_place(xreg offset, xreg lane, AccessType access)
 {
     return (offset & -(xreg)WORD) * LANES + lane * WORD + (access.size < WORD ? offset % WORD : 0);
 }
 
-ALWAYS_INLINE void find_stack_places(const Op *op, Cpu *cpu, Access access, Row *places)
+ALWAYS_INLINE void find_stack_places(const Op *op, Cpu *cpu, AccessType access, Row *places)
 {
     FOR_ALL_LANES (lane)
         places->x[lane] = stack_place(stack_offset_in(op, cpu, lane), lane_numbers.x[lane], access);
 }
 
 /* A doubleword on RV32 lies in two rows. */
-ALWAYS_INLINE void load_stack_lane(Row *result, size_t lane, const uint8_t *from, Access access)
+ALWAYS_INLINE void load_stack_lane(Row *result, size_t lane, const uint8_t *from, AccessType access)
 {
     if (access.size > WORD)
         result->u64[lane] = unit_read(from, 4) | unit_read(from + (size_t)WORD * LANES, 4) << 32;
@@ -70,7 +70,7 @@ ALWAYS_INLINE void load_stack_lane(Row *result, size_t lane, const uint8_t *from
         load_lane(result, lane, from, access);
 }
 
-ALWAYS_INLINE void store_stack_lane(uint8_t *to, const Row *source, size_t lane, Access access)
+ALWAYS_INLINE void store_stack_lane(uint8_t *to, const Row *source, size_t lane, AccessType access)
 {
     if (access.size > WORD) {
         unit_write(to, 4, source->u64[lane]);
@@ -80,7 +80,7 @@ ALWAYS_INLINE void store_stack_lane(uint8_t *to, const Row *source, size_t lane,
     }
 }
 
-ALWAYS_INLINE Budget load_stack_scattered(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget load_stack_scattered(OP_PARAMS, AccessType access)
 {
     if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);
@@ -101,7 +101,7 @@ ALWAYS_INLINE Budget load_stack_scattered(OP_PARAMS, Access access)
     return finish_gather(OP_ARGS, access, lanes);
 }
 
-ALWAYS_INLINE Budget store_stack_scattered(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget store_stack_scattered(OP_PARAMS, AccessType access)
 {
     if (unlikely(!op->countdown || !is_stack_scattered(op, cpu, access.size)))
         return choose_pattern(OP_ARGS);

@@ -24,26 +24,26 @@
 #define SECOND_load(name, ...) (FIRST_load(name) ? run_next(OP_ARGS) : op->run(OP_ARGS))
 #define SECOND_store(name, ...) (FIRST_store(name) ? run_next(OP_ARGS) : op->run(OP_ARGS))
 
-#define PAIRABLE_FIRST(name, shape, ...)                                                           \
+#define FUSIBLE_FIRST(name, shape, ...)                                                            \
     ALWAYS_INLINE bool first_##name(const Op *op, Cpu *cpu, bool whole G_GNUC_UNUSED)              \
     {                                                                                              \
         return FIRST_##shape(name, __VA_ARGS__);                                                   \
     }
-#define PAIRABLE_SECOND(name, shape, ...)                                                          \
+#define FUSIBLE_SECOND(name, shape, ...)                                                           \
     ALWAYS_INLINE Budget second_##name(OP_PARAMS, bool whole G_GNUC_UNUSED)                        \
     {                                                                                              \
         return SECOND_##shape(name, __VA_ARGS__);                                                  \
     }
-#define PAIRABLE(...) PAIRABLE_FIRST(__VA_ARGS__) PAIRABLE_SECOND(__VA_ARGS__)
+#define FUSIBLE(...) FUSIBLE_FIRST(__VA_ARGS__) FUSIBLE_SECOND(__VA_ARGS__)
 
 /* Each instruction of these shapes gets its two halves, from its row in the table. */
-#define HALVES_rr(name, ...) PAIRABLE(name, rr, __VA_ARGS__)
-#define HALVES_ri(name, ...) PAIRABLE(name, ri, __VA_ARGS__)
-#define HALVES_constant(name, ...) PAIRABLE(name, constant, __VA_ARGS__)
-#define HALVES_branch(name, ...) PAIRABLE(name, branch, __VA_ARGS__)
-#define HALVES_load(name, ...) PAIRABLE(name, load, __VA_ARGS__)
-#define HALVES_store(name, ...) PAIRABLE(name, store, __VA_ARGS__)
-#define HALVES_control(name, ...) PAIRABLE_SECOND(name, control, __VA_ARGS__)
+#define HALVES_rr(name, ...) FUSIBLE(name, rr, __VA_ARGS__)
+#define HALVES_ri(name, ...) FUSIBLE(name, ri, __VA_ARGS__)
+#define HALVES_constant(name, ...) FUSIBLE(name, constant, __VA_ARGS__)
+#define HALVES_branch(name, ...) FUSIBLE(name, branch, __VA_ARGS__)
+#define HALVES_load(name, ...) FUSIBLE(name, load, __VA_ARGS__)
+#define HALVES_store(name, ...) FUSIBLE(name, store, __VA_ARGS__)
+#define HALVES_control(name, ...) FUSIBLE_SECOND(name, control, __VA_ARGS__)
 #define HALVES_rr_wide(...)
 #define HALVES_divide(...)
 #define HALVES_unary(...)
@@ -86,23 +86,24 @@
 /* clang-format on */
 
 /* Only a lone thread's operations can fail as the first. */
-#define PAIR_BODY(a, b)                                                                            \
+#define SUPERINSTRUCTION_BODY(a, b)                                                                \
     (likely(first_##a(op, cpu, whole)) ? second_##b(op + 1, cpu, budget, whole)                    \
                                        : op_##a##_handler(true)(OP_ARGS))
-#define DEFINE_PAIR(a, b) DEFINE_WHOLE_AND_MASKED(a##_then_##b, PAIR_BODY(a, b))
-#define DEFINE_PAIRS(a) EACH_SECOND(DEFINE_PAIR, a)
-EACH_FIRST(DEFINE_PAIRS)
+#define DEFINE_SUPERINSTRUCTION(a, b)                                                              \
+    DEFINE_WHOLE_AND_MASKED(a##_then_##b, SUPERINSTRUCTION_BODY(a, b))
+#define DEFINE_SUPERINSTRUCTIONS(a) EACH_SECOND(DEFINE_SUPERINSTRUCTION, a)
+EACH_FIRST(DEFINE_SUPERINSTRUCTIONS)
 
-#define PAIR_CASE(a, b)                                                                            \
+#define SUPERINSTRUCTION_CASE(a, b)                                                                \
     case OP_##a *OPERATION_COUNT + OP_##b:                                                         \
         return a##_then_##b##_handler(whole);
-#define PAIR_CASES(a) EACH_SECOND(PAIR_CASE, a)
+#define SUPERINSTRUCTION_CASES(a) EACH_SECOND(SUPERINSTRUCTION_CASE, a)
 
 /* NOLINTNEXTLINE(readability-function-size): it is a table */
 static Handler *find_superinstruction(unsigned first, unsigned second, bool whole G_GNUC_UNUSED)
 {
     switch (first * OPERATION_COUNT + second) {
-        EACH_FIRST(PAIR_CASES)
+        EACH_FIRST(SUPERINSTRUCTION_CASES)
     default:
         return NULL;
     }

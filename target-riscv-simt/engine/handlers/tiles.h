@@ -17,7 +17,7 @@ ALWAYS_INLINE GuestAddr offset_in_tile(const Op *op, Cpu *cpu, const Tile *tile)
 }
 
 /* Whether the access is one row of the tile. */
-SHARED_STEP bool is_in_tile(const Op *op, Cpu *cpu, const Tile *tile, Access access)
+SHARED_STEP bool is_in_tile(const Op *op, Cpu *cpu, const Tile *tile, AccessType access)
 {
     const int64_t *offsets = tile->spacing.offsets;
     xreg base = first_base(op, cpu) - (xreg)offsets[lanes_first(active_lanes(cpu))];
@@ -28,7 +28,7 @@ SHARED_STEP bool is_in_tile(const Op *op, Cpu *cpu, const Tile *tile, Access acc
 }
 
 /* Strips are aligned as far as they can be, so that neighbouring accesses share them. */
-OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Budget budget, Access access)
+OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Budget budget, AccessType access)
 {
     LaneMask lanes = active_lanes(cpu);
     GuestAddr size = core_of(cpu)->memory_size, last = address_in(op, cpu, lanes_last(lanes));
@@ -49,7 +49,7 @@ OUT_OF_LINE Tile *open_tile(const Op *op, Cpu *cpu, Budget budget, Access access
 static Tile *find_tile(Op *op, Cpu *cpu, Budget budget)
 {
     TileCache *cache = &core_of(cpu)->tiles;
-    Access access = find_access(op->opcode)->access;
+    AccessType access = find_access(op->opcode)->access;
     FOR_EACH_TILE (tile, cache, cache->open) {
         if (is_in_tile(op, cpu, tile, access))
             return tile;
@@ -80,7 +80,7 @@ OUT_OF_LINE Budget change_tile(OP_PARAMS)
 }
 
 /* The row of the operation's tile, or NULL if the access is not there. */
-ALWAYS_INLINE uint8_t *tile_row(const Op *op, Cpu *cpu, Access access)
+ALWAYS_INLINE uint8_t *tile_row(const Op *op, Cpu *cpu, AccessType access)
 {
     Tile *tile = last_tile(op, cpu);
     if (unlikely(!is_in_tile(op, cpu, tile, access)))
@@ -88,7 +88,7 @@ ALWAYS_INLINE uint8_t *tile_row(const Op *op, Cpu *cpu, Access access)
     return tile->rows + offset_in_tile(op, cpu, tile) * LANES;
 }
 
-ALWAYS_INLINE Budget finish_in_tile(OP_PARAMS, Access access)
+ALWAYS_INLINE Budget finish_in_tile(OP_PARAMS, AccessType access)
 {
     Tile *tile = last_tile(op, cpu);
     tile->age = budget;
@@ -106,10 +106,10 @@ ALWAYS_INLINE unsigned tiles_at_risk(const Cpu *cpu, unsigned permission)
 
 /* Whether an access that goes straight to memory has yet to be checked against those. An operation
  * never runs twice with the same budget. */
-ALWAYS_INLINE bool must_make_way(OP_PARAMS, unsigned permission)
+ALWAYS_INLINE bool must_check_tiles(OP_PARAMS, unsigned permission)
 {
     return LANES > 1 && unlikely(tiles_at_risk(cpu, permission)) &&
-           (core_of(cpu)->way_made_for != op || core_of(cpu)->way_made_at != budget);
+           (core_of(cpu)->tiles_checked_for != op || core_of(cpu)->tiles_checked_at != budget);
 }
 
 OUT_OF_LINE void close_if_touched(const Op *op, Cpu *cpu, Tile *tile, LaneMask lanes)
@@ -133,7 +133,7 @@ ALWAYS_INLINE LaneMask lanes_near(const Op *op, Cpu *cpu, const Tile *tile, bool
     return active_lanes(cpu) & LANES_WHERE(lane, WORD, address_in(op, cpu, lane) - low < span);
 }
 
-OUT_OF_LINE Budget make_way(OP_PARAMS, unsigned permission)
+OUT_OF_LINE Budget close_touched_tiles(OP_PARAMS, unsigned permission)
 {
     bool is_uniform = bases_are_equal(op, cpu);
     FOR_EACH_TILE (tile, &core_of(cpu)->tiles, tiles_at_risk(cpu, permission)) {
@@ -141,7 +141,7 @@ OUT_OF_LINE Budget make_way(OP_PARAMS, unsigned permission)
         if (near)
             close_if_touched(op, cpu, tile, near);
     }
-    core_of(cpu)->way_made_for = op;
-    core_of(cpu)->way_made_at = budget;
+    core_of(cpu)->tiles_checked_for = op;
+    core_of(cpu)->tiles_checked_at = budget;
     return op->run(OP_ARGS);
 }

@@ -5,18 +5,18 @@
 #include "target-riscv-simt/engine/handlers/patterns.h"
 
 /* Bytes per lane of the register that an access reads or writes. */
-ALWAYS_INLINE unsigned register_unit(Access access)
+ALWAYS_INLINE unsigned register_unit(AccessType access)
 {
     return access.value == FLOATING ? access.size : WORD;
 }
 
-ALWAYS_INLINE Row *load_destination(const Op *op, Cpu *cpu, Access access)
+ALWAYS_INLINE Row *load_destination(const Op *op, Cpu *cpu, AccessType access)
 {
     return access.value == FLOATING ? float_row(cpu, op->rd, access.size)
                                     : integer_row(cpu, op->rd);
 }
 
-ALWAYS_INLINE const Row *store_source(const Op *op, Cpu *cpu, Access access)
+ALWAYS_INLINE const Row *store_source(const Op *op, Cpu *cpu, AccessType access)
 {
     if (access.value == FLOATING)
         return float_bits_read(cpu, op->rs2, access.size);
@@ -24,7 +24,7 @@ ALWAYS_INLINE const Row *store_source(const Op *op, Cpu *cpu, Access access)
 }
 
 /* Sets one lane of a load's result from the bytes at `from`. */
-ALWAYS_INLINE void load_lane(Row *result, size_t lane, const void *from, Access access)
+ALWAYS_INLINE void load_lane(Row *result, size_t lane, const void *from, AccessType access)
 {
     uint64_t value = unit_read(from, access.size);
     if (access.value == SIGNED)
@@ -35,7 +35,7 @@ ALWAYS_INLINE void load_lane(Row *result, size_t lane, const void *from, Access 
     row_set(result, register_unit(access), lane, value);
 }
 
-ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, Access access)
+ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, AccessType access)
 {
     unit_write(to, access.size, row_get(source, register_unit(access), lane));
 }
@@ -48,14 +48,14 @@ ALWAYS_INLINE Budget finish_scattered(OP_PARAMS)
 }
 
 /* After `lanes` have been loaded straight into the register. */
-ALWAYS_INLINE Budget finish_gather(OP_PARAMS, Access access, LaneMask lanes)
+ALWAYS_INLINE Budget finish_gather(OP_PARAMS, AccessType access, LaneMask lanes)
 {
     if (access.value == FLOATING)
         float_bits_written(cpu, op->rd, load_destination(op, cpu, access), access.size, lanes);
     return finish_scattered(OP_ARGS);
 }
 
-ALWAYS_INLINE void commit_load(const Op *op, Cpu *cpu, const Row *result, Access access)
+ALWAYS_INLINE void commit_load(const Op *op, Cpu *cpu, const Row *result, AccessType access)
 {
     if (access.value == FLOATING)
         float_bits_commit(cpu, op->rd, result, access.size);
@@ -63,7 +63,7 @@ ALWAYS_INLINE void commit_load(const Op *op, Cpu *cpu, const Row *result, Access
         row_commit(cpu, integer_row(cpu, op->rd), result, WORD, is_whole(cpu));
 }
 
-ALWAYS_INLINE Budget finish_load(OP_PARAMS, const Row *result, Access access)
+ALWAYS_INLINE Budget finish_load(OP_PARAMS, const Row *result, AccessType access)
 {
     commit_load(op, cpu, result, access);
     return run_next(OP_ARGS);

@@ -70,7 +70,7 @@ bool access_check_atomic(const Op *op, Cpu *cpu, Engine *engine, unsigned permis
            check(op, cpu, engine, permissions, op->size);
 }
 
-static void load(const Op *op, Cpu *cpu, const Memory *memory, unsigned lane, Access access)
+static void load(const Op *op, Cpu *cpu, const Memory *memory, unsigned lane, AccessType access)
 {
     uint64_t value = 0;
     memory_peek(memory, access_address(op, cpu, lane), &value, access.size);
@@ -83,7 +83,7 @@ static void load(const Op *op, Cpu *cpu, const Memory *memory, unsigned lane, Ac
         cpu_set_integer(cpu, op->rd, lane, value);
 }
 
-static void store(const Op *op, const Cpu *cpu, Memory *memory, unsigned lane, Access access)
+static void store(const Op *op, const Cpu *cpu, Memory *memory, unsigned lane, AccessType access)
 {
     uint64_t value =
         access.value == FLOATING ? cpu_float(cpu, op->rs2, lane) : cpu_integer(cpu, op->rs2, lane);
@@ -92,7 +92,7 @@ static void store(const Op *op, const Cpu *cpu, Memory *memory, unsigned lane, A
 
 bool access_execute(const Op *op, Cpu *cpu, Engine *engine)
 {
-    Access access = engine->backend->find_access(op->opcode)->access;
+    AccessType access = engine->backend->find_access(op->opcode)->access;
     if (!check(op, cpu, engine, access.permission, 1))
         return false;
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {

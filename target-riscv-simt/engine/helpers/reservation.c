@@ -69,7 +69,7 @@ typedef enum {
     CLAIM_LOST,
 } Claim;
 
-static Claim judge(const Op *op, const Cpu *cpu, Engine *engine, unsigned lane)
+static Claim check_claim(const Op *op, const Cpu *cpu, Engine *engine, unsigned lane)
 {
     const Reservation *reservation = &cpu->reservations[lane];
     GuestAddr address = cpu_integer(cpu, op->rs1, lane);
@@ -96,7 +96,7 @@ LaneMask reservation_holders(const Op *op, const Cpu *cpu, Engine *engine)
         bool beaten = !memory_allows(engine->memory, address, op->size, ACCESS_WRITE);
         FOR_EACH_LANE (other, holders)
             beaten |= cpu->reservations[other].address == address;
-        if (!beaten && judge(op, cpu, engine, lane) == CLAIM_GOOD)
+        if (!beaten && check_claim(op, cpu, engine, lane) == CLAIM_GOOD)
             holders |= lane_bit(lane);
     }
     return holders;
@@ -140,7 +140,7 @@ bool reservation_store(const Op *op, Cpu *cpu, Engine *engine)
     if (!access_check_atomic(op, cpu, engine, ACCESS_READ | ACCESS_WRITE))
         return false;
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
-        Claim claim = judge(op, cpu, engine, lane);
+        Claim claim = check_claim(op, cpu, engine, lane);
         bool stored = claim == CLAIM_GOOD && store(op, cpu, engine, lane);
         cpu_set_integer(cpu, op->rd, lane, !stored);
         cpu->reservations[lane].ticket = 0;

@@ -15,9 +15,9 @@ typedef enum {
     CAUSE_USER_CALL,
     CAUSE_MACHINE_CALL = 11,
     CAUSE_NONE,
-} Cause;
+} TrapCause;
 
-static Cause cause_of(const Event *event, const Insn *insn, bool in_user_mode)
+static TrapCause cause_of(const Event *event, const Insn *insn, bool in_user_mode)
 {
     if (event->kind == EVENT_SYSCALL)
         return in_user_mode ? CAUSE_USER_CALL : CAUSE_MACHINE_CALL;
@@ -68,7 +68,7 @@ static GuestAddr first_refused(const Engine *engine, GuestAddr start, unsigned s
     return start;
 }
 
-static uint64_t trap_value(const Engine *engine, const Cpu *cpu, unsigned lane, Cause cause,
+static uint64_t trap_value(const Engine *engine, const Cpu *cpu, unsigned lane, TrapCause cause,
                            const Insn *insn)
 {
     GuestAddr pc = cpu_machine_csrs(cpu, lane)[MACHINE_EPC];
@@ -98,7 +98,7 @@ static void enter_handler(Cpu *cpu, unsigned lane, const Event *event, const Ins
 {
     uint64_t *csrs = cpu_machine_csrs(cpu, lane), status = csrs[MACHINE_STATUS];
     bool in_user_mode = csrs[MACHINE_IN_USER_MODE];
-    Cause cause = cause_of(event, insn, in_user_mode);
+    TrapCause cause = cause_of(event, insn, in_user_mode);
     csrs[MACHINE_EPC] = event->path.pc;
     csrs[MACHINE_CAUSE] = cause;
     csrs[MACHINE_TVAL] = trap_value(engine, cpu, lane, cause, insn);
