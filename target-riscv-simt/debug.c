@@ -1,4 +1,5 @@
-/* Looking at and rearranging a warp's paths, through what every mechanism offers. */
+/* The DebugTarget table: moves a warp's lanes for a debugger, under any mechanism, and describes
+ * instructions to observers. */
 #include "target-riscv-simt/debug.h"
 
 #include "target-riscv-simt/engine/engine.h"

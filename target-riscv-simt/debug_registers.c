@@ -87,7 +87,7 @@ bool debug_read_register(const Cpu *cpu, unsigned lane, unsigned number, uint64_
     } else {
         unsigned csr = csrs[number - FIRST_CSR];
         *value = wrap_to_xlen(read_csr(cpu, lane, csr), cpu->xlen);
-        /* Lanes are counted apart only in programs that read instret. */
+        /* instret is kept per lane only in programs that read it, so otherwise it is unknown. */
         return csr != CSR_INSTRET || cpu->width == 1 || cpu->counts_missed;
     }
     return true;

@@ -1,4 +1,4 @@
-/* The processor as the machine sees it. */
+/* The Target table, through which the machine runs the processor. */
 #include "target-riscv-simt/riscv.h"
 #include "target-riscv-simt/reconverge/mechanisms.h"
 

@@ -1,3 +1,4 @@
+/* The table of what divergence has cost at each branch. */
 #include "emu/cpu/branch_costs.h"
 
 GHashTable *branch_costs_new(void)

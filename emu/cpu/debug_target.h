@@ -11,6 +11,7 @@ typedef struct {
     bool writable;
 } RegisterInfo;
 
+/* The functional unit that the timing model charges for an instruction. */
 typedef enum { UNIT_INTEGER, UNIT_MULTIPLY, UNIT_FLOAT, UNIT_DIVIDE } Unit;
 
 /* Operands are the integer registers, then the float ones. 0 stands for none. */
@@ -23,9 +24,9 @@ typedef struct {
     bool is_barrier;
     bool adds_offset; /* it writes `base` plus `offset` */
     bool indirect;    /* a jump to `base` plus `offset` */
-    bool jumps;       /* or branches */
-    bool
-        synchronous; /* it involves other lanes or the machine, so it cannot be part of a dry run */
+    bool jumps;       /* it is a jump or a conditional branch */
+    /* It involves other lanes or the machine, so it cannot be part of a dry run. */
+    bool synchronous;
     unsigned access; /* ACCESS_READ and ACCESS_WRITE; the rest is about that access */
     unsigned size, base;
     int64_t offset;
@@ -45,7 +46,8 @@ struct DebugTarget {
 
     /* The path, runnable or parked, that a lane is in. No lanes if it has ended. */
     Path (*path_of)(const Cpu *cpu, unsigned lane);
-    /* Puts a live lane at `pc`, so many `returns` less deep in calls. If parked, it stays so. */
+    /* Moves a live lane to `pc`, as if it had returned from `returns` calls. A parked lane stays
+     * parked. */
     void (*move)(Cpu *cpu, unsigned lane, GuestAddr pc, unsigned returns);
     /* Leaves this lane the only one that can run, for good. */
     void (*isolate)(Cpu *cpu, unsigned lane);
@@ -57,6 +59,6 @@ struct DebugTarget {
 
     bool (*decode)(const Memory *memory, unsigned xlen, GuestAddr pc, Instruction *instruction);
     GuestAddr (*address)(const Cpu *cpu, unsigned lane, const Instruction *instruction);
-    /* Issues one instruction that no probe and no counter hears of. Fails if it faults. */
+    /* Issues one instruction without calling probes or changing counters. Fails if it faults. */
     bool (*dry_run)(Engine *engine, Cpu *cpu);
 };

@@ -28,8 +28,8 @@ typedef struct {
     uint64_t excess; /* bytes by which a frame overflows the stack */
 } Fault;
 
-/* After SYSCALL, BARRIER and THREAD_END the active path still stands at the instruction, which has
- * been counted. The machine deals with it and calls `proceed`. */
+/* After SYSCALL, BARRIER and THREAD_END, the instruction has been counted but the active path is
+ * still at its PC. The machine handles the event, and then calls Target.proceed to move on. */
 typedef enum {
     EVENT_NONE, /* the budget is spent, or no lane can run */
     EVENT_SYSCALL,

@@ -30,6 +30,6 @@ typedef struct WarpStart {
 typedef struct ThreadOrigin {
     const Cpu *cpu;
     unsigned lane;
-    bool is_clone;        /* so its system call returns 0, */
-    GuestAddr stack, tls; /* and it has these, unless they are 0 */
+    bool is_clone;        /* its system call returns 0 in the new thread */
+    GuestAddr stack, tls; /* the new thread's sp and tp; 0 keeps the origin's */
 } ThreadOrigin;

@@ -1,3 +1,4 @@
+/* Keeps the list of probes, and calls those that cover an instruction. */
 #include "emu/cpu/probe.h"
 
 void probes_add(ProbeSet *set, Probe *probe)

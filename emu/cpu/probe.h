@@ -9,8 +9,8 @@
 typedef enum {
     PROBE_CONTINUE,
     PROBE_STOP,
-    /* For an access that may rest: continue, and there is no need to tell of its next
-       PROBE_REST_LENGTH runs. */
+    /* Continue, and skip this probe for the next PROBE_REST_LENGTH executions of the instruction.
+     * It counts as PROBE_CONTINUE unless ProbedAccess.may_rest is set. */
     PROBE_REST,
 } ProbeVerdict;
 
@@ -24,18 +24,20 @@ enum {
     PROBE_BRANCHES = 8,
     PROBE_FENCES = 16,
     PROBE_SYSTEM = 32, /* those that concern the whole machine, as system calls do */
-    /* Between two of these, the same lanes issue neighbouring instructions. Which instructions they
-     * are may change during a run. */
+    /* The first instruction of each straight run of code: from one of these to the next, the same
+     * lanes issue consecutive instructions. Where runs begin may change as code is decoded
+     * again. */
     PROBE_RUNS = 64,
     PROBE_POINTER_CALLS = 128,
-    PROBE_ENDLESS_JUMPS = 256, /* to themselves */
+    PROBE_ENDLESS_JUMPS = 256, /* jumps to their own address */
     PROBE_COLLECTIVES = 512,
-    PROBE_IN_MAIN = 1024, /* no class to ask for: the main thread is about to issue it */
+    PROBE_IN_MAIN = 1024, /* not for Probe.classes: it marks code that the main thread runs */
 };
 
 typedef struct {
     /* Called before `lanes` of the current warp issue the instruction at `pc`. After PROBE_STOP the
-     * instruction has not run, later probes have not heard of it, and all are asked again. */
+     * instruction has not run and later probes have not been called. When the warp resumes, all the
+     * probes are called again. */
     ProbeVerdict (*hit)(void *context, GuestAddr pc, LaneMask lanes);
     /* If set, this is called instead for loads, stores and fences. */
     ProbeVerdict (*access)(void *context, const ProbedAccess *access);

@@ -32,7 +32,8 @@ typedef struct {
     AddressShape shape;
     GuestAddr addresses[MAX_LANES];
     LaneMask storing; /* of a store-conditional: the lanes whose store will succeed */
-    /* Of that or an atomic operation: a bit for each byte that it can change. An `or` leaves alone
-     * those in which its operand is zero, and an `and` those in which it is all ones. */
+    /* For a store-conditional or an atomic operation, a bit for each byte that it can change. An
+     * `or` leaves alone the bytes in which its operand is zero, and an `and` those in which it is
+     * all ones. */
     uint8_t changed_bytes[MAX_LANES];
 } ProbedAccess;

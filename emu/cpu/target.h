@@ -1,4 +1,8 @@
-/* All that the machine knows of the processor. */
+/* The interface through which the machine runs the processor.
+ *
+ * A lane is live until its thread ends. A live lane is parked while it waits, as at a barrier, and
+ * runnable otherwise. The runnable lanes form paths, of which one is active and issues
+ * instructions. */
 #pragma once
 
 #include "emu/cpu/branch_costs.h"
@@ -22,20 +26,23 @@ typedef struct {
     void *clock_context;
     const ProbeSet *probes;
     Counters *counters; /* that the engine adds to */
-    /* If set, the engine runs alongside others that name it, and shares its reservations. */
+    /* Set for the engine of an extra host thread. The leader is the scheduler's own engine, which
+     * is idle while these run, and holds what they share. */
     Engine *leader;
     unsigned lanes;
     bool shared_sp, for_main_thread;
     const char *simd, *mechanism; /* names that choose_simd and choose_mechanism have accepted */
 } EngineConfig;
 
-/* What the proofs that several warps spin have in common. The tables are the caller's. */
+/* The settings and shared results for one round of spin detection, over all warps. The caller owns
+ * the tables. */
 typedef struct {
     bool is_fair;   /* assume that every lane gets to run, and not only those of top priority */
     uint64_t steps; /* instructions to follow before giving up */
     uint64_t yield_call; /* the number of sched_yield, the one system call that a spin may make */
-    /* The words that the loops change, and who does. No other thread may rely on their values, so
-     * the proofs hold only once all have been made again and none has set found_writers. */
+    /* The words that the loops write, and which thread writes each. Another thread's proof must
+     * treat these as unknown. So when a proof sets found_writers, all the proofs must be made
+     * again. */
     GHashTable *writers;
     bool found_writers;
     GHashTable *polls; /* gathers the PCs at which the loops read what they wait for */
@@ -44,7 +51,7 @@ typedef struct {
 typedef struct {
     LaneMask lanes;    /* that go round a loop */
     LaneMask starved;  /* that could run, but never will */
-    GuestAddr pc;      /* the loop's poll, else some instruction in it */
+    GuestAddr pc;      /* the load that the loop waits on, else any of its instructions */
     GuestAddr call_pc; /* the call within the loop that leads to it, else pc */
 } Spin;
 
@@ -67,7 +74,7 @@ typedef struct {
     Engine *(*engine_new)(const EngineConfig *config);
     void (*engine_free)(Engine *engine);
     unsigned (*stack_row_size)(const Engine *engine);
-    /* The bytes of an engine that bear on what its warps will do. */
+    /* The part of an engine that affects what its warps will do, for snapshots to save. */
     void *(*engine_state)(Engine *engine, size_t *size);
 
     /* A new warp's registers are zero. Starting it again sets only those that the ABI names. */
@@ -78,17 +85,17 @@ typedef struct {
     void (*start)(Cpu *cpu, const WarpStart *start);
     void (*inherit)(Kernel *kernel, const Cpu *launcher);
 
-    /* Issues instructions until an event, up to *budget of them, and takes them off it. An engine
-     * with a leader leaves the last few. */
+    /* Issues instructions until an event occurs or *budget is spent, and subtracts them from
+     * *budget. An engine with a leader may stop a few instructions early. */
     const Event *(*run)(Engine *engine, Cpu *cpu, uint64_t *budget);
 
-    /* Moves the active path to `pc`, where its `parked` lanes will wait; its `ended` lanes go. */
+    /* Moves the active path to `pc`. Of its lanes, `parked` wait there and `ended` are removed. */
     void (*proceed)(Engine *engine, Cpu *cpu, GuestAddr pc, LaneMask parked, LaneMask ended);
     void (*wake)(Cpu *cpu, LaneMask lanes);
 
     /* Makes a lane live, and parked at `pc`. */
     void (*add_thread)(Cpu *cpu, unsigned lane, GuestAddr pc, const ThreadOrigin *origin);
-    /* While all lanes are parked: they count as equally deep in calls from now on. */
+    /* Makes all lanes count as equally deep in calls. Call it only while all are parked. */
     void (*forget_depths)(Cpu *cpu);
     /* Sends the lanes of a fault or system call to their trap handler. Fails if they have none. */
     bool (*trap)(Engine *engine, Cpu *cpu, const Event *event);
@@ -105,11 +112,11 @@ typedef struct {
     /* These fill in up to MAX_LANES paths and return how many. Runnable ones come by priority. */
     unsigned (*runnable_paths)(const Cpu *cpu, Path *paths);
     unsigned (*parked_paths)(const Cpu *cpu, Path *paths);
-    /* Whole lines on what the mechanism knows beyond those paths. */
+    /* Appends lines of text about the mechanism's own state, such as its stack. */
     void (*describe_mechanism)(const Cpu *cpu, GString *text);
     /* Where the sides of the branch at `pc` are sure to meet; NO_JOIN if not before a return. */
     GuestAddr (*join_of)(Engine *engine, GuestAddr pc);
-    /* What each active lane names, while its path stands at a collective. */
+    /* Each active lane's member mask, when the active path is at a vote or a shuffle. */
     void (*collective_members)(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES]);
     bool (*collective_wait)(const Cpu *cpu, unsigned lane, CollectiveWait *wait);
 

@@ -1,3 +1,4 @@
+/* Chooses among the back ends that were built, by what the host supports. */
 #include "target-riscv-simt/engine/backend.h"
 
 #include "emu/base/error.h"

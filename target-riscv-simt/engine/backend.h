@@ -1,4 +1,5 @@
-/* The copies of engine/ that the build makes: one per vector unit, XLEN and row width. */
+/* A back end is one compiled copy of the handlers. There is one per vector unit, XLEN and row
+ * width. */
 #pragma once
 
 #include "target-riscv-simt/engine/code.h"
@@ -16,7 +17,7 @@ typedef struct {
     RegisterStarter *start_registers;
 } Backend;
 
-/* The best that the host has for NULL. Fails for one that is unknown or that the host lacks. */
+/* Checks a vector unit's name, and returns it. NULL asks for the best that the host has. */
 const char *backend_choose_simd(const char *name, GError **error);
 
 /* The narrowest copy whose rows hold `lanes`. */

@@ -1,4 +1,5 @@
-/* Decoded code: blocks of operations, each of which ends by jumping to the next one's handler. */
+/* Decoded code, and its cache. A code block, like QEMU's translation block, is a straight run of
+ * instructions. It holds an array of operations, each of whose handlers tail-calls the next. */
 #pragma once
 
 #include "target-riscv-simt/warp/cpu.h"
@@ -16,19 +17,20 @@ typedef int64_t Budget;
 /* Runs this operation and those after it. Returns the budget that is left. */
 typedef Budget Handler(OP_PARAMS);
 
-/* The values of its base register for which an access is known to be allowed: those less than
- * `size` above `start`. */
+/* An access's cached permission check: it is allowed whenever its base register is at least `start`
+ * and less than `start + size`. */
 typedef struct {
     uint64_t start, size;
-    uint8_t *origin; /* plus such a value, where the host keeps the bytes */
+    uint8_t *origin; /* adding the base register gives the host's address */
 } Window;
 
-/* Where a jump leads. */
+/* Chains a direct jump to the code block at its target. */
 typedef struct {
-    Op *first;   /* of the block there */
+    Op *first;   /* that block's first operation */
     Budget cost; /* that block's length, less the jump's refund */
 } Link;
 
+/* One instruction, or one check or probe that the translator has put before it. */
 struct Op {
     Handler *run;
     uint8_t rd, rs1, rs2, rs3; /* rows */
@@ -37,7 +39,7 @@ struct Op {
         int8_t calls;      /* of a jump: see insn_call_depth_change */
         uint8_t countdown; /* of a memory access: runs until its pattern is examined again */
     };
-    uint8_t refund; /* instructions of the block that have not issued if it is left here */
+    uint8_t refund; /* how many of the block's instructions are skipped by leaving it here */
     uint16_t opcode;
     int64_t immediate; /* a target or an auipc result is absolute */
     union {
@@ -57,7 +59,8 @@ struct Op {
     uint8_t tile; /* where a crowded access was last found */
 };
 
-/* Straight-line code up to an unconditional jump. Conditional branches leave it sideways. */
+/* Straight-line code up to an unconditional jump. A conditional branch that is taken leaves it
+ * early. */
 struct CodeBlock {
     GuestAddr pc, last_pc;
     Budget length;
@@ -96,7 +99,7 @@ typedef enum {
 typedef enum {
     PATTERN_UNIFORM,
     PATTERN_CONTIGUOUS,
-    PATTERN_UNIFORM_GROUPS, /* as those, within each few lanes: the rows of a 2-D block */
+    PATTERN_UNIFORM_GROUPS, /* those two patterns within each 8 lanes, as in a 2-D thread block */
     PATTERN_CONTIGUOUS_GROUPS,
     PATTERN_SCATTERED,
     PATTERN_FAR_APART,       /* in several regions, such as Linux threads' stacks */
@@ -106,7 +109,7 @@ typedef enum {
     PATTERN_COUNT,
 } AccessPattern;
 
-/* What the bytes of a load or store are to its register. */
+/* How the bytes of a load or store relate to its register. */
 typedef enum { SIGNED, UNSIGNED, FLOATING } AccessValue;
 
 /* ACCESS_READ and ACCESS_WRITE, for the handlers, which do not include memory.h. */
@@ -136,10 +139,11 @@ typedef struct {
     GHashTable *tables[BLOCK_KINDS];
     GPtrArray *blocks; /* owns them, replaced ones too, since links may lead there */
     size_t bytes;
-    unsigned guards; /* see guards.h. Only a leader's counts, and a flush keeps it. */
+    unsigned guards; /* the required guards; only the leader's are used, and a flush keeps them */
 } CodeCache;
 
-/* Stands where no block is known. No PC equals its own, and no budget suffices to enter it. */
+/* Fills empty cache slots and links. No PC equals its own and no budget covers its length, so the
+ * usual checks fail on it and no test for NULL is needed. */
 extern const CodeBlock no_block;
 
 #define NO_LINK ((Link){(Op *)no_block.ops, no_block.length})

@@ -1,3 +1,4 @@
+/* Keeps an engine's decoded code blocks, by PC and kind. */
 #include "target-riscv-simt/engine/engine.h"
 
 const CodeBlock no_block = {.pc = UINT64_MAX, .last_pc = UINT64_MAX, .length = INT32_MAX};
@@ -35,8 +36,8 @@ void code_cache_clear(CodeCache *cache)
     g_ptr_array_unref(cache->blocks);
 }
 
-/* A block that runs past a waiting path is replaced for good by one that ends there: where lanes
- * have joined once, they are likely to join again. */
+/* A cached block that runs past `limit`, where another path waits, is replaced for good by one that
+ * ends there. Lanes that have reconverged at a PC once are likely to do so again. */
 CodeBlock *code_cache_find(Engine *engine, CodeBlockKind kind, GuestAddr pc, GuestAddr limit)
 {
     CodeCache *cache = &engine->core.code;

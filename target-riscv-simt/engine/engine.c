@@ -1,3 +1,4 @@
+/* Creates engines, and runs a warp on one until its budget is spent or an event occurs. */
 #include "target-riscv-simt/engine/engine.h"
 
 #include "target-riscv-simt/engine/helpers/helpers.h"
@@ -136,8 +137,8 @@ static void refresh_code(Engine *engine)
     }
 }
 
-/* A leader and its concurrent engines do not see each other's stores, so no reservation outlasts a
- * change from the one to the others. */
+/* A new epoch begins whenever the leader runs after a parallel phase. Engines do not see each
+ * other's stores, so each drops its reservations when it first runs in an epoch. */
 static void enter_epoch(Engine *engine)
 {
     Sharing *sharing = &engine->leader->sharing;
@@ -161,7 +162,8 @@ const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
     enter_epoch(engine);
     engine->event.kind = EVENT_NONE;
     flow_note_peaks(cpu, engine->core.counters);
-    /* The end of a budget is spent one instruction at a time, which is slow. */
+    /* The end of a budget is spent one instruction at a time, which is slow, so a concurrent engine
+     * leaves it unspent. */
     uint64_t least = engine->core.concurrent ? MAX_BLOCK_LENGTH : 1;
     while (*budget >= least && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
         refresh_code(engine);

@@ -1,4 +1,5 @@
-/* The part of the engine that is compiled once. The handlers are in engine/. */
+/* An engine runs warps of one width on one host thread. This is all of its state; core.h has the
+ * part that the handlers see. */
 #pragma once
 
 #include "emu/cpu/target.h"
@@ -7,7 +8,8 @@
 #include "target-riscv-simt/graph/flow_graph.h"
 #include "target-riscv-simt/isa/fetch.h"
 
-/* What a leader has in common with the engines that name it. Either it runs or they do. */
+/* What the scheduler's engine, the leader, shares with the concurrent engines of a parallel phase.
+ * The leader never runs while they do. */
 typedef struct {
     atomic_bool others_ran;
     uint64_t epoch; /* grows when the leader runs again after them */
@@ -51,7 +53,8 @@ Cpu *engine_new_cpu(const Engine *engine, const WarpStacks *stacks);
 
 FlowGraph *engine_graph(Engine *engine);
 
-/* What a dry run must leave as it was. Neither probes nor counters hear of one. */
+/* A dry run issues instructions on a copy of a warp, without calling probes. This is the state that
+ * it restores afterwards. */
 typedef struct {
     Counters counters;
     Monitor monitor;

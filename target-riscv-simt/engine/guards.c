@@ -1,3 +1,4 @@
+/* The guards' handlers, and which instructions need one. guards.h explains them. */
 #include "target-riscv-simt/engine/guards.h"
 
 #include "target-riscv-simt/warp/machine_mode.h"

@@ -11,8 +11,8 @@ enum {
     GUARD_USER_MODE = 2, /* a lane may be in user mode */
 };
 
-/* Has all code decoded again, with these guards, unless it has them. The caller must leave its
- * block, and no other engine may be running. */
+/* If these guards are new, makes every engine decode its code again with them. The caller must then
+ * leave its code block, and no other engine may be running. */
 void guards_require(Engine *engine, unsigned guards);
 
 /* The handler of the guard that an instruction needs, or NULL. Once lanes have passed a guard, they

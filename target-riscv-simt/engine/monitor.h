@@ -18,10 +18,11 @@ enum {
 typedef struct {
     GuestAddr address;
     uint64_t value;
-    uint64_t ticket;  /* which the threads that share this lease hold; later ones are higher */
+    uint64_t ticket;  /* identifies this lease to its holders; later leases have higher tickets */
     uint64_t written; /* the last ticket that a store to this address ended */
     uint64_t until;
-    /* Each step of priority doubles the lease, and wins its place from those below. */
+    /* Each step of priority doubles the length of the lease. When a set is full, a lease evicts one
+     * of lower priority. */
     uint32_t priority;
     uint32_t size;
 } Lease;
@@ -30,7 +31,7 @@ typedef struct {
     uint64_t clock, until; /* no lease lasts beyond `until` */
     uint64_t tickets;
     unsigned open;       /* leases that no store has ended, some of which may have run out */
-    GuestAddr low, high; /* around those leases */
+    GuestAddr low, high; /* bounds on the addresses of those leases */
     GuestAddr last_warp; /* see monitor_tick */
     bool after_call;     /* a system call may have written memory since the last instruction */
     Lease sets[1 << MONITOR_SET_BITS][MONITOR_WAYS];
@@ -46,8 +47,9 @@ static inline bool monitor_holds(const Monitor *monitor, const Lease *lease)
     return monitor->clock < lease->until;
 }
 
-/* A turn's first instruction is free, so that no lease runs out among warps that take turns
- * instruction by instruction. `warp` is any number that tells warps apart. */
+/* Advances the leases' clock by an instruction. The first one of a warp's turn is not counted, or
+ * leases would run out among warps that take turns after every instruction. `warp` is any number
+ * that tells warps apart. */
 static inline void monitor_tick(Monitor *monitor, GuestAddr warp)
 {
     monitor->clock += monitor->last_warp == warp;

@@ -1,3 +1,4 @@
+/* Opens tiles, keeps them from overlapping, and writes them back. tile_cache.h explains them. */
 #include "target-riscv-simt/engine/tile_cache.h"
 
 #include <string.h>
@@ -130,7 +131,8 @@ void tile_cache_close_all(TileCache *cache)
         tile_cache_close(cache, tile);
 }
 
-/* The fewer tiles take turns, the better they stay in the host's cache. */
+/* It also closes tiles that their operations have left, since fewer open tiles fit the host's cache
+ * better. */
 void tile_cache_make_room(TileCache *cache, int64_t budget)
 {
     enum { PATIENCE = 48 }; /* in instructions: other operations may be a step or two behind */

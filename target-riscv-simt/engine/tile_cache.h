@@ -12,19 +12,19 @@
 
 enum { TILE_COUNT = 8 };
 
-/* How the addresses of a warp's lanes lie to each other. */
+/* The distances between the addresses of a warp's lanes. */
 typedef struct {
     LaneMask lanes;
     int64_t offsets[MAX_LANES]; /* by lane; 0 for those that are off */
 } Spacing;
 
 typedef struct {
-    GuestAddr origin;     /* plus a lane's offset, the start of its strip */
+    GuestAddr origin;     /* adding a lane's offset gives the start of its strip */
     unsigned size;        /* of an element; 0 if the tile is closed */
     unsigned permissions; /* that all the strips have */
     int64_t age;          /* the budget at its last use */
     uint8_t *credit;      /* of the operation that opened it */
-    bool was_left;        /* by an operation that has gone on to another */
+    bool was_left;        /* an operation has moved on from it to another tile */
     GuestAddr low, high;  /* all the strips lie between these */
     Spacing spacing;
     /* These follow from the spacing, which the next use of the tile mostly shares. */
@@ -52,8 +52,8 @@ void tile_cache_clear(TileCache *cache);
 /* Closes a tile if all are open, or if one seems done with. */
 void tile_cache_make_room(TileCache *cache, int64_t budget);
 
-/* Needs room. Returns NULL if the strips would overlap each other, or lack one of the
- * `permissions`. */
+/* Call tile_cache_make_room first. Returns NULL if the strips would overlap each other, or lack one
+ * of the `permissions`. */
 Tile *tile_cache_open(TileCache *cache, GuestAddr origin, const Spacing *spacing, unsigned size,
                       unsigned permissions);
 

@@ -13,7 +13,7 @@ typedef struct {
     bool starts_run;
     Handler *passed_guard; /* the last that the same lanes have passed, or NULL */
     unsigned count;
-    Op ops[MAX_OPS]; /* until the end, `refund` counts the instructions issued up to each */
+    Op ops[MAX_OPS]; /* while translating, `refund` holds the count of instructions so far */
 } Translation;
 
 static Op *emit(Translation *t, unsigned opcode)
@@ -64,7 +64,7 @@ static void emit_csr_access(Translation *t, const Insn *insn)
     }
 }
 
-/* li and c.mv are an addi and an add that need not read x0. */
+/* Rewrites c.mv as an addi, and li as a constant, so that neither reads the row of x0. */
 static Insn simplify(Insn insn)
 {
     if (insn.opcode == OP_add && insn.rs1.number == REG_ZERO) {
@@ -94,7 +94,8 @@ static void emit_instruction(Translation *t, const Insn *insn)
     }
 }
 
-/* Under Zfinx the float registers are free, so each stands in for the integer one of its number. */
+/* Under Zfinx the float registers are unused. So an operand is moved to the float register of its
+ * number, the usual handler runs, and the result is moved back. */
 static void emit_on_integer_registers(Translation *t, const Insn *insn)
 {
     bool has_doubles = t->engine->isa.doubles_in_integers && t->engine->xlen == 64;
@@ -130,8 +131,8 @@ static bool writes_mstatus(const Insn *insn)
     return insn_writes_csr(insn) && insn->csr == CSR_MSTATUS;
 }
 
-/* Frames that addi makes end in the gap below the stack. Larger ones could jump over it, so they
- * are checked as they are made. */
+/* Checks a large stack frame for overflow as it is made, since it could reach past the unmapped gap
+ * below the stack. A frame that addi makes is too small for that, and faults in the gap. */
 static void emit_stack_check(Translation *t, const Insn *insn)
 {
     if (!register_is(insn->rd, REG_SP) || (insn->opcode != OP_add && insn->opcode != OP_sub))

@@ -1,4 +1,5 @@
-/* It goes by squares of 16 bytes a side, since every host has vectors of that size. */
+/* Transposes between strips and rows. It works on squares of 16 bytes a side, since every host has
+ * vectors of that size. */
 #include "target-riscv-simt/engine/transpose.h"
 
 #include <stdbool.h>
@@ -42,7 +43,8 @@ ALWAYS_INLINE void transpose_square(Bytes square[SIDE], size_t size)
     }
 }
 
-/* As many lanes as a square has. Their strips are finished before others can evict them. */
+/* Transposes as many lanes as one square holds. It finishes their strips before other lanes' can
+ * evict them from the host's cache. */
 ALWAYS_INLINE void transpose_lanes(uint8_t *rows, uint8_t *const *strips, size_t width, size_t size,
                                    bool to_rows)
 {

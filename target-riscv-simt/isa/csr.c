@@ -1,3 +1,4 @@
+/* The CSRs' names, and which accesses to them are legal, from csrs.def. */
 #include "target-riscv-simt/isa/csr.h"
 
 #include "target-riscv-simt/isa/encoding.h"

@@ -1,3 +1,4 @@
+/* Decodes an instruction by matching its bits against the rows of insns.def. */
 #include "target-riscv-simt/float/softfloat.h"
 #include "target-riscv-simt/isa/encoding.h"
 

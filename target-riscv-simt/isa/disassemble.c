@@ -1,3 +1,4 @@
+/* Prints an instruction as objdump does, from its row's name and operand letters. */
 #include <inttypes.h>
 
 #include "target-riscv-simt/float/softfloat.h"

@@ -1,3 +1,4 @@
+/* Works out the likeliest reason why an instruction is illegal. */
 #include "target-riscv-simt/isa/explain.h"
 
 #include "target-riscv-simt/isa/csr.h"

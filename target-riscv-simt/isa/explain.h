@@ -1,3 +1,4 @@
+/* The text of the message for an illegal instruction. */
 #pragma once
 
 #include "target-riscv-simt/isa/insn.h"

@@ -1,3 +1,4 @@
+/* Reads an instruction from guest memory. It may lie across two regions. */
 #include "target-riscv-simt/isa/fetch.h"
 
 #include "target-riscv-simt/isa/encoding.h"

@@ -72,7 +72,8 @@ static inline bool insn_is_structured(const Insn *insn)
     return insn_has(insn, STRUCTURED);
 }
 
-/* A structured instruction as the branch, jump or nop that it is to a lone thread. */
+/* Turns a structured instruction into the plain branch, jump or nop that does the same for one
+ * thread. Other instructions are returned unchanged. */
 Insn insn_as_plain(Insn insn);
 
 static inline bool register_is(Register reg, unsigned integer_number)

@@ -9,7 +9,7 @@ typedef struct {
     LaneMask lanes;
 } Level;
 
-/* Deepest first. There are few, so this beats a counter per lane. */
+/* Deepest first. A warp has few distinct depths, so this is quicker than a counter per lane. */
 typedef struct {
     unsigned count;
     Level at[MAX_LANES];

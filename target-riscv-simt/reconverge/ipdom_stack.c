@@ -7,7 +7,7 @@
 #include "target-riscv-simt/graph/flow_graph.h"
 #include "target-riscv-simt/reconverge/mechanisms.h"
 
-/* Recursion passes one PC at several depths of calls. */
+/* A PC with its depth of calls, since recursion passes one PC at several depths. */
 typedef struct {
     GuestAddr pc; /* NO_JOIN: wherever the function at that depth returns to */
     int64_t depth;
@@ -31,7 +31,8 @@ static bool same_place(Place a, Place b)
     return a.pc == b.pc && a.depth == b.depth;
 }
 
-/* Takes lanes out of every entry. One that is left with the lanes of the next has no job. */
+/* Removes lanes from every entry. An entry that is left with the same lanes as the one above it has
+ * nothing to wait for, so the two become one. */
 static void remove_lanes(IpdomStack *state, LaneMask lanes)
 {
     unsigned kept = 0;
@@ -46,7 +47,7 @@ static void remove_lanes(IpdomStack *state, LaneMask lanes)
     state->count = kept;
 }
 
-/* A new entry at the bottom, so that it upsets nothing above. */
+/* Adds an entry at the bottom of the stack, where it does not disturb the nesting of the others. */
 static void add_root(Cpu *cpu, IpdomStack *state, Place at, LaneMask lanes)
 {
     StackEntry *bottom = state->entries;
@@ -60,7 +61,8 @@ static void add_root(Cpu *cpu, IpdomStack *state, Place at, LaneMask lanes)
     *bottom = (StackEntry){at, never, lanes};
 }
 
-/* Lanes that turn up somewhere else than the graph promised go on by themselves. */
+/* Returns the lanes of a popped entry to the entry that waits for them. If they have arrived
+ * somewhere other than the graph predicted, they get an entry of their own. */
 static void hand_to_parent(Cpu *cpu, IpdomStack *state, StackEntry arrived)
 {
     StackEntry *parent = &state->entries[state->count - 1];

@@ -1,3 +1,4 @@
+/* Chooses the active path from a PC per lane, in the order that a mechanism supplies. */
 #include "target-riscv-simt/reconverge/lane_pcs.h"
 
 static void place(LanePcs *state, Path path)

@@ -1,4 +1,5 @@
-/* A PC per lane, for the mechanisms that keep no list of paths. They differ in who leads. */
+/* A PC per lane, for the mechanisms that keep no list of paths. They differ in which lane goes
+ * first. */
 #pragma once
 
 #include "target-riscv-simt/reconverge/mechanisms.h"

@@ -25,7 +25,8 @@ static void place(const Cpu *cpu, DeepPaths *state, Path path, bool has_rivals)
                      depth_of(&state->levels, path.lanes) * call_priority - rank);
 }
 
-/* The active path need not be heard of while it is in neighbouring blocks where it would lead. */
+/* Limits the schedule to the neighbouring basic blocks in which the active path would still go
+ * first. Within those, the engine need not call the mechanism. */
 static void confine(Cpu *cpu, const DeepPaths *state)
 {
     Schedule *schedule = &cpu->schedule;

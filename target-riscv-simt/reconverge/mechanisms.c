@@ -1,3 +1,5 @@
+/* The list of mechanisms, in which the first is the default, and text that describes their
+ * state. */
 #include "target-riscv-simt/reconverge/mechanisms.h"
 
 #include <inttypes.h>

@@ -9,7 +9,7 @@ extern const Mechanism depth_pc_mechanism, simty_mechanism, min_pc_mechanism, mi
     takahashi_mechanism, lorie_strong_mechanism, ipdom_stack_mechanism, mask_stack_mechanism,
     activity_counter_mechanism, ptpc_mechanism;
 
-/* The default for NULL. */
+/* Finds a mechanism by its name. NULL asks for the default. */
 const Mechanism *mechanism_find(const char *name, GError **error);
 
 /* For `describe`: a line with a value for each of `lanes`, and a dash for the others. */

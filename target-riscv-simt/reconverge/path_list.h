@@ -40,8 +40,9 @@ static inline void path_list_elect(PathList *list, Schedule *schedule)
     schedule->paths = list->count;
     schedule->active = list->count ? path_read(&list->entries[--list->count].path) : (Path){0, 0};
 
-    /* Counted upwards from here and around, the nearest PC is the limit and the furthest the floor.
-     */
+    /* Distances are measured upwards from the active PC, and wrap around. So the smallest gives the
+     * nearest PC above, which is the limit, and the largest the nearest below, which is the
+     * floor. */
     GuestAddr from = schedule->active.pc + 1, nearest = UINT64_MAX - from, furthest = -from;
     for (unsigned i = 0; i < list->count; i++) {
         nearest = MIN(nearest, list->entries[i].path.pc - from);

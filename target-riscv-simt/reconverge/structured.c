@@ -1,3 +1,4 @@
+/* Steps, parks and wakes lanes for the mechanisms that run on structured instructions. */
 #include "target-riscv-simt/reconverge/structured.h"
 
 static void place(StructuredState *state, GuestAddr pc, LaneMask lanes)

@@ -31,12 +31,14 @@ struct Nesting {
     bool (*execute)(void *state, const Structure *structure);
     /* These lanes are gone for good. */
     void (*drop)(void *state, LaneMask lanes);
-    /* The lanes that are on. If none is, it skips on to those that wait furthest in. */
+    /* Returns the lanes that are on. If there are none, it first turns on the waiting lanes at the
+     * innermost level. */
     LaneMask (*settle)(void *state);
     unsigned (*depth)(const void *state);
     void (*describe)(const void *state, const Cpu *cpu, GString *text);
 };
 
+/* Lanes that share one copy of the hardware's state. */
 typedef struct {
     LaneMask lanes;
     uint64_t state[NESTING_STATE_SIZE / sizeof(uint64_t)];

@@ -1,3 +1,4 @@
+/* Keeps the list of splits whose lanes are still apart. See blame.h. */
 #include "emu/cpu/branch_costs.h"
 #include "target-riscv-simt/warp/cpu.h"
 
@@ -8,7 +9,7 @@ static void settle(Blame *blame, unsigned index, GHashTable *costs)
     memmove(split, split + 1, (--blame->count - index) * sizeof *split);
 }
 
-/* An idle lane is the fault of the latest split that it shared with an active one. */
+/* An idle lane is charged to the latest branch that parted it from a lane that is active now. */
 void blame_charge(Cpu *cpu, GHashTable *costs, unsigned splits)
 {
     Blame *blame = &cpu->blame;

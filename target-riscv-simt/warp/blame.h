@@ -11,12 +11,13 @@ typedef struct {
 
 /* The splits whose lanes are still apart, oldest first. */
 typedef struct {
-    uint64_t charged; /* of the warp's instructions */
+    uint64_t charged; /* Cpu.issued at the last charge */
     unsigned count;
     Split splits[MAX_LANES];
 } Blame;
 
-/* Due before and after each step of the mechanism. `splits` are those that the step makes.
- * Whatever is settled goes to `costs`. */
+/* Call blame_charge before each step of the mechanism, with the number of splits that the step
+ * makes: it charges the idle lanes to their branches. Call blame_settle after the step: it moves
+ * the splits whose lanes have reconverged to `costs`. */
 void blame_charge(Cpu *cpu, GHashTable *costs, unsigned splits);
 void blame_settle(Cpu *cpu, GHashTable *costs);

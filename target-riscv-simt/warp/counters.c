@@ -1,3 +1,4 @@
+/* Computes each lane's cycle and instret from the warp's count of instructions. */
 #include "target-riscv-simt/warp/counters.h"
 
 #include "target-riscv-simt/warp/machine_mode.h"

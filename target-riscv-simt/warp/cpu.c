@@ -1,3 +1,4 @@
+/* Creates and starts a warp's state, and reads and writes its registers one lane at a time. */
 #include "target-riscv-simt/warp/cpu.h"
 
 #include "emu/cpu/kernel.h"

@@ -1,4 +1,5 @@
-/* The state of one warp. It is one flat allocation that points into nothing of its own. */
+/* The state of one warp. It is one flat allocation with no pointers into itself, so copying its
+ * bytes copies the warp. */
 #pragma once
 
 #include "emu/cpu/isa.h"
@@ -13,7 +14,7 @@ typedef struct Kernel Kernel;
 typedef struct ThreadOrigin ThreadOrigin;
 typedef struct WarpStart WarpStart;
 
-/* A register is a row of lanes. The integer rows go on past x31. */
+/* A register is a row: an array with one value per lane. Two more integer rows follow x31. */
 enum {
     ROW_SINK = REGISTER_COUNT, /* takes the writes to x0 */
     ROW_STACK_BOTTOM,
@@ -29,14 +30,14 @@ typedef struct {
     uint8_t rd, rs1;
 } Arrival;
 
-/* A thread's last lr. See exact/reservation.c. */
+/* A thread's last lr. See engine/helpers/reservation.c. */
 typedef struct {
     GuestAddr address;
     uint64_t value;
     const Engine *engine;
     uint64_t ticket;   /* from that engine's monitor; 0 for none */
     uint32_t version;  /* see word_versions.h */
-    uint32_t priority; /* how many times in a row the monitor has let go */
+    uint32_t priority; /* how many of its leases in a row ran out before the sc */
 } Reservation;
 
 /* The registers that a thread starts with. sp and tp count from the bottom of its own stack. */
@@ -172,7 +173,8 @@ static inline uint64_t cpu_id(const Cpu *cpu, unsigned csr, unsigned lane)
     return cpu->ids[csr - CSR_GLOBAL_ID] + (id_csr_counts_lanes(csr) ? lane : 0);
 }
 
-/* The top counts as within: an empty stack's sp points there. */
+/* Whether the address is in the lane's stack. The top counts, since sp points there when it is
+ * empty. */
 static inline bool cpu_stack_holds(const Cpu *cpu, unsigned lane, GuestAddr address)
 {
     return address - cpu_integer(cpu, ROW_STACK_BOTTOM, lane) <= cpu->stacks.size;

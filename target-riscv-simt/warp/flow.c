@@ -1,3 +1,4 @@
+/* Moves a warp's paths, and parks and wakes its lanes, by way of its mechanism. */
 #include "target-riscv-simt/warp/flow.h"
 
 #include "target-riscv-simt/warp/stack_use.h"
@@ -59,7 +60,8 @@ void flow_forget_depths(Cpu *cpu)
     cpu->mechanism->start(cpu);
 }
 
-/* The mechanism is not told when the last lanes end, so it starts afresh after that. */
+/* The mechanism is not called when the last lanes end, so it must be started again for a new
+ * one. */
 void flow_add_lane(Cpu *cpu, unsigned lane, GuestAddr pc)
 {
     if (!cpu->live)

@@ -22,7 +22,7 @@ static inline void flow_count_step(Cpu *cpu, Counters *counters, const Path *nex
     flow_note_peaks(cpu, counters);
 }
 
-/* The same, for runs that follow the stack pointers or the branches' costs. */
+/* Like flow_count_step, for runs that track stack pointers or the costs of branches. */
 void flow_step_observed(Cpu *cpu, Counters *counters, const Path *next, unsigned count, int calls);
 
 /* See Mechanism.step. */
@@ -42,8 +42,8 @@ void flow_forget_depths(Cpu *cpu);
 void flow_wake(Cpu *cpu, LaneMask lanes);
 unsigned flow_runnable_paths(const Cpu *cpu, Path *paths);
 
-/* While every live lane is active, nobody needs the other lanes' registers, and the engine does
- * without masks. */
+/* A warp is whole while every live lane is active. The other lanes' registers are then unused, so
+ * the engine may overwrite them, and needs no masks. */
 static inline bool flow_is_whole(const Cpu *cpu)
 {
     return cpu->schedule.active.lanes == cpu->live;

@@ -24,7 +24,8 @@ static const struct {
     {CSR_MCOUNTINHIBIT, MACHINE_COUNTINHIBIT, 1 << COUNTER_CYCLE | 1 << COUNTER_INSTRET},
 };
 
-/* Floats start on, as programs without start-up code need, and Dirty, which takes no guards. */
+/* mstatus.FS starts as Dirty: programs without start-up code need floats to be on, and Dirty is the
+ * one state that needs no guards. */
 void machine_mode_reset(Cpu *cpu)
 {
     MachineMode *mode = cpu_machine_mode(cpu);

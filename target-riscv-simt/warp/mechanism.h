@@ -7,15 +7,15 @@
 /* The mechanism's decision, which the engine follows. */
 typedef struct {
     Path active; /* no lanes if none can run */
-    /* The active path may go wherever floor < pc < limit without a word to the mechanism; the
-     * engine just updates active.pc. Calls and returns are always told, unless every live lane is
-     * active. */
+    /* While floor < pc < limit, the engine just updates active.pc and does not call the mechanism.
+     * It does call it for every call and return, unless every live lane is active. */
     GuestAddr floor, limit;
     unsigned paths; /* runnable ones, the active one too */
     unsigned depth; /* of the mechanism's stack, if it has one */
 } Schedule;
 
-/* By fields: one wide load of what was just stored in pieces would stall the host. */
+/* Copies field by field: one wide load of values that were just stored separately would stall the
+ * host. */
 static inline Path path_read(const Path *path)
 {
     return (Path){path->pc, path->lanes};
@@ -41,6 +41,6 @@ typedef struct {
     void (*wake)(Cpu *cpu, Path woken);
     /* Fills in the runnable paths behind the active one, by priority. */
     void (*list_waiting)(const Cpu *cpu, Path *paths);
-    /* Writes whole lines on the state that the list of paths does not show. */
+    /* Appends lines of text about the state that the list of paths does not show. */
     void (*describe)(const Cpu *cpu, GString *text);
 } Mechanism;

@@ -1,3 +1,4 @@
+/* Tracks where each lane's stack begins, so that its depth can be read from sp. */
 #include "target-riscv-simt/warp/stack_use.h"
 
 #include "emu/memory/memory.h"

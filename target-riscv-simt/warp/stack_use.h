@@ -5,7 +5,7 @@
 
 void stack_use_start(Cpu *cpu);
 
-/* Due after these lanes may have written sp. */
+/* Call it after these lanes may have written sp: it notices those that have switched stacks. */
 void stack_use_update(Cpu *cpu, LaneMask lanes);
 
 static inline int64_t stack_used(const Cpu *cpu, unsigned lane)

@@ -1,5 +1,6 @@
-/* How control passes between operations and blocks, and when the mechanism hears of it. Every
- * handler ends in one of these, as a tail call. */
+/* How control passes from one operation to the next, and from one code block to another. Every
+ * handler ends in a tail call to one of these. A jump calls the reconvergence mechanism only when
+ * it leaves the range of PCs that the Schedule allows. */
 #pragma once
 
 #include "target-riscv-simt/engine/handlers/copies.h"
@@ -8,7 +9,8 @@
 ALWAYS_INLINE Budget run_next(OP_PARAMS)
 {
     op++;
-    __asm__("" : "+r"(op)); /* or gcc keeps both addresses, at two instructions more */
+    /* Without this, gcc keeps the old pointer too, at two instructions more. */
+    __asm__("" : "+r"(op));
     return op->run(OP_ARGS);
 }
 
@@ -17,7 +19,8 @@ ALWAYS_INLINE Budget run_block(CodeBlock *block, Cpu *cpu, Budget budget)
     return block->ops->run(block->ops, cpu, budget - block->length);
 }
 
-/* Credits the active lanes with the instructions since the last call. Due before they change. */
+/* Adds the instructions since the last call to the counters. Call it before the set of active lanes
+ * changes, since it charges them all to the current set. */
 ALWAYS_INLINE void count_issued(Cpu *cpu, Budget budget)
 {
     EngineCore *core = core_of(cpu);
@@ -60,7 +63,7 @@ ALWAYS_INLINE Budget run_active_path(Cpu *cpu, Budget budget)
     return likely(block->length <= budget) ? run_block(block, cpu, budget) : budget;
 }
 
-/* Apart from its callers, so that their paths on the stack do not cost them their tail calls. */
+/* Out of line, because taking the address of a local Path would cost the caller its tail call. */
 OUT_OF_LINE void tell_mechanism(Cpu *cpu, Budget budget, GuestAddr pc, int calls)
 {
     count_issued(cpu, budget);
@@ -83,19 +86,20 @@ OUT_OF_LINE Budget jump_unlinked(OP_PARAMS, GuestAddr target)
     CodeBlock *block = find_active_block(cpu);
     if (block->length > budget)
         return budget;
-    /* A step has no budget left by now, so the two blocks are of one kind. */
+    /* Chain the jump to its target. Both blocks are of one kind: a single step has no budget left,
+     * and has returned above. */
     op->link = (Link){block->ops, block->length - op->refund};
     return run_block(block, cpu, budget);
 }
 
-/* Whether the active path may jump to a block without a word to the mechanism. */
+/* Whether the active path may run a block without calling the mechanism. */
 ALWAYS_INLINE bool is_in_bounds(const Op *op, const Cpu *cpu, const CodeBlock *block, bool whole)
 {
     return whole ||
            (!op->calls && block->pc > cpu->schedule.floor && block->last_pc < cpu->schedule.limit);
 }
 
-/* Takes back what the link has cost. */
+/* For a jump whose link cannot be followed. It refunds what jump_directly has charged. */
 OUT_OF_LINE Budget jump_slowly(OP_PARAMS)
 {
     return jump_unlinked(op, cpu, budget + op->link.cost + op->refund, (GuestAddr)op->immediate);
@@ -111,7 +115,7 @@ ALWAYS_INLINE Budget jump_directly(OP_PARAMS, bool whole)
     return op->run(OP_ARGS);
 }
 
-/* A return seldom goes where it went last time, but mostly to a block that ran lately. */
+/* Uses the table of recent blocks instead of a link, since a return's target keeps changing. */
 ALWAYS_INLINE Budget jump_indirectly(OP_PARAMS, GuestAddr target, bool whole)
 {
     budget += op->refund;
@@ -128,7 +132,7 @@ ALWAYS_INLINE bool has_open_tiles(const Cpu *cpu)
     return LANES > 1 && unlikely(core_of(cpu)->tiles.open);
 }
 
-/* Due before code that knows nothing of tiles sees memory. */
+/* Writes the tiles back. Call it before any code but the handlers reads or writes guest memory. */
 ALWAYS_INLINE void close_tiles(Cpu *cpu)
 {
     if (has_open_tiles(cpu))
@@ -145,6 +149,7 @@ OUT_OF_LINE Budget run_helper(OP_PARAMS, Helper *helper)
     return helper(op, cpu, cpu->engine) ? run_next(OP_ARGS) : budget + op->refund;
 }
 
+/* See Backend.run. If the budget does not cover a whole block, it issues one instruction. */
 static Budget run_warp(Cpu *cpu, Engine *engine, Budget budget)
 {
     cpu->engine = engine;

@@ -1,5 +1,6 @@
-/* The engine's handlers. The build compiles this file once per back end, with XLEN, LANES,
- * SIMD_HEADER and BACKEND_SYMBOL set. */
+/* One back end: the handlers of all operations, made from the rows of insns.def. The build compiles
+ * this file once per vector unit, XLEN and row width, with SIMD_HEADER, XLEN, LANES, SPECIALISED
+ * and BACKEND_SYMBOL set. */
 #include "target-riscv-simt/engine/handlers/shapes_atomic.h"
 #include "target-riscv-simt/engine/handlers/shapes_collective.h"
 #include "target-riscv-simt/engine/handlers/shapes_control.h"
@@ -18,7 +19,7 @@
     ONLY_ON_##xlens(SHAPE_##shape(op_##name, __VA_ARGS__))
 #include "target-riscv-simt/isa/insns.def"
 
-/* Pairs are made of those handlers. */
+/* Superinstructions fall back on the handlers above, so they come after them. */
 #include "target-riscv-simt/engine/handlers/superinstructions.h"
 
 static Budget step_mechanism(OP_PARAMS)

@@ -35,14 +35,15 @@ typedef int64_t sxreg;
 
 #define ALL_LANES lanes_below(LANES)
 
-/* Lanes never depend on each other, even where two operands are one register. */
+/* No lane depends on another, even when two operands are the same register, so the compiler need
+ * not check for overlap. */
 #ifdef __clang__
 #define FOR_ALL_LANES(lane) for (size_t lane = 0; (lane) < LANES; (lane)++)
 #else
 #define FOR_ALL_LANES(lane) _Pragma("GCC ivdep") for (size_t lane = 0; (lane) < LANES; (lane)++)
 #endif
 
-/* A lone thread's rows of 4-byte units lie only 4 bytes apart. */
+/* With one lane, a row of 4-byte units is only 4-byte aligned, though the union has doubles. */
 #if LANES == 1
 #define ROW_LAYOUT __attribute__((aligned(4)))
 #else
@@ -110,7 +111,7 @@ ALWAYS_INLINE void row_set(Row *row, unsigned unit, size_t lane, uint64_t value)
         row->u32[lane] = (uint32_t)value;
 }
 
-/* All ones or zero. */
+/* Stores a truth value as a vector comparison would: all ones, or zero. */
 ALWAYS_INLINE void row_set_truth(Row *row, unsigned unit, size_t lane, bool truth)
 {
     if (unit == 8)
@@ -201,7 +202,8 @@ ALWAYS_INLINE bool is_whole(const Cpu *cpu)
     return LANES == 1 || known_full(active_lanes(cpu)) || flow_is_whole(cpu);
 }
 
-/* Whether a row is true in all of `lanes`. Folding a full row is cheaper than taking its mask. */
+/* Whether `truth` is set in all of `lanes`. For a full row, ANDing the vectors together is cheaper
+ * than building a lane mask. */
 ALWAYS_INLINE bool row_all(const Row *truth, unsigned unit, LaneMask lanes)
 {
 #if LANES > 1
@@ -229,6 +231,7 @@ ALWAYS_INLINE bool row_any(const Row *truth, unsigned unit, LaneMask lanes)
     return lanes & row_signs(truth, unit);
 }
 
+/* Whether `condition` holds in every active lane. */
 #define IN_ACTIVE_LANES(cpu, lane, unit, condition)                                                \
     (LANES == 1 ? LANES_WHERE(lane, unit, condition) != 0 : ({                                     \
         Row truth;                                                                                 \

@@ -1,5 +1,6 @@
-/* Tests of how a warp's addresses relate, and the choice of a handler by them. Each test also
- * proves that the access is allowed. Whatever passes none goes lane by lane (exact/access.c). */
+/* Finds the pattern of a warp's addresses, much as a GPU's coalescer does, and picks the handler
+ * for it. A pattern's test also proves that the access is allowed. An access that fits no pattern
+ * goes lane by lane, in helpers/access.c. */
 #pragma once
 
 #include "target-riscv-simt/engine/handlers/dispatch.h"
@@ -10,7 +11,8 @@ enum {
     /* The scattered handlers take any addresses, so they look for a better pattern now and then. */
     RUNS_PER_REVIEW = 64,
     FIRST_TILE_CREDIT = 12, /* see tiles.h */
-    CROWDING_STRIDE = 512,  /* leaves a warp an eighth of the sets of most hosts' first cache */
+    /* Lanes this far apart use only an eighth of the sets of a usual L1 cache. */
+    CROWDING_STRIDE = 512,
     LEAST_CROWD = 12,
 };
 
@@ -45,7 +47,7 @@ ALWAYS_INLINE bool is_uniform(const Op *op, Cpu *cpu)
     return in_window(op, first_base(op, cpu)) && bases_are_equal(op, cpu);
 }
 
-/* What lane 0's base would be. */
+/* The base that lane 0 would have if it were active and the addresses were contiguous. */
 ALWAYS_INLINE xreg contiguous_start(const Op *op, Cpu *cpu, unsigned size)
 {
     return first_base(op, cpu) - lanes_first(active_lanes(cpu)) * size;
@@ -65,12 +67,13 @@ ALWAYS_INLINE bool is_contiguous(const Op *op, Cpu *cpu, unsigned size)
            bases_are_contiguous(op, cpu, size);
 }
 
-/* in_window, as a signed comparison, which is all that AVX2 has. */
+/* Whether in_window holds in every active lane. The sign bits are flipped because AVX2 has only
+ * signed comparisons. */
 SHARED_STEP bool is_scattered(const Op *op, Cpu *cpu)
 {
     const xreg sign = (xreg)1 << (XLEN - 1);
     xreg start = (xreg)op->window.start ^ sign, size = (xreg)op->window.size ^ sign;
-    __asm__("" : "+r"(start)); /* or gcc flips each lane's sign by itself */
+    __asm__("" : "+r"(start)); /* without this, gcc flips the sign again in every lane */
     return IN_ACTIVE_LANES(cpu, lane, WORD, (sxreg)(base_in(op, cpu, lane) - start) < (sxreg)size);
 }
 
@@ -84,6 +87,7 @@ OUT_OF_LINE bool is_far_apart(const Op *op, Cpu *cpu, unsigned permission)
     return true;
 }
 
+/* Whether most lanes' addresses fall in the same few sets of the host's cache: see tile_cache.h. */
 ALWAYS_INLINE bool is_crowded(const Op *op, Cpu *cpu)
 {
     xreg last = base_in(op, cpu, lanes_last(active_lanes(cpu)));
@@ -152,7 +156,7 @@ OUT_OF_LINE void move_window(Op *op, Cpu *cpu, unsigned permissions)
     engine_move_window(cpu->engine, op, (xreg)(first_base(op, cpu) + op->immediate), permissions);
 }
 
-/* PATTERN_COUNT if none fits. */
+/* Returns the cheapest pattern that the addresses fit, or PATTERN_COUNT if they fit none. */
 static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions, bool may_tile)
 {
     if (first_stack_offset(op, cpu) < cpu->interleaved_size) {
@@ -181,6 +185,8 @@ static AccessPattern find_pattern(Op *op, Cpu *cpu, unsigned permissions, bool m
 
 static const AccessHandlers *find_access(unsigned opcode); /* in handlers.c */
 
+/* Gives the operation the handler for its current pattern, and runs that. A handler that takes any
+ * addresses will look for a better pattern after `runs` executions. */
 OUT_OF_LINE Budget adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
 {
     const AccessHandlers *handlers = find_access(op->opcode);
@@ -194,7 +200,7 @@ OUT_OF_LINE Budget adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
         op->countdown = FIRST_TILE_CREDIT;
     }
     Handler *handler = handlers->patterns[pattern][active_lanes(cpu) == ALL_LANES];
-    /* A lone thread's uniform access may be the first of a pair, and stays so. */
+    /* A lone thread's uniform access may start a superinstruction, whose handler must stay. */
     if (LANES > 1 || pattern != PATTERN_UNIFORM)
         op->run = handler;
     return handler(OP_ARGS);

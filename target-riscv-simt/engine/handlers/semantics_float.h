@@ -1,5 +1,6 @@
 /* The easy cases of the float instructions, for one lane, in the host's arithmetic. Included once
- * per format, by shapes_float.h. exact/float.c defines the instructions and takes all other cases.
+ * per format, by shapes_float.h. helpers/float.c defines the instructions and takes all other
+ * cases.
  *
  * The host always rounds to nearest even, and its flags are not per lane. So each operation also
  * finds the sign of its rounding error, by error-free transformations. That gives the inexact flag
@@ -13,9 +14,9 @@ typedef struct {
 
 typedef struct {
     real value; /* rounded to nearest even */
-    bool easy;  /* the value is right, and no flag but inexact can be due */
+    bool easy;  /* the value is right, and only the inexact flag can be raised */
     real error; /* has the sign of the true result minus the value; 0 or a NaN if they are equal */
-    bool sure;  /* as easy, and the error is right too; covers the zeros that easy leaves out */
+    bool sure;  /* like easy, and the error is right too; it also covers exact zeros */
 } F(Estimate);
 
 ALWAYS_INLINE real_bits F(to_bits)(real value)
@@ -62,7 +63,8 @@ ALWAYS_INLINE real F(sum_error)(real a, real b, real sum)
     return (a - (sum - b_part)) + (b - b_part);
 }
 
-/* A sum that is tiny is exact, and so is one with an infinity, as in a table of distances. */
+/* A subnormal sum is always exact. So is a sum with an infinite operand, which is common in tables
+ * of distances. */
 ALWAYS_INLINE F(Estimate) F(sem_add)(F(Inputs) in)
 {
     real sum = in.a + in.b;
@@ -149,7 +151,8 @@ ALWAYS_INLINE F(Estimate) F(sem_from_u32)(F(Inputs) in)
     return F(from_exact_double)(unsigned_to_double((uint32_t)in.integer), true);
 }
 
-/* A single is rounded from the sum's odd neighbour on the side of the truth, which is no tie. */
+/* Converts a 64-bit integer by adding its halves as doubles. For a single, the sum is first rounded
+ * to odd, so that rounding it again gives the right result. */
 ALWAYS_INLINE F(Estimate) F(from_halves)(double high, uint32_t low)
 {
     double upper = high * 0x1p32, lower = unsigned_to_double(low);
@@ -182,9 +185,9 @@ ALWAYS_INLINE F(Estimate) F(sem_convert)(F(Inputs) in)
     return estimate;
 }
 
-/* These are right for any operands but NaNs. */
+/* The functions below are right for any operands but NaNs. */
 
-/* Its bits count from negative infinity, through the zeros, up to positive infinity. */
+/* The bits of fclass run from negative infinity, through the zeros, up to positive infinity. */
 ALWAYS_INLINE real_bits F(sem_class)(real a)
 {
     real_bits size = F(to_bits)(a) & ~SIGN_BIT, least_normal = (real_bits)1 << (PRECISION - 1);
@@ -234,8 +237,9 @@ ALWAYS_INLINE bool F(sem_le)(real a, real b)
     return a <= b;
 }
 
-/* What to add to a value's truncation, given the fraction that it lost. The truths are integers,
- * because gcc cannot vectorise a mixture of bools that vary by lane and bools that do not. */
+/* What to add to a truncated value to round it, given the fraction that was cut off. The conditions
+ * are integers, because gcc cannot vectorise a mixture of bools that vary by lane and bools that do
+ * not. */
 ALWAYS_INLINE int32_t F(rounding_step)(int32_t truncated, real fraction, Rounding rounding)
 {
     static const struct {

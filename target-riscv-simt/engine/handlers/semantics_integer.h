@@ -12,7 +12,8 @@ typedef unsigned __int128 wide_xreg;
 typedef __int128 wide_sxreg;
 #endif
 
-/* Sign-extends the low `bits`. Unlike a cast, this keeps a vector's lanes where they are. */
+/* Sign-extends the low `bits`. A cast would make the compiler narrow the vector and widen it
+ * again. */
 ALWAYS_INLINE xreg extend_sign(xreg value, unsigned bits)
 {
     if (LANES == 1 || XLEN == 32 || bits == XLEN)
@@ -32,8 +33,9 @@ ALWAYS_INLINE xreg low_word(xreg value)
     return value & UINT32_MAX;
 }
 
-/* Vector units divide only floats, and doubles hold any quotient of words exactly enough. Divisors
- * of 0 and -1 become 1, by masks: gcc would branch. */
+/* Vector units divide only floats, but the quotient of two words as doubles truncates to the right
+ * integer. The special divisors 0 and -1 are replaced by 1 with masks, because gcc would turn a
+ * conditional into a branch. */
 ALWAYS_INLINE uint32_t divide_words(int32_t a, int32_t b)
 {
     uint32_t by_zero = -(uint32_t)(b == 0), negates = -(uint32_t)(b == -1);

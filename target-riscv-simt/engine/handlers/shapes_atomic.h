@@ -3,7 +3,8 @@
 
 #include "target-riscv-simt/engine/handlers/shapes_memory.h"
 
-/* Sign-extended words order as the words do, signed or not, so XLEN semantics serve both sizes. */
+/* Updates memory for one lane, and returns the old value. Sign extension keeps the order of words,
+ * signed or unsigned, so one XLEN-wide function serves both sizes. */
 ALWAYS_INLINE xreg update(uint8_t *place, xreg operand, unsigned size, IntegerSemantics *semantics)
 {
     xreg old = size == 4 ? (xreg)(int32_t)unit_read(place, 4) : (xreg)unit_read(place, 8);
@@ -58,7 +59,8 @@ OUT_OF_LINE Budget atomic_anywhere(OP_PARAMS, IntegerSemantics *semantics, bool 
     return update_anywhere(op, cpu, semantics, checked) ? run_next(OP_ARGS) : budget + op->refund;
 }
 
-/* A block's shared memory is used by one host thread only. */
+/* Whether no other host thread can use the window. A thread block runs on one host thread, so that
+ * always holds for its shared memory. */
 ALWAYS_INLINE bool window_is_private(const Op *op, const Cpu *cpu)
 {
     return !core_of(cpu)->concurrent ||

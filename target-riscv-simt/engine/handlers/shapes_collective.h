@@ -1,12 +1,13 @@
 /* The shape of votes and shuffles, for the usual case: all their members are active together.
- * exact/collective.c defines them, and takes the cases in which lanes wait for each other. */
+ * helpers/collective.c defines them, and takes the cases in which lanes wait for each other. */
 #pragma once
 
 #include "target-riscv-simt/engine/handlers/patterns.h"
 #include "target-riscv-simt/engine/handlers/shapes_integer.h"
 #include "target-riscv-simt/engine/helpers/collective.h"
 
-/* Whether the active lanes name the same members, which are themselves. */
+/* Whether every active lane has the same member mask, and its live lanes are just the active
+ * ones. */
 SHARED_STEP bool members_are_active(const Op *op, Cpu *cpu)
 {
     if (op->rs2 == REG_ZERO)

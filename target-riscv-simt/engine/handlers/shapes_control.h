@@ -96,7 +96,8 @@ ALWAYS_INLINE Budget shape_jump_indirect(OP_PARAMS, bool whole)
     return jump_indirectly(OP_ARGS, target, whole);
 }
 
-/* Warps on one host thread see each other's accesses in order anyway. */
+/* A fence needs the host's only while other host threads run: warps on one thread see each other's
+ * accesses in order. */
 ALWAYS_INLINE Budget shape_fence(OP_PARAMS)
 {
     if (core_of(cpu)->concurrent)

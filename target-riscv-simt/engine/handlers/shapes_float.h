@@ -7,13 +7,13 @@
 
 enum { INEXACT_BIT = 0, MIXED_ROUNDING = -1 };
 
-/* For a count of float sources: the one source is in the other format. */
+/* In place of a count of float sources: there is one, and it is in the other format. */
 enum { OTHER_FORMAT = -1 };
 
-/* Does what lanes it can, and returns the others. */
+/* Carries out the instruction in the lanes that it can, and returns the lanes that are left. */
 typedef LaneMask FloatAttempt(const Op *op, Cpu *cpu);
 
-/* Values that no rounding takes out of an integer format, or out of the host's. */
+/* The floats that fit an integer format, and the host's int64_t, however they are rounded. */
 typedef struct {
     double lowest, highest;
     bool is_word;
@@ -24,8 +24,8 @@ G_GNUC_UNUSED static const SafeRange to_i32 = {INT32_MIN, INT32_MAX, true},
                                      to_i64 = {-0x1p63, 0x1p63 - 1024, false},
                                      to_u64 = {0, 0x1p63 - 1024, false};
 
-/* The lanes in which every source is a value of the format with this unit. In the others, one reads
- * as a NaN. */
+/* The lanes in which every source register holds the format that has `unit` bytes. In the other
+ * lanes, some source reads as a NaN. */
 ALWAYS_INLINE LaneMask in_format(const Op *op, const Cpu *cpu, unsigned unit, int sources)
 {
     if (!sources)
@@ -35,7 +35,7 @@ ALWAYS_INLINE LaneMask in_format(const Op *op, const Cpu *cpu, unsigned unit, in
     return (unit == 4) != (sources == OTHER_FORMAT) ? a & b & c : ~(a | b | c);
 }
 
-/* MIXED_ROUNDING unless all active lanes round in one valid way. */
+/* The rounding mode of the active lanes, or MIXED_ROUNDING if they differ or it is invalid. */
 ALWAYS_INLINE int common_rounding(const Op *op, const Cpu *cpu)
 {
     if (op->rounding != ROUND_DYNAMIC)

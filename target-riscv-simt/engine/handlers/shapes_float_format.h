@@ -1,5 +1,5 @@
 /* Shapes of the float instructions, included once per format by shapes_float.h. Each does the lanes
- * that are easy, and leaves the others to the exact definition. */
+ * with ordinary values in vector code, and leaves the others to soft float. */
 
 #define UNIT ((unsigned)sizeof(real))
 
@@ -18,8 +18,8 @@ ALWAYS_INLINE F(Inputs) F(inputs)(const Op *op, Cpu *cpu, size_t lane)
                        integer_row(cpu, op->rs1)->x[lane]};
 }
 
-/* Moves each value by one unit in the last place where `rounding` wants that. Returns the lanes
- * that are right then. */
+/* Turns results that were rounded to nearest into those of a directed `rounding`, by moving each by
+ * at most one unit in the last place. Returns the lanes whose results are now right. */
 OUT_OF_LINE LaneMask F(redirect)(Row *values, const Row *errors, int rounding)
 {
     if (rounding == MIXED_ROUNDING || rounding == ROUND_NEAREST_AWAY)
@@ -80,7 +80,8 @@ ALWAYS_INLINE Budget F(finish)(OP_PARAMS, const Row *result)
     return run_next(OP_ARGS);
 }
 
-/* The inexact flag is sticky, and most threads soon have it set. Then the value is all it takes. */
+/* The inexact flag is sticky, and most threads soon have it set. From then on, while they round to
+ * nearest, the rounding error need not be computed. */
 ALWAYS_INLINE Budget F(shape_rounded)(OP_PARAMS, F(RoundedSemantics) * semantics, int sources,
                                       FloatAttempt *carefully)
 {
@@ -140,7 +141,8 @@ ALWAYS_INLINE Budget F(shape_classify)(OP_PARAMS)
     return finish_integer(OP_ARGS, &result, is_whole(cpu));
 }
 
-/* Takes the values that fit a signed word, which give the same register in every integer format. */
+/* Converts the values that fit a signed word, whose result is the same in every integer format.
+ * Returns the lanes that are left. */
 OUT_OF_LINE LaneMask F(to_small_integer)(const Op *op, Cpu *cpu, bool is_signed)
 {
     int rounding = common_rounding(op, cpu);
@@ -170,7 +172,7 @@ OUT_OF_LINE LaneMask F(to_small_integer)(const Op *op, Cpu *cpu, bool is_signed)
     return active_lanes(cpu) & ~done;
 }
 
-/* Takes those of `lanes` whose values are in the range, one by one. */
+/* Converts, one by one, those of `lanes` whose values are in the range. Returns the others. */
 OUT_OF_LINE LaneMask F(to_large_integer)(const Op *op, Cpu *cpu, LaneMask lanes,
                                          const SafeRange *range)
 {

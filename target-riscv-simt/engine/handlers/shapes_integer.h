@@ -1,4 +1,5 @@
-/* Shapes of the instructions that compute an integer from integers. */
+/* Shapes of the instructions that compute an integer from integers. A shape is the loop over lanes
+ * that a family of instructions shares; it takes the function for one lane as an argument. */
 #pragma once
 
 #include "target-riscv-simt/engine/handlers/dispatch.h"
@@ -31,7 +32,7 @@ ALWAYS_INLINE void compute_ri(const Op *op, Cpu *cpu, IntegerSemantics *semantic
     row_commit(cpu, integer_row(cpu, op->rd), &result, sizeof(xreg), whole);
 }
 
-/* `first` in lane 0, and one more in each next lane where `counting` is all ones. */
+/* Writes `first` to every lane, plus the lane's number if `counting` is all ones and not zero. */
 ALWAYS_INLINE void write_sequence(Cpu *cpu, unsigned row, xreg first, xreg counting, bool whole)
 {
     Row result;

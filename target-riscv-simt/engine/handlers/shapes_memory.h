@@ -48,7 +48,8 @@ ALWAYS_INLINE Budget load_contiguous(OP_PARAMS, AccessType access)
     return finish_load(OP_ARGS, &result, access);
 }
 
-/* Elements of `owners` that are off may be other warps', so they are not even written back. */
+/* Stores to consecutive elements. It may store the whole row only if all of `owners` are active,
+ * since an inactive lane's element may belong to another warp. */
 ALWAYS_INLINE void store_neighbours(const Op *op, Cpu *cpu, uint8_t *to, AccessType access,
                                     LaneMask owners)
 {
@@ -96,7 +97,7 @@ ALWAYS_INLINE Budget load_contiguous_groups(OP_PARAMS, AccessType access)
     return load_groups(OP_ARGS, access, access.size);
 }
 
-/* Lanes that share an address are rare among stores. */
+/* find_pattern never chooses this for a store, since lanes seldom store to one address. */
 ALWAYS_INLINE Budget store_uniform_groups(OP_PARAMS, AccessType access G_GNUC_UNUSED)
 {
     return choose_pattern(OP_ARGS);
@@ -121,7 +122,8 @@ ALWAYS_INLINE Budget gather(OP_PARAMS, AccessType access, const uint8_t *origin,
 {
     const Row *base = integer_row(cpu, op->rs1);
     LaneMask lanes = active_lanes(cpu);
-    /* Put together in vectors: the next operation would stall on a row stored lane by lane. */
+    /* Build the row in vector registers: a vector load of a row that was just stored lane by lane
+     * would stall the next operation. */
     if (SPECIALISED && known_full(lanes)) {
         Row result;
         _Pragma("GCC unroll 64") for (size_t lane = 0; lane < LANES; lane++)

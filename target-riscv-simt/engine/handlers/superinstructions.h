@@ -1,14 +1,16 @@
-/* Handlers that run two neighbouring operations. An indirect jump costs as much as a simple
- * operation on a whole warp, and several times as much as one on a lone thread.
+/* Superinstructions: handlers that run two neighbouring operations, and so save an indirect jump.
+ * That jump costs as much as a simple operation on a whole warp, and several times as much as one
+ * on a lone thread.
  *
- * A pair is made of the same shapes as the two handlers that it stands for. The second operation
- * has a handler of its own too, which runs whenever the first has an unusual case. */
+ * A superinstruction is made from the same shapes as its two operations. The second operation keeps
+ * its own handler, which runs whenever the first one meets an unusual case. */
 #pragma once
 
 #include "target-riscv-simt/engine/handlers/shapes_control.h"
 #include "target-riscv-simt/engine/handlers/shapes_memory.h"
 
-/* A first operation does its usual case and is true, or does nothing and is false. */
+/* The first half returns true after handling its usual case. Otherwise it does nothing, and returns
+ * false. */
 #define FIRST_rr(name, semantics) (compute_rr(op, cpu, sem_##semantics, whole), true)
 #define FIRST_ri(name, semantics) (compute_ri(op, cpu, sem_##semantics, whole), true)
 #define FIRST_constant(name, ...) (broadcast(cpu, op->rd, (xreg)op->immediate, whole), true)
@@ -58,9 +60,9 @@
     ONLY_ON_##xlens(HALVES_##shape(name, __VA_ARGS__))
 #include "target-riscv-simt/isa/insns.def"
 
-/* The instructions that are paired: the commonest in compiled code. Every one more lengthens the
- * build, so wide rows, which gain less, get fewer. A macro cannot expand within itself, so each
- * list is spelled once for first operations and once for second ones. */
+/* The instructions that are fused: the commonest in compiled code. The number of handlers is the
+ * product of the two lists, so wide rows, which gain less, get shorter ones. A macro cannot expand
+ * within itself, so each list is spelled once for first operations and once for second ones. */
 /* clang-format off */
 #if !SPECIALISED
 #define EACH_FIRST(X)
@@ -85,7 +87,8 @@
 #endif
 /* clang-format on */
 
-/* Only a lone thread's operations can fail as the first. */
+/* Only loads, stores and branches can fail as the first half, and only a lone thread's are fused
+ * there. So the fallback is the handler for whole warps. */
 #define SUPERINSTRUCTION_BODY(a, b)                                                                \
     (likely(first_##a(op, cpu, whole)) ? second_##b(op + 1, cpu, budget, whole)                    \
                                        : op_##a##_handler(true)(OP_ARGS))

@@ -1,11 +1,12 @@
-/* How accesses find their tiles, and how other accesses get past them. See tile_cache.h. */
+/* Finds or opens the tile for a crowded access, and closes the tiles that other accesses touch.
+ * tile_cache.h explains tiles. */
 #pragma once
 
 #include "target-riscv-simt/engine/handlers/patterns.h"
 
 enum {
-    /* An operation's countdown is its credit here. Opening a tile costs about as much as this many
-     * accesses without one, and each access to it, by any operation, earns 1 back. */
+    /* An operation opens tiles only while they pay. Op.countdown holds its credit: opening a tile
+     * costs TILE_PRICE, and each access to that tile, by any operation, earns 1 back. */
     TILE_PRICE = 6,
     MAX_TILE_CREDIT = 64,
 };
@@ -104,8 +105,8 @@ ALWAYS_INLINE unsigned tiles_at_risk(const Cpu *cpu, unsigned permission)
     return permission == MAY_WRITE ? core_of(cpu)->tiles.open : core_of(cpu)->tiles.written;
 }
 
-/* Whether an access that goes straight to memory has yet to be checked against those. An operation
- * never runs twice with the same budget. */
+/* Whether an access that bypasses the tiles must first be checked against them. The operation and
+ * the budget together identify one execution, so each is checked only once. */
 ALWAYS_INLINE bool must_check_tiles(OP_PARAMS, unsigned permission)
 {
     return LANES > 1 && unlikely(tiles_at_risk(cpu, permission)) &&

@@ -40,14 +40,15 @@ ALWAYS_INLINE void store_lane(void *to, const Row *source, size_t lane, AccessTy
     unit_write(to, access.size, row_get(source, register_unit(access), lane));
 }
 
-/* Counting comes last: after any store, the compiler forgets that the row is full. */
+/* Counts down to the next review of the pattern. This comes last, because after any store the
+ * compiler forgets that the row is full. */
 ALWAYS_INLINE Budget finish_scattered(OP_PARAMS)
 {
     op->countdown--;
     return run_next(OP_ARGS);
 }
 
-/* After `lanes` have been loaded straight into the register. */
+/* Finishes a load that has written `lanes` straight into its register. */
 ALWAYS_INLINE Budget finish_gather(OP_PARAMS, AccessType access, LaneMask lanes)
 {
     if (access.value == FLOATING)

@@ -104,7 +104,8 @@ bool access_execute(const Op *op, Cpu *cpu, Engine *engine)
     return true;
 }
 
-/* A thread that has moved to a stack of its own making is on its own. */
+/* Faults if the next instruction would move sp below the stack. A thread that has switched to a
+ * stack of its own making is not checked. */
 bool access_check_new_frame(const Op *op, Cpu *cpu, Engine *engine)
 {
     Fault fault = {.kind = FAULT_STACK_OVERFLOW};

@@ -37,7 +37,7 @@ static void arrive(const Op *op, Cpu *cpu)
     }
 }
 
-/* What the members bring. */
+/* The members' operands. */
 typedef struct {
     LaneMask members, votes;
     uint64_t values[MAX_LANES];

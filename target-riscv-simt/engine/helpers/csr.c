@@ -31,7 +31,8 @@ static unsigned shift_of_half(unsigned csr)
     return csr & CSR_UPPER_HALF ? 32 : 0;
 }
 
-/* All 64 bits. They leave out the instruction that reads them, which has been counted already. */
+/* Returns all 64 bits. The instruction that reads the counter has been counted already, so it is
+ * subtracted. */
 static uint64_t read_counter(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t now)
 {
     if (counts_instructions(csr))
@@ -93,7 +94,8 @@ static void access_lanes(const Op *op, Cpu *cpu, Engine *engine, bool writes)
         /* Of rs1 and the immediate, the one that the instruction lacks is zero. */
         uint64_t source = cpu_integer(cpu, op->rs1, lane) | (uint64_t)op->immediate;
         uint64_t old = read_csr(cpu, op->csr, lane, now), new = new_value(op, old, source);
-        /* Even its own value takes the place of a counter's increment. */
+        /* A write to a counter replaces this instruction's increment, even if the value is
+         * unchanged. */
         if (writes && (new != old || csr_is_counter(op->csr)))
             write_csr(cpu, op->csr, lane, new);
         cpu_set_integer(cpu, op->rd, lane, old);

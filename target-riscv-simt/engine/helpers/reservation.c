@@ -40,7 +40,8 @@ static void reserve(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
     cpu_set_integer(cpu, op->rd, lane, reservation->value);
 }
 
-/* It leaves its block, so that the instructions after it run in reservation_step. */
+/* An lr ends its code block, so that the instructions after it run one by one in
+ * reservation_step. */
 bool reservation_load(const Op *op, Cpu *cpu, Engine *engine)
 {
     LaneMask lanes = cpu->schedule.active.lanes;
@@ -102,7 +103,9 @@ LaneMask reservation_holders(const Op *op, const Cpu *cpu, Engine *engine)
     return holders;
 }
 
-/* Lanes whose words share the version keep their claims: the monitor tells those words apart. */
+/* Stores under the word's sequence lock, and fails if another host thread has taken that since the
+ * lr. Other lanes of this warp that share the lock get its new version, so their sc can still
+ * succeed. */
 static bool store_among_engines(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
 {
     const Reservation own = cpu->reservations[lane];
@@ -192,11 +195,12 @@ static void note_instruction(Engine *engine, const Cpu *cpu)
 {
     Monitor *monitor = &engine->monitor;
     EventKind kind = engine->event.kind;
-    /* A dry run must not take a lapse, which the next try would overcome, for an endless loop. */
+    /* Leases do not age in a dry run. Otherwise spin detection would see an sc fail for a lapsed
+     * lease, and take the retry loop for an endless one. */
     if (engine->in_dry_run)
         return;
     monitor_tick(monitor, cpu->stacks.bottom);
-    /* A kernel runs on another engine. */
+    /* A launched kernel runs on another engine, whose stores this monitor does not see. */
     if (kind == EVENT_SYSCALL && engine->for_main_thread &&
         cpu_integer(cpu, cpu->call_register, 0) == RVSIMT_SYS_LAUNCH)
         monitor_end_all(monitor);

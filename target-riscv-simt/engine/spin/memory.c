@@ -6,7 +6,8 @@ enum { WORD_SIZE = 4, NEAR_STACK = 64 << 10 };
 /* In SpinInquiry.writers, for a word that more than one thread changes. */
 #define SEVERAL_WRITERS ((gconstpointer)1)
 
-/* Any number that no other thread has. A Cpu is far larger than its count of lanes. */
+/* A value that identifies a thread. A Cpu has more bytes than lanes, so no two warps' values
+ * collide. */
 static gconstpointer thread_token(const SpinSearch *search, unsigned lane)
 {
     return (const char *)search->warp + lane;

@@ -26,7 +26,8 @@ static bool cover_all_ways(SpinSearch *search, const SpinState *start)
     return !search->must_part;
 }
 
-/* A warp that is only on its way to an endless loop still has work to do. */
+/* Whether every instruction that was followed can lead back to the first. If not, the warp is only
+ * on its way to an endless loop, and still has work to do. */
 static bool all_ways_lead_back(const GArray *edges)
 {
     g_autoptr(GHashTable) leading_back = g_hash_table_new(NULL, NULL);

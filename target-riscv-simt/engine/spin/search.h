@@ -8,14 +8,15 @@
 /* A word's 32 bits, or this. */
 #define UNKNOWN_WORD ((uint64_t)1 << 32)
 
-/* Stands for every state of the warp that agrees with it on all that is known. */
+/* An abstract state: a copy of the warp, in which some registers and words may hold any value. */
 typedef struct {
     Cpu *cpu;
     LaneMask unknown[FILE_FLOAT + 1][REGISTER_COUNT];
-    GArray *
-        words; /* of uint64_t, in the order of SpinSearch.stored; those past the end are as found */
-    /* A sum over the calls that have not returned. It keeps apart a function's different callers,
-     * whose return addresses would otherwise become unknown. */
+    /* Of uint64_t: the words that the loop has stored to, in the order of SpinSearch.stored. Those
+     * past its end still have their values in guest memory. */
+    GArray *words;
+    /* A hash of the calls that have not returned. It keeps apart the states for a function's
+     * different callers, whose return addresses would otherwise become unknown. */
     uint64_t callers;
     int depth;         /* of calls */
     GuestAddr call_pc; /* of the outermost */
@@ -60,7 +61,8 @@ static inline LaneMask unknown_in(const SpinState *state, Register reg)
     return state->unknown[reg.file][reg.number];
 }
 
-/* The `lanes` have written a register, and `unknown` says in which of them the value is. */
+/* Records that `lanes` have written a register. `unknown` has the lanes whose new value is
+ * unknown. */
 static inline void note_result(SpinState *state, Register reg, LaneMask lanes, LaneMask unknown)
 {
     if (reg.file != FILE_NONE && !register_is(reg, REG_ZERO))

@@ -24,8 +24,9 @@ static guint hash_control(gconstpointer data)
     return g_int64_hash(&(uint64_t){active.pc + 31 * active.lanes + state->callers});
 }
 
-/* Control is all that steers a warp besides its registers and memory. It is never unknown. The end
- * of a Cpu holds its share of that: the mechanism's state and machine mode's. */
+/* A state's control is everything but registers and memory that decides what the warp does next. It
+ * is never unknown. The mechanism's state and machine mode's are part of it, and lie at the end of
+ * a Cpu. */
 static gboolean same_control(gconstpointer first, gconstpointer second)
 {
     const SpinState *one = first, *other = second;
@@ -62,7 +63,7 @@ static bool widen_register(SpinState *known, const SpinState *state, Register re
     return unknown != before;
 }
 
-/* Makes `known` stand for `state` too. Returns false if it did already. */
+/* Makes unknown, in `known`, whatever differs in `state`. Returns whether that changed anything. */
 static bool widen(const SpinSearch *search, SpinState *known, SpinState *state)
 {
     LaneMask lanes = search->followed & state->cpu->live & ~state->cpu->parked;
