@@ -12,11 +12,11 @@ rvsimt_cc = executable('rvsimt-cc', 'rvsimt-cc.c',
   dependencies: glib, link_depends: sdk, install: true)
 
 rvsimt = executable('rvsimt',
-  'run/debug.c', 'run/main.c', 'run/messages.c', 'run/options.c', 'run/output.c', 'run/run.c',
+  'lib/debug.c', 'run/main.c', 'lib/messages.c', 'lib/options.c', 'lib/output.c', 'lib/run.c',
   'run/signals.c', 'run/stack.c',
   dependencies: [gdb, target], install: true)
 
-rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/options.c', 'run/output.c',
+rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'lib/options.c', 'lib/output.c',
   c_args: sdk_location, dependencies: emu, link_depends: gdb_commands, install: true)
 
 rvsimt_compare = configure_file(input: 'rvsimt-compare.py', output: 'rvsimt-compare',

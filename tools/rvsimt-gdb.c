@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "emu/base/error.h"
-#include "tools/run/options.h"
-#include "tools/run/output.h"
+#include "tools/lib/options.h"
+#include "tools/lib/output.h"
 
 static const char usage[] =
     "Usage: rvsimt-gdb [OPTIONS] PROGRAM [ARGS...]\n"

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "emu/memory/space.h"
-#include "tools/run/debug.h"
-#include "tools/run/run.h"
+#include "tools/lib/debug.h"
+#include "tools/lib/run.h"
 #include "tools/run/signals.h"
 #include "tools/run/stack.h"
 

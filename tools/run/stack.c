@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "tools/run/options.h"
+#include "tools/lib/options.h"
 
 /* libdw takes more than 128 KiB of stack to read a line table. */
 enum { STACK_SIZE = 2 << 20 };

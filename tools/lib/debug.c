@@ -1,9 +1,9 @@
-#include "tools/run/debug.h"
+#include "tools/lib/debug.h"
 
 #include "emu/diagnostics/diagnostics.h"
 #include "gdb/connection.h"
 #include "gdb/debugger.h"
-#include "tools/run/run.h"
+#include "tools/lib/run.h"
 #include "tools/run/signals.h"
 
 typedef struct {

@@ -5,9 +5,9 @@
 #include "emu/observe/profile.h"
 #include "emu/observe/timing.h"
 #include "emu/observe/trace.h"
-#include "tools/run/messages.h"
-#include "tools/run/options.h"
-#include "tools/run/output.h"
+#include "tools/lib/messages.h"
+#include "tools/lib/options.h"
+#include "tools/lib/output.h"
 
 typedef struct {
     const Options *options;

@@ -1,4 +1,4 @@
-#include "tools/run/run.h"
+#include "tools/lib/run.h"
 
 #include <inttypes.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "tools/run/messages.h"
+#include "tools/lib/messages.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>

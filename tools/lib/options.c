@@ -1,6 +1,6 @@
 /* GOption would give `--stats PROGRAM` the program as its file, and cannot stop at the program
  * without that; getopt_long does both as wanted. */
-#include "tools/run/options.h"
+#include "tools/lib/options.h"
 
 #include <getopt.h>
 #include <inttypes.h>

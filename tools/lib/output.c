@@ -1,4 +1,4 @@
-#include "tools/run/output.h"
+#include "tools/lib/output.h"
 
 #include <elf.h>
 #include <errno.h>

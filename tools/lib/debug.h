@@ -1,7 +1,7 @@
 /* Running programs under gdb. */
 #pragma once
 
-#include "tools/run/options.h"
+#include "tools/lib/options.h"
 
 /* Returns rvsimt's exit status. */
 int debug_program(const Options *options, GError **error);
