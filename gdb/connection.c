@@ -52,7 +52,7 @@ static bool listen_on_path(Connection *connection, const char *path, GError **er
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (!*path ||
         g_strlcpy(address.sun_path, path, sizeof address.sun_path) >= sizeof address.sun_path)
-        return error_set(error, "--gdb: a socket's path must have 1 to %zu bytes",
+        return error_set(error, ERROR_OPTION, "--gdb: a socket's path must have 1 to %zu bytes",
                          sizeof address.sun_path - 1);
     if (is_abandoned(&address))
         unlink(path);
@@ -60,8 +60,8 @@ static bool listen_on_path(Connection *connection, const char *path, GError **er
     bool listening = listen_at(connection, (struct sockaddr *)&address, sizeof address);
     umask(mask);
     if (!listening)
-        return error_set(error, "--gdb: cannot listen on %s: %s; choose another path", path,
-                         errno == EADDRINUSE ? "the file exists" : g_strerror(errno));
+        return error_set(error, ERROR_FILE, "--gdb: cannot listen on %s: %s; choose another path",
+                         path, errno == EADDRINUSE ? "the file exists" : g_strerror(errno));
     connection->path = g_strdup(path);
     connection->name = g_strdup(path);
     return true;
@@ -83,7 +83,8 @@ static bool listen_on_port(Connection *connection, const char *where, GError **e
 {
     const char *colon = strrchr(where, ':'), *port = colon ? colon + 1 : where;
     if (!g_ascii_string_to_unsigned(port, 10, 0, UINT16_MAX, NULL, NULL))
-        return error_set(error, "--gdb takes PORT, HOST:PORT, unix:PATH or stdio, not '%s'", where);
+        return error_set(error, ERROR_OPTION,
+                         "--gdb takes PORT, HOST:PORT, unix:PATH or stdio, not '%s'", where);
     size_t brackets = *where == '[' && colon && colon[-1] == ']';
     g_autofree char *host = colon && colon > where
                                 ? g_strndup(where + brackets, colon - where - 2 * brackets)
@@ -91,14 +92,15 @@ static bool listen_on_port(Connection *connection, const char *where, GError **e
     struct addrinfo *found;
     int failure = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (failure)
-        return error_set(error, "--gdb: cannot find the host '%s': %s", host,
+        return error_set(error, ERROR_OPTION, "--gdb: cannot find the host '%s': %s", host,
                          gai_strerror(failure));
     for (const struct addrinfo *at = found; at && connection->listener < 0; at = at->ai_next)
         failure = listen_at(connection, at->ai_addr, at->ai_addrlen) ? 0 : errno;
     freeaddrinfo(found);
     if (failure)
-        return error_set(error, "--gdb: cannot listen on %s:%s: %s; choose another port or host",
-                         host, port, g_strerror(failure));
+        return error_set(error, ERROR_FILE,
+                         "--gdb: cannot listen on %s:%s: %s; choose another port or host", host,
+                         port, g_strerror(failure));
     connection->name = name_listener(connection->listener);
     return true;
 }
@@ -108,7 +110,7 @@ static bool use_stdio(Connection *connection, GError **error)
     connection->input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     connection->output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     return (connection->input >= 0 && connection->output >= 0) ||
-           error_set(error, "--gdb stdio: %s", g_strerror(errno));
+           error_set(error, ERROR_FILE, "--gdb stdio: %s", g_strerror(errno));
 }
 
 /* rvsimt-gdb passes a socket that is bound, and learns that all is well when it listens. */
@@ -116,7 +118,7 @@ static bool inherit_socket(Connection *connection, int fd, GError **error)
 {
     struct stat status;
     if (fstat(fd, &status) != 0 || !S_ISSOCK(status.st_mode))
-        return error_set(error, "--gdb: descriptor %d is not open as a socket", fd);
+        return error_set(error, ERROR_OPTION, "--gdb: descriptor %d is not open as a socket", fd);
     connection->listener = fd;
     return true;
 }

@@ -84,7 +84,8 @@ static bool take_arguments(Request *request, char **words, GError **error)
     while (*words && **words == '-' && !g_str_equal(*words, "--")) {
         int count = take_option(request, words);
         if (!count)
-            return error_set(error, "%s needs a value; see 'rvsimt-gdb --help'", *words);
+            return error_set(error, ERROR_OPTION, "%s needs a value; see 'rvsimt-gdb --help'",
+                             *words);
         words += count;
     }
     do
@@ -98,7 +99,8 @@ static bool check_spares(const char *output, const char *input, GError **error)
     struct stat a, b;
     if (output && stat(output, &a) == 0 && stat(input, &b) == 0 && S_ISREG(a.st_mode) &&
         a.st_dev == b.st_dev && a.st_ino == b.st_ino)
-        return error_set(error, "the output '%s' would overwrite the input '%s'; name another file",
+        return error_set(error, ERROR_FILE,
+                         "the output '%s' would overwrite the input '%s'; name another file",
                          output, input);
     return true;
 }
@@ -130,7 +132,7 @@ static char *find_beside_self(const char *const *places, const char *name, GErro
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return g_canonicalize_filename(path, NULL);
     }
-    error_set(error,
+    error_set(error, ERROR_FILE,
               "cannot find %s from %s; move the whole prefix, or link to rvsimt-gdb instead of "
               "copying it",
               name, folder);
@@ -144,7 +146,8 @@ static char *find_gdb(GError **error)
     if (!path && !named)
         path = g_find_program_in_path("gdb");
     if (!path)
-        error_set(error, "cannot find %s; install it, or name another gdb in RVSIMT_DEBUGGER",
+        error_set(error, ERROR_FILE,
+                  "cannot find %s; install it, or name another gdb in RVSIMT_DEBUGGER",
                   named ? named : "gdb-multiarch");
     return path;
 }
@@ -177,8 +180,9 @@ static bool arrange_meeting(Meeting *meeting, GError **error)
     g_autofree char *folder = g_dir_make_tmp("rvsimt-gdb-XXXXXX", error);
     if (!folder)
         return false;
-    bool arranged = bind_in(folder, meeting) ||
-                    error_set(error, "cannot make a socket in %s: %s", folder, g_strerror(errno));
+    bool arranged =
+        bind_in(folder, meeting) ||
+        error_set(error, ERROR_FILE, "cannot make a socket in %s: %s", folder, g_strerror(errno));
     g_rmdir(folder);
     return arranged;
 }
@@ -218,10 +222,11 @@ static bool become_rvsimt(Request *request, const char *path, const Meeting *mee
     close(meeting->handle);
     g_autofree char *option = g_strdup_printf("--gdb=fd:%d", meeting->listener);
     if (!give_streams(request))
-        return error_set(error, "--tty: cannot open %s: %s", request->terminal, g_strerror(errno));
+        return error_set(error, ERROR_FILE, "--tty: cannot open %s: %s", request->terminal,
+                         g_strerror(errno));
     g_ptr_array_insert(request->for_rvsimt, 1, option);
     execv(path, (char **)request->for_rvsimt->pdata);
-    return error_set(error, "cannot run %s: %s", path, g_strerror(errno));
+    return error_set(error, ERROR_FILE, "cannot run %s: %s", path, g_strerror(errno));
 }
 
 /* No name from the user is put into a command, so none needs quoting. */
@@ -239,7 +244,7 @@ static bool become_gdb(const Request *request, const char *path, const char *com
     g_strv_builder_addv(builder, (const char **)guest_argv + 1);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     execv(path, argv);
-    return error_set(error, "cannot run %s: %s", path, g_strerror(errno));
+    return error_set(error, ERROR_FILE, "cannot run %s: %s", path, g_strerror(errno));
 }
 
 /* Returns only if it fails. */
@@ -256,7 +261,7 @@ static bool start(Request *request, const Options *options, GError **error)
 
     pid_t child = fork();
     if (child < 0)
-        return error_set(error, "cannot start rvsimt: %s", g_strerror(errno));
+        return error_set(error, ERROR_FILE, "cannot start rvsimt: %s", g_strerror(errno));
     if (child == 0)
         return become_rvsimt(request, rvsimt, &meeting, error);
     return await_rvsimt(&meeting, child) &&
@@ -277,7 +282,8 @@ static bool obey(char **arguments, GError **error)
     if (options.help || options.version)
         return output_print(options.help ? usage : "rvsimt-gdb " RVSIMT_VERSION "\n", error);
     if (options.gdb_where)
-        return error_set(error, "--gdb is for a gdb that you start yourself; leave it out here");
+        return error_set(error, ERROR_OPTION,
+                         "--gdb is for a gdb that you start yourself; leave it out here");
     return check_outputs(&request, &options, error) && start(&request, &options, error);
 }
 

@@ -5,5 +5,19 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* What is at fault. The library hands these to its callers, as the rvsimt_status of that name. */
+typedef enum {
+    ERROR_ARGUMENT = 1,
+    ERROR_OPTION,
+    ERROR_FILE,    /* cannot be read or written */
+    ERROR_PROGRAM, /* is damaged, or not one that this machine can run */
+    ERROR_SYMBOL,
+    ERROR_ADDRESS,
+    ERROR_MEMORY, /* the guest's or the host's is used up */
+    ERROR_STATE,  /* the request does not fit what the machine is doing */
+} ErrorCode;
+
+GQuark error_domain(void);
+
 /* Sets *error and returns false, so that a check can end in `return error_set(...)`. */
-bool error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool error_set(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -38,7 +38,7 @@ static bool start_boot_warps(Machine *machine, unsigned warps, GError **error)
     enum { MAX_THREADS = MEMORY_STACKS_SPAN / (BOOT_STACK_SIZE + STACK_GAP) };
     unsigned lanes = machine->config.lanes;
     if (warps > MAX_THREADS / lanes)
-        return error_set(error,
+        return error_set(error, ERROR_OPTION,
                          "--warps %u: the stacks of at most %u warps of %u lanes fit; start fewer, "
                          "or launch a grid in hosted mode",
                          warps, MAX_THREADS / lanes, lanes);

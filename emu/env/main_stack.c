@@ -80,7 +80,7 @@ bool main_stack_build(const Program *program, Memory *memory, char *const *argv,
     add_auxiliary_vector(&image, program, top - sizeof random_bytes);
     g_byte_array_append(strings, (const guint8 *)random_bytes, sizeof random_bytes);
     if (words->len + strings->len > MAX_ARGUMENT_BYTES)
-        return error_set(error,
+        return error_set(error, ERROR_ARGUMENT,
                          "the arguments and the environment take more than %d MiB; "
                          "pass the data in a file",
                          MAX_ARGUMENT_BYTES >> 20);

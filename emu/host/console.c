@@ -211,7 +211,7 @@ bool console_check_output(const Console *console, GError **error)
 {
     for (StreamId id = 0; id < STREAM_COUNT; id++) {
         if (console->streams[id].error)
-            return error_set(error, "cannot write the program's standard %s: %s",
+            return error_set(error, ERROR_FILE, "cannot write the program's standard %s: %s",
                              id == STREAM_OUTPUT ? "output" : "error",
                              g_strerror(console->streams[id].error));
     }

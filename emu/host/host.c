@@ -31,7 +31,7 @@ Host *host_new(Memory *memory, const HostConfig *config, GError **error)
     static const sig_atomic_t never = 0;
     int sandbox = config->sandbox ? open(config->sandbox, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
     if (config->sandbox && sandbox < 0) {
-        error_set(error, "--sandbox %s: %s; name a folder that exists", config->sandbox,
+        error_set(error, ERROR_FILE, "--sandbox %s: %s; name a folder that exists", config->sandbox,
                   g_strerror(errno));
         return NULL;
     }

@@ -37,14 +37,15 @@ static bool is_source_name(const char *path)
 static bool refuse_other_format(const char *path, const Head *head, GError **error)
 {
     if (starts_with(head, ARMAG))
-        return error_set(
-            error, "%s is a library archive, not a program; link it into one with rvsimt-cc", path);
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is a library archive, not a program; link it into one with rvsimt-cc",
+                         path);
     if (is_source_name(path))
-        return error_set(error,
+        return error_set(error, ERROR_PROGRAM,
                          "%s is source code, not a program; compile it first: "
                          "rvsimt-cc %s -o program",
                          path, path);
-    return error_set(error,
+    return error_set(error, ERROR_PROGRAM,
                      "%s is %snot an ELF file; build a RISC-V program with rvsimt-cc, or name the "
                      "kind of image with --format",
                      path, memchr(head->text, '\0', head->size) ? "" : "text, ");
@@ -71,10 +72,12 @@ static bool check_machine(const char *path, const Elf32_Ehdr *header, GError **e
     bool big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
     unsigned machine = big_endian ? GUINT16_FROM_BE(header->e_machine) : header->e_machine;
     if (machine != EM_RISCV)
-        return error_set(error, "%s is built for %s, not for RISC-V; compile it with rvsimt-cc",
-                         path, machine_name(machine));
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is built for %s, not for RISC-V; compile it with rvsimt-cc", path,
+                         machine_name(machine));
     if (big_endian)
-        return error_set(error, "%s is big-endian; build it again without -mbig-endian", path);
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is big-endian; build it again without -mbig-endian", path);
     return true;
 }
 
@@ -82,11 +85,13 @@ static bool check_type(const char *path, const Elf32_Ehdr *header, GError **erro
 {
     if (header->e_type == ET_REL)
         return error_set(
-            error, "%s is an object file, not a program; link it first: rvsimt-cc %s -o program",
-            path, path);
+            error, ERROR_PROGRAM,
+            "%s is an object file, not a program; link it first: rvsimt-cc %s -o program", path,
+            path);
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
-        return error_set(error, "%s is %s, not a program; name the file that the linker wrote",
-                         path, header->e_type == ET_CORE ? "a core dump" : "some other ELF file");
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is %s, not a program; name the file that the linker wrote", path,
+                         header->e_type == ET_CORE ? "a core dump" : "some other ELF file");
     return true;
 }
 
@@ -97,21 +102,22 @@ static bool check_head(const char *path, const Head *head, GError **error)
 
     const unsigned char *ident = head->elf.e_ident;
     if (head->size < (ident[EI_CLASS] == ELFCLASS64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr)))
-        return error_set(error, "%s is truncated within its ELF header; build or copy it again",
-                         path);
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is truncated within its ELF header; build or copy it again", path);
     if ((ident[EI_CLASS] != ELFCLASS32 && ident[EI_CLASS] != ELFCLASS64) ||
         (ident[EI_DATA] != ELFDATA2LSB && ident[EI_DATA] != ELFDATA2MSB) ||
         ident[EI_VERSION] != EV_CURRENT)
-        return error_set(error, "%s has a corrupt ELF header; build or copy it again", path);
+        return error_set(error, ERROR_PROGRAM,
+                         "%s has a corrupt ELF header; build or copy it again", path);
     return check_machine(path, &head->elf, error) && check_type(path, &head->elf, error);
 }
 
 static bool refuse_unreadable(const char *path, GError **error)
 {
     if (errno == ENOENT)
-        return error_set(error, "%s: no such file; check the path, or build it with rvsimt-cc",
-                         path);
-    return error_set(error, "cannot read %s: %s", path, g_strerror(errno));
+        return error_set(error, ERROR_FILE,
+                         "%s: no such file; check the path, or build it with rvsimt-cc", path);
+    return error_set(error, ERROR_FILE, "cannot read %s: %s", path, g_strerror(errno));
 }
 
 /* This comes before opening, which could block on a pipe or disturb a device. */
@@ -120,12 +126,15 @@ static bool check_status(const char *path, struct stat *status, GError **error)
     if (stat(path, status) != 0)
         return refuse_unreadable(path, error);
     if (S_ISDIR(status->st_mode))
-        return error_set(error, "%s is a folder; name a program built with rvsimt-cc", path);
+        return error_set(error, ERROR_FILE, "%s is a folder; name a program built with rvsimt-cc",
+                         path);
     if (!S_ISREG(status->st_mode))
-        return error_set(error, "%s is a %s, not a regular file; save the program to a file first",
-                         path, S_ISFIFO(status->st_mode) ? "pipe" : "device or socket");
+        return error_set(error, ERROR_FILE,
+                         "%s is a %s, not a regular file; save the program to a file first", path,
+                         S_ISFIFO(status->st_mode) ? "pipe" : "device or socket");
     if (status->st_size == 0)
-        return error_set(error, "%s is empty; build it again, and look for compiler errors", path);
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is empty; build it again, and look for compiler errors", path);
     return true;
 }
 
@@ -150,7 +159,8 @@ static bool check_kind(const char *path, const ImageOptions *image, const Head *
 {
     bool is_elf = starts_with(head, ELFMAG);
     if (is_elf && (image->format || image->xlen || image->address || image->has_entry))
-        return error_set(error, "%s is an ELF file; leave out the options for images", path);
+        return error_set(error, ERROR_OPTION, "%s is an ELF file; leave out the options for images",
+                         path);
     return (!is_elf && image_is_meant(path, head->text, head->size, image)) ||
            check_head(path, head, error);
 }
@@ -159,7 +169,8 @@ static char *allocate(const char *path, size_t size, GError **error)
 {
     char *bytes = size <= MAX_FILE_SIZE ? g_try_malloc(size) : NULL;
     if (!bytes)
-        error_set(error, "%s is too large to load; strip it, or read its data at run time", path);
+        error_set(error, ERROR_PROGRAM,
+                  "%s is too large to load; strip it, or read its data at run time", path);
     return bytes;
 }
 
@@ -209,7 +220,7 @@ char *elf_file_copy(const char *name, const void *contents, const ImageOptions *
                     GError **error)
 {
     if (*size == 0) {
-        error_set(error, "%s is empty; give the length of its bytes", name);
+        error_set(error, ERROR_PROGRAM, "%s is empty; give the length of its bytes", name);
         return NULL;
     }
     Head head = {.size = MIN(sizeof head.text, *size)};

@@ -37,7 +37,7 @@ bool extensions_check(const char *path, char *file, size_t size, GError **error)
     Elf *elf = elf_memory(file, size);
     const char *clash = elf ? find_clash(elf) : NULL;
     elf_end(elf);
-    return !clash || error_set(error,
+    return !clash || error_set(error, ERROR_PROGRAM,
                                "%s is built for %s, which rvsimt lacks and would mistake for other "
                                "instructions; leave that extension out of -march",
                                path, clash);

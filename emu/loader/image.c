@@ -20,8 +20,9 @@ typedef struct {
 
 static bool refuse(const Reader *r, const char *problem)
 {
-    return error_set(r->error, "%s:%u: %s; save the image again, or name its kind with --format",
-                     r->path, r->line, problem);
+    return error_set(r->error, ERROR_PROGRAM,
+                     "%s:%u: %s; save the image again, or name its kind with --format", r->path,
+                     r->line, problem);
 }
 
 static bool add_bytes(Reader *r, GuestAddr address, const void *bytes, size_t size)
@@ -220,14 +221,16 @@ bool image_is_meant(const char *path, const char *head, size_t size, const Image
 static bool read_image(Reader *r, const char *format)
 {
     if (r->end - r->next > MAX_IMAGE_SIZE)
-        return error_set(r->error, "%s is too large for an image; load the ELF file instead",
-                         r->path);
+        return error_set(r->error, ERROR_PROGRAM,
+                         "%s is too large for an image; load the ELF file instead", r->path);
     if (g_str_equal(format, "raw"))
         return add_bytes(r, 0, r->next, (size_t)(r->end - r->next));
     if (!g_str_equal(format, "ihex") && !g_str_equal(format, "verilog"))
-        return error_set(r->error, "--format takes raw, ihex or verilog, not '%s'", format);
+        return error_set(r->error, ERROR_OPTION, "--format takes raw, ihex or verilog, not '%s'",
+                         format);
     if (comes(r, "\xff\xfe") || comes(r, "\xfe\xff"))
-        return error_set(r->error, "%s is UTF-16 text; save it as ASCII or UTF-8", r->path);
+        return error_set(r->error, ERROR_PROGRAM, "%s is UTF-16 text; save it as ASCII or UTF-8",
+                         r->path);
     return (*format == 'i' ? read_intel : read_verilog)(r);
 }
 
@@ -235,7 +238,8 @@ static GByteArray *write_elf(const Reader *r, const ImageOptions *options)
 {
     g_autoptr(GArray) pieces = layout_pieces(r->layout);
     if (!pieces) {
-        error_set(r->error, "%s is in too many distant pieces; load the ELF file instead", r->path);
+        error_set(r->error, ERROR_PROGRAM,
+                  "%s is in too many distant pieces; load the ELF file instead", r->path);
         return NULL;
     }
     GuestAddr lowest = pieces->len ? g_array_index(pieces, ImagePiece, 0).address : 0;
@@ -245,7 +249,8 @@ static GByteArray *write_elf(const Reader *r, const ImageOptions *options)
                       : r->entry != NO_ENTRY ? r->entry
                                              : lowest;
     if (options->xlen != 64 && MAX(highest, entry) > UINT32_MAX) {
-        error_set(r->error, "%s has the address 0x%" PRIx64 ", which needs --xlen 64", r->path,
+        error_set(r->error, ERROR_PROGRAM,
+                  "%s has the address 0x%" PRIx64 ", which needs --xlen 64", r->path,
                   MAX(highest, entry));
         return NULL;
     }

@@ -14,8 +14,8 @@ enum { MAX_PROGRAM_HEADERS = 1024 };
 
 static bool refuse_damaged(const Program *program, const char *symptom, GError **error)
 {
-    return error_set(error, "%s is truncated or corrupt: %s; build or copy it again", program->path,
-                     symptom);
+    return error_set(error, ERROR_PROGRAM, "%s is truncated or corrupt: %s; build or copy it again",
+                     program->path, symptom);
 }
 
 static bool in_file(const Program *program, uint64_t offset, uint64_t size)
@@ -30,7 +30,7 @@ static bool read_abi_version(Program *program, const char *field, size_t size, G
         return refuse_damaged(program, "its rvsimt note has no version", error);
     memcpy(&version, field, sizeof version);
     if (version > RVSIMT_ABI_VERSION)
-        return error_set(error,
+        return error_set(error, ERROR_PROGRAM,
                          "%s needs version %u of the guest ABI, and this rvsimt has version %u; "
                          "update rvsimt, or build the program again with this rvsimt-cc",
                          program->path, version, RVSIMT_ABI_VERSION);
@@ -115,7 +115,7 @@ static bool read_program_header(Program *program, int index, GError **error)
     case PT_NOTE:
         return read_note_segment(program, &header, error);
     case PT_INTERP:
-        return error_set(error,
+        return error_set(error, ERROR_PROGRAM,
                          "%s is dynamically linked; link it with -static, or build it with "
                          "rvsimt-cc",
                          program->path);
@@ -132,7 +132,8 @@ static bool read_headers(Program *program, GError **error)
     if (header.e_phnum > MAX_PROGRAM_HEADERS)
         return refuse_damaged(program, "it has too many program headers", error);
     if (header.e_type == ET_DYN && header.e_entry == 0)
-        return error_set(error, "%s is a shared library, not a program; link it without -shared",
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is a shared library, not a program; link it without -shared",
                          program->path);
 
     program->xlen = gelf_getclass(program->elf) == ELFCLASS32 ? 32 : 64;
@@ -192,7 +193,8 @@ static void survey_segments(Program *program)
 static bool check_entry(const Program *program, GError **error)
 {
     if (program->segments->len == 0)
-        return error_set(error, "%s holds nothing to load; link it with some code", program->path);
+        return error_set(error, ERROR_PROGRAM, "%s holds nothing to load; link it with some code",
+                         program->path);
     for (guint index = 0; index < program->segments->len; index++) {
         const Segment *segment = &g_array_index(program->segments, Segment, index);
         bool inside = program->entry - segment->address < segment->file_size ||
@@ -200,7 +202,7 @@ static bool check_entry(const Program *program, GError **error)
         if (inside && (segment->permissions & ACCESS_EXECUTE) && program->entry % 2 == 0)
             return true;
     }
-    return error_set(error,
+    return error_set(error, ERROR_PROGRAM,
                      "the entry point of %s, 0x%" PRIx64 ", is not an instruction of its code; "
                      "define _start in an executable section, or name the entry with -Wl,-e,SYMBOL",
                      program->path, program->entry);

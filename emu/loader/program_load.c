@@ -19,7 +19,7 @@ static bool check_fit(const Program *program, const Memory *memory, GuestAddr st
     if (size == 0 || (start <= limit && size <= limit - start))
         return true;
     return error_set(
-        error,
+        error, ERROR_PROGRAM,
         "%s does not fit in memory: it has a segment of %" PRIu64 " bytes at 0x%" PRIx64
         ", and a program must end below 0x%" PRIx64 "; link it lower or make its arrays smaller%s",
         program->path, size, start, limit, program->xlen == 32 ? ", or build it for RV64" : "");

@@ -33,9 +33,10 @@ uint64_t space_history_share(void)
 bool space_refuse(GError **error, const char *what)
 {
     if (space_limit() == UINT64_MAX)
-        return error_set(error, "the host refuses memory for %s: %s; try 'ulimit -d unlimited'",
-                         what, g_strerror(errno));
-    return error_set(error,
+        return error_set(error, ERROR_MEMORY,
+                         "the host refuses memory for %s: %s; try 'ulimit -d unlimited'", what,
+                         g_strerror(errno));
+    return error_set(error, ERROR_MEMORY,
                      "the %" PRIu64 " MiB of address space that 'ulimit -v' allows leave no room "
                      "for %s; raise that limit",
                      space_limit() >> 20, what);
@@ -58,7 +59,7 @@ Space *space_new(size_t size, GError **error)
     bool sparse = space_limit() != UINT64_MAX;
     uint8_t *start = sparse ? place_sparse(size) : mmap(NULL, size, PROT_NONE, ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) {
-        error_set(error,
+        error_set(error, ERROR_MEMORY,
                   "cannot reserve %zu GiB of address space: %s; set a limit with 'ulimit -v'",
                   size >> 30, g_strerror(errno));
         return NULL;

@@ -250,19 +250,20 @@ bool edits_write_register(Inferior *inferior, GdbThread thread, unsigned number,
     RegisterInfo info;
     uint64_t old = 0;
     if (!lane.warp)
-        return error_set(error, "this thread has exited");
+        return error_set(error, ERROR_STATE, "this thread has exited");
     if (is_held_stale(inferior, thread))
-        return error_set(error, "this lane has moved with its warp; "
-                                "run 'maint flush register-cache' and try again");
+        return error_set(error, ERROR_STATE,
+                         "this lane has moved with its warp; "
+                         "run 'maint flush register-cache' and try again");
     if (registers_read(inferior, thread, number, &old) && old == value)
         return true;
     if (!inferior->debug->register_info(inferior->machine->isa.xlen, number, &info) ||
         !info.writable)
-        return error_set(error, "this register is read-only");
+        return error_set(error, ERROR_STATE, "this register is read-only");
 
     begin_edit(inferior);
     if (!realize_preview(inferior, thread))
-        return error_set(error,
+        return error_set(error, ERROR_STATE,
                          "this lane waits for its sibling lanes to be reported; step it first");
     if (edits->thread != thread) {
         forget_writes(inferior);

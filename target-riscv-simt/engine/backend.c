@@ -58,6 +58,7 @@ const char *backend_choose_simd(const char *name, GError **error)
             problem = host_has(simd) ? "this build leaves out" : "this processor lacks";
         }
     }
-    error_set(error, "--simd: %s '%s'; use %s", problem, name ? name : "portable", usable->str);
+    error_set(error, ERROR_OPTION, "--simd: %s '%s'; use %s", problem, name ? name : "portable",
+              usable->str);
     return NULL;
 }

@@ -21,8 +21,8 @@ const Mechanism *mechanism_find(const char *name, GError **error)
             return mechanisms[i];
         g_string_append_printf(names, "%s%s", i ? ", " : "", mechanisms[i]->info.name);
     }
-    error_set(error, "--reconverge: there is no mechanism '%s'; choose one of %s", name,
-              names->str);
+    error_set(error, ERROR_OPTION, "--reconverge: there is no mechanism '%s'; choose one of %s",
+              name, names->str);
     return NULL;
 }
 

@@ -36,8 +36,8 @@ static bool parse_text(const Option *option, const char *text, void *field, GErr
 {
     *(const char **)field = text;
     bool is_path = strstr(option->argument, "FILE");
-    return text[0] ||
-           error_set(error, "--%s needs a %s", option->name, is_path ? "file name" : "value");
+    return text[0] || error_set(error, ERROR_OPTION, "--%s needs a %s", option->name,
+                                is_path ? "file name" : "value");
 }
 
 static bool parse_number(const Option *option, const char *text, void *field, GError **error)
@@ -45,9 +45,11 @@ static bool parse_number(const Option *option, const char *text, void *field, GE
     if (g_ascii_string_to_unsigned(text, 10, option->least, option->most, field, NULL))
         return true;
     if (option->most == UINT64_MAX)
-        return error_set(error, "--%s takes a whole number from %" PRIu64 " up, not '%s'",
-                         option->name, option->least, text);
-    return error_set(error, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+        return error_set(error, ERROR_OPTION,
+                         "--%s takes a whole number from %" PRIu64 " up, not '%s'", option->name,
+                         option->least, text);
+    return error_set(error, ERROR_OPTION,
+                     "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                      option->name, option->least, option->most, text);
 }
 
@@ -71,7 +73,8 @@ static bool parse_address(const Option *option, const char *text, void *field, G
     bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
     return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, UINT64_MAX,
                                       field, NULL) ||
-           error_set(error, "--%s takes an address such as 0x200, not '%s'", option->name, text);
+           error_set(error, ERROR_OPTION, "--%s takes an address such as 0x200, not '%s'",
+                     option->name, text);
 }
 
 static bool parse_entry(const Option *option, const char *text, void *field, GError **error)
@@ -85,7 +88,8 @@ static bool parse_xlen(const Option *option G_GNUC_UNUSED, const char *text, voi
                        GError **error)
 {
     *(unsigned *)field = g_str_equal(text, "32") ? 32 : g_str_equal(text, "64") ? 64 : 0;
-    return *(unsigned *)field || error_set(error, "--xlen takes 32 or 64, not '%s'", text);
+    return *(unsigned *)field ||
+           error_set(error, ERROR_OPTION, "--xlen takes 32 or 64, not '%s'", text);
 }
 
 #define FIELD(parser, field) .parse = (parser), .offset = offsetof(Options, field)
@@ -216,10 +220,10 @@ static bool parse_options(Options *options, int argc, char **argv, GError **erro
         if (id == -1)
             return true;
         if (id == ':')
-            return error_set(error, "%s needs a value; see 'rvsimt --help'", word);
+            return error_set(error, ERROR_OPTION, "%s needs a value; see 'rvsimt --help'", word);
         const Option *option = find_option(id, word);
         if (!option)
-            return error_set(error, "unknown option '%s'; see 'rvsimt --help'", word);
+            return error_set(error, ERROR_OPTION, "unknown option '%s'; see 'rvsimt --help'", word);
         if (!option->parse(option, optarg, (char *)options + option->offset, error))
             return false;
     }
@@ -238,12 +242,12 @@ bool options_parse(Options *options, int argc, char **argv, GError **error)
     options->guest_argv = argv + optind;
     if (optind == argc && !options->help && !options->version)
         return error_set(
-            error,
+            error, ERROR_OPTION,
             "no program given; use 'rvsimt [OPTIONS] PROGRAM [ARGS...]', or see 'rvsimt --help'");
     if (options->suppress_path && !options->check)
-        return error_set(error, "--suppress needs --check");
+        return error_set(error, ERROR_OPTION, "--suppress needs --check");
     if (options->warps && optind + 1 < argc)
-        return error_set(error,
+        return error_set(error, ERROR_OPTION,
                          "boot mode has no arguments to put '%s' in; options go before the program",
                          argv[optind + 1]);
     return true;

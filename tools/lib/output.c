@@ -144,13 +144,13 @@ bool output_open(Output *output, const char *option, const char *path, Interrupt
     if (!path)
         return true;
     if (holds_elf(path))
-        return error_set(error,
+        return error_set(error, ERROR_FILE,
                          "%s: '%s' is an ELF file, and would be overwritten; name another file, "
                          "and then the program",
                          option, path);
     if ((output->fd = open_descriptor(output)) < 0 ||
         !(output->file = fopencookie(output, "w", (cookie_io_functions_t){.write = write_bytes})))
-        return error_set(error,
+        return error_set(error, ERROR_FILE,
                          "%s: cannot write '%s': %s; name a file in a folder that you can write to",
                          option, path, g_strerror(errno));
     if (isatty(output->fd))
@@ -162,8 +162,8 @@ bool output_check_distinct(const Output *a, const Output *b, GError **error)
 {
     if (a->target && b->target &&
         (g_str_equal(a->target, b->target) || same_file(a->earlier, b->earlier)))
-        return error_set(error, "%s and %s both name '%s'; give each a file of its own", a->option,
-                         b->option, a->path);
+        return error_set(error, ERROR_FILE, "%s and %s both name '%s'; give each a file of its own",
+                         a->option, b->option, a->path);
     return true;
 }
 
@@ -172,7 +172,8 @@ bool output_check_spares(const Output *output, const char *input, const char *ro
     struct stat status;
     if (input && stat(input, &status) == 0 && S_ISREG(status.st_mode) &&
         (is_file(output->earlier, &status) || is_file(output->fd, &status)))
-        return error_set(error, "%s: '%s' is %s, and would be overwritten; name another file",
+        return error_set(error, ERROR_FILE,
+                         "%s: '%s' is %s, and would be overwritten; name another file",
                          output->option, output->path, role);
     return true;
 }
@@ -192,8 +193,8 @@ bool output_flush(Output *output, GError **error)
 {
     if (output->file)
         fflush(output->file); /* write_bytes notes a failure */
-    return !output->failure || error_set(error, "%s: cannot write '%s': %s", output->option,
-                                         output->path, g_strerror(output->failure));
+    return !output->failure || error_set(error, ERROR_FILE, "%s: cannot write '%s': %s",
+                                         output->option, output->path, g_strerror(output->failure));
 }
 
 /* ---- Putting a draft in its place. These leave the cause of a failure in errno. ---- */
@@ -290,5 +291,5 @@ void output_close(Output *output)
 bool output_print(const char *text, GError **error)
 {
     return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
-           error_set(error, "cannot write to standard output: %s", g_strerror(errno));
+           error_set(error, ERROR_FILE, "cannot write to standard output: %s", g_strerror(errno));
 }

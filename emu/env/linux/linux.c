@@ -91,11 +91,11 @@ static bool check_options(const Machine *machine, const EnvironmentConfig *confi
     const char *path = machine->program->path;
     if (config->boot_warps)
         return error_set(
-            error, "%s is a Linux program, and starts its own threads; use --threads, not --warps",
-            path);
+            error, ERROR_OPTION,
+            "%s is a Linux program, and starts its own threads; use --threads, not --warps", path);
     if (machine->mechanism->is_structured)
         return error_set(
-            error,
+            error, ERROR_OPTION,
             "%s is a Linux program, which %s cannot run; use a mechanism for ordinary binaries",
             path, machine->mechanism->name);
     return true;

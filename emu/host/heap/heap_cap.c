@@ -106,7 +106,7 @@ static bool lacks_address_space(const Heap *heap)
 bool heap_check_cap(const Heap *heap, GError **error)
 {
     if (exceeds_cap(heap))
-        return error_set(error,
+        return error_set(error, ERROR_MEMORY,
                          "the guest uses more than its %" PRIu64
                          " MiB of memory; raise that with --memory",
                          heap->cap >> 20);

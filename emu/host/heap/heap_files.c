@@ -77,8 +77,9 @@ bool heap_copy_files(Heap *heap, GError **error)
     if (heap->files->copies)
         return true;
     if (heap_maps_files(heap))
-        return error_set(error, "reverse execution cannot begin while the program has a file "
-                                "mapped; start it again without --history 0");
+        return error_set(error, ERROR_STATE,
+                         "reverse execution cannot begin while the program has a file "
+                         "mapped; start it again without --history 0");
     heap->files->free(heap->files);
     heap->files = copy_mapper_new(heap->memory, heap->mappings);
     return true;

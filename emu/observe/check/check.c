@@ -60,7 +60,7 @@ static int compare_addresses(const void *a, const void *b, void *unused G_GNUC_U
 Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
 {
     if (!machine->environment.has_grid) {
-        error_set(error,
+        error_set(error, ERROR_OPTION,
                   "--check is for kernels, and %s is a Linux program; build it with rvsimt-cc",
                   machine->program->path);
         return NULL;

@@ -62,11 +62,12 @@ static GStrv read_suppressions(const char *path, GError **error)
     g_autofree char *text = NULL;
     gsize size = 0;
     if (path && !g_file_get_contents(path, &text, &size, &failure)) {
-        error_set(error, "--suppress: %s", failure->message);
+        error_set(error, ERROR_FILE, "--suppress: %s", failure->message);
         return NULL;
     }
     if (text && strlen(text) != size) {
-        error_set(error, "--suppress: '%s' is UTF-16, or not text; save it as UTF-8", path);
+        error_set(error, ERROR_FILE, "--suppress: '%s' is UTF-16, or not text; save it as UTF-8",
+                  path);
         return NULL;
     }
     g_auto(GStrv) lines = text_split_lines(text ?: "");
@@ -74,7 +75,8 @@ static GStrv read_suppressions(const char *path, GError **error)
         char *line = lines[index];
         line[strcspn(line, "#")] = '\0';
         if (*g_strstrip(line) && !read_suppression(line, patterns)) {
-            error_set(error, "%s:%u: write KIND:PATTERN, as in race:counter or *:kernel.c:12", path,
+            error_set(error, ERROR_FILE,
+                      "%s:%u: write KIND:PATTERN, as in race:counter or *:kernel.c:12", path,
                       index + 1);
             return NULL;
         }
