@@ -18,11 +18,19 @@
 /* A signal that comes just before a wait begins is noticed after this long. */
 enum { RECHECK_MILLISECONDS = 1000 };
 
+/* A Unix socket is for its owner alone. Nobody can connect before it listens, so its mode can be
+ * set after it is made, without a change to the process's umask. */
+static bool keep_private(const struct sockaddr *address)
+{
+    return address->sa_family != AF_UNIX ||
+           chmod(((const struct sockaddr_un *)address)->sun_path, S_IRWXU) == 0;
+}
+
 static bool listen_at(Connection *connection, const struct sockaddr *address, socklen_t size)
 {
     int fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (fd >= 0 && bind(fd, address, size) == 0 && listen(fd, 1) == 0) {
+    if (fd >= 0 && bind(fd, address, size) == 0 && keep_private(address) && listen(fd, 1) == 0) {
         connection->listener = fd;
         return true;
     }
@@ -56,10 +64,7 @@ static bool listen_on_path(Connection *connection, const char *path, GError **er
                          sizeof address.sun_path - 1);
     if (is_abandoned(&address))
         unlink(path);
-    mode_t mask = umask(S_IRWXG | S_IRWXO);
-    bool listening = listen_at(connection, (struct sockaddr *)&address, sizeof address);
-    umask(mask);
-    if (!listening)
+    if (!listen_at(connection, (struct sockaddr *)&address, sizeof address))
         return error_set(error, ERROR_FILE, "--gdb: cannot listen on %s: %s; choose another path",
                          path, errno == EADDRINUSE ? "the file exists" : g_strerror(errno));
     connection->path = g_strdup(path);
@@ -120,13 +125,15 @@ static bool inherit_socket(Connection *connection, int fd, GError **error)
     if (fstat(fd, &status) != 0 || !S_ISSOCK(status.st_mode))
         return error_set(error, ERROR_OPTION, "--gdb: descriptor %d is not open as a socket", fd);
     connection->listener = fd;
+    connection->is_inherited = true;
     return true;
 }
 
-bool connection_open(Connection *connection, const char *where, GError **error)
+bool connection_open(Connection *connection, const char *where, volatile sig_atomic_t *alert,
+                     GError **error)
 {
     guint64 fd;
-    *connection = (Connection){.listener = -1, .input = -1, .output = -1};
+    *connection = (Connection){.listener = -1, .input = -1, .output = -1, .alert = alert};
     if (g_str_equal(where, "stdio"))
         return use_stdio(connection, error);
     if (g_str_has_prefix(where, "unix:"))
@@ -157,8 +164,6 @@ static void stop_listening(Connection *connection)
 void connection_close(Connection *connection)
 {
     stop_listening(connection);
-    if (connection->input >= 0)
-        fcntl(connection->input, F_SETFL, fcntl(connection->input, F_GETFL) & ~O_ASYNC);
     close_descriptor(&connection->input);
     close_descriptor(&connection->output);
 }
@@ -174,13 +179,44 @@ bool connection_accept(Connection *connection, const volatile sig_atomic_t *inte
             connection->input = accept4(connection->listener, NULL, NULL, SOCK_CLOEXEC);
     }
     stop_listening(connection);
-    prctl(PR_SET_PDEATHSIG, 0); /* a program that gdb has detached from outlives it */
+    /* rvsimt-gdb has tied this process's life to gdb's. Once gdb is here, it may detach and go. */
+    if (connection->is_inherited)
+        prctl(PR_SET_PDEATHSIG, 0);
     if (connection->output < 0)
         connection->output = fcntl(connection->input, F_DUPFD_CLOEXEC, 0);
     setsockopt(connection->output, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    fcntl(connection->input, F_SETOWN, getpid());
-    fcntl(connection->input, F_SETFL, fcntl(connection->input, F_GETFL) | O_ASYNC);
     return true;
+}
+
+static bool take_alert(void *context, const siginfo_t *info)
+{
+    const Connection *connection = context;
+    if (info->si_code < POLL_IN || info->si_code > POLL_HUP || info->si_fd != connection->input)
+        return false;
+    *connection->alert = 1;
+    return true;
+}
+
+/* F_SETSIG has the signal name its descriptor, which tells it from the host program's own. */
+void connection_start_alerts(Connection *connection)
+{
+    int fd = connection->input;
+    connection->claim = (SignalClaim){.number = SIGIO, .take = take_alert, .context = connection};
+    signal_claim(&connection->claim);
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGIO);
+    pthread_sigmask(SIG_UNBLOCK, &wanted, &connection->outer_mask);
+    fcntl(fd, F_SETSIG, SIGIO);
+    fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, gettid()});
+    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_ASYNC);
+}
+
+void connection_stop_alerts(Connection *connection)
+{
+    fcntl(connection->input, F_SETFL, fcntl(connection->input, F_GETFL) & ~O_ASYNC);
+    pthread_sigmask(SIG_SETMASK, &connection->outer_mask, NULL);
+    signal_unclaim(&connection->claim);
 }
 
 bool connection_has_input(const Connection *connection)

@@ -1,3 +1,4 @@
+subdir('lib')
 subdir('sdk')
 
 prefix_from_bindir = ''
@@ -11,12 +12,12 @@ rvsimt_cc = executable('rvsimt-cc', 'rvsimt-cc.c',
   c_args: ['-DPICOLIBC_DIR="@0@"'.format(picolibc_dir), sdk_location],
   dependencies: glib, link_depends: sdk, install: true)
 
-rvsimt = executable('rvsimt',
-  'lib/debug.c', 'run/main.c', 'lib/messages.c', 'lib/options.c', 'lib/output.c', 'lib/run.c',
-  'run/signals.c', 'run/stack.c',
-  dependencies: [gdb, target], install: true)
+rvsimt = executable('rvsimt', 'run/main.c', 'run/refusal.c', 'run/signals.c', 'run/stack.c',
+  include_directories: root_include, dependencies: library_static, install: true)
 
-rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'lib/options.c', 'lib/output.c',
+# It checks rvsimt's options before it passes them on, and makes no machine.
+rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c',
+  objects: options_object,
   c_args: sdk_location, dependencies: emu, link_depends: gdb_commands, install: true)
 
 rvsimt_compare = configure_file(input: 'rvsimt-compare.py', output: 'rvsimt-compare',

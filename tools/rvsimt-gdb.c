@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -14,7 +15,6 @@
 
 #include "emu/base/error.h"
 #include "tools/lib/options.h"
-#include "tools/lib/output.h"
 
 static const char usage[] =
     "Usage: rvsimt-gdb [OPTIONS] PROGRAM [ARGS...]\n"
@@ -108,15 +108,15 @@ static bool check_spares(const char *output, const char *input, GError **error)
 /* rvsimt guards the rest, but knows of neither gdb's files nor --tty. */
 static bool check_outputs(const Request *request, const Options *options, GError **error)
 {
-    const char *outputs[] = {request->terminal, options->stats.path, options->trace_path,
-                             options->report_path};
+    g_autoptr(GPtrArray) outputs = options_output_paths(options);
+    g_ptr_array_add(outputs, (char *)request->terminal);
     for (guint script = 0; script < request->scripts->len; script++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
-            if (!check_spares(outputs[i], request->scripts->pdata[script], error))
+        for (guint i = 0; i < outputs->len; i++) {
+            if (!check_spares(outputs->pdata[i], request->scripts->pdata[script], error))
                 return false;
         }
     }
-    return check_spares(request->terminal, options->guest_argv[0], error);
+    return check_spares(request->terminal, options->rest[0], error);
 }
 
 /* ---- The other parts ---- */
@@ -231,7 +231,7 @@ static bool become_rvsimt(Request *request, const char *path, const Meeting *mee
 
 /* No name from the user is put into a command, so none needs quoting. */
 static bool become_gdb(const Request *request, const char *path, const char *commands,
-                       const Meeting *meeting, char **guest_argv, GError **error)
+                       const Meeting *meeting, char *const *guest_argv, GError **error)
 {
     g_autofree char *connect =
         g_strdup_printf("target extended-remote /proc/self/fd/%d", meeting->handle);
@@ -265,7 +265,13 @@ static bool start(Request *request, const Options *options, GError **error)
     if (child == 0)
         return become_rvsimt(request, rvsimt, &meeting, error);
     return await_rvsimt(&meeting, child) &&
-           become_gdb(request, gdb, commands, &meeting, options->guest_argv, error);
+           become_gdb(request, gdb, commands, &meeting, options->rest, error);
+}
+
+static bool print(const char *text, GError **error)
+{
+    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+           error_set(error, ERROR_FILE, "cannot write to standard output: %s", g_strerror(errno));
 }
 
 static bool obey(char **arguments, GError **error)
@@ -276,15 +282,19 @@ static bool obey(char **arguments, GError **error)
     if (!take_arguments(&request, arguments, error))
         return false;
     Options options;
-    int count = (int)request.for_rvsimt->len - 1;
-    if (!options_parse(&options, count, (char **)request.for_rvsimt->pdata, error))
+    if (!options_parse(&options, (char **)request.for_rvsimt->pdata + 1, error))
         return false;
     if (options.help || options.version)
-        return output_print(options.help ? usage : "rvsimt-gdb " RVSIMT_VERSION "\n", error);
+        return print(options.help ? usage : "rvsimt-gdb " RVSIMT_VERSION "\n", error);
+    if (!*options.rest)
+        return error_set(error, ERROR_OPTION,
+                         "no program given; use 'rvsimt-gdb [OPTIONS] PROGRAM [ARGS...]', "
+                         "or see 'rvsimt-gdb --help'");
     if (options.gdb_where)
         return error_set(error, ERROR_OPTION,
                          "--gdb is for a gdb that you start yourself; leave it out here");
-    return check_outputs(&request, &options, error) && start(&request, &options, error);
+    return options_check_arguments(&options, options.rest, error) &&
+           check_outputs(&request, &options, error) && start(&request, &options, error);
 }
 
 int main(int argc, char **argv)

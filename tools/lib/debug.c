@@ -4,118 +4,132 @@
 #include "gdb/connection.h"
 #include "gdb/debugger.h"
 #include "tools/lib/run.h"
-#include "tools/run/signals.h"
 
-typedef struct {
-    const Options *options;
-    GStrv argv; /* of the current run */
-    Run *run;   /* NULL between runs */
-    int status; /* of the last */
-} Session;
+struct GdbServer {
+    Session *session;
+    Connection connection;
+    Debugger *debugger;
+};
 
-static void session_clear(Session *session)
+/* ---- What the debugger asks for ---- */
+
+static Machine *restart(void *session, char *const *argv, GError **error)
 {
-    g_clear_pointer(&session->run, run_free);
-    g_strfreev(session->argv);
+    return program_restart(session, argv, error) ? session_machine(session) : NULL;
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
-
-static Machine *start_run(void *context, char *const *argv, GError **error)
+static void complain(void *session, const GError *error)
 {
-    Session *session = context;
-    g_clear_pointer(&session->run, run_free);
-    g_strfreev(session->argv);
-    session->argv = g_strdupv((char **)argv);
-    if (!*argv[0]) {
-        g_free(session->argv[0]);
-        session->argv[0] = g_strdup(session->options->guest_argv[0]);
-    }
-    session->run = run_new(session->options, session->argv, error);
-    return session->run ? session->run->machine : NULL;
+    g_autofree char *text = g_strconcat(error->message, "\n", NULL);
+    messages_say(session, text);
 }
 
-static void complain(void *context G_GNUC_UNUSED, const GError *error)
-{
-    fprintf(stderr, "rvsimt: %s\n", error->message);
-}
-
+/* gdb may start the program again, so each run's results are written as it ends. */
 static void end_run(void *context, int status)
 {
     Session *session = context;
     g_autoptr(GError) error = NULL;
-    session->status = run_conclude(session->run, status, "", &error);
+    run_end(session->run, RVSIMT_EXITED, status, "");
+    session->last_status = run_conclude(session->run, &error);
+    g_clear_pointer(&session->run, run_free);
     if (error)
         complain(session, error);
-    g_clear_pointer(&session->run, run_free);
 }
 
-static bool is_over(Debugger *debugger)
+/* ---- The server ---- */
+
+GdbServer *gdb_server_new(Session *session, GError **error)
 {
-    DebuggerState state = debugger_state(debugger);
-    return signals.fatal || state == DEBUGGER_DETACHED ||
-           (state == DEBUGGER_IDLE && !gdbstub_is_extended(debugger_stub(debugger)));
+    GdbServer *server = g_new0(GdbServer, 1);
+    server->session = session;
+    if (!connection_open(&server->connection, session->options.gdb_where,
+                         &session->interrupts->interrupted, error))
+        g_clear_pointer(&server, gdb_server_free);
+    return server;
 }
 
-/* Returns when gdb has gone, or there is nothing more for it to do. */
-static void serve(Session *session, Debugger *debugger, Connection *connection)
+void gdb_server_free(GdbServer *server)
 {
-    GdbStub *stub = debugger_stub(debugger);
-    while (!is_over(debugger)) {
-        if (!connection_receive(connection, stub, debugger_state(debugger) != DEBUGGER_RUNNING))
-            return;
-        signals.interrupted = 0;
-        if (connection_has_input(connection))
-            signals.interrupted = 1;
-        if (session->run && debugger_state(debugger) == DEBUGGER_RUNNING &&
-            !host_check_memory(session->run->machine->host, NULL))
-            debugger_end_program(debugger, STATUS_REFUSED);
-        debugger_advance(debugger);
-        if (session->run)
-            run_poll_outputs(session->run, debugger_state(debugger) != DEBUGGER_RUNNING);
-        if (!connection_send(connection, stub, &signals.fatal))
-            return;
+    Interrupts *interrupts = server->session->interrupts;
+    g_clear_pointer(&server->debugger, debugger_free);
+    connection_hang_up(&server->connection);
+    /* In two steps, so that an interrupt that comes between them is not lost. */
+    interrupts->interrupted = 0;
+    if (interrupts->fatal)
+        interrupts->interrupted = 1;
+    g_free(server);
+}
+
+bool gdb_server_adopt(GdbServer *server, GError **error)
+{
+    Session *session = server->session;
+    DebuggerConfig config = {.history_limit = (uint64_t)session->options.history_mib << 20,
+                             .max_instructions = session->options.max_instructions,
+                             .restart = restart,
+                             .ended = end_run,
+                             .complain = complain,
+                             .context = session};
+    return (server->debugger = debugger_new(session_machine(session), &config, error));
+}
+
+static bool await_gdb(GdbServer *server)
+{
+    if (server->connection.name) {
+        g_autofree char *text =
+            g_strdup_printf("waiting for gdb: target remote %s\n", server->connection.name);
+        messages_say(server->session, text);
     }
+    return connection_accept(&server->connection, &server->session->interrupts->fatal);
 }
 
-static int conclude(Session *session, DebuggerState state, GError **error)
+static bool is_over(GdbServer *server)
 {
-    if (!session->run)
-        return session->status;
-    signals.interrupted = signals.fatal;
-    if (state == DEBUGGER_DETACHED)
-        return run_to_end(session->run, error);
-    if (signals.fatal)
-        return run_conclude(session->run, STATUS_SIGNAL_BASE + signals.fatal, "", error);
-    return run_conclude(session->run, STATUS_REFUSED,
-                        "gdb has closed the connection, so the program ends here; "
-                        "use 'detach' to let it run on\n",
-                        error);
+    DebuggerState state = debugger_state(server->debugger);
+    return server->session->interrupts->fatal || state == DEBUGGER_DETACHED ||
+           (state == DEBUGGER_IDLE && !gdbstub_is_extended(debugger_stub(server->debugger)));
 }
 
-int debug_program(const Options *options, GError **error)
+/* Takes what gdb has sent, runs the machine for a moment, and answers. Fails if gdb has gone. */
+static bool exchange(GdbServer *server)
 {
-    g_auto(Connection) connection = {-1, -1, -1, NULL, NULL};
-    g_auto(Session) session = {.options = options};
-    DebuggerConfig config = {(uint64_t)options->history_mib << 20,
-                             options->max_instructions,
-                             start_run,
-                             end_run,
-                             complain,
-                             &session};
-    if (!connection_open(&connection, options->gdb_where, error) ||
-        !start_run(&session, options->guest_argv, error))
-        return STATUS_REFUSED;
-    Debugger *debugger = debugger_new(session.run->machine, &config, error);
-    if (!debugger)
-        return STATUS_REFUSED;
+    Session *session = server->session;
+    Debugger *debugger = server->debugger;
+    Connection *connection = &server->connection;
+    GdbStub *stub = debugger_stub(debugger);
+    if (!connection_receive(connection, stub, debugger_state(debugger) != DEBUGGER_RUNNING))
+        return false;
+    session->interrupts->interrupted = 0;
+    if (connection_has_input(connection) || session->interrupts->fatal)
+        session->interrupts->interrupted = 1;
+    if (session->run && debugger_state(debugger) == DEBUGGER_RUNNING &&
+        !host_check_memory(session->run->machine->host, NULL))
+        debugger_end_program(debugger, STATUS_REFUSED);
+    debugger_advance(debugger);
+    if (session->run)
+        run_poll(session->run, debugger_state(debugger) != DEBUGGER_RUNNING, NULL);
+    return connection_send(connection, stub, &session->interrupts->fatal);
+}
 
-    if (connection.name)
-        fprintf(stderr, "rvsimt: waiting for gdb: target remote %s\n", connection.name);
-    if (connection_accept(&connection, &signals.fatal))
-        serve(&session, debugger, &connection);
-    DebuggerState state = debugger_state(debugger);
-    debugger_free(debugger);
-    connection_hang_up(&connection);
-    return conclude(&session, state, error);
+static void end_abandoned_run(Run *run)
+{
+    int fatal = run->session->interrupts->fatal;
+    if (fatal)
+        run_end(run, RVSIMT_INTERRUPTED, STATUS_SIGNAL_BASE + fatal, "");
+    else
+        run_end(run, RVSIMT_INTERRUPTED, STATUS_REFUSED,
+                "gdb has closed the connection, so the program ends here; "
+                "use 'detach' to let it run on\n");
+}
+
+bool gdb_server_serve(GdbServer *server)
+{
+    if (await_gdb(server)) {
+        connection_start_alerts(&server->connection);
+        while (!is_over(server) && exchange(server))
+            continue;
+        connection_stop_alerts(&server->connection);
+    }
+    if (server->session->run && debugger_state(server->debugger) != DEBUGGER_DETACHED)
+        end_abandoned_run(server->session->run);
+    return false;
 }

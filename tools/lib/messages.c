@@ -1,8 +1,12 @@
 #include "tools/lib/messages.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "emu/host/blocking.h"
+#include "tools/lib/session.h"
 
 #define ERASE_TO_END_OF_LINE "\033[K"
 
@@ -13,10 +17,28 @@ void messages_hide_progress(Messages *messages)
     messages->line_is_shown = false;
 }
 
-void messages_say(Messages *messages, const Machine *machine, const char *text)
+/* Once the run is to end, a reader of stderr that has stalled must not hold that up. */
+static bool may_write(Session *session)
 {
-    messages_hide_progress(messages);
-    fprintf(stderr, "%srvsimt: %s", machine && host_mid_line(machine->host) ? "\n" : "", text);
+    enum { PATIENCE_MILLISECONDS = 200 };
+    Messages *messages = &session->messages;
+    if (session->interrupts->fatal && !messages->is_mute)
+        messages->is_mute = !blocking_ready(STDERR_FILENO, POLLOUT, PATIENCE_MILLISECONDS);
+    return !messages->is_mute;
+}
+
+void messages_say(Session *session, const char *text)
+{
+    Messages *messages = &session->messages;
+    if (messages->callback) {
+        caller_restore(&session->caller);
+        messages->callback(messages->context, text);
+        caller_save(&session->caller, session->c_locale);
+    } else if (may_write(session)) {
+        const Machine *machine = session_machine(session);
+        messages_hide_progress(messages);
+        fprintf(stderr, "%srvsimt: %s", machine && host_mid_line(machine->host) ? "\n" : "", text);
+    }
 }
 
 static int terminal_columns(void)

@@ -1,15 +1,22 @@
-/* What rvsimt itself writes to stderr: messages, and the progress line of a long launch. */
+/* What rvsimt itself has to say: messages, which go to the caller's callback or else to stderr, and
+ * the progress line of a long launch. */
 #pragma once
 
 #include "emu/machine/machine.h"
 
+typedef struct Session Session;
+
 typedef struct {
-    bool shows_progress; /* stderr is a terminal that nothing else streams to */
+    void (*callback)(void *context, const char *text);
+    void *context;
+    bool wants_progress; /* the caller has asked for the line */
+    bool shows_progress; /* and stderr is a terminal that nothing else streams to */
     bool line_is_shown;
+    bool is_mute; /* the reader of stderr has stalled, and the run is to end */
 } Messages;
 
-/* Writes "rvsimt: " and `text`, on a line of its own. */
-void messages_say(Messages *messages, const Machine *machine, const char *text);
+/* `text` ends in a newline. While there is a run, use run_say. */
+void messages_say(Session *session, const char *text);
 
 void messages_show_progress(Messages *messages, const Machine *machine);
 void messages_hide_progress(Messages *messages);

@@ -1,8 +1,8 @@
-/* GOption would give `--stats PROGRAM` the program as its file, and cannot stop at the program
- * without that; getopt_long does both as wanted. */
+/* The table of options, and its parser. The syntax is getopt_long's, less abbreviations, which a
+ * new option could make ambiguous in a user's script. getopt_long itself keeps its place in global
+ * variables, which belong to the program that embeds the library. */
 #include "tools/lib/options.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "emu/base/error.h"
@@ -23,6 +23,7 @@ struct Option {
     Parser *parse;
     size_t offset;        /* of its field in Options */
     uint64_t least, most; /* of a number */
+    size_t output;        /* the offset of the path, if it names a file to write; else 0 */
     char letter;
 };
 
@@ -95,6 +96,7 @@ static bool parse_xlen(const Option *option G_GNUC_UNUSED, const char *text, voi
 #define FIELD(parser, field) .parse = (parser), .offset = offsetof(Options, field)
 #define FLAG(field) FIELD(parse_flag, field)
 #define TEXT(field) FIELD(parse_text, field)
+#define OUTPUT(field) TEXT(field), .output = offsetof(Options, field)
 #define COUNT(field, limit) FIELD(parse_count, field), .least = 1, .most = (limit)
 #define NUMBER(field, lowest) FIELD(parse_number, field), .least = (lowest), .most = UINT64_MAX
 
@@ -116,9 +118,9 @@ static const Option table[] = {
      NUMBER(max_instructions, 0)},
 
     {"stats", "[=FILE]", "print statistics on stderr, or write them to FILE as JSON",
-     FIELD(parse_stats, stats)},
-    {"trace", " FILE", "write a line per warp instruction; - is stderr", TEXT(trace_path)},
-    {"report", " FILE", "write a divergence report with pictures, as HTML", TEXT(report_path)},
+     FIELD(parse_stats, stats), .output = offsetof(Options, stats.path)},
+    {"trace", " FILE", "write a line per warp instruction; - is stderr", OUTPUT(trace_path)},
+    {"report", " FILE", "write a divergence report with pictures, as HTML", OUTPUT(report_path)},
     {"timing", "", "estimate Simty's cycle count", FLAG(timing)},
 
     {"check", "", "find races and memory errors", FLAG(check)},
@@ -165,90 +167,118 @@ char *options_help(void)
     return g_string_free(text, FALSE);
 }
 
-bool options_takes_value(const char *word)
+static const Option *find_by_name(const char *name, size_t length)
 {
     for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
-        const char letter[] = {'-', option->letter, '\0'};
-        if (g_str_has_prefix(word, "--") ? g_str_equal(word + 2, option->name)
-                                         : option->letter && g_str_equal(word, letter))
-            return option->argument[0] == ' ';
-    }
-    return false;
-}
-
-/* The table in getopt_long's terms. */
-typedef struct {
-    char letters[2 * G_N_ELEMENTS(table) + 3];
-    struct option names[G_N_ELEMENTS(table) + 1];
-} Syntax;
-
-static int id_of(const Option *option)
-{
-    return option->letter ? option->letter : UCHAR_MAX + 1 + (int)(option - table);
-}
-
-static Syntax describe_syntax(void)
-{
-    Syntax syntax = {.letters = "+:"};
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        char form = table[i].argument[0];
-        int argument = form == ' ' ? required_argument : form ? optional_argument : no_argument;
-        syntax.names[i] = (struct option){table[i].name, argument, NULL, id_of(&table[i])};
-        const char letter[] = {table[i].letter, form ? ':' : '\0', '\0'};
-        g_strlcat(syntax.letters, letter, sizeof syntax.letters);
-    }
-    return syntax;
-}
-
-/* getopt_long takes abbreviations, which a new option could make ambiguous in a user's script. */
-static const Option *find_option(int id, const char *word)
-{
-    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
-        bool spelled_out = word[1] != '-' || strcspn(word + 2, "=") == strlen(option->name);
-        if (id_of(option) == id && spelled_out)
+        if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
             return option;
     }
     return NULL;
 }
 
-static bool parse_options(Options *options, int argc, char **argv, GError **error)
+static const Option *find_by_letter(char letter)
 {
-    const Syntax syntax = describe_syntax();
-    for (;;) {
-        const char *word = argv[optind];
-        int id = getopt_long(argc, argv, syntax.letters, syntax.names, NULL);
-        if (id == -1)
-            return true;
-        if (id == ':')
-            return error_set(error, ERROR_OPTION, "%s needs a value; see 'rvsimt --help'", word);
-        const Option *option = find_option(id, word);
-        if (!option)
-            return error_set(error, ERROR_OPTION, "unknown option '%s'; see 'rvsimt --help'", word);
-        if (!option->parse(option, optarg, (char *)options + option->offset, error))
-            return false;
+    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
+        if (letter && option->letter == letter)
+            return option;
     }
+    return NULL;
 }
 
-bool options_parse(Options *options, int argc, char **argv, GError **error)
+static bool needs_value(const Option *option)
+{
+    return option->argument[0] == ' ';
+}
+
+bool options_takes_value(const char *word)
+{
+    const Option *option = g_str_has_prefix(word, "--") ? find_by_name(word + 2, strlen(word + 2))
+                           : strlen(word) == 2          ? find_by_letter(word[1])
+                                                        : NULL;
+    return option && needs_value(option);
+}
+
+/* `option` is the one that `word` names, if any, and `value` is what that word holds for it, if
+ * anything. A value that is needed and not there is the next word. */
+static bool take_option(Options *options, const Option *option, const char *word, const char *value,
+                        GError **error)
+{
+    if (!option || (value && !option->argument[0]))
+        return error_set(error, ERROR_OPTION, "unknown option '%s'; see 'rvsimt --help'", word);
+    if (!value && needs_value(option)) {
+        if (!*options->rest)
+            return error_set(error, ERROR_OPTION, "%s needs a value; see 'rvsimt --help'", word);
+        value = *options->rest++;
+    }
+    return option->parse(option, value, (char *)options + option->offset, error);
+}
+
+static bool take_name(Options *options, const char *word, GError **error)
+{
+    const char *name = word + 2, *end = strchrnul(name, '=');
+    return take_option(options, find_by_name(name, (size_t)(end - name)), word,
+                       *end ? end + 1 : NULL, error);
+}
+
+/* A word may hold several letters. What follows one that needs a value is that value. */
+static bool take_letters(Options *options, const char *word, GError **error)
+{
+    for (const char *letter = word + 1; *letter; letter++) {
+        const Option *option = find_by_letter(*letter);
+        if (option && needs_value(option))
+            return take_option(options, option, word, letter[1] ? letter + 1 : NULL, error);
+        if (!take_option(options, option, word, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+bool options_parse(Options *options, char *const *words, GError **error)
 {
     *options = (Options){
         .lanes = DEFAULT_LANES,
         .quantum = DEFAULT_QUANTUM,
         .max_instructions = UINT64_MAX,
         .history_mib = HISTORY_DEFAULT_MIB,
+        .rest = words,
     };
-    if (!parse_options(options, argc, argv, error))
-        return false;
-    options->guest_argv = argv + optind;
-    if (optind == argc && !options->help && !options->version)
-        return error_set(
-            error, ERROR_OPTION,
-            "no program given; use 'rvsimt [OPTIONS] PROGRAM [ARGS...]', or see 'rvsimt --help'");
+    for (const char *word; (word = *options->rest) && word[0] == '-' && word[1];) {
+        options->rest++;
+        if (g_str_equal(word, "--"))
+            break;
+        if (!(word[1] == '-' ? take_name : take_letters)(options, word, error))
+            return false;
+    }
     if (options->suppress_path && !options->check)
         return error_set(error, ERROR_OPTION, "--suppress needs --check");
-    if (options->warps && optind + 1 < argc)
+    return true;
+}
+
+bool options_check_arguments(const Options *options, char *const *argv, GError **error)
+{
+    if (options->warps && argv[1])
         return error_set(error, ERROR_OPTION,
                          "boot mode has no arguments to put '%s' in; options go before the program",
-                         argv[optind + 1]);
+                         argv[1]);
     return true;
+}
+
+static const char *output_of(const Options *options, const Option *option)
+{
+    return option->output ? G_STRUCT_MEMBER(const char *, options, option->output) : NULL;
+}
+
+const char *options_output_path(const Options *options, const char *option)
+{
+    return output_of(options, find_by_name(option + 2, strlen(option + 2)));
+}
+
+GPtrArray *options_output_paths(const Options *options)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
+        if (output_of(options, option))
+            g_ptr_array_add(paths, (char *)output_of(options, option));
+    }
+    return paths;
 }

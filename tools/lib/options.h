@@ -1,4 +1,4 @@
-/* rvsimt's command line. */
+/* The options, which the command and the library share. */
 #pragma once
 
 #include "emu/machine/machine.h"
@@ -37,10 +37,20 @@ typedef struct {
     ImageOptions image;
 
     bool help, version;
-    char **guest_argv; /* points into the arguments, as the strings do */
+    char *const *rest; /* the words that follow the options */
 } Options;
 
-bool options_parse(Options *options, int argc, char **argv, GError **error);
+/* Reads the options at the start of `words`, which ends with NULL. They point into the words. */
+bool options_parse(Options *options, char *const *words, GError **error);
+
+/* Fails if the options leave a program no place for the arguments in `argv`. */
+bool options_check_arguments(const Options *options, char *const *argv, GError **error);
+
+/* The file that an option such as "--trace" names for output, or NULL if it was not given. */
+const char *options_output_path(const Options *options, const char *option);
+
+/* All such files. The array borrows the names. */
+GPtrArray *options_output_paths(const Options *options);
 
 /* Whether this option, spelled as one word, takes the next word as its value. */
 bool options_takes_value(const char *word);

@@ -287,9 +287,3 @@ void output_close(Output *output)
     g_free(output->target);
     *output = (Output){0};
 }
-
-bool output_print(const char *text, GError **error)
-{
-    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
-           error_set(error, ERROR_FILE, "cannot write to standard output: %s", g_strerror(errno));
-}

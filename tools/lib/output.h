@@ -46,6 +46,3 @@ bool output_commit(Output *output, GError **error);
 
 /* Drops a draft that was not committed. */
 void output_close(Output *output);
-
-/* For --help and --version: writes to standard output. */
-bool output_print(const char *text, GError **error);

@@ -1,41 +1,57 @@
-/* One run of a program: its machine, the observers that the options ask for, and their outputs. */
+/* One run: a machine, the instruments that the options ask for, and how it has ended. A session
+ * has one run, unless gdb starts the program again. */
 #pragma once
 
-#include "emu/observe/check/check.h"
-#include "emu/observe/profile.h"
-#include "emu/observe/timing.h"
-#include "emu/observe/trace.h"
-#include "tools/lib/messages.h"
-#include "tools/lib/options.h"
-#include "tools/lib/output.h"
+#include "tools/lib/instruments.h"
+#include "tools/lib/session.h"
 
-typedef struct {
+struct Run {
+    Session *session;
     const Options *options;
     Machine *machine;
-    Output trace_output, stats_output, report_output;
-    Trace *trace;
-    Timing *timing;
-    Profile *profile;
-    Checker *checker;
-    Messages messages;
-    bool is_mute; /* see may_say */
-    int64_t start_time, next_tick;
-} Run;
+    Instrument *instruments;
+    size_t instrument_count;
 
-/* `argv` must outlast the run. */
-Run *run_new(const Options *options, char *const *argv, GError **error);
+    uint64_t allowed;  /* instructions that --max-insns has left */
+    uint64_t unpolled; /* instructions since run_poll */
+    int64_t start_time, next_tick;
+    double seconds; /* that the run took, once it concludes */
+
+    /* RVSIMT_RUNNING, unless something other than the guest has ended the run. See run_end. */
+    rvsimt_state end_state;
+    int end_status;
+    GString *reason; /* why it has stopped */
+};
+
+#define FOR_EACH_INSTRUMENT(instrument, run)                                                       \
+    for (Instrument * (instrument) = (run)->instruments;                                           \
+         (instrument) < (run)->instruments + (run)->instrument_count; (instrument)++)
+
+/* ---- run.c ---- */
+
+Run *run_new(Session *session, Starter *start, void *context, GError **error);
 void run_free(Run *run);
 
+/* Gives a message, after all output that came before it. `run` is a Run. */
+void run_say(void *run, const char *text);
+
 /* Keeps what the user sees current: at once, or only now and then. Fails if an output cannot be
- * written. */
-bool run_poll_outputs(Run *run, bool at_once);
+ * written, or the guest is over its memory cap. */
+bool run_poll(Run *run, bool at_once, GError **error);
 
-/* These return rvsimt's exit status. */
+/* Writes out all that is due at the end, and returns the command's exit status. */
+int run_conclude(Run *run, GError **error);
 
-/* Runs the machine until the program ends or is stopped, and concludes. */
-int run_to_end(Run *run, GError **error);
+/* ---- advance.c ---- */
 
-/* Writes out all that is due at the end, `text` too unless it is empty. */
-int run_conclude(Run *run, int status, const char *text, GError **error);
+/* Runs the machine until it stops, or has issued `budget` instructions. Fails as run_poll does,
+ * which ends the run. */
+bool run_advance(Run *run, uint64_t budget, GError **error);
+
+/* Ends the run for good, whatever the machine's own state. `reason` may be empty. */
+void run_end(Run *run, rvsimt_state state, int status, const char *reason);
+
+/* Its message lasts until this is called again. */
+rvsimt_stop run_describe_stop(Run *run);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)

@@ -1,15 +1,18 @@
-/* rvsimt: runs a program, and says how that ended. */
+/* rvsimt: runs a program, and says how that ended. It is a client of the library like any other. */
+#include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
+#include <rvsimt.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include "emu/memory/space.h"
-#include "tools/lib/debug.h"
-#include "tools/lib/run.h"
+#include "tools/run/refusal.h"
 #include "tools/run/signals.h"
 #include "tools/run/stack.h"
 
-/* Else the next file to be opened would get rvsimt's messages. */
+/* If one were closed, the next file to be opened would take its number, and get the messages. */
 static void occupy_standard_descriptors(void)
 {
     int fd;
@@ -19,45 +22,71 @@ static void occupy_standard_descriptors(void)
         close(fd);
 }
 
-/* Each host thread would reserve 64 MiB for a heap of its own. */
+/* Each host thread would reserve 64 MiB for a heap of its own, which counts under `ulimit -v`. */
 static void spare_address_space(void)
 {
-    if (space_limit() != UINT64_MAX)
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
         mallopt(M_ARENA_MAX, 1);
 }
 
-static int run_program(const Options *options, GError **error)
+static int refuse_as_library_did(void)
 {
-    signals_install();
-    if (options->gdb_where)
-        return debug_program(options, error);
-    g_autoptr(Run) run = run_new(options, options->guest_argv, error);
-    return run ? run_to_end(run, error) : STATUS_REFUSED;
+    return refuse("%s", rvsimt_error_message());
 }
 
-static int handle_command(int argc, char **argv, GError **error)
+static int run_program(rvsimt_machine *machine, const char *const *arguments)
 {
-    Options options;
-    if (!options_parse(&options, argc, argv, error))
-        return STATUS_REFUSED;
-    if (!options.help && !options.version)
-        return run_program(&options, error);
-    g_autofree char *help = options.help ? options_help() : NULL;
-    return output_print(help ?: "rvsimt " RVSIMT_VERSION "\n", error) ? 0 : STATUS_REFUSED;
+    rvsimt_file file = {.size = sizeof file, .path = arguments[0]};
+    if (rvsimt_load_program(machine, &file, arguments, (const char *const *)environ))
+        return refuse_as_library_did();
+    /* If the run fails, so does the finish, and it says why. */
+    rvsimt_run(machine, RVSIMT_UNLIMITED, NULL);
+    int status;
+    return rvsimt_finish(machine, &status) ? refuse_as_library_did() : status;
 }
 
-static int obey_or_complain(int argc, char **argv)
+/* The first `option_count` words are options, and the rest the program's. */
+static int run_command(const char **words, size_t option_count)
 {
-    g_autoptr(GError) error = NULL;
-    int status = handle_command(argc, argv, &error);
-    if (error)
-        fprintf(stderr, "rvsimt: %s\n", error->message);
+    const char *program = words[option_count];
+    rvsimt_config config = {.size = sizeof config, .options = words, .shows_progress = 1};
+    rvsimt_machine *machine;
+    words[option_count] = NULL;
+    rvsimt_status failure = rvsimt_create(&config, &machine);
+    words[option_count] = program;
+    if (failure)
+        return refuse_as_library_did();
+    signals_install(machine);
+    int status = run_program(machine, words + option_count);
+    rvsimt_destroy(machine);
     return status;
+}
+
+static int print(const char *text)
+{
+    if (fputs(text, stdout) < 0 || fflush(stdout) != 0)
+        return refuse("cannot write to standard output: %s", strerror(errno));
+    return 0;
+}
+
+static int handle_command_line(int argc, char **argv)
+{
+    const char **words = (const char **)argv + (argc > 0), *answer;
+    size_t option_count;
+    if (rvsimt_scan_options(words, &option_count, &answer))
+        return refuse_as_library_did();
+    if (answer)
+        return print(answer);
+    if (!words[option_count])
+        return refuse("no program given; use 'rvsimt [OPTIONS] PROGRAM [ARGS...]', or see "
+                      "'rvsimt --help'");
+    return run_command(words, option_count);
 }
 
 int main(int argc, char **argv)
 {
     occupy_standard_descriptors();
     spare_address_space();
-    return stack_run_with_room(obey_or_complain, argc, argv);
+    return stack_run_with_room(handle_command_line, argc, argv);
 }

@@ -1,13 +1,7 @@
-/* The signals that rvsimt heeds. Their handlers only set these flags. */
+/* The signals that ask the command to end. */
 #pragma once
 
-#include <signal.h>
+#include <rvsimt.h>
 
-typedef struct {
-    volatile sig_atomic_t fatal;       /* the signal that asks rvsimt to end, or 0 */
-    volatile sig_atomic_t interrupted; /* by that, or by news from gdb */
-} Signals;
-
-extern Signals signals;
-
-void signals_install(void);
+/* From now on they interrupt this machine, so that the run ends with its message and its files. */
+void signals_install(rvsimt_machine *machine);

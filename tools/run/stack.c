@@ -2,11 +2,10 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 
-#include "tools/lib/options.h"
+#include "tools/run/refusal.h"
 
 /* libdw takes more than 128 KiB of stack to read a line table. */
 enum { STACK_SIZE = 2 << 20 };
@@ -50,11 +49,9 @@ int stack_run_with_room(MainFunction *function, int argc, char **argv)
     set_default_stack_size();
     pthread_t thread;
     int failure = pthread_create(&thread, NULL, make_call, &call);
-    if (failure) {
-        fprintf(stderr, "rvsimt: cannot get a larger stack: %s; raise 'ulimit -s' to %d\n",
-                strerror(failure), STACK_SIZE >> 10);
-        return STATUS_REFUSED;
-    }
+    if (failure)
+        return refuse("cannot get a larger stack: %s; raise 'ulimit -s' to %d", strerror(failure),
+                      STACK_SIZE >> 10);
     pthread_join(thread, NULL);
     return call.status;
 }
