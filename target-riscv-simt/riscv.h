@@ -4,3 +4,6 @@
 #include "emu/cpu/target.h"
 
 extern const Target riscv_simt_target;
+
+/* Lists the reconvergence mechanisms: the default has index 0, and past the last comes NULL. */
+const MechanismInfo *riscv_simt_mechanism(size_t index);

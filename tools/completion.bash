@@ -1,6 +1,6 @@
 #!/bin/bash
 # Bash completion for rvsimt, rvsimt-cc, rvsimt-gdb and rvsimt-compare; source it. Options are read
-# from --help. Where nothing is offered, bash completes file names.
+# from --help, and their values from --values. Where nothing is offered, bash completes file names.
 
 # _rvsimt_offer PREFIX WORDS...
 _rvsimt_offer() {
@@ -31,24 +31,31 @@ _rvsimt_options() {
 
 # _rvsimt_value COMMAND OPTION PREFIX
 _rvsimt_value() {
-    local names=(depth-pc simty min-pc min-sp-pc takahashi lorie-strong ipdom-stack mask-stack
-        activity-counter ptpc)
+    local rvsimt=${1/#\~\//$HOME/} usage names
+    rvsimt=${rvsimt%-gdb}
+    rvsimt=${rvsimt%-compare}
     case $2 in
-    --reconverge)
-        if [[ $1 == *rvsimt-compare && $3 == *,* ]]; then
+    --tty | -x | -ix) usage='--tty FILE' ;;
+    --commands) usage='--commands DIR' ;;
+    *)
+        # The option's long name and what it takes, such as "--stats FILE".
+        usage=$("$rvsimt" --help 2>/dev/null |
+            sed -nE 's/^  ((-[a-z]), )?(--[a-z-]+)( |\[=)([A-Z]+).*/\2 \3 \5/p' |
+            grep -E -e "(^| )$2 " | cut -d ' ' -f 2-)
+        ;;
+    esac
+    case $usage in
+    *\ FILE) ;;
+    *\ DIR) compopt +o default -o dirnames 2>/dev/null ;;
+    *)
+        mapfile -t names < <("$rvsimt" --values "${usage% *}" 2>/dev/null | cut -d ' ' -f 1)
+        if [[ $1 == *rvsimt-compare && $2 == --reconverge && $3 == *,* ]]; then
             names=("${names[@]/#/${3%,*},}")
-        elif [[ $1 == *rvsimt-compare ]]; then
+        elif [[ $1 == *rvsimt-compare && $2 == --reconverge ]]; then
             names+=(all)
         fi
         _rvsimt_offer "$3" "${names[@]}"
         ;;
-    --simd) _rvsimt_offer "$3" avx512 avx2 portable ;;
-    --format) _rvsimt_offer "$3" raw ihex verilog ;;
-    --xlen) _rvsimt_offer "$3" 32 64 ;;
-    --gdb | -g) _rvsimt_offer "$3" stdio ;;
-    --sandbox | --commands) compopt +o default -o dirnames 2>/dev/null ;;
-    --stats | --trace | --report | --suppress | --tty | -x | -ix) ;;
-    *) _rvsimt_offer "$3" ;;
     esac
 }
 

@@ -5,6 +5,7 @@ import argparse
 import collections
 import contextlib
 import csv
+import functools
 import hashlib
 import io
 import itertools
@@ -18,8 +19,6 @@ import threading
 from pathlib import Path
 from typing import Any, NoReturn
 
-ORDINARY = ["depth-pc", "simty", "min-pc", "min-sp-pc", "takahashi", "lorie-strong", "ipdom-stack"]
-STRUCTURED = ["mask-stack", "activity-counter", "ptpc"]
 RVSIMT = Path(__file__).resolve().with_name("rvsimt")
 FAILED, CUT_SHORT, REFUSED, INTERRUPTED, PIPE_CLOSED = 1, 124, 125, 130, 141
 
@@ -45,10 +44,22 @@ class Parser(argparse.ArgumentParser):
         refuse(f"{message}; see 'rvsimt-compare --help'")
 
 
+@functools.cache
+def known_mechanisms() -> dict[str, bool]:
+    """rvsimt's mechanisms in its own order, and whether each runs ordinary binaries."""
+    try:
+        listing = subprocess.check_output([RVSIMT, "--values", "reconverge"], text=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        refuse(f"cannot run {RVSIMT}: {error}; keep rvsimt-compare in one folder with it")
+    return {name: "structured" not in marks
+            for name, *marks in map(str.split, listing.splitlines())}
+
+
 def mechanisms(text: str) -> list[str]:
-    names = ORDINARY + STRUCTURED if text == "all" else text.split(",")
-    for name in set(names) - set(ORDINARY + STRUCTURED):
-        refuse(f"there is no mechanism '{name}'; choose from {', '.join(ORDINARY + STRUCTURED)}")
+    known = known_mechanisms()
+    names = list(known) if text == "all" else text.split(",")
+    for name in set(names) - set(known):
+        refuse(f"there is no mechanism '{name}'; choose from {', '.join(known)}")
     return names
 
 
@@ -64,9 +75,9 @@ def parse_arguments() -> argparse.Namespace:
                           "       %(prog)s [--csv | --json] --merge FILE_OR_FOLDER...",
                     epilog="The exit status is 1 if some run's output or status differs "
                            "from the commonest, or if every run faults or hangs.")
-    parser.add_argument("--reconverge", type=mechanisms, default=ORDINARY, metavar="NAMES",
+    parser.add_argument("--reconverge", type=mechanisms, metavar="NAMES",
                         help="mechanisms, with commas between, or all "
-                             "(default: the seven for ordinary binaries)")
+                             "(default: those for ordinary binaries)")
     parser.add_argument("--lanes", type=widths, default=[32], metavar="NUMBERS",
                         help="warp widths (32)")
     for name in ("csv", "json"):
@@ -88,6 +99,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if not arguments.words:
         parser.error("no files given" if arguments.merge else "no program given")
+    if not arguments.reconverge:
+        arguments.reconverge = [name for name, ordinary in known_mechanisms().items() if ordinary]
     return arguments
 
 
@@ -236,7 +249,7 @@ def merge(words: list[str]) -> list[Row]:
     paths = [path for word in words for path in find_results(Path(word))]
     if not paths:
         refuse("there are no statistics files there; run the commands first")
-    order = {name: index for index, name in enumerate(ORDINARY + STRUCTURED)}
+    order = {name: index for index, name in enumerate(known_mechanisms())}
     return sorted(map(read_row, paths),
                   key=lambda row: (row["lanes"], order.get(row["reconverge"], len(order))))
 

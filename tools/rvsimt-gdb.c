@@ -286,6 +286,8 @@ static bool obey(char **arguments, GError **error)
         return false;
     if (options.help || options.version)
         return print(options.help ? usage : "rvsimt-gdb " RVSIMT_VERSION "\n", error);
+    if (options.values_of)
+        return error_set(error, ERROR_OPTION, "--values runs nothing; give it to rvsimt");
     if (!*options.rest)
         return error_set(error, ERROR_OPTION,
                          "no program given; use 'rvsimt-gdb [OPTIONS] PROGRAM [ARGS...]', "

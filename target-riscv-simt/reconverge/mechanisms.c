@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "emu/base/error.h"
+#include "target-riscv-simt/riscv.h"
 
 static const Mechanism *const mechanisms[] = {
     &depth_pc_mechanism,    &simty_mechanism,      &min_pc_mechanism,
@@ -12,6 +13,11 @@ static const Mechanism *const mechanisms[] = {
     &ipdom_stack_mechanism, &mask_stack_mechanism, &activity_counter_mechanism,
     &ptpc_mechanism,
 };
+
+const MechanismInfo *riscv_simt_mechanism(size_t index)
+{
+    return index < G_N_ELEMENTS(mechanisms) ? &mechanisms[index]->info : NULL;
+}
 
 const Mechanism *mechanism_find(const char *name, GError **error)
 {

@@ -1,8 +1,8 @@
 library_sources = files(
   'advance.c',
-  'command_line.c',
   'debug.c',
   'handles.c',
+  'help.c',
   'instruments.c',
   'messages.c',
   'options.c',

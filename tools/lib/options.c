@@ -11,22 +11,6 @@
 
 enum { MAX_MEMORY_MIB = 1 << 20 };
 
-typedef struct Option Option;
-
-/* Stores `text`, which is NULL if none was given, in the option's field. */
-typedef bool Parser(const Option *option, const char *text, void *field, GError **error);
-
-struct Option {
-    const char *name;
-    const char *argument; /* as --help shows it: " N" is required and "[=N]" optional */
-    const char *help;
-    Parser *parse;
-    size_t offset;        /* of its field in Options */
-    uint64_t least, most; /* of a number */
-    size_t output;        /* the offset of the path, if it names a file to write; else 0 */
-    char letter;
-};
-
 static bool parse_flag(const Option *option G_GNUC_UNUSED, const char *text G_GNUC_UNUSED,
                        void *field, GError **error G_GNUC_UNUSED)
 {
@@ -93,6 +77,24 @@ static bool parse_xlen(const Option *option G_GNUC_UNUSED, const char *text, voi
            error_set(error, ERROR_OPTION, "--xlen takes 32 or 64, not '%s'", text);
 }
 
+static const Option *find_by_name(const char *name, size_t length)
+{
+    for (const Option *option = option_table; option->name; option++) {
+        if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
+            return option;
+    }
+    return NULL;
+}
+
+static bool parse_option_name(const Option *option, const char *text, void *field, GError **error)
+{
+    const char *name = text + strspn(text, "-");
+    *(const Option **)field = find_by_name(name, strlen(name));
+    return *(const Option **)field ||
+           error_set(error, ERROR_OPTION, "--%s takes an option's name, such as simd, not '%s'",
+                     option->name, text);
+}
+
 #define FIELD(parser, field) .parse = (parser), .offset = offsetof(Options, field)
 #define FLAG(field) FIELD(parse_flag, field)
 #define TEXT(field) FIELD(parse_text, field)
@@ -100,20 +102,17 @@ static bool parse_xlen(const Option *option G_GNUC_UNUSED, const char *text, voi
 #define COUNT(field, limit) FIELD(parse_count, field), .least = 1, .most = (limit)
 #define NUMBER(field, lowest) FIELD(parse_number, field), .least = (lowest), .most = UINT64_MAX
 
-static const Option table[] = {
+const Option option_table[] = {
     {"lanes", " N", "threads per warp, 1 to 64 (32)", COUNT(lanes, MAX_LANES)},
     {"warps", " N", "boot mode: start N full warps at the ELF entry", COUNT(warps, INT32_MAX)},
-    {"reconverge", " NAME",
-     "depth-pc (the default), simty, min-pc, min-sp-pc, takahashi,\n"
-     "                     lorie-strong (the default for Linux programs), ipdom-stack;\n"
-     "                     for <simt.inc> also mask-stack, activity-counter, ptpc",
-     TEXT(mechanism)},
+    {"reconverge", " NAME", "", TEXT(mechanism), .takes_mechanism = true},
     {"shared-sp", "", "lanes run together only at equal stack depth", FLAG(shared_sp)},
     {"no-yield", "", "report the livelock that lockstep hardware would have", FLAG(no_yield)},
     {"quantum", " N", "warp instructions per turn; 1 is Simty's order (16384)", NUMBER(quantum, 1)},
 
     {"jobs", " N", "host threads (all usable cores)", COUNT(jobs, MAX_JOBS), .letter = 'j'},
-    {"simd", " NAME", "avx512, avx2 or portable (the best that the host has)", TEXT(simd)},
+    {"simd", " NAME", "avx512, avx2 or portable (the best that the host has)", TEXT(simd),
+     .values = "avx512 avx2 portable"},
     {"max-insns", " N", "stop after N warp instructions and say where each path is",
      NUMBER(max_instructions, 0)},
 
@@ -127,7 +126,7 @@ static const Option table[] = {
     {"suppress", " FILE", "leave out the findings of --check that FILE lists", TEXT(suppress_path)},
 
     {"gdb", " WHERE", "wait for a debugger on PORT, HOST:PORT, unix:PATH or stdio", TEXT(gdb_where),
-     .letter = 'g'},
+     .letter = 'g', .values = "stdio"},
     {"history", " MIB", "memory for reverse execution under gdb (512)",
      FIELD(parse_count, history_mib), .most = HISTORY_MAX_MIB},
 
@@ -138,47 +137,24 @@ static const Option table[] = {
      COUNT(memory_mib, MAX_MEMORY_MIB)},
 
     {"format", " KIND", "PROGRAM is a raw, ihex or verilog image (by its name and text)",
-     TEXT(image.format)},
+     TEXT(image.format), .values = "raw ihex verilog"},
     {"load-address", " A", "is added to the image's addresses (0)",
      FIELD(parse_address, image.address)},
     {"entry", " A", "where the image starts (where it says, else its lowest address)",
      FIELD(parse_entry, image)},
-    {"xlen", " N", "whether the image is for 32 or 64 bits (32)", FIELD(parse_xlen, image.xlen)},
+    {"xlen", " N", "whether the image is for 32 or 64 bits (32)", FIELD(parse_xlen, image.xlen),
+     .values = "32 64"},
 
+    {"values", " OPTION", "list the words that an option takes, for scripts",
+     FIELD(parse_option_name, values_of)},
     {"help", "", "print this text", FLAG(help), .letter = 'h'},
     {"version", "", "print the version", FLAG(version)},
+    {0},
 };
-
-char *options_help(void)
-{
-    GString *text = g_string_new(
-        "Usage: rvsimt [OPTIONS] PROGRAM [ARGS...]\n"
-        "Run a RISC-V program whose threads execute in warps. Build it with rvsimt-cc.\n\n"
-        "Options, which end at PROGRAM:\n");
-    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
-        const char letter[] = {option->letter ? '-' : '\0', option->letter, ',', ' ', '\0'};
-        g_autofree char *usage = g_strconcat(letter, "--", option->name, option->argument, NULL);
-        g_string_append_printf(text, "  %-19s%s\n", usage, option->help);
-    }
-    g_string_append(
-        text, "\nThe exit status is the program's own, or 66 if --check found an error, 124 for a\n"
-              "deadlock, a livelock or "
-              "--max-insns, 125 if rvsimt cannot do as asked,\n128 + a signal for a fault.\n");
-    return g_string_free(text, FALSE);
-}
-
-static const Option *find_by_name(const char *name, size_t length)
-{
-    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
-        if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
-            return option;
-    }
-    return NULL;
-}
 
 static const Option *find_by_letter(char letter)
 {
-    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
+    for (const Option *option = option_table; option->name; option++) {
         if (letter && option->letter == letter)
             return option;
     }
@@ -276,7 +252,7 @@ const char *options_output_path(const Options *options, const char *option)
 GPtrArray *options_output_paths(const Options *options)
 {
     GPtrArray *paths = g_ptr_array_new();
-    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
+    for (const Option *option = option_table; option->name; option++) {
         if (output_of(options, option))
             g_ptr_array_add(paths, (char *)output_of(options, option));
     }

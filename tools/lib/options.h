@@ -6,6 +6,28 @@
 /* Exit statuses, besides those of diagnostics.h. */
 enum { STATUS_FINDINGS = 66, STATUS_REFUSED = 125 };
 
+typedef struct Option Option;
+
+/* Stores `text`, which is NULL if none was given, in the option's field. */
+typedef bool OptionParser(const Option *option, const char *text, void *field, GError **error);
+
+/* The parser, --help and the shell's completion all work from these rows. */
+struct Option {
+    const char *name;
+    const char *argument; /* as --help shows it: " N" is required and "[=N]" optional */
+    const char *help;
+    OptionParser *parse;
+    size_t offset;        /* of its field in Options */
+    uint64_t least, most; /* of a number */
+    size_t output;        /* the offset of the path, if it names a file to write; else 0 */
+    const char *values;   /* the words to offer for its value, with spaces between; or NULL */
+    bool takes_mechanism; /* so its help and its values come from the target's list */
+    char letter;
+};
+
+/* It ends with a row that has no name. */
+extern const Option option_table[];
+
 typedef struct {
     bool summary;
     const char *path;
@@ -37,6 +59,7 @@ typedef struct {
     ImageOptions image;
 
     bool help, version;
+    const Option *values_of;
     char *const *rest; /* the words that follow the options */
 } Options;
 
@@ -55,5 +78,8 @@ GPtrArray *options_output_paths(const Options *options);
 /* Whether this option, spelled as one word, takes the next word as its value. */
 bool options_takes_value(const char *word);
 
-/* The text of --help. */
-char *options_help(void);
+/* Whether they ask for something to be printed, and for no run. */
+static inline bool options_ask_for_text(const Options *options)
+{
+    return options->help || options->version || options->values_of;
+}

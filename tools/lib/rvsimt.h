@@ -69,8 +69,8 @@ rvsimt_status rvsimt_finish(rvsimt_machine *machine, int *exit_status);
 rvsimt_status rvsimt_destroy(rvsimt_machine *machine);
 
 /* For a command whose options are rvsimt's. Checks the options at the start of `words`, which ends
- * with NULL, and counts their words. *answer becomes the text that --help or --version asks for,
- * or else NULL. */
+ * with NULL, and counts their words. *answer becomes the text that --help, --version or --values
+ * asks for, or else NULL. */
 rvsimt_status rvsimt_scan_options(const char *const *words, size_t *count, const char **answer);
 
 /* ---- Programs ---- */
