@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "emu/base/signal_mask.h"
 #include "emu/env/calls/calls.h"
 #include "emu/env/calls/semihosting.h"
 #include "emu/env/linux/process.h"
@@ -104,6 +105,7 @@ int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
     const SyscallRow *row = find_row(call->number);
     if (!row->on_host)
         return refuse(host, call->number, row->name);
+    signal_mask_prepare();
     if (row->properties & MANAGES_MEMORY)
         return row->on_host(host, thread, call->args);
     if (row->properties & USES_NO_FILE || !heap_maps_files(host->heap))

@@ -1,9 +1,9 @@
 #include "emu/history/guard.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+#include "emu/base/signal_claims.h"
 
 enum {
     GRANULE = 64 << 10, /* large, since a fault costs about as much as copying this */
@@ -16,6 +16,7 @@ typedef struct {
 } Copy;
 
 struct Guard {
+    SignalClaim claim;
     Space *spaces[GUARD_SPACES];
     volatile bool armed;
     Space *room; /* for the copies' bytes, since the handler cannot allocate */
@@ -23,10 +24,6 @@ struct Guard {
     volatile size_t count;
     Copy copies[MAX_COPIES];
 };
-
-/* A signal handler belongs to the process, and has no argument by which to find its objects. */
-static GSList *guards;
-static struct sigaction outer_action;
 
 static bool protect_all(const Guard *guard, int protection)
 {
@@ -67,37 +64,14 @@ static void copy_before_store(Guard *guard, uint8_t *granule)
     guard->most_held = MAX(guard->most_held, guard->count);
 }
 
-static void handle_fault(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
+static bool take_fault(void *context, const siginfo_t *info)
 {
-    int saved_errno = errno;
-    for (const GSList *link = guards; link; link = link->next) {
-        Guard *guard = link->data;
-        uint8_t *granule = info->si_code == SEGV_ACCERR ? granule_of(guard, info->si_addr) : NULL;
-        if (granule && guard->armed) {
-            copy_before_store(guard, granule);
-            errno = saved_errno;
-            return;
-        }
-    }
-    /* A real fault comes again by itself; a signal that somebody sent does not. */
-    sigaction(number, &outer_action, NULL);
-    if (info->si_code <= 0)
-        raise(number);
-}
-
-static void enlist(Guard *guard)
-{
-    struct sigaction action = {.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    if (!guards)
-        sigaction(SIGSEGV, &action, &outer_action);
-    guards = g_slist_prepend(guards, guard);
-}
-
-static void dismiss(Guard *guard)
-{
-    guards = g_slist_remove(guards, guard);
-    if (!guards)
-        sigaction(SIGSEGV, &outer_action, NULL);
+    Guard *guard = context;
+    uint8_t *granule = info->si_code == SEGV_ACCERR ? granule_of(guard, info->si_addr) : NULL;
+    if (!granule || !guard->armed)
+        return false;
+    copy_before_store(guard, granule);
+    return true;
 }
 
 Guard *guard_new(Space *const spaces[GUARD_SPACES], GError **error)
@@ -111,7 +85,8 @@ Guard *guard_new(Space *const spaces[GUARD_SPACES], GError **error)
         guard->spaces[i] = spaces[i];
         spaces[i]->guarded = true;
     }
-    enlist(guard);
+    guard->claim = (SignalClaim){.number = SIGSEGV, .take = take_fault, .context = guard};
+    signal_claim(&guard->claim);
     /* Joins each space's mappings, so that granules that are split off can join them again. */
     if (protect_all(guard, PROT_READ | PROT_WRITE))
         return guard;
@@ -123,7 +98,7 @@ Guard *guard_new(Space *const spaces[GUARD_SPACES], GError **error)
 void guard_free(Guard *guard)
 {
     guard_disarm(guard);
-    dismiss(guard);
+    signal_unclaim(&guard->claim);
     for (unsigned i = 0; i < GUARD_SPACES; i++)
         guard->spaces[i]->guarded = false;
     space_free(guard->room);

@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "emu/base/signal_mask.h"
+
 /* A signal that comes just before a wait begins is noticed after this long. */
 enum { RECHECK_MILLISECONDS = 100 };
 
@@ -36,6 +38,7 @@ int64_t blocking_read(int fd, void *bytes, size_t size, Interrupt interrupted)
 
 int blocking_write(int fd, const void *bytes, size_t size, size_t *written, Interrupt interrupted)
 {
+    signal_mask_prepare();
     for (*written = 0; *written < size;) {
         /* After an interrupt, output still goes out, but only in pieces that cannot block. */
         bool hurried = *interrupted;

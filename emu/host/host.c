@@ -7,13 +7,6 @@
 #include "emu/host/journal.h"
 #include "emu/host/resources.h"
 
-static mode_t current_umask(void)
-{
-    mode_t mask = umask(0);
-    umask(mask);
-    return mask;
-}
-
 static void limits_init(Host *host)
 {
     enum { OWN_DESCRIPTORS = 32 }; /* kept for the emulator */
@@ -48,7 +41,6 @@ Host *host_new(Memory *memory, const HostConfig *config, GError **error)
         .sandbox = sandbox,
         .start_time = g_get_monotonic_time(),
         .staging = g_aligned_alloc(1, STAGING_SIZE + page_size, page_size),
-        .umask = current_umask(),
         .cpu_time = cpu_time_new(getpid()),
         .caller = getpid(),
         .flat_ram = config->flat_ram,

@@ -11,6 +11,7 @@ emu_sources += files(
   'heap/heap_pages.c',
   'heap/host_mapper.c',
   'heap/mappings.c',
+  'file_mask.c',
   'host.c',
   'journal.c',
   'open_flags.c',

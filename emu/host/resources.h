@@ -6,6 +6,7 @@
 
 #include "emu/host/cpu_time.h"
 #include "emu/host/descriptors.h"
+#include "emu/host/file_mask.h"
 #include "emu/host/heap/heap.h"
 #include "emu/host/host.h"
 
@@ -24,7 +25,7 @@ struct Host {
     int folder, sandbox; /* host descriptors: the guest's working folder, and its bound or -1 */
     int64_t start_time;  /* by g_get_monotonic_time */
     /* The guest has its own of these two, so that they do not bear on the emulator's outputs. */
-    mode_t umask;
+    FileMask umask;
     struct rlimit limits[RLIM_NLIMITS];
     CpuTime *cpu_time;
     pid_t caller; /* the id of the thread that is making a call */

@@ -1,6 +1,5 @@
 #include "emu/memory/bus_errors.h"
 
-#include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -8,10 +7,9 @@
 
 #include "emu/memory/pages.h"
 
-/* A signal handler belongs to the process, and has no argument by which to find its objects. */
-static GSList *watches;
-static struct sigaction outer_action;
-static _Thread_local sigjmp_buf *volatile way_out; /* of bus_copy */
+/* Where bus_copy goes on if it fails. The handler reads this on any thread, and in a shared library
+ * the usual model could allocate memory for that. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) sigjmp_buf *volatile way_out;
 
 static bool patch_page(BusWatch *watch, uint8_t *address)
 {
@@ -23,39 +21,28 @@ static bool patch_page(BusWatch *watch, uint8_t *address)
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 
-static void handle_bus_error(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
+static bool take_bus_error(void *watch, const siginfo_t *info)
 {
-    int saved_errno = errno;
     bool was_sent = info->si_code <= 0;
-    if (way_out && !was_sent)
+    return !was_sent && (way_out || patch_page(watch, info->si_addr));
+}
+
+static void abandon_copy(void)
+{
+    if (way_out)
         siglongjmp(*way_out, 1);
-    for (const GSList *link = watches; link && !was_sent; link = link->next) {
-        if (patch_page(link->data, info->si_addr)) {
-            errno = saved_errno;
-            return;
-        }
-    }
-    /* A real fault comes again by itself; a signal that somebody sent does not. */
-    sigaction(number, &outer_action, NULL);
-    if (was_sent)
-        raise(number);
 }
 
 void bus_watch(BusWatch *watch)
 {
-    /* The signal stays unblocked, so that bus_copy need not save and restore the mask. */
-    struct sigaction action = {.sa_sigaction = handle_bus_error,
-                               .sa_flags = SA_SIGINFO | SA_NODEFER};
-    if (!watches)
-        sigaction(SIGBUS, &action, &outer_action);
-    watches = g_slist_prepend(watches, watch);
+    watch->claim = (SignalClaim){
+        .number = SIGBUS, .take = take_bus_error, .leave = abandon_copy, .context = watch};
+    signal_claim(&watch->claim);
 }
 
 void bus_unwatch(BusWatch *watch)
 {
-    watches = g_slist_remove(watches, watch);
-    if (!watches)
-        sigaction(SIGBUS, &outer_action, NULL);
+    signal_unclaim(&watch->claim);
 }
 
 bool bus_copy(void *to, const void *from, size_t size)

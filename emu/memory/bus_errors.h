@@ -7,12 +7,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "emu/base/signal_claims.h"
+
 /* A range of the host's addresses with files in it. An access that fails there, and is not one of
  * the functions below, goes on with a page of zeros in the file's place. */
 typedef struct {
     uint8_t *start;
     size_t size;
     uint8_t *_Atomic missed; /* the first such access's address, or NULL */
+    SignalClaim claim;
 } BusWatch;
 
 void bus_watch(BusWatch *watch);

@@ -71,7 +71,10 @@ static void look_at_process(Meter *meter, uint64_t faults)
     if (faults == meter->faults)
         return;
     Footprint now = footprint_of_process();
-    meter->growth += now.anonymous - MIN(now.anonymous, meter->process.anonymous);
+    /* Memory that the rest of the process gives back would hide as much growth, so each fault is
+     * taken to have added a page at least. */
+    meter->growth += MAX(now.anonymous - MIN(now.anonymous, meter->process.anonymous),
+                         (faults - meter->faults) * (uint64_t)getpagesize());
     meter->process = now;
     meter->faults = faults;
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@ enum { MOST_OWN_SHARE = 256 << 20 };
 
 /* The host does not know where these lie, so they must keep out of each other's way. */
 static GSList *sparse_spaces;
+static pthread_mutex_t sparse_lock = PTHREAD_MUTEX_INITIALIZER;
 
 uint64_t space_limit(void)
 {
@@ -53,7 +55,7 @@ static uint8_t *place_sparse(size_t size)
     return below > size ? GSIZE_TO_POINTER(chunk_floor(below - size)) : MAP_FAILED;
 }
 
-Space *space_new(size_t size, GError **error)
+static Space *place_space(size_t size, GError **error)
 {
     size = chunk_ceiling(size);
     bool sparse = space_limit() != UINT64_MAX;
@@ -70,6 +72,14 @@ Space *space_new(size_t size, GError **error)
         space->is_open = g_malloc0(size / SPACE_CHUNK);
         sparse_spaces = g_slist_prepend(sparse_spaces, space);
     }
+    return space;
+}
+
+Space *space_new(size_t size, GError **error)
+{
+    pthread_mutex_lock(&sparse_lock);
+    Space *space = place_space(size, error);
+    pthread_mutex_unlock(&sparse_lock);
     return space;
 }
 
@@ -104,7 +114,9 @@ void space_free(Space *space)
 {
     for (Run run = {.end = 0}; next_run(space, &run, space->size, true);)
         munmap(space->start + run.start, run.end - run.start);
+    pthread_mutex_lock(&sparse_lock);
     sparse_spaces = g_slist_remove(sparse_spaces, space);
+    pthread_mutex_unlock(&sparse_lock);
     g_free(space->is_open);
     g_free(space);
 }

@@ -1,6 +1,8 @@
 /* The C extension: each row says which base instruction it stands for, and where its fields are. */
 #include "target-riscv-simt/isa/encoding.h"
 
+#include <pthread.h>
+
 /* A register is a fixed one, a 5-bit field at bit 7 or 2, or a 3-bit field there (x8 to x15). */
 typedef enum { X0, RA, SP, FULL_7, FULL_2, SHORT_7, SHORT_2 } RegisterField;
 
@@ -105,15 +107,18 @@ static const struct {
 };
 /* clang-format on */
 
+static Pattern parsed[G_N_ELEMENTS(rows)];
+
+static void parse_patterns(void)
+{
+    for (size_t row = 0; row < G_N_ELEMENTS(rows); row++)
+        parsed[row] = pattern_parse(rows[row].pattern);
+}
+
 static const Pattern *patterns(void)
 {
-    static Pattern parsed[G_N_ELEMENTS(rows)];
-    static gsize ready;
-    if (g_once_init_enter(&ready)) {
-        for (size_t row = 0; row < G_N_ELEMENTS(rows); row++)
-            parsed[row] = pattern_parse(rows[row].pattern);
-        g_once_init_leave(&ready, 1);
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, parse_patterns);
     return parsed;
 }
 

@@ -2,6 +2,8 @@
 #include "target-riscv-simt/float/softfloat.h"
 #include "target-riscv-simt/isa/encoding.h"
 
+#include <pthread.h>
+
 static const struct {
     const char *name, *pattern, *operands;
     Xlens xlens;
@@ -35,8 +37,11 @@ static Insn make_blank(Opcode opcode)
     return insn;
 }
 
-static void fill_tables(Tables *tables)
+static Tables filled;
+
+static void fill_tables(void)
 {
+    Tables *tables = &filled;
     for (Opcode opcode = OP_ILLEGAL; opcode-- > 0;) {
         Pattern pattern = tables->patterns[opcode] = pattern_parse(rows[opcode].pattern);
         tables->blanks[opcode] = make_blank(opcode);
@@ -47,12 +52,8 @@ static void fill_tables(Tables *tables)
 
 static const Tables *tables(void)
 {
-    static Tables filled;
-    static gsize ready;
-    if (g_once_init_enter(&ready)) {
-        fill_tables(&filled);
-        g_once_init_leave(&ready, 1);
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_tables);
     return &filled;
 }
 

@@ -72,6 +72,8 @@ static uint64_t run_slice(Run *run, uint64_t budget)
 
 bool run_advance(Run *run, uint64_t budget, GError **error)
 {
+    if (run->session->interrupts->fatal && state_of(run) == RVSIMT_RUNNING)
+        heed_limits(run);
     while (budget && state_of(run) == RVSIMT_RUNNING) {
         budget -= run_slice(run, budget);
         /* Polling takes a system call, which is too much for each short launch or small budget. */

@@ -9,6 +9,7 @@ struct GdbServer {
     Session *session;
     Connection connection;
     Debugger *debugger;
+    bool has_met_gdb;
 };
 
 /* ---- What the debugger asks for ---- */
@@ -42,6 +43,7 @@ GdbServer *gdb_server_new(Session *session, GError **error)
 {
     GdbServer *server = g_new0(GdbServer, 1);
     server->session = session;
+    signal_mask_prepare();
     if (!connection_open(&server->connection, session->options.gdb_where,
                          &session->interrupts->interrupted, error))
         g_clear_pointer(&server, gdb_server_free);
@@ -52,7 +54,7 @@ void gdb_server_free(GdbServer *server)
 {
     Interrupts *interrupts = server->session->interrupts;
     g_clear_pointer(&server->debugger, debugger_free);
-    connection_hang_up(&server->connection);
+    (server->has_met_gdb ? connection_hang_up : connection_close)(&server->connection);
     /* In two steps, so that an interrupt that comes between them is not lost. */
     interrupts->interrupted = 0;
     if (interrupts->fatal)
@@ -123,7 +125,8 @@ static void end_abandoned_run(Run *run)
 
 bool gdb_server_serve(GdbServer *server)
 {
-    if (await_gdb(server)) {
+    server->has_met_gdb = server->has_met_gdb || await_gdb(server);
+    if (server->has_met_gdb) {
         connection_start_alerts(&server->connection);
         while (!is_over(server) && exchange(server))
             continue;

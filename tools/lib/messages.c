@@ -34,9 +34,11 @@ void messages_say(Session *session, const char *text)
         caller_restore(&session->caller);
         messages->callback(messages->context, text);
         caller_save(&session->caller, session->c_locale);
+        signal_mask_prepare();
     } else if (may_write(session)) {
         const Machine *machine = session_machine(session);
         messages_hide_progress(messages);
+        signal_mask_prepare();
         fprintf(stderr, "%srvsimt: %s", machine && host_mid_line(machine->host) ? "\n" : "", text);
     }
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "emu/base/error.h"
+#include "emu/base/signal_mask.h"
 
 enum { MAX_LINKS = 40, GRACE_MILLISECONDS = 300, NEW_FILE_MODE = 0666 };
 
@@ -255,6 +256,7 @@ static bool save_draft_as(const Output *output, const char *name)
 
 static bool replace(const Output *output)
 {
+    signal_mask_prepare();
     g_autofree char *folder = g_path_get_dirname(output->target), *name = temporary_name(folder);
     if (save_draft_as(output, name) && rename(name, output->target) == 0)
         return true;

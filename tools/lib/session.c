@@ -3,15 +3,26 @@
 
 #include <unistd.h>
 
+#include "emu/host/heap/heap.h"
 #include "tools/lib/debug.h"
 #include "tools/lib/run.h"
+
+/* Whether an ordinary access to guest memory may raise SIGSEGV or SIGBUS, for rvsimt to handle. */
+static bool expects_faults(const Session *session)
+{
+    return session->server ||
+           (session->run && heap_maps_files(host_heap(session->run->machine->host)));
+}
 
 rvsimt_status session_enter(rvsimt_machine *handle, Session **session)
 {
     rvsimt_status status = handle_acquire(handle, session);
-    if (!status)
-        caller_save(&(*session)->caller, (*session)->c_locale);
-    return status;
+    if (status)
+        return status;
+    caller_save(&(*session)->caller, (*session)->c_locale);
+    if (expects_faults(*session))
+        signal_mask_prepare();
+    return RVSIMT_OK;
 }
 
 void session_leave(Session **session)
@@ -41,9 +52,9 @@ static bool take_options(Session *session, const char *const *words, GError **er
     if (*options->rest)
         return error_set(error, ERROR_OPTION, "'%s' is not an option; see 'rvsimt --help'",
                          *options->rest);
-    if (options->help || options->version)
-        return error_set(error, ERROR_OPTION, "--%s makes no machine; leave it out",
-                         options->help ? "help" : "version");
+    if (options_ask_for_text(options))
+        return error_set(error, ERROR_OPTION,
+                         "--help, --version and --values make no machine; leave them out");
     return true;
 }
 

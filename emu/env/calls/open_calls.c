@@ -27,12 +27,22 @@ static int open_list_of_cpus(Host *host, int flags)
     return descriptors_add_text(&host->descriptors, list);
 }
 
+static bool will_create(const HostPath *path, int flags)
+{
+    return (flags & O_TMPFILE) == O_TMPFILE ||
+           (flags & O_CREAT && faccessat(path->folder, path->name, F_OK, AT_EACCESS) != 0 &&
+            errno == ENOENT);
+}
+
 /* Opening a FIFO waits for its other end. */
 static int open_on_host(Host *host, const HostPath *path, int flags, mode_t mode)
 {
-    int fd = (int)WITH_GUEST_UMASK(
-        host, BLOCKING_CALL(host->interrupted,
-                            openat(path->folder, path->name, flags | O_CLOEXEC | O_NOCTTY, mode)));
+    bool falls_short = file_mask_falls_short(&host->umask, mode) && will_create(path, flags);
+    int fd = (int)BLOCKING_CALL(host->interrupted,
+                                openat(path->folder, path->name, flags | O_CLOEXEC | O_NOCTTY,
+                                       file_mask_apply(&host->umask, mode)));
+    if (fd >= 0 && falls_short)
+        file_mask_make_up(&host->umask, mode, fd, NULL);
     int number = fd < 0 ? fd : descriptors_add(&host->descriptors, fd);
     if (number >= 0)
         descriptors_get(&host->descriptors, number)->foreign =

@@ -34,12 +34,3 @@ int fd_to_change(Host *host, uint64_t argument);
 
 /* For a call that makes, renames or removes an entry in a folder. */
 int path_to_entry(Host *host, const uint64_t *args, HostPath *path);
-
-/* Makes a call of the host's that creates a file, under the guest's umask. */
-#define WITH_GUEST_UMASK(host, call)                                                               \
-    ({                                                                                             \
-        mode_t own_umask = umask((host)->umask);                                                   \
-        int64_t created = (call);                                                                  \
-        umask(own_umask);                                                                          \
-        created;                                                                                   \
-    })

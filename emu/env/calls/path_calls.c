@@ -6,17 +6,24 @@
 
 int64_t sys_umask(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
-    mode_t old = host->umask;
-    host->umask = args[0] & ACCESSPERMS;
-    return old;
+    return file_mask_set(&host->umask, (mode_t)args[0]);
+}
+
+/* Makes a folder, or else a node whose kind is in `mode`. */
+static int64_t make_entry(Host *host, const HostPath *path, mode_t mode, bool is_folder)
+{
+    mode_t masked = file_mask_apply(&host->umask, mode);
+    int64_t result = guest_result(is_folder ? mkdirat(path->folder, path->name, masked)
+                                            : mknodat(path->folder, path->name, masked, 0));
+    if (result == 0)
+        file_mask_make_up(&host->umask, mode, path->folder, path->name);
+    return result;
 }
 
 int64_t sys_mkdirat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     HostPath path;
-    return path_to_entry(host, args, &path)
-               ?: guest_result(
-                      WITH_GUEST_UMASK(host, mkdirat(path.folder, path.name, args[2] & ALLPERMS)));
+    return path_to_entry(host, args, &path) ?: make_entry(host, &path, args[2] & ALLPERMS, true);
 }
 
 /* A device would lead past the sandbox and the path guard. */
@@ -26,8 +33,7 @@ int64_t sys_mknodat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *a
     HostPath path;
     if (S_ISCHR(mode) || S_ISBLK(mode))
         return host_refuse(host, EPERM, "mknodat for a device");
-    return path_to_entry(host, args, &path)
-               ?: guest_result(WITH_GUEST_UMASK(host, mknodat(path.folder, path.name, mode, 0)));
+    return path_to_entry(host, args, &path) ?: make_entry(host, &path, mode, false);
 }
 
 static bool only_descends(const char *target)

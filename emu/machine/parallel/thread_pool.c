@@ -77,6 +77,9 @@ ThreadPool *thread_pool_new(unsigned size, void (*work)(void *context, unsigned 
     pool->workers = g_aligned_alloc0(size, sizeof(Worker), CACHE_LINE);
     sigset_t all, old;
     sigfillset(&all);
+    /* A thread that faults with these blocked is killed, whatever the handler. */
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &old);
     for (; pool->size < size; pool->size++) {
         Worker *worker = &pool->workers[pool->size];
