@@ -122,6 +122,7 @@ static bool dry_run(Engine *engine, Cpu *cpu)
 }
 
 const DebugTarget riscv_simt_debug = {
+    .commits = &riscv_simt_commits,
     .architecture = architecture,
     .feature_types = debug_feature_types,
     .register_info = debug_register_info,

@@ -4,6 +4,7 @@
 #include "target-riscv-simt/debug.h"
 #include "target-riscv-simt/engine/helpers/helpers.h"
 #include "target-riscv-simt/warp/counters.h"
+#include "target-riscv-simt/warp/machine_mode.h"
 
 #define CPU_FEATURE "org.gnu.gdb.riscv.cpu"
 #define FPU_FEATURE "org.gnu.gdb.riscv.fpu"
@@ -61,20 +62,72 @@ bool debug_register_info(unsigned xlen, unsigned number, RegisterInfo *info)
     return true;
 }
 
-static uint64_t read_csr(const Cpu *cpu, unsigned lane, unsigned csr)
+/* ---- CSRs ---- */
+
+static bool has_csr(const Cpu *cpu, unsigned csr)
 {
-    switch (csr) {
-    case CSR_FFLAGS:
-    case CSR_FRM:
-    case CSR_FCSR:
-        return csr_read_float(cpu, csr, lane);
-    case CSR_CYCLE:
-    case CSR_INSTRET:
-        return counter_read(cpu, csr_counter(csr), lane, cpu->issued);
-    default:
-        return cpu_id(cpu, csr == CSR_MHARTID ? CSR_GLOBAL_ID : csr, lane);
-    }
+    return csr_name(csr, cpu->xlen) && (cpu->machine_csrs_offset || !csr_needs_machine_mode(csr));
 }
+
+static bool is_counter(unsigned csr, unsigned counter)
+{
+    return csr_is_counter(csr) && csr_counter(csr) == counter;
+}
+
+static bool counts_instructions(unsigned csr)
+{
+    return is_counter(csr, COUNTER_CYCLE) || is_counter(csr, COUNTER_INSTRET);
+}
+
+static unsigned shift_of_half(unsigned csr)
+{
+    return csr & CSR_UPPER_HALF ? 32 : 0;
+}
+
+uint64_t debug_csr_value(const Cpu *cpu, unsigned lane, unsigned csr)
+{
+    uint64_t value = 0;
+    if (csr_is_float(csr))
+        value = csr_read_float(cpu, csr, lane);
+    else if (counts_instructions(csr))
+        value = counter_read(cpu, csr_counter(csr), lane, cpu->issued) >> shift_of_half(csr);
+    else if (csr == CSR_MHARTID || csr - CSR_GLOBAL_ID < ID_CSR_COUNT)
+        value = cpu_id(cpu, csr == CSR_MHARTID ? CSR_GLOBAL_ID : csr, lane);
+    else if (csr_is_machine_level(csr))
+        value = machine_mode_read(cpu, csr, lane);
+    return wrap_to_xlen(value, cpu->xlen);
+}
+
+bool debug_read_csr(const Cpu *cpu, unsigned lane, unsigned csr, uint64_t *value)
+{
+    if (!has_csr(cpu, csr) || is_counter(csr, COUNTER_TIME))
+        return false;
+    *value = debug_csr_value(cpu, lane, csr);
+    /* instret is kept per lane only in programs that read it, so otherwise it is unknown. */
+    return !is_counter(csr, COUNTER_INSTRET) || cpu->width == 1 || cpu->counts_missed;
+}
+
+bool debug_write_csr(Cpu *cpu, unsigned lane, unsigned csr, uint64_t value)
+{
+    enum { FIRST_READ_ONLY = 0xc00 };
+    if (!has_csr(cpu, csr) || csr >= FIRST_READ_ONLY)
+        return false;
+    value = wrap_to_xlen(value, cpu->xlen);
+    if (csr_is_float(csr)) {
+        csr_write_float(cpu, csr, lane, value);
+    } else if (counts_instructions(csr)) {
+        uint64_t kept = counter_read(cpu, csr_counter(csr), lane, cpu->issued) &
+                        ~(wrap_to_xlen(UINT64_MAX, cpu->xlen) << shift_of_half(csr));
+        counter_write(cpu, csr_counter(csr), lane, kept | value << shift_of_half(csr));
+    } else if (csr == CSR_MCOUNTINHIBIT) {
+        counters_inhibit(cpu, lane, value);
+    } else {
+        machine_mode_write(cpu, csr, lane, value);
+    }
+    return true;
+}
+
+/* ---- By gdb's numbers ---- */
 
 bool debug_read_register(const Cpu *cpu, unsigned lane, unsigned number, uint64_t *value)
 {
@@ -85,10 +138,7 @@ bool debug_read_register(const Cpu *cpu, unsigned lane, unsigned number, uint64_
     } else if (number < FIRST_CSR) {
         *value = cpu_float(cpu, number - FIRST_FLOAT, lane);
     } else {
-        unsigned csr = csrs[number - FIRST_CSR];
-        *value = wrap_to_xlen(read_csr(cpu, lane, csr), cpu->xlen);
-        /* instret is kept per lane only in programs that read it, so otherwise it is unknown. */
-        return csr != CSR_INSTRET || cpu->width == 1 || cpu->counts_missed;
+        return debug_read_csr(cpu, lane, csrs[number - FIRST_CSR], value);
     }
     return true;
 }

@@ -67,6 +67,7 @@ backends.set('BACKEND_LIST', ' '.join(backend_rows))
 configure_file(output: 'backends.h', configuration: backends)
 
 target_sources = files(
+  'commit.c',
   'debug.c',
   'debug_registers.c',
   'engine/backend.c',

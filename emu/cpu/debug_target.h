@@ -32,7 +32,11 @@ typedef struct {
     int64_t offset;
 } Instruction;
 
+typedef struct CommitTarget CommitTarget;
+
 struct DebugTarget {
+    const CommitTarget *commits;
+
     const char *(*architecture)(unsigned xlen);
     /* Definitions of the registers' types that gdb lacks, as XML; "" if the feature needs none. */
     const char *(*feature_types)(const char *feature);

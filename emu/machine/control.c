@@ -47,10 +47,18 @@ LaneActivity machine_lane_activity(const Machine *machine, const Warp *warp, uns
 
 /* ---- Who runs next ---- */
 
-bool machine_step(Machine *machine, Warp *warp)
+const Stop *machine_step(Machine *machine, Warp *warp, Observer *observer)
 {
+    Observers others = machine->observers;
+    GSList link = {observer, others.list};
+    machine->observers = (Observers){.list = &link, .watch_each_issue = true};
     machine_dismiss_notice(machine);
-    return scheduler_step(machine, warp);
+    if (warp)
+        scheduler_step(machine, warp);
+    else
+        scheduler_run(machine, &(uint64_t){1});
+    machine->observers = others;
+    return machine_end_slice(machine);
 }
 
 void machine_settle(Machine *machine)

@@ -27,9 +27,10 @@ LaneActivity machine_lane_activity(const Machine *machine, const Warp *warp, uns
 
 /* ---- Who runs next ---- */
 
-/* Issues one instruction of a warp, and returns whether it could. The main thread can only step
- * between launches. */
-bool machine_step(Machine *machine, Warp *warp);
+/* Issues at most one instruction: of this warp, or with NULL of the one whose turn it is. The main
+ * thread can only step between launches. `observer` must have `issued`. It watches only this step,
+ * so later runs keep their speed and their host threads. */
+const Stop *machine_step(Machine *machine, Warp *warp, Observer *observer);
 
 /* Call this after any change to which lanes can run. In a debugged machine, it makes the warp that
  * issues next the current one. */

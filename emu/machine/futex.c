@@ -79,6 +79,8 @@ void futex_wake_chosen(Machine *machine)
         scheduler_wake(machine, waiter->warp, lane_bit(waiter->lane));
         if (ops->woken)
             ops->woken(machine, waiter->warp, waiter->lane);
+        FOR_EACH_OBSERVER (observer, machine, lane_woken)
+            observer->lane_woken(observer->context, waiter->warp, waiter->lane);
     }
 }
 

@@ -117,7 +117,11 @@ const Stop *machine_run(Machine *machine, uint64_t *budget)
     *budget -= withheld;
     (machine->config.jobs > 1 ? jobs_run : scheduler_run)(machine, budget);
     *budget += withheld;
+    return machine_end_slice(machine);
+}
 
+const Stop *machine_end_slice(Machine *machine)
+{
     Heap *heap = host_heap(machine->host);
     if (heap_missed_file_end(heap))
         stop_past_file_end(machine, heap_take_missed_address(heap));

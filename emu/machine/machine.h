@@ -117,6 +117,9 @@ Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *pro
  * several jobs, the budget is only a guide. */
 const Stop *machine_run(Machine *machine, uint64_t *budget);
 
+/* For emu/machine alone: looks for faults that show only after a slice, and returns the stop. */
+const Stop *machine_end_slice(Machine *machine);
+
 /* Ends the slice early. A probe that calls this must also stop its warp. */
 static inline void machine_pause(Machine *machine)
 {

@@ -13,18 +13,21 @@ typedef struct {
     void (*barrier_passed)(void *context, const Block *block);
     /* The guest's runtime tells of its heap, with the arguments of RVSIMT_SYS_CHECK. */
     void (*heap_note)(void *context, unsigned lane, const uint64_t *args);
+    /* A lane's wait on a futex, or its sleep, is over, and its call has its final result. */
+    void (*lane_woken)(void *context, const Warp *warp, unsigned lane);
 
-    /* With `retired`, the machine issues one instruction at a time, which is slow. `issuing` comes
-     * before each attempt, and may come twice if a probe stops the first. `retired` comes once the
-     * instruction has been issued and its event, which may be a fault, has been handled. */
-    void (*issuing)(void *context, const Warp *warp, Path path);
-    void (*retired)(void *context, const Warp *warp, const Event *event);
+    /* These two come as a pair, around each attempt of a warp's active path to issue an
+     * instruction. They make the machine issue one at a time, which is slow. By the second, the
+     * event, which may be a fault, has been handled; it is NULL if a probe has stopped the attempt.
+     * The pairs of several observers nest. */
+    void (*issuing)(void *context, const Warp *warp);
+    void (*issued)(void *context, const Warp *warp, const Event *event);
     void *context;
 } Observer;
 
 typedef struct {
     GSList *list; /* of Observer, which their owners keep */
-    bool want_retired;
+    bool watch_each_issue;
 } Observers;
 
 /* An observer needs events in one order, so from now on the machine uses one host thread. */

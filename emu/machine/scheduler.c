@@ -17,25 +17,30 @@ static uint64_t run_to_event(Machine *machine, Warp *warp, uint64_t allowed, con
     return allowed - left;
 }
 
-static uint64_t run_observed(Machine *machine, Warp *warp, const Event **event)
+/* Tries to issue one instruction, between the hooks of the observers from `link` on. */
+static uint64_t run_observed(Machine *machine, Warp *warp, const GSList *link, const Event **event)
 {
-    Path path = machine->target->active_path(warp->cpu);
-    FOR_EACH_OBSERVER (observer, machine, issuing)
-        observer->issuing(observer->context, warp, path);
-    if (!run_to_event(machine, warp, 1, event))
-        return 0;
-    FOR_EACH_OBSERVER (observer, machine, retired)
-        observer->retired(observer->context, warp, *event);
-    return 1;
+    while (link && !((const Observer *)link->data)->issued)
+        link = link->next;
+    if (!link)
+        return run_to_event(machine, warp, 1, event);
+    const Observer *observer = link->data;
+    observer->issuing(observer->context, warp);
+    uint64_t issued = run_observed(machine, warp, link->next, event);
+    /* An instruction that cannot be fetched faults without being counted. */
+    bool happened = issued || (*event)->kind == EVENT_FAULT;
+    observer->issued(observer->context, warp, happened ? *event : NULL);
+    return issued;
 }
 
 static uint64_t issue(Machine *machine, Warp *warp, uint64_t allowed, EventKind *kind)
 {
     const Event *event;
     machine->current = warp;
-    uint64_t issued = machine->observers.want_retired && allowed
-                          ? run_observed(machine, warp, &event)
-                          : run_to_event(machine, warp, allowed, &event);
+    uint64_t issued =
+        machine->observers.watch_each_issue && allowed && machine_can_run(machine, warp)
+            ? run_observed(machine, warp, machine->observers.list, &event)
+            : run_to_event(machine, warp, allowed, &event);
     *kind = event->kind;
     return issued;
 }
@@ -296,12 +301,13 @@ void scheduler_run(Machine *machine, uint64_t *budget)
 }
 
 /* A probe may stop the warp before the instruction, so it can take several attempts. */
-bool scheduler_step(Machine *machine, Warp *warp)
+void scheduler_step(Machine *machine, Warp *warp)
 {
     uint64_t budget = 1;
-    bool is_main = machine_is_main(machine, warp), go_on = is_main != machine->launch.running;
     poll_waiters(machine, false);
-    while (go_on && budget && machine->stop.kind == STOP_NONE && machine_can_run(machine, warp)) {
+    bool is_main = machine_is_main(machine, warp), go_on = is_main != machine->launch.running;
+    while (go_on && budget && machine->stop.kind == STOP_NONE && !machine->pausing &&
+           machine_can_run(machine, warp)) {
         if (is_main) {
             go_on = run_main_thread(machine, &budget);
         } else {
@@ -312,7 +318,6 @@ bool scheduler_step(Machine *machine, Warp *warp)
     }
     machine->pausing = false;
     scheduler_settle(machine);
-    return budget == 0;
 }
 
 void scheduler_settle(Machine *machine)

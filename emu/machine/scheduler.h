@@ -39,5 +39,5 @@ void scheduler_resume(Machine *machine);
 void scheduler_wake(Machine *machine, Warp *warp, LaneMask lanes);
 
 /* See machine_step and machine_settle in control.h. */
-bool scheduler_step(Machine *machine, Warp *warp);
+void scheduler_step(Machine *machine, Warp *warp);
 void scheduler_settle(Machine *machine);

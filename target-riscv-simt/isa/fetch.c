@@ -15,13 +15,20 @@ static bool fetch_by_halves(const Memory *memory, GuestAddr pc, uint32_t *bits)
     return true;
 }
 
+bool insn_fetch_bits(const Memory *memory, GuestAddr pc, uint32_t *bits)
+{
+    *bits = 0;
+    const Region *region = memory_region_at(memory, pc);
+    if (!region || !(region->permissions & ACCESS_EXECUTE) || region->end - pc < sizeof *bits)
+        return fetch_by_halves(memory, pc, bits);
+    memcpy(bits, memory->flat + pc, sizeof *bits);
+    return true;
+}
+
 bool insn_fetch(const Memory *memory, GuestAddr pc, unsigned xlen, Insn *insn)
 {
-    uint32_t bits = 0;
-    const Region *region = memory_region_at(memory, pc);
-    if (region && region->permissions & ACCESS_EXECUTE && region->end - pc >= sizeof bits)
-        memcpy(&bits, memory->flat + pc, sizeof bits);
-    else if (!fetch_by_halves(memory, pc, &bits))
+    uint32_t bits;
+    if (!insn_fetch_bits(memory, pc, &bits))
         return false;
     *insn = insn_decode(bits, xlen);
     return true;
