@@ -2,7 +2,8 @@ project('rvsimt', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'],
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib',
+    'pkgconfig.relocatable=true'],
 )
 
 add_project_arguments('-D_GNU_SOURCE', '-DRVSIMT_VERSION="@0@"'.format(meson.project_version()),
