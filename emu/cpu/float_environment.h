@@ -7,10 +7,15 @@
 
 #ifdef __x86_64__
 
+#include <fpu_control.h>
 #include <xmmintrin.h>
 
-/* The engine does not use the x87 unit, so MXCSR is enough. It is far quicker than fegetenv. */
-typedef unsigned FloatEnvironment;
+/* These two registers are far quicker to reach than through fegetenv. Nothing computes on the x87
+ * unit, but printf rounds decimals as that unit's control word says. */
+typedef struct {
+    unsigned mxcsr;
+    fpu_control_t x87_control;
+} FloatEnvironment;
 
 /* All exceptions masked, and nothing else; the lowest six bits are the sticky flags. */
 enum { MXCSR_DEFAULT = 0x1f80, MXCSR_FLAGS = 0x3f };
@@ -18,17 +23,23 @@ enum { MXCSR_DEFAULT = 0x1f80, MXCSR_FLAGS = 0x3f };
 /* Sets the default modes, and returns the caller's environment. */
 static inline FloatEnvironment float_environment_enter(void)
 {
-    FloatEnvironment saved = _mm_getcsr();
-    if ((saved & ~MXCSR_FLAGS) != MXCSR_DEFAULT)
-        _mm_setcsr(MXCSR_DEFAULT | (saved & MXCSR_FLAGS));
+    FloatEnvironment saved = {.mxcsr = _mm_getcsr()};
+    if ((saved.mxcsr & ~MXCSR_FLAGS) != MXCSR_DEFAULT)
+        _mm_setcsr(MXCSR_DEFAULT | (saved.mxcsr & MXCSR_FLAGS));
+    _FPU_GETCW(saved.x87_control);
+    const fpu_control_t usual = _FPU_DEFAULT;
+    if (saved.x87_control != usual)
+        _FPU_SETCW(usual);
     return saved;
 }
 
 /* Restores the caller's modes and flags, so the guest's exceptions do not show in the host. */
 static inline void float_environment_leave(const FloatEnvironment *saved)
 {
-    if (_mm_getcsr() != *saved)
-        _mm_setcsr(*saved);
+    if (_mm_getcsr() != saved->mxcsr)
+        _mm_setcsr(saved->mxcsr);
+    if (saved->x87_control != _FPU_DEFAULT)
+        _FPU_SETCW(saved->x87_control);
 }
 
 #else
