@@ -1,7 +1,11 @@
 #include "tools/lib/instruments.h"
 
+#include <errno.h>
+
 #include "emu/observe/check/check.h"
+#include "emu/observe/commit_log.h"
 #include "emu/observe/report/report.h"
+#include "emu/observe/signature.h"
 #include "emu/observe/stats.h"
 #include "emu/observe/timing.h"
 #include "emu/observe/trace.h"
@@ -45,6 +49,39 @@ static bool attach_trace(Run *run, Instrument *instrument, GError **error G_GNUC
 static void free_trace(Instrument *instrument)
 {
     trace_free(instrument->state);
+}
+
+/* ---- --log-commits ---- */
+
+static bool attach_commit_log(Run *run, Instrument *instrument, GError **error G_GNUC_UNUSED)
+{
+    return (instrument->state = commit_log_new(run->machine, instrument->output.file));
+}
+
+static void free_commit_log(Instrument *instrument)
+{
+    commit_log_free(instrument->state);
+}
+
+/* ---- --signature ---- */
+
+static bool attach_signature(Run *run, Instrument *instrument, GError **error)
+{
+    instrument->state = g_new(Signature, 1);
+    return signature_find(run->machine, instrument->state, error);
+}
+
+static void write_signature(Run *run, Instrument *instrument)
+{
+    if (signature_write(run->machine, instrument->state, instrument->output.file))
+        return;
+    run_say(run, "the program has unmapped its signature; keep that memory to the end\n");
+    instrument->output.failure = EFAULT;
+}
+
+static void free_signature(Instrument *instrument)
+{
+    g_free(instrument->state);
 }
 
 /* ---- --stats ---- */
@@ -141,6 +178,19 @@ const InstrumentKind instrument_kinds[] = {
         .needs_order = true,
         .attach = attach_trace,
         .free = free_trace,
+    },
+    {
+        .file_option = "--log-commits",
+        .streams = true,
+        .needs_order = true,
+        .attach = attach_commit_log,
+        .free = free_commit_log,
+    },
+    {
+        .file_option = "--signature",
+        .attach = attach_signature,
+        .conclude = write_signature,
+        .free = free_signature,
     },
     {
         .is_wanted = wants_summary,

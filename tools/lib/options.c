@@ -119,6 +119,9 @@ const Option option_table[] = {
     {"stats", "[=FILE]", "print statistics on stderr, or write them to FILE as JSON",
      FIELD(parse_stats, stats), .output = offsetof(Options, stats.path)},
     {"trace", " FILE", "write a line per warp instruction; - is stderr", OUTPUT(trace_path)},
+    {"log-commits", " FILE", "write Spike's commit log, a line per active lane; - is stderr",
+     OUTPUT(commit_log_path)},
+    {"signature", " FILE", "write a test's signature, for RISCOF", OUTPUT(signature_path)},
     {"report", " FILE", "write a divergence report with pictures, as HTML", OUTPUT(report_path)},
     {"timing", "", "estimate Simty's cycle count", FLAG(timing)},
 

@@ -46,6 +46,7 @@ typedef struct {
 
     StatsOptions stats;
     const char *trace_path, *report_path;
+    const char *commit_log_path, *signature_path;
     bool timing;
 
     bool check;
