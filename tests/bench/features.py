@@ -156,6 +156,18 @@ def observers(repeats):
 
 
 @feature
+def steps(repeats):
+    def nanoseconds(mode, name):
+        command = support.command_path("RVSIMT_STEPS"), mode, workloads.build_for_rvsimt(name, 32)
+        return min(float(support.run(*command).stdout) for _ in range(repeats))
+
+    for mode, which in (("chosen", "a chosen warp"), ("next", "the next warp")):
+        times = [nanoseconds(mode, name) for name in SPMD]
+        yield (f"rvsimt_step of {which}, 32 lanes",
+               f"{statistics.geometric_mean(times):.0f} ns (worst {max(times):.0f})")
+
+
+@feature
 def openmp(repeats):
     program = support.compile_linux(support.TESTS / "linux" / "numerics.c", "-fopenmp")
     one_core = ["env", "OMP_NUM_THREADS=32", "OMP_WAIT_POLICY=passive", "taskset", "-c",

@@ -6,7 +6,7 @@
 
 enum { SLICE = 1 << 16 }; /* instructions between looks at interrupts, outputs and the clock */
 
-static rvsimt_state state_of(const Run *run)
+rvsimt_state run_state(const Run *run)
 {
     const Machine *machine = run->machine;
     if (run->end_state != RVSIMT_RUNNING)
@@ -56,40 +56,56 @@ static void say_notice(Run *run, const Stop *stop)
     run_say(run, text->str);
 }
 
+static void review_slice(Run *run, uint64_t issued)
+{
+    run->allowed -= issued;
+    run->unpolled += issued;
+    if (run->machine->stop.kind == STOP_NOTICE)
+        say_notice(run, &run->machine->stop);
+    if (run_state(run) == RVSIMT_RUNNING)
+        heed_limits(run);
+}
+
 /* Returns how many instructions were issued. */
 static uint64_t run_slice(Run *run, uint64_t budget)
 {
     uint64_t slice = MIN(MIN(budget, run->allowed), SLICE), left = slice;
-    const Stop *stop = machine_run(run->machine, &left);
-    run->allowed -= slice - left;
-    run->unpolled += slice - left;
-    if (stop->kind == STOP_NOTICE)
-        say_notice(run, stop);
-    if (state_of(run) == RVSIMT_RUNNING)
-        heed_limits(run);
+    machine_run(run->machine, &left);
+    review_slice(run, slice - left);
     return slice - left;
 }
 
 bool run_advance(Run *run, uint64_t budget, GError **error)
 {
-    if (run->session->interrupts->fatal && state_of(run) == RVSIMT_RUNNING)
+    if (run->session->interrupts->fatal && run_state(run) == RVSIMT_RUNNING)
         heed_limits(run);
-    while (budget && state_of(run) == RVSIMT_RUNNING) {
+    while (budget && run_state(run) == RVSIMT_RUNNING) {
         budget -= run_slice(run, budget);
         /* Polling takes a system call, which is too much for each short launch or small budget. */
-        bool goes_on = budget && state_of(run) == RVSIMT_RUNNING;
-        bool is_due = run->unpolled >= SLICE && state_of(run) <= RVSIMT_IDLE;
+        bool goes_on = budget && run_state(run) == RVSIMT_RUNNING;
+        bool is_due = run->unpolled >= SLICE && run_state(run) <= RVSIMT_IDLE;
         if ((goes_on || is_due) && !run_poll(run, false, error)) {
             run_end(run, RVSIMT_INTERRUPTED, STATUS_REFUSED, "");
             return false;
         }
     }
     /* What the caller prints next must follow what the guest has printed. */
-    if (state_of(run) != RVSIMT_RUNNING)
+    if (run_state(run) != RVSIMT_RUNNING)
         messages_hide_progress(&run->session->messages);
-    if (state_of(run) == RVSIMT_RUNNING || !run->session->program.path)
+    if (run_state(run) == RVSIMT_RUNNING || !run->session->program.path)
         host_flush(run->machine->host);
     return true;
+}
+
+bool run_after_step(Run *run, bool issued, GError **error)
+{
+    review_slice(run, issued);
+    bool is_due = run->unpolled >= MIN(SLICE, run->machine->environment.longest_slice);
+    if (is_due && run_state(run) <= RVSIMT_IDLE && !run_poll(run, false, error)) {
+        run_end(run, RVSIMT_INTERRUPTED, STATUS_REFUSED, "");
+        return false;
+    }
+    return run_advance(run, 0, error); /* which only shows the guest's output */
 }
 
 static void describe_fault(const Machine *machine, rvsimt_stop *result)
@@ -105,7 +121,7 @@ static void describe_fault(const Machine *machine, rvsimt_stop *result)
 rvsimt_stop run_describe_stop(Run *run)
 {
     const Machine *machine = run->machine;
-    rvsimt_stop result = {.state = state_of(run), .message = ""};
+    rvsimt_stop result = {.state = run_state(run), .message = ""};
     if (run->end_state != RVSIMT_RUNNING) {
         result.exit_status = run->end_status;
         result.message = run->reason->str;

@@ -8,9 +8,12 @@ library_sources = files(
   'options.c',
   'output.c',
   'program.c',
+  'registers.c',
   'run.c',
   'session.c',
   'status.c',
+  'step.c',
+  'warps.c',
 )
 library_include = include_directories('.')
 

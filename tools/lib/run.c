@@ -131,6 +131,7 @@ Run *run_new(Session *session, Starter *start, void *context, GError **error)
 void run_free(Run *run)
 {
     g_clear_pointer(&run->machine, machine_free);
+    g_clear_pointer(&run->stepper, stepper_free);
     FOR_EACH_INSTRUMENT (instrument, run) {
         if (instrument->state && instrument->kind->free)
             instrument->kind->free(instrument);

@@ -4,6 +4,7 @@
 
 #include "tools/lib/instruments.h"
 #include "tools/lib/session.h"
+#include "tools/lib/step.h"
 
 struct Run {
     Session *session;
@@ -11,6 +12,7 @@ struct Run {
     Machine *machine;
     Instrument *instruments;
     size_t instrument_count;
+    Stepper *stepper; /* NULL until the first step */
 
     uint64_t allowed;  /* instructions that --max-insns has left */
     uint64_t unpolled; /* instructions since run_poll */
@@ -47,6 +49,11 @@ int run_conclude(Run *run, GError **error);
 /* Runs the machine until it stops, or has issued `budget` instructions. Fails as run_poll does,
  * which ends the run. */
 bool run_advance(Run *run, uint64_t budget, GError **error);
+
+/* Does for a machine_step what run_advance does between slices, and fails likewise. */
+bool run_after_step(Run *run, bool issued, GError **error);
+
+rvsimt_state run_state(const Run *run);
 
 /* Ends the run for good, whatever the machine's own state. `reason` may be empty. */
 void run_end(Run *run, rvsimt_state state, int status, const char *reason);

@@ -118,6 +118,79 @@ rvsimt_status rvsimt_run(rvsimt_machine *machine, uint64_t budget, rvsimt_stop *
  * or another thread may call it at any time, so it leaves no error message. */
 rvsimt_status rvsimt_interrupt(rvsimt_machine *machine, int signal_number);
 
+/* ---- Single steps: see docs/cosimulation.md ---- */
+
+/* Registers are numbered as gdb numbers RISC-V's. Values are zero-extended to 64 bits, and a float
+ * register holds a single NaN-boxed. In a mask of lanes, bit i is lane i. */
+#define RVSIMT_X(n) (n)
+#define RVSIMT_PC 32
+#define RVSIMT_F(n) (33 + (n))
+#define RVSIMT_CSR(n) (65 + (n))
+
+#define RVSIMT_MAX_LANES 64
+
+/* These come in arrays, so this structure has no size and will not grow. */
+typedef struct {
+    uint32_t number;
+    uint64_t lanes;
+    const uint64_t *values;
+} rvsimt_register_write;
+
+/* What one instruction did. Each array of values has RVSIMT_MAX_LANES elements, of which only those
+ * of the lanes in its mask mean something. The arrays are valid until the machine's next step. */
+typedef struct {
+    size_t size;
+    uint64_t warp, pc;
+    uint32_t encoding, length; /* the length is 2 or 4, or 0 if the fetch has failed */
+    uint64_t lanes;            /* that issued it; 0 if the machine had nothing to issue */
+    uint64_t user_mode;        /* those of them that were not in machine mode */
+
+    /* What became of those lanes. One that is in none of these masks is still before the
+     * instruction, because it or another lane has faulted. */
+    uint64_t retired;
+    uint64_t trapped; /* into their handler; they write mstatus, mepc, mcause and mtval */
+    uint64_t waiting; /* at a collective, for other lanes */
+    /* Lanes that were waiting since an earlier step, and whose results are among these writes. */
+    uint64_t released;
+
+    /* Each register comes at most once, and neither x0 nor the PC does. A write to fcsr comes as
+     * one to fflags and one to frm. fflags also comes whenever a flag is raised. */
+    const rvsimt_register_write *writes;
+    uint32_t write_count;
+
+    /* An atomic operation both loads and stores, lowest lane first. An sc that fails does neither.
+     * The memory that a system call reads or writes is not listed. */
+    uint32_t access_size;
+    uint64_t loading, storing;
+    const uint64_t *addresses, *loaded, *stored;
+} rvsimt_commit;
+
+/* For a step: the warp, or the main thread, whose turn it would be in rvsimt_run. */
+#define RVSIMT_NEXT_WARP (UINT64_MAX - 1)
+
+/* Issues one instruction of a warp. `stop`, which may be NULL, gets the machine's state after it.
+ * A warp that has ended or must wait gives RVSIMT_ERROR_STATE. */
+rvsimt_status rvsimt_step(rvsimt_machine *machine, uint64_t warp, rvsimt_commit *commit,
+                          rvsimt_stop *stop);
+
+typedef struct {
+    size_t size;
+    uint64_t live; /* 0 once the warp has ended */
+    /* Of its next instruction; both are 0 while it must wait. If those lanes spin, the step may
+     * make them yield to others, unless the machine has --no-yield. */
+    uint64_t pc, lanes;
+} rvsimt_warp_info;
+
+/* Naming a warp, here or in any other call, starts its block and those before it. */
+rvsimt_status rvsimt_inspect_warp(rvsimt_machine *machine, uint64_t warp, rvsimt_warp_info *info);
+
+/* The lane must be live; the main thread has lane 0. A CSR keeps only legal values, and can be
+ * reached in any privilege mode. */
+rvsimt_status rvsimt_read_register(rvsimt_machine *machine, uint64_t warp, unsigned lane,
+                                   unsigned number, uint64_t *value);
+rvsimt_status rvsimt_write_register(rvsimt_machine *machine, uint64_t warp, unsigned lane,
+                                    unsigned number, uint64_t value);
+
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif
