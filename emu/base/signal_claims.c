@@ -68,12 +68,13 @@ static void handle_signal(int number, siginfo_t *info, void *context)
         leave();
 }
 
-/* Without SA_RESTART, so that SIGIO ends a guest's blocking call. With SA_NODEFER, so that a jump
- * out of the handler need not restore the mask. */
+/* Without SA_RESTART, so that SIGIO ends a guest's blocking call. A fault stays unblocked, so that
+ * a jump out of the handler need not restore the mask. SIGIO does not: a flood of them would pile
+ * up on the stack. */
 static void install(SharedSignal *shared, int number)
 {
-    struct sigaction found,
-        own = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    int flags = SA_SIGINFO | SA_ONSTACK | (number == SIGIO ? 0 : SA_NODEFER);
+    struct sigaction found, own = {.sa_sigaction = handle_signal, .sa_flags = flags};
     sigaction(number, NULL, &found);
     if (found.sa_sigaction == handle_signal ||
         (is_function(found.sa_handler) && found.sa_handler == shared->cover))

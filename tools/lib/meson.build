@@ -25,10 +25,14 @@ options_object = library_objects.extract_objects('options.c')
 library_static = declare_dependency(link_with: library_objects,
   include_directories: library_include)
 
+# clang leaves a sanitizer's or a fuzzer's runtime for the program to supply.
+instrumented = get_option('fuzzing') or get_option('b_sanitize') != 'none'
+
 # Signal handlers and thread destructors may point into it, so dlclose must not unmap it.
 librvsimt = shared_library('rvsimt', link_whole: library_objects, dependencies: [gdb, target],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'rvsimt.map',
               '-Wl,-z,nodelete'],
+  override_options: instrumented ? ['b_lundef=false'] : [],
   link_depends: 'rvsimt.map', version: meson.project_version(), install: true)
 library_shared = declare_dependency(link_with: librvsimt, include_directories: library_include)
 

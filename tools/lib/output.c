@@ -16,6 +16,7 @@ enum { MAX_LINKS = 40, GRACE_MILLISECONDS = 300, NEW_FILE_MODE = 0666 };
 
 /* ---- Files and their names ---- */
 
+/* A forgotten file name, as in `--trace PROGRAM ARGUMENT`, must not cost the user the program. */
 static bool holds_elf(const char *path)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -69,7 +70,8 @@ static char *temporary_name(const char *folder)
     return g_strdup_printf("%s/.rvsimt-%s", folder, unique);
 }
 
-/* Not every file system has O_TMPFILE; NFS lacks it. */
+/* Makes a file without a name, which vanishes if the process dies. Where O_TMPFILE is lacking, as
+ * on NFS, the file has a name for a moment. */
 static int open_nameless(const char *folder, mode_t mode)
 {
     int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
@@ -91,7 +93,9 @@ static bool give_name(int fd, const char *name)
 
 /* ---- Opening and writing ---- */
 
-/* The file behind stdout or stderr is written through that descriptor, at its offset. */
+/* Returns the descriptor to write to: a draft for a regular file, and otherwise the file itself.
+ * The file behind stdout or stderr is written through that descriptor, so the two share an offset.
+ */
 static int open_descriptor(Output *output)
 {
     if (g_str_equal(output->path, "-"))
@@ -117,7 +121,8 @@ static int open_descriptor(Output *output)
     return draft < 0 && exists ? open_nameless(g_get_tmp_dir(), S_IRUSR | S_IWUSR) : draft;
 }
 
-/* After a signal to end, a reader has a moment to take what is left. */
+/* Once the run has been interrupted, a slow reader gets only a moment to take what is left. Returns
+ * whether more can be written. */
 static bool await_reader(Output *output)
 {
     int64_t now = g_get_monotonic_time() / 1000;
@@ -210,8 +215,8 @@ static bool copy_draft(const Output *output, int to)
     return true;
 }
 
-/* For a file that a new one cannot stand in for. Taking the space first keeps a full disk from
- * doing harm. */
+/* Copies the draft into the earlier file, where renaming would lose its links or its owner. The
+ * space is reserved first, so that a full disk leaves the earlier contents whole. */
 static bool overwrite(const Output *output)
 {
     struct stat old, new;
@@ -226,8 +231,9 @@ static bool overwrite(const Output *output)
     return copy_draft(output, output->earlier) && ftruncate(output->earlier, new.st_size) == 0;
 }
 
-/* Fails with EPERM if the earlier file has more to it than a new one can be given. */
-static bool take_after_earlier(const Output *output, int fd)
+/* Gives a new file the earlier one's owner and permissions, and gets it onto the disk. Fails with
+ * EPERM if that is not allowed, or if the earlier file has hard links or an ACL. */
+static bool inherit_attributes(const Output *output, int fd)
 {
     struct stat status;
     if (!output_replaces(output))
@@ -245,15 +251,16 @@ static bool take_after_earlier(const Output *output, int fd)
 static bool save_draft_as(const Output *output, const char *name)
 {
     if (give_name(output->fd, name))
-        return take_after_earlier(output, output->fd);
+        return inherit_attributes(output, output->fd);
     int fd = open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
                   output_replaces(output) ? S_IRUSR | S_IWUSR : NEW_FILE_MODE);
     if (fd < 0)
         return false;
-    bool saved = copy_draft(output, fd) && take_after_earlier(output, fd);
+    bool saved = copy_draft(output, fd) && inherit_attributes(output, fd);
     return close(fd) == 0 && saved;
 }
 
+/* Renames the draft into place, which is atomic. Failing that, it overwrites the earlier file. */
 static bool replace(const Output *output)
 {
     signal_mask_prepare();

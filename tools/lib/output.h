@@ -10,13 +10,14 @@
 
 #include "emu/host/blocking.h"
 
-/* It must stay where it was opened. A descriptor that it lacks is -1. */
+/* `file` points back to it, so it must not move once it is open. A descriptor that it lacks is -1.
+ */
 typedef struct {
     const char *option, *path;
     FILE *file;    /* NULL if the option was not given */
     int fd;        /* behind `file` */
     char *target;  /* the absolute path, past links, if `fd` is a draft for that */
-    int earlier;   /* the file that is there */
+    int earlier;   /* the regular file that the draft is to replace */
     bool is_early; /* see output_show_early */
     Interrupt ending;
     int64_t deadline; /* for a stalled reader, once `ending` is set */

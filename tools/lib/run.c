@@ -17,11 +17,12 @@ static const char *path_for(const InstrumentKind *kind, const Options *options)
 
 static bool check_spares_inputs(const Run *run, const Output *output, GError **error)
 {
+    g_autofree char *input = g_strdup_printf("/proc/self/fd/%d", run->session->stdio[0]);
     return output_check_spares(output, run->session->program.path, "the program", error) &&
            output_check_spares(output, run->options->suppress_path, "the file of --suppress",
                                error) &&
            (!output_replaces(output) ||
-            output_check_spares(output, "/dev/stdin", "the standard input", error));
+            output_check_spares(output, input, "the standard input", error));
 }
 
 /* Lists the instruments that are wanted, and opens their files. */

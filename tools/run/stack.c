@@ -35,7 +35,8 @@ static void set_default_stack_size(void)
     pthread_attr_destroy(&attributes);
 }
 
-/* The limit may be a hard one, but it binds only the first thread. */
+/* A hard limit cannot be raised. It binds only the first thread, though, so the work moves to a new
+ * thread, and the first blocks all signals so that they go there. */
 int stack_run_with_room(MainFunction *function, int argc, char **argv)
 {
     struct rlimit limit;
