@@ -22,14 +22,16 @@ handler_flags = [
 optimized = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
 handler_options = ['optimization=' + (optimized ? '3' : '1')]
 if optimized
-  # The handlers are short and straight, so these passes find little in them, and take a quarter of
-  # the time to build.
+  # The handlers are short and straight, so these passes find little in them, and take about a
+  # sixth of the time to build. Jump threading and PRE are not among them: hot handlers need those.
   handler_flags += cc.get_supported_arguments(
-    '-fno-tree-pre', '-fno-code-hoisting', '-fno-gcse', '-fno-gcse-after-reload',
-    '-fno-rerun-cse-after-loop', '-fno-tree-vrp', '-fno-thread-jumps', '-fno-split-paths',
+    '-fno-code-hoisting', '-fno-gcse', '-fno-gcse-after-reload',
+    '-fno-rerun-cse-after-loop', '-fno-tree-vrp', '-fno-split-paths',
     '-fno-ipa-cp', '-fno-ipa-icf', '-fno-ipa-modref', '-fno-ipa-sra', '-fno-schedule-insns2',
   )
 endif
+# A row of more than 8 vectors does not stay in registers, so unrolling its loops gains little.
+compact_flags = cc.get_supported_arguments('--param=max-completely-peel-times=8')
 # Full debug information would double the time to build. Sanitizers' reports need line numbers.
 if get_option('debug')
   handler_flags += optimized ? '-g0' : '-g1'
@@ -51,7 +53,7 @@ foreach simd, flags : simd_flags
       specialised = lanes != 64 and (simd != 'portable' or simd_flags.keys() == ['portable'])
       if not borrows
         handler_libraries += static_library(symbol, 'engine/handlers/handlers.c',
-          c_args: flags + handler_flags + [
+          c_args: flags + handler_flags + (specialised ? [] : compact_flags) + [
             '-DXLEN=@0@'.format(xlen), '-DLANES=@0@'.format(lanes), '-DBACKEND_SYMBOL=' + symbol,
             '-DSPECIALISED=@0@'.format(specialised.to_int()),
             '-DSIMD_HEADER="target-riscv-simt/engine/handlers/simd_@0@.h"'.format(simd)],

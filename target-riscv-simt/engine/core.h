@@ -27,7 +27,7 @@ typedef struct {
     ProbedAccess probed;
     CodeCache code;
     PageCache pages;
-    _Alignas(ROW_ALIGNMENT) uint64_t scratch_row[MAX_LANES]; /* see row_commit */
+    _Alignas(ROW_ALIGNMENT) uint64_t scratch_row[MAX_LANES]; /* see row_begin */
 } EngineCore;
 
 static inline EngineCore *core_of(const Cpu *cpu)

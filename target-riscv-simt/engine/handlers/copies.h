@@ -11,17 +11,16 @@
 
 #include "target-riscv-simt/engine/handlers/lanes.h"
 
-/* Defines what the back end's find_handler and find_access return for an operation. */
-#define DEFINE_OPERATION(name, for_masked, for_whole, access)                                      \
-    ALWAYS_INLINE Handler *name##_handler(bool whole)                                              \
-    {                                                                                              \
-        /* NOLINTNEXTLINE(bugprone-branch-clone): the two may be one */                            \
-        return whole || LANES == 1 ? (for_whole) : (for_masked);                                   \
-    }                                                                                              \
-    G_GNUC_UNUSED ALWAYS_INLINE const AccessHandlers *name##_as_access(void)                       \
-    {                                                                                              \
-        return access;                                                                             \
-    }
+/* What the back end's find_handler and find_access return for an operation. The compiler folds
+ * these constants into the code, so they need no relocation at start-up. */
+typedef struct {
+    Handler *masked, *whole;
+    const AccessHandlers *access;
+} Operation;
+
+#define DEFINE_OPERATION(name, ...) static const Operation name##_operation = {__VA_ARGS__};
+#define HANDLER_OF(name, is_whole)                                                                 \
+    ((is_whole) || LANES == 1 ? name##_operation.whole : name##_operation.masked)
 
 /* One handler, for an instruction that is too heavy to gain from a second copy. */
 #define DEFINE_HANDLER(name, call)                                                                 \
@@ -53,6 +52,19 @@
         return call;                                                                               \
     }                                                                                              \
     DEFINE_OPERATION(name, name##_masked, name##_whole, NULL)
+#endif
+
+/* For arithmetic, where `whole` only saves the mask, and so may as well be tested at run time. */
+#if SPECIALISED
+#define DEFINE_ARITHMETIC DEFINE_WHOLE_AND_MASKED
+#else
+#define DEFINE_ARITHMETIC(name, call)                                                              \
+    static Budget name##_any(OP_PARAMS)                                                            \
+    {                                                                                              \
+        const bool whole = is_whole(cpu);                                                          \
+        return call;                                                                               \
+    }                                                                                              \
+    DEFINE_OPERATION(name, name##_any, name##_any, NULL)
 #endif
 
 /* Each COPIES_ macro defines name_full and name_partial. Both handle any set of active lanes. */

@@ -89,7 +89,7 @@ static Handler *find_handler(unsigned opcode, bool whole)
 {
 #define HANDLER_CASE(opcode, name)                                                                 \
     case opcode:                                                                                   \
-        return name##_handler(whole);
+        return HANDLER_OF(name, whole);
 #define INSN(name, pattern, operands, xlens, ...)                                                  \
     ONLY_ON_##xlens(HANDLER_CASE(OP_##name, op_##name))
     switch (opcode) {
@@ -103,14 +103,14 @@ static Handler *find_handler(unsigned opcode, bool whole)
         HANDLER_CASE(OP_STEP_MECHANISM, step_mechanism)
         HANDLER_CASE(OP_READ_ID, read_id)
     default:
-        return illegal_handler(whole);
+        return HANDLER_OF(illegal, whole);
     }
 }
 
 static const AccessHandlers *find_access(unsigned opcode)
 {
 #define INSN(name, pattern, operands, xlens, ...)                                                  \
-    ONLY_ON_##xlens(case OP_##name : return op_##name##_as_access();)
+    ONLY_ON_##xlens(case OP_##name : return op_##name##_operation.access;)
     switch (opcode) {
 #include "target-riscv-simt/isa/insns.def"
     default:

@@ -23,6 +23,14 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* Only an unrolled loop keeps a Row in registers. In a back end that is not SPECIALISED, a flag of
+ * the build unrolls just the loops over rows that can fit there. */
+#if SPECIALISED
+#define UNROLL_ROW _Pragma("GCC unroll 16")
+#else
+#define UNROLL_ROW
+#endif
+
 #include SIMD_HEADER
 
 #if XLEN == 32
@@ -123,8 +131,7 @@ ALWAYS_INLINE void row_set_truth(Row *row, unsigned unit, size_t lane, bool trut
 #if LANES > 1
 
 #define FOR_EACH_VECTOR(index, unit)                                                               \
-    _Pragma("GCC unroll 16") for (size_t index = 0;                                                \
-                                  (index) < (size_t)LANES * (unit) / sizeof(Vector); (index)++)
+    UNROLL_ROW for (size_t index = 0; (index) < (size_t)LANES * (unit) / sizeof(Vector); (index)++)
 
 ALWAYS_INLINE void row_copy(Row *to, const Row *from, unsigned unit)
 {
@@ -240,19 +247,32 @@ ALWAYS_INLINE bool row_any(const Row *truth, unsigned unit, LaneMask lanes)
         row_all(&truth, unit, active_lanes(cpu));                                                  \
     }))
 
+/* A result takes two steps. row_begin returns the row to compute it in, given a `local` one, and
+ * row_end makes the active lanes of `to` hold it. So a lane's result may depend on only that lane
+ * of `to`. */
 #if SPECIALISED || LANES == 1
 
-/* Writes the active lanes of a result. */
-ALWAYS_INLINE void row_commit(const Cpu *cpu, Row *to, const Row *from, unsigned unit, bool whole)
+ALWAYS_INLINE Row *row_begin(const Cpu *cpu G_GNUC_UNUSED, Row *to G_GNUC_UNUSED, Row *local,
+                             bool whole G_GNUC_UNUSED)
+{
+    return local;
+}
+
+ALWAYS_INLINE void row_end(const Cpu *cpu, Row *to, const Row *result, unsigned unit, bool whole)
 {
     if (whole)
-        row_copy(to, from, unit);
+        row_copy(to, result, unit);
     else
-        row_blend(to, from, unit, active_lanes(cpu));
+        row_blend(to, result, unit, active_lanes(cpu));
 }
+
+/* Writes the active lanes of a result that has been computed already. */
+#define row_commit row_end
 
 #else
 
+/* The same in less code: all handlers share one blend. They cannot pass it their own Row, because a
+ * local whose address escapes would turn their tail call into a call. */
 OUT_OF_LINE void blend_scratch_row(const Cpu *cpu, Row *to, unsigned unit)
 {
     const Row *scratch = (const Row *)core_of(cpu)->scratch_row;
@@ -262,13 +282,22 @@ OUT_OF_LINE void blend_scratch_row(const Cpu *cpu, Row *to, unsigned unit)
         row_blend(to, scratch, 4, active_lanes(cpu));
 }
 
-/* The same in less code: all handlers share one blend. They cannot pass it their own Row, because a
- * local whose address escapes would turn their tail call into a call. */
-ALWAYS_INLINE void row_commit(const Cpu *cpu, Row *to, const Row *from, unsigned unit, bool whole)
+ALWAYS_INLINE Row *row_begin(const Cpu *cpu, Row *to, Row *local G_GNUC_UNUSED, bool whole)
 {
-    row_copy(whole ? to : (Row *)core_of(cpu)->scratch_row, from, unit);
+    return whole ? to : (Row *)core_of(cpu)->scratch_row;
+}
+
+ALWAYS_INLINE void row_end(const Cpu *cpu, Row *to, const Row *result G_GNUC_UNUSED, unsigned unit,
+                           bool whole)
+{
     if (!whole)
         blend_scratch_row(cpu, to, unit);
+}
+
+ALWAYS_INLINE void row_commit(const Cpu *cpu, Row *to, const Row *result, unsigned unit, bool whole)
+{
+    row_copy(row_begin(cpu, to, NULL, whole), result, unit);
+    row_end(cpu, to, result, unit, whole);
 }
 
 #endif

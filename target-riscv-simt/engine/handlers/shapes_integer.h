@@ -16,29 +16,29 @@ ALWAYS_INLINE Budget finish_integer(OP_PARAMS, const Row *result, bool whole)
 ALWAYS_INLINE void compute_rr(const Op *op, Cpu *cpu, IntegerSemantics *semantics, bool whole)
 {
     const Row *a = integer_row(cpu, op->rs1), *b = integer_row(cpu, op->rs2);
-    Row result;
+    Row local, *to = integer_row(cpu, op->rd), *result = row_begin(cpu, to, &local, whole);
     FOR_ALL_LANES (lane)
-        result.x[lane] = semantics(a->x[lane], b->x[lane]);
-    row_commit(cpu, integer_row(cpu, op->rd), &result, sizeof(xreg), whole);
+        result->x[lane] = semantics(a->x[lane], b->x[lane]);
+    row_end(cpu, to, result, sizeof(xreg), whole);
 }
 
 ALWAYS_INLINE void compute_ri(const Op *op, Cpu *cpu, IntegerSemantics *semantics, bool whole)
 {
     const Row *a = integer_row(cpu, op->rs1);
     xreg immediate = (xreg)op->immediate;
-    Row result;
+    Row local, *to = integer_row(cpu, op->rd), *result = row_begin(cpu, to, &local, whole);
     FOR_ALL_LANES (lane)
-        result.x[lane] = semantics(a->x[lane], immediate);
-    row_commit(cpu, integer_row(cpu, op->rd), &result, sizeof(xreg), whole);
+        result->x[lane] = semantics(a->x[lane], immediate);
+    row_end(cpu, to, result, sizeof(xreg), whole);
 }
 
 /* Writes `first` to every lane, plus the lane's number if `counting` is all ones and not zero. */
 ALWAYS_INLINE void write_sequence(Cpu *cpu, unsigned row, xreg first, xreg counting, bool whole)
 {
-    Row result;
+    Row local, *to = integer_row(cpu, row), *result = row_begin(cpu, to, &local, whole);
     FOR_ALL_LANES (lane)
-        result.x[lane] = first + (lane_numbers.x[lane] & counting);
-    row_commit(cpu, integer_row(cpu, row), &result, sizeof(xreg), whole);
+        result->x[lane] = first + (lane_numbers.x[lane] & counting);
+    row_end(cpu, to, result, sizeof(xreg), whole);
 }
 
 ALWAYS_INLINE void broadcast(Cpu *cpu, unsigned row, xreg value, bool whole)
@@ -81,10 +81,8 @@ ALWAYS_INLINE Budget shape_rr_wide(OP_PARAMS, IntegerSemantics *semantics, Integ
     return run_next(OP_ARGS);
 }
 
-#define SHAPE_rr(name, semantics)                                                                  \
-    DEFINE_WHOLE_AND_MASKED(name, shape_rr(OP_ARGS, sem_##semantics, whole))
-#define SHAPE_ri(name, semantics)                                                                  \
-    DEFINE_WHOLE_AND_MASKED(name, shape_ri(OP_ARGS, sem_##semantics, whole))
+#define SHAPE_rr(name, semantics) DEFINE_ARITHMETIC(name, shape_rr(OP_ARGS, sem_##semantics, whole))
+#define SHAPE_ri(name, semantics) DEFINE_ARITHMETIC(name, shape_ri(OP_ARGS, sem_##semantics, whole))
 #define SHAPE_unary(name, semantics)                                                               \
     DEFINE_HANDLER(name, shape_ri(OP_ARGS, sem_##semantics, is_whole(cpu)))
 #define SHAPE_rr_wide(name, semantics)                                                             \
@@ -92,4 +90,4 @@ ALWAYS_INLINE Budget shape_rr_wide(OP_PARAMS, IntegerSemantics *semantics, Integ
 #define SHAPE_divide(name, semantics, narrow)                                                      \
     DEFINE_HANDLER(name, shape_rr_wide(OP_ARGS, sem_##semantics, sem_##narrow))
 #define SHAPE_constant(name, ...)                                                                  \
-    DEFINE_WHOLE_AND_MASKED(name, shape_sequence(OP_ARGS, (xreg)op->immediate, 0, whole))
+    DEFINE_ARITHMETIC(name, shape_sequence(OP_ARGS, (xreg)op->immediate, 0, whole))

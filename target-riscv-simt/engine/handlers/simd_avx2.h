@@ -34,7 +34,7 @@ ALWAYS_INLINE Vector vector_blend(Vector old, Vector new, LaneMask lanes, size_t
 ALWAYS_INLINE LaneMask vector_signs(const Vector *vectors, size_t count, unsigned unit)
 {
     LaneMask signs = 0;
-    _Pragma("GCC unroll 16") for (size_t index = 0; index < count; index++)
+    UNROLL_ROW for (size_t index = 0; index < count; index++)
     {
         Vector vector = vectors[index];
         LaneMask own = (unsigned)(unit == 8 ? _mm256_movemask_pd((__m256d)vector)

@@ -16,7 +16,7 @@ ALWAYS_INLINE Vector vector_blend(Vector old, Vector new, LaneMask lanes, size_t
 ALWAYS_INLINE LaneMask vector_signs(const Vector *vectors, size_t count, unsigned unit)
 {
     LaneMask signs = 0;
-    _Pragma("GCC unroll 16") for (size_t index = 0; index < count; index++)
+    UNROLL_ROW for (size_t index = 0; index < count; index++)
     {
         Vector vector = vectors[index];
         LaneMask own = unit == 8 ? _mm512_movepi64_mask(vector) : _mm512_movepi32_mask(vector);

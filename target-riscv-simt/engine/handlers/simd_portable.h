@@ -21,8 +21,7 @@ ALWAYS_INLINE LaneMask vector_signs(const Vector *vectors, size_t count, unsigne
     _Pragma("GCC unroll 2") for (size_t first = 0; first < count; first += per_word)
     {
         Bits bits = unit == 8 ? (Bits){0, 1, 0, 2} : (Bits){1, 2, 4, 8}, all = {0};
-        _Pragma("GCC unroll 16") for (size_t index = first; index < MIN(count, first + per_word);
-                                      index++)
+        UNROLL_ROW for (size_t index = first; index < MIN(count, first + per_word); index++)
         {
             all |= (Bits)(vectors[index] >> 31) & bits;
             bits <<= per_vector;

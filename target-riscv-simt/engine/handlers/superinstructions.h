@@ -91,15 +91,26 @@
  * there. So the fallback is the handler for whole warps. */
 #define SUPERINSTRUCTION_BODY(a, b)                                                                \
     (likely(first_##a(op, cpu, whole)) ? second_##b(op + 1, cpu, budget, whole)                    \
-                                       : op_##a##_handler(true)(OP_ARGS))
+                                       : op_##a##_operation.whole(OP_ARGS))
+#if XLEN == 32 || LANES == 1
 #define DEFINE_SUPERINSTRUCTION(a, b)                                                              \
     DEFINE_WHOLE_AND_MASKED(a##_then_##b, SUPERINSTRUCTION_BODY(a, b))
+#else
+/* Masked operations on rows of doublewords are so long that a jump between them hardly counts. */
+#define DEFINE_SUPERINSTRUCTION(a, b)                                                              \
+    static Budget a##_then_##b##_whole(OP_PARAMS)                                                  \
+    {                                                                                              \
+        const bool whole = true;                                                                   \
+        return SUPERINSTRUCTION_BODY(a, b);                                                        \
+    }                                                                                              \
+    DEFINE_OPERATION(a##_then_##b, NULL, a##_then_##b##_whole, NULL)
+#endif
 #define DEFINE_SUPERINSTRUCTIONS(a) EACH_SECOND(DEFINE_SUPERINSTRUCTION, a)
 EACH_FIRST(DEFINE_SUPERINSTRUCTIONS)
 
 #define SUPERINSTRUCTION_CASE(a, b)                                                                \
     case OP_##a *OPERATION_COUNT + OP_##b:                                                         \
-        return a##_then_##b##_handler(whole);
+        return HANDLER_OF(a##_then_##b, whole);
 #define SUPERINSTRUCTION_CASES(a) EACH_SECOND(SUPERINSTRUCTION_CASE, a)
 
 /* NOLINTNEXTLINE(readability-function-size): it is a table */
