@@ -8,6 +8,11 @@
 #include "target-riscv-simt/isa/explain.h"
 #include "target-riscv-simt/warp/flow.h"
 
+const MechanismInfo *riscv_simt_mechanism(size_t index)
+{
+    return mechanism_info_at(index);
+}
+
 static const MechanismInfo *choose_mechanism(const char *name, GError **error)
 {
     const Mechanism *mechanism = mechanism_find(name, error);

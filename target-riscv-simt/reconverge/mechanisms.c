@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "emu/base/error.h"
-#include "target-riscv-simt/riscv.h"
 
 static const Mechanism *const mechanisms[] = {
     &depth_pc_mechanism,    &simty_mechanism,      &min_pc_mechanism,
@@ -14,7 +13,7 @@ static const Mechanism *const mechanisms[] = {
     &ptpc_mechanism,
 };
 
-const MechanismInfo *riscv_simt_mechanism(size_t index)
+const MechanismInfo *mechanism_info_at(size_t index)
 {
     return index < G_N_ELEMENTS(mechanisms) ? &mechanisms[index]->info : NULL;
 }
