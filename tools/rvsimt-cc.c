@@ -17,10 +17,11 @@
 enum { MAX_RESPONSE_DEPTH = 32 };
 
 static const char usage[] =
-    "Usage: rvsimt-cc [--rv64] [GCC OPTIONS] FILES\n"
+    "Usage: rvsimt-cc [--rv64] [--module] [GCC OPTIONS] FILES\n"
     "Compile C, C++ and assembly for rvsimt, and link with its guest runtime.\n"
     "\n"
     "  --rv64       Build for rv64imafdc and lp64d instead of rv32imafdc and ilp32d\n"
+    "  --module     Link kernels, with no main, for a host program to load and launch\n"
     "  -march=ISA   Build for another ISA; without -mabi, the ABI follows from it\n"
     "  -nostdlib    Link as plain gcc would, with no runtime: for boot-mode assembly\n"
     "  --help       Show this text\n"
@@ -39,7 +40,7 @@ static const char *const default_options[] = {
     "-misa-spec=2.2", "-D__rvsimt__", NULL};
 
 typedef struct {
-    bool help, version, rv64, no_standard_includes;
+    bool help, version, rv64, module, no_standard_includes;
     char *isa, *abi;    /* NULL until given or inferred */
     GPtrArray *for_gcc; /* the arguments that pass through */
     GPtrArray *response_files;
@@ -73,6 +74,8 @@ static bool take_own_option(Request *request, const char *argument)
         request->version = true;
     else if (g_str_equal(argument, "--rv64"))
         request->rv64 = true;
+    else if (g_str_equal(argument, "--module"))
+        request->module = true;
     else if (g_str_has_prefix(argument, "-march="))
         replace_string(&request->isa, g_strdup(strchr(argument, '=') + 1));
     else if (g_str_has_prefix(argument, "-mabi="))
@@ -363,6 +366,15 @@ static void add_library_folders(GPtrArray *command, const Request *request)
     }
 }
 
+/* The loader moves a module by its relocations. It is linked beyond the reach of c.lui, which could
+ * not hold the new address, and without an entry point, which leaves the start-up code out. */
+static void add_module_options(GPtrArray *command, const char *sdk)
+{
+    add(command, "-T%s/simt.ld", sdk);
+    add(command, "-T%s/module.ld", sdk);
+    add(command, "-Wl,--emit-relocs,--entry=0,-Ttext-segment=0x100000");
+}
+
 /* The user's options follow ours, and the user's folders precede ours: either way they win. */
 static GPtrArray *build_command(const Request *request, const char *sdk)
 {
@@ -375,6 +387,8 @@ static GPtrArray *build_command(const Request *request, const char *sdk)
     add(command, "-mabi=%s", request->abi);
     for (const char *const *option = default_options; *option; option++)
         add(command, "%s", *option);
+    if (request->module)
+        add_module_options(command, sdk);
     for (unsigned i = 0; i < request->for_gcc->len; i++)
         add(command, "%s", (char *)request->for_gcc->pdata[i]);
     if (!request->no_standard_includes) {

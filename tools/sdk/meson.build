@@ -84,7 +84,7 @@ sdk = [
 install_subdir('include', install_dir: sdk_install_dir)
 install_subdir('runtime', install_dir: sdk_install_dir)  # for gdb to show
 
-foreach name : ['simt.ld', 'simt.specs']
+foreach name : ['module.ld', 'simt.ld', 'simt.specs']
   sdk += import('fs').copyfile(name, install: true, install_dir: sdk_install_dir)
 endforeach
 

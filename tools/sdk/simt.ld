@@ -72,6 +72,11 @@ SECTIONS
 
     PROVIDE(__bss_start = .);
     .bss : {
+        /* A device clears the runtime's locks when it drops a launch. */
+        . = ALIGN(4);
+        __simt_locks_start = .;
+        *(.sbss.__simt_locks)
+        __simt_locks_end = .;
         *(.sbss .sbss.* .scommon)
         *(.bss .bss.* COMMON)
     }

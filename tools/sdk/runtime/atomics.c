@@ -97,7 +97,7 @@ static inline bool field_compare_exchange(Field field, Word *expected, Word desi
 
 static Lock *lock_for(const void *object)
 {
-    static Lock locks[64];
+    static Lock locks[64] STATIC_LOCK;
 
     return &locks[(uintptr_t)object / sizeof(uint64_t) % (sizeof locks / sizeof *locks)];
 }

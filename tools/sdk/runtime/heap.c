@@ -5,6 +5,7 @@
 #include "lock.h"
 
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct FreeChunk {
@@ -21,13 +22,36 @@ enum {
 };
 
 static struct {
-    Lock lock;
+    bool in_use;  /* by the holder of the lock */
+    Chunk *floor; /* the chunks below this have been abandoned */
     char *limit;  /* where the memory that sbrk last gave ends */
     Chunk *fence; /* the used, empty chunk that ends that memory */
     size_t size;  /* of all chunks together */
     unsigned long occupied[BINS / WORD_BITS];
     FreeChunk *bins[BINS];
 } heap;
+
+static Lock heap_lock STATIC_LOCK;
+
+/* A launch that the host dropped may have left the chunks half changed. The heap then starts afresh
+ * above them: their blocks stay usable, but are never handed out again. */
+static void lock_heap(void)
+{
+    __simt_lock(&heap_lock);
+    if (heap.in_use) {
+        memset(&heap, 0, sizeof heap);
+        heap.floor = sbrk(0);
+    }
+    heap.in_use = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static void unlock_heap(void)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    heap.in_use = false;
+    __simt_unlock(&heap_lock);
+}
 
 static Chunk *chunk_at(void *base, ptrdiff_t offset)
 {
@@ -201,7 +225,7 @@ Chunk *__simt_heap_allocate(size_t size, size_t alignment)
     size_t wanted = chunk_size_for(size);
     size_t padded = wanted + (alignment > HEAP_ALIGNMENT ? alignment + MIN_CHUNK : 0);
 
-    __simt_lock(&heap.lock);
+    lock_heap();
     Chunk *chunk = find_free(padded) ?: grow(padded);
     if (chunk) {
         bin_remove(chunk);
@@ -209,7 +233,7 @@ Chunk *__simt_heap_allocate(size_t size, size_t alignment)
         chunk = trim_start(chunk, alignment);
         trim_end(chunk, wanted);
     }
-    __simt_unlock(&heap.lock);
+    unlock_heap();
     return chunk;
 }
 
@@ -217,16 +241,17 @@ bool __simt_heap_resize(Chunk *chunk, size_t size)
 {
     size_t wanted = chunk_size_for(size);
 
-    __simt_lock(&heap.lock);
+    lock_heap();
     Chunk *above = chunk_above(chunk);
-    size_t room = chunk_size(chunk) + (is_free(above) ? chunk_size(above) : 0);
+    size_t room =
+        chunk < heap.floor ? 0 : chunk_size(chunk) + (is_free(above) ? chunk_size(above) : 0);
     if (wanted <= room) {
         if (is_free(above))
             bin_remove(above);
         set_chunk(chunk, room, CHUNK_USED);
         trim_end(chunk, wanted);
     }
-    __simt_unlock(&heap.lock);
+    unlock_heap();
     return wanted <= room;
 }
 
@@ -242,21 +267,21 @@ static bool looks_used(Chunk *chunk)
 
 bool __simt_heap_release(Chunk *chunk)
 {
-    __simt_lock(&heap.lock);
-    bool valid = looks_used(chunk);
-    if (valid)
+    lock_heap();
+    bool abandoned = chunk < heap.floor, valid = abandoned || looks_used(chunk);
+    if (valid && !abandoned)
         release(chunk);
-    __simt_unlock(&heap.lock);
+    unlock_heap();
     return valid;
 }
 
 void __simt_heap_measure(size_t *total, size_t *unused)
 {
-    __simt_lock(&heap.lock);
+    lock_heap();
     *total = heap.size;
     *unused = 0;
     for (unsigned bin = 0; bin < BINS; bin++)
         for (FreeChunk *entry = heap.bins[bin]; entry; entry = entry->next)
             *unused += chunk_size(&entry->header);
-    __simt_unlock(&heap.lock);
+    unlock_heap();
 }

@@ -7,8 +7,6 @@
 #include <simt.h>
 #include <string.h>
 
-enum { DEFAULT_SHARED_SIZE = 64 * 1024, DEFAULT_STACK_SIZE = 16 * 1024 };
-
 extern const char __simt_kernel_return[];
 
 bool __simt_in_kernel;
@@ -22,8 +20,8 @@ static int launch(simt_kernel *kernel, void *arg, const simt_launch_config *conf
         .exit = (uintptr_t)__simt_kernel_return,
         .grid = {config->grid.x, config->grid.y ?: 1, config->grid.z ?: 1},
         .block = {config->block.x, config->block.y ?: 1, config->block.z ?: 1},
-        .shared_size = config->shared_size ?: DEFAULT_SHARED_SIZE,
-        .stack_size = config->stack_size ?: DEFAULT_STACK_SIZE,
+        .shared_size = config->shared_size ?: RVSIMT_DEFAULT_SHARED_SIZE,
+        .stack_size = config->stack_size ?: RVSIMT_DEFAULT_STACK_SIZE,
         .tls_image = (uintptr_t)__simt_tls.image,
         .tls_image_size = __simt_tls.image_size,
         .tls_size = __simt_tls.size,

@@ -18,7 +18,7 @@ typedef struct Line {
 
 /* A thread ends without notice, so its lines must be known outside it too. */
 static TAILQ_HEAD(, Line) all_lines = TAILQ_HEAD_INITIALIZER(all_lines);
-static Lock all_lines_lock;
+static Lock all_lines_lock STATIC_LOCK;
 static _Thread_local SLIST_HEAD(, Line) own_lines;
 
 static Line *find_own_line(const Stream *stream)

@@ -44,7 +44,7 @@ void __simt_unlock_recursive(RecursiveLock *lock)
 
 /* With streams and the heap in this runtime's hands, picolibc has one lock left. It guards the
  * environment, the time zone and arc4random. */
-REPLACEABLE struct __lock __lock___libc_recursive_mutex;
+REPLACEABLE struct __lock __lock___libc_recursive_mutex STATIC_LOCK;
 
 REPLACEABLE void __retarget_lock_acquire_recursive(_LOCK_T lock)
 {

@@ -13,6 +13,9 @@ typedef struct __lock {
     unsigned depth;
 } RecursiveLock;
 
+/* Marks a static lock. When a host drops a launch that has faulted, rvsimt frees all of these. */
+#define STATIC_LOCK __attribute__((section(".sbss.__simt_locks")))
+
 void __simt_lock(Lock *lock);
 void __simt_unlock(Lock *lock);
 void __simt_lock_recursive(RecursiveLock *lock);

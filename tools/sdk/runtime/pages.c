@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static Lock break_lock;
+static Lock break_lock STATIC_LOCK;
 
 REPLACEABLE void *sbrk(ptrdiff_t increment)
 {

@@ -22,7 +22,7 @@ typedef struct ExitHandler {
 } ExitHandler;
 
 static ExitHandler *latest_handler;
-static Lock handlers_lock;
+static Lock handlers_lock STATIC_LOCK;
 
 static int add_handler(ExitHandler handler)
 {
@@ -78,7 +78,7 @@ extern Hook *const __fini_array_start[] OPTIONAL, *const __fini_array_end[] OPTI
 
 REPLACEABLE void exit(int status)
 {
-    static RecursiveLock exiting;
+    static RecursiveLock exiting STATIC_LOCK;
     static Hook *const *destructor = __fini_array_end;
 
     /* A warp's lanes often exit together. The first cleans up, and the others wait for the end. */

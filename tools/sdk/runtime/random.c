@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     Sequence sequence;
-    Lock lock;
+    Lock *lock;
 } Generator;
 
 static uint64_t next_state(Sequence sequence)
@@ -38,10 +38,10 @@ static uint64_t state_after(Sequence sequence, unsigned steps)
 /* Moves the generator on, and returns it as it was. */
 static Sequence reserve(Generator *generator, unsigned steps)
 {
-    __simt_lock(&generator->lock);
+    __simt_lock(generator->lock);
     Sequence before = generator->sequence;
     generator->sequence.state = state_after(before, steps);
-    __simt_unlock(&generator->lock);
+    __simt_unlock(generator->lock);
     return before;
 }
 
@@ -82,10 +82,10 @@ static uint64_t restart(Generator *generator, Sequence sequence)
 {
     if (is_checked())
         SYSCALL(CHECK, RVSIMT_CHECK_PAUSE);
-    __simt_lock(&generator->lock);
+    __simt_lock(generator->lock);
     uint64_t before = generator->sequence.state;
     generator->sequence = sequence;
-    __simt_unlock(&generator->lock);
+    __simt_unlock(generator->lock);
     if (is_checked())
         SYSCALL(CHECK, RVSIMT_CHECK_RESUME);
     return before;
@@ -98,7 +98,8 @@ static uint64_t restart(Generator *generator, Sequence sequence)
         (seed), 6364136223846793005, 1                                                             \
     }
 
-static Generator rand_generator = {.sequence = RAND_SEQUENCE(1)};
+static Lock rand_lock STATIC_LOCK;
+static Generator rand_generator = {RAND_SEQUENCE(1), &rand_lock};
 
 REPLACEABLE int rand(void)
 {
@@ -127,7 +128,8 @@ REPLACEABLE void srandom(unsigned seed)
         (seed), 0x5deece66d, 0xb                                                                   \
     }
 
-static Generator rand48_generator = {.sequence = RAND48_SEQUENCE(0x1234abcd330e)};
+static Lock rand48_lock STATIC_LOCK;
+static Generator rand48_generator = {RAND48_SEQUENCE(0x1234abcd330e), &rand48_lock};
 
 static uint64_t join(const unsigned short parts[3])
 {

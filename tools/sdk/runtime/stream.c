@@ -62,7 +62,7 @@ REPLACEABLE FILE *const stdout = &standard[STDOUT_FILENO].file.cfile.file;
 REPLACEABLE FILE *const stderr = &standard[STDERR_FILENO].file.cfile.file;
 
 static Stream *open_streams = standard;
-static Lock open_streams_lock;
+static Lock open_streams_lock STATIC_LOCK;
 
 Stream *__simt_stream_of(FILE *file)
 {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static char *latest_place;
-static Lock latest_place_lock;
+static Lock latest_place_lock STATIC_LOCK;
 
 static char *next_token(char *place, const char *delimiters, char **new_place)
 {
