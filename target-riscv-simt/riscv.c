@@ -96,7 +96,7 @@ static void describe_mechanism(const Cpu *cpu, GString *text)
 
 static GuestAddr join_of(Engine *engine, GuestAddr pc)
 {
-    const FlowBlock *block = flow_graph_find(engine_graph(engine), pc);
+    const FlowBlock *block = flow_graph_find(engine->leader->graph, pc);
     return block ? block->join : NO_JOIN;
 }
 
@@ -126,6 +126,8 @@ const Target riscv_simt_target = {
     .choose_mechanism = choose_mechanism,
     .engine_new = engine_new,
     .engine_free = engine_free,
+    .add_program = engine_add_program,
+    .remove_program = engine_remove_program,
     .stack_row_size = stack_row_size,
     .engine_state = engine_state,
     .cpu_new = engine_new_cpu,

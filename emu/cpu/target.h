@@ -19,7 +19,6 @@ enum { UNWIND_REGISTERS = 32 };
 
 typedef struct {
     Isa isa;
-    const Program *program;
     Memory *memory;
     /* What the time CSR reads. */
     uint64_t (*nanoseconds)(void *context);
@@ -73,6 +72,10 @@ typedef struct {
 
     Engine *(*engine_new)(const EngineConfig *config);
     void (*engine_free)(Engine *engine);
+    /* Tell of the code that its warps may run. Engines that have it as their leader are made after
+     * the last such change. */
+    void (*add_program)(Engine *engine, const Program *program);
+    void (*remove_program)(Engine *engine, const Program *program);
     unsigned (*stack_row_size)(const Engine *engine);
     /* The part of an engine that affects what its warps will do, for snapshots to save. */
     void *(*engine_state)(Engine *engine, size_t *size);

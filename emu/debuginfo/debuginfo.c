@@ -9,25 +9,40 @@
 #include "emu/debuginfo/unwinder.h"
 #include "emu/debuginfo/variables.h"
 
-struct DebugInfo {
+/* What has been read of one program. */
+typedef struct {
     const Program *program;
-    const DebugTarget *debug;
-    GStringChunk *strings;
-    GHashTable *functions, *locations, *names; /* the answers so far, by address */
-
     /* NULL until need_symbols() or need_dwarf(). */
     GArray *symbols;
     Dwarf *dwarf; /* stays NULL in a stripped file */
     SourceMap *sources;
     Unwinder *unwinder;
     GArray *variables; /* NULL until one is asked for */
+} ProgramInfo;
+
+struct DebugInfo {
+    const DebugTarget *debug;
+    GArray *programs; /* of ProgramInfo */
+    GStringChunk *strings;
+    GHashTable *functions, *locations, *names; /* the answers so far, by address */
 };
 
-DebugInfo *debuginfo_new(const Program *program, const DebugTarget *debug)
+static void program_info_clear(void *element)
+{
+    ProgramInfo *own = element;
+    g_clear_pointer(&own->variables, g_array_unref);
+    unwinder_free(own->unwinder);
+    source_map_free(own->sources);
+    dwarf_end(own->dwarf);
+    g_clear_pointer(&own->symbols, g_array_unref);
+}
+
+DebugInfo *debuginfo_new(const DebugTarget *debug)
 {
     DebugInfo *info = g_new0(DebugInfo, 1);
-    info->program = program;
     info->debug = debug;
+    info->programs = g_array_new(FALSE, FALSE, sizeof(ProgramInfo));
+    g_array_set_clear_func(info->programs, program_info_clear);
     info->strings = g_string_chunk_new(4096);
     info->functions = g_hash_table_new(NULL, NULL);
     info->locations = g_hash_table_new(NULL, NULL);
@@ -39,11 +54,7 @@ void debuginfo_free(DebugInfo *info)
 {
     if (!info)
         return;
-    g_clear_pointer(&info->variables, g_array_unref);
-    unwinder_free(info->unwinder);
-    source_map_free(info->sources);
-    dwarf_end(info->dwarf);
-    g_clear_pointer(&info->symbols, g_array_unref);
+    g_array_unref(info->programs);
     g_hash_table_unref(info->names);
     g_hash_table_unref(info->locations);
     g_hash_table_unref(info->functions);
@@ -51,34 +62,76 @@ void debuginfo_free(DebugInfo *info)
     g_free(info);
 }
 
-static void need_symbols(DebugInfo *info)
+static void forget_answers(DebugInfo *info)
 {
-    if (!info->symbols)
-        info->symbols = symbol_table_new(info->program->elf, info->program->load_bias);
+    g_hash_table_remove_all(info->names);
+    g_hash_table_remove_all(info->locations);
+    g_hash_table_remove_all(info->functions);
 }
 
-static void need_dwarf(DebugInfo *info)
+void debuginfo_add(DebugInfo *info, const Program *program)
 {
-    if (info->sources)
+    g_array_append_vals(info->programs, &(ProgramInfo){.program = program}, 1);
+    forget_answers(info);
+}
+
+void debuginfo_remove(DebugInfo *info, const Program *program)
+{
+    for (guint i = info->programs->len; i-- > 0;) {
+        if (g_array_index(info->programs, ProgramInfo, i).program == program)
+            g_array_remove_index(info->programs, i);
+    }
+    forget_answers(info);
+}
+
+/* The program that holds an address, else the first, which knows labels outside its segments too.
+ * NULL only if there is no program. */
+static ProgramInfo *program_at(const DebugInfo *info, GuestAddr address)
+{
+    ProgramInfo *all = (ProgramInfo *)info->programs->data;
+    for (guint i = 0; i < info->programs->len; i++) {
+        if (program_spans(all[i].program, address))
+            return &all[i];
+    }
+    return info->programs->len ? all : NULL;
+}
+
+static void need_symbols(ProgramInfo *own)
+{
+    if (!own->symbols)
+        own->symbols = symbol_table_new(own->program->elf, own->program->load_bias);
+}
+
+static void need_dwarf(const DebugInfo *info, ProgramInfo *own)
+{
+    if (own->sources)
         return;
-    need_symbols(info);
-    info->dwarf = dwarf_begin_elf(info->program->elf, DWARF_C_READ, NULL);
-    if (info->dwarf) /* else libdw would open whatever supplementary file the program names */
-        dwarf_setalt(info->dwarf, info->dwarf);
-    info->sources = source_map_new(info->program, info->dwarf, info->symbols);
-    info->unwinder = unwinder_new(info->program, info->debug, info->dwarf, info->symbols);
+    need_symbols(own);
+    own->dwarf = dwarf_begin_elf(own->program->elf, DWARF_C_READ, NULL);
+    if (own->dwarf) /* else libdw would open whatever supplementary file the program names */
+        dwarf_setalt(own->dwarf, own->dwarf);
+    own->sources = source_map_new(own->program, own->dwarf, own->symbols);
+    own->unwinder = unwinder_new(own->program, info->debug, own->dwarf, own->symbols);
 }
 
 static const Symbol *find_symbol(DebugInfo *info, GuestAddr address)
 {
-    need_symbols(info);
-    return symbol_table_find(info->symbols, address);
+    ProgramInfo *own = program_at(info, address);
+    if (!own)
+        return NULL;
+    need_symbols(own);
+    return symbol_table_find(own->symbols, address);
 }
 
 static unsigned find_places(DebugInfo *info, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES])
 {
-    need_dwarf(info);
-    return source_map_find(info->sources, pc, places);
+    ProgramInfo *own = program_at(info, pc);
+    if (!own) {
+        places[0] = (SourcePlace){0};
+        return 1;
+    }
+    need_dwarf(info, own);
+    return source_map_find(own->sources, pc, places);
 }
 
 /* Text */
@@ -187,11 +240,14 @@ const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
 
 bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part)
 {
-    need_dwarf(info);
-    if (!info->variables)
-        info->variables = variables_new(info->dwarf);
-    GuestAddr linked = address - info->program->load_bias;
-    const StaticVariable *found = variables_find(info->variables, linked);
+    ProgramInfo *own = program_at(info, address);
+    if (!own)
+        return false;
+    need_dwarf(info, own);
+    if (!own->variables)
+        own->variables = variables_new(own->dwarf);
+    GuestAddr linked = address - own->program->load_bias;
+    const StaticVariable *found = variables_find(own->variables, linked);
     if (found) {
         g_autoptr(GString) path = g_string_new(found->name);
         variable_select(found, linked, path);
@@ -265,17 +321,22 @@ static bool ends_in_main(const GArray *frames)
 GArray *debuginfo_backtrace(DebugInfo *info, const Memory *memory, GuestAddr pc,
                             const uint64_t registers[UNWIND_REGISTERS], unsigned max_frames)
 {
-    need_dwarf(info);
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+    ProgramInfo *own = program_at(info, pc);
+    if (!own)
+        return frames;
+    if (!program_spans(own->program, pc)) /* after a wild jump, only the caller is known */
+        own = program_at(info, registers[REGISTER_RA] & UINT64_MAX >> (64 - own->program->xlen));
+    need_dwarf(info, own);
     FrameState state = {.pc = pc, .known = UINT32_MAX};
     for (unsigned number = 0; number < UNWIND_REGISTERS; number++)
-        state.registers[number] = registers[number] & UINT64_MAX >> (64 - info->program->xlen);
+        state.registers[number] = registers[number] & UINT64_MAX >> (64 - own->program->xlen);
 
-    GArray *frames = g_array_new(FALSE, FALSE, sizeof(Frame));
     do {
         append_frames(info, &state, frames);
     } while (frames->len < max_frames && !ends_in_main(frames) &&
-             unwinder_step(info->unwinder, memory, &state));
-    if (info->program->kind == PROGRAM_LINUX)
+             unwinder_step(own->unwinder, memory, &state));
+    if (own->program->kind == PROGRAM_LINUX)
         mark_glibc(frames);
     return g_array_set_size(frames, MIN(frames->len, max_frames));
 }

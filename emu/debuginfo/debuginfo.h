@@ -1,5 +1,5 @@
-/* Names, source lines and backtraces for a program's addresses. Nothing is read before it is asked
- * for. Text from the guest's file comes back with control characters escaped. */
+/* Names, source lines and backtraces for the addresses of a machine's programs. Nothing is read
+ * before it is asked for. Text from a guest's file comes back with control characters escaped. */
 #pragma once
 
 #include "emu/cpu/target.h"
@@ -7,8 +7,12 @@
 typedef struct DebugInfo DebugInfo;
 
 /* `debug` lets backtraces pass through code without call frame information, and may be NULL. */
-DebugInfo *debuginfo_new(const Program *program, const DebugTarget *debug);
+DebugInfo *debuginfo_new(const DebugTarget *debug);
 void debuginfo_free(DebugInfo *info);
+
+/* A program is borrowed until it is removed. Programs must not overlap. */
+void debuginfo_add(DebugInfo *info, const Program *program);
+void debuginfo_remove(DebugInfo *info, const Program *program);
 
 /* The strings that these return live as long as `info`, and repeated questions are cheap. */
 
@@ -19,7 +23,8 @@ const char *debuginfo_function(DebugInfo *info, GuestAddr pc);
  * those of <simt.h> are, counts as its caller's line. */
 const char *debuginfo_location(DebugInfo *info, GuestAddr pc);
 
-/* The line of debuginfo_location, for those who want to read it. The strings are not escaped. */
+/* The line of debuginfo_location, for those who want to read it. The strings are not escaped, and
+ * live as long as their program. */
 typedef struct {
     const char *file;   /* NULL if the line is unknown */
     const char *folder; /* in which it was compiled, or NULL */

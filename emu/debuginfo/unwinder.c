@@ -7,8 +7,6 @@
 #include "emu/debuginfo/prologue.h"
 #include "emu/debuginfo/symbol_table.h"
 
-enum { REGISTER_RA = 1, REGISTER_SP = 2, REGISTER_T0 = 5 };
-
 #define SAVE_ROUTINE "__riscv_save_"
 #define RESTORE_ROUTINE "__riscv_restore_"
 

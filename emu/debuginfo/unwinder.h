@@ -8,6 +8,8 @@
 /* Starts the names of the guest runtime's internal functions. */
 #define RUNTIME_PREFIX "__simt_"
 
+enum { REGISTER_RA = 1, REGISTER_SP = 2, REGISTER_T0 = 5 };
+
 typedef struct {
     GuestAddr pc;
     bool is_caller; /* so `pc` is a return address */

@@ -171,6 +171,7 @@ void diagnose_stop(const Machine *machine, const Stop *stop, GString *text)
                               "here, but rvsimt lets them run\n");
         break;
     case STOP_NONE:
+    case STOP_IDLE:
     case STOP_EXITED:
         break;
     }

@@ -52,12 +52,17 @@ int fault_signal(const Machine *machine, const Stop *stop)
     }
 }
 
+static bool is_instruction(const Machine *machine, GuestAddr address)
+{
+    const Program *program = machine_program_at(machine, address);
+    return program && program_holds_instruction(program, address);
+}
+
 static const char *cause(const Machine *machine, const Stop *stop)
 {
     switch (stop->fault.kind) {
     case FAULT_STORE:
-        return program_holds_instruction(machine->program, stop->fault.address) ? "write to code"
-                                                                                : "bad address";
+        return is_instruction(machine, stop->fault.address) ? "write to code" : "bad address";
     case FAULT_STACK_OVERFLOW:
         return "stack overflow";
     case FAULT_MISALIGNED_ATOMIC:
@@ -90,7 +95,7 @@ static const char *why_bad(const Machine *machine, const Fault *fault)
     if (stacks_span(&memory->stacks, fault->address))
         return "which lies between two threads' stacks; check the indexes into local arrays";
     if (fault->address - memory_shared_start(memory) < MEMORY_SHARED_SPAN &&
-        machine->program->kind == PROGRAM_RVSIMT)
+        (!machine->program || machine->program->kind == PROGRAM_RVSIMT))
         return "which lies outside the block's shared memory; simt_launch_grid can ask for more";
     return memory_allows(memory, fault->address, 1, 0) ? "which runs past the end of mapped memory"
                                                        : "where nothing is mapped";

@@ -10,7 +10,11 @@ typedef struct {
     bool (*start)(Machine *machine, const EnvironmentConfig *config, GError **error);
 } EnvironmentKind;
 
-extern const EnvironmentKind hosted_environment, bare_metal_environment, linux_environment;
+extern const EnvironmentKind hosted_environment, bare_metal_environment, linux_environment,
+    device_environment;
+
+/* device/device.c: where the break begins without a program. */
+GuestAddr device_heap_start(unsigned xlen);
 
 /* hosted.c. The other environments start from these. */
 Environment hosted_defaults(const EnvironmentOps *ops, void *state);

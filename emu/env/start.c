@@ -15,7 +15,7 @@ static Host *new_host(const MachineConfig *machine_config, const EnvironmentConf
 {
     HostConfig host_config = {
         .xlen = parts->isa.xlen,
-        .heap_start = parts->program->end,
+        .heap_start = parts->program ? parts->program->end : device_heap_start(parts->isa.xlen),
         .argv = config->argv,
         .cpus = config->cpus ?: machine_config->lanes,
         .memory_cap = config->memory_cap,
@@ -31,18 +31,14 @@ static Host *new_host(const MachineConfig *machine_config, const EnvironmentConf
     return host_check_memory(host, error) ? g_steal_pointer(&host) : NULL;
 }
 
-Machine *start_program(const MachineConfig *machine_config, const EnvironmentConfig *config,
-                       Program *program, GError **error)
+/* `program` may be NULL. */
+static Machine *start(const EnvironmentKind *kind, const MachineConfig *machine_config,
+                      const EnvironmentConfig *config, Isa isa, Program *program, GError **error)
 {
-    const EnvironmentKind *kind = kinds[program->kind];
-    MachineParts parts = {.program = program,
-                          .isa = {.xlen = program->xlen,
-                                  .has_machine_mode = kind->is_bare_metal,
-                                  .is_embedded = program->is_embedded,
-                                  .floats_in_integers = program->floats_in_integers,
-                                  .doubles_in_integers = program->doubles_in_integers}};
-    if (!(parts.memory = memory_new(program->xlen, error)) ||
-        !program_load(program, parts.memory, error) ||
+    MachineParts parts = {.program = program, .isa = isa};
+    parts.isa.has_machine_mode = kind->is_bare_metal;
+    if (!(parts.memory = memory_new(isa.xlen, error)) ||
+        (program && !program_load(program, parts.memory, error)) ||
         !(parts.host = new_host(machine_config, config, &parts, kind->is_bare_metal, error))) {
         g_clear_pointer(&parts.memory, memory_free);
         program_free(program);
@@ -56,4 +52,25 @@ Machine *start_program(const MachineConfig *machine_config, const EnvironmentCon
         return NULL;
     machine_settle(machine);
     return g_steal_pointer(&machine);
+}
+
+Isa isa_of_program(const Program *program)
+{
+    return (Isa){.xlen = program->xlen,
+                 .is_embedded = program->is_embedded,
+                 .floats_in_integers = program->floats_in_integers,
+                 .doubles_in_integers = program->doubles_in_integers};
+}
+
+Machine *start_program(const MachineConfig *machine_config, const EnvironmentConfig *config,
+                       Program *program, GError **error)
+{
+    return start(kinds[program->kind], machine_config, config, isa_of_program(program), program,
+                 error);
+}
+
+Machine *start_device(const MachineConfig *machine_config, const EnvironmentConfig *config, Isa isa,
+                      GError **error)
+{
+    return start(&device_environment, machine_config, config, isa, NULL, error);
 }

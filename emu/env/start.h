@@ -7,6 +7,7 @@ typedef struct {
     char *const *argv, *const *envp; /* these must outlast the machine */
     unsigned boot_warps; /* if not 0, so many warps start at the entry point, and no main thread */
     unsigned cpus;       /* that the guest sees; 0 for as many as a warp has lanes */
+    bool keeps_unloaded; /* a device keeps the names of modules, for reports at the end */
     /* See HostConfig. */
     int stdio[3];
     uint64_t memory_cap;
@@ -16,3 +17,10 @@ typedef struct {
 /* Takes the program over, even if it fails. */
 Machine *start_program(const MachineConfig *machine_config, const EnvironmentConfig *config,
                        Program *program, GError **error);
+
+/* The instruction set that a program was built for, without machine mode. */
+Isa isa_of_program(const Program *program);
+
+/* A machine without a program: see emu/env/device.h. */
+Machine *start_device(const MachineConfig *machine_config, const EnvironmentConfig *config, Isa isa,
+                      GError **error);

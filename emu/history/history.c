@@ -271,6 +271,12 @@ void history_edit(History *history)
     history->edited = true;
 }
 
+void history_forget(History *history)
+{
+    stop_recording(history);
+    history->edited = true;
+}
+
 void history_store_files(History *history)
 {
     if (!history_in_past(history))

@@ -26,6 +26,9 @@ const Stop *history_run(History *history, uint64_t *budget);
  * the recorded future. */
 void history_edit(History *history);
 
+/* Call this in the present, before a change that cannot be undone. The past will begin after it. */
+void history_forget(History *history);
+
 /* While there is a history, the guest works on copies of mapped files. This brings the files up to
  * date, unless the machine is in the past. */
 void history_store_files(History *history);

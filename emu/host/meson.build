@@ -8,6 +8,7 @@ emu_sources += files(
   'heap/heap.c',
   'heap/heap_cap.c',
   'heap/heap_files.c',
+  'heap/heap_owners.c',
   'heap/heap_pages.c',
   'heap/host_mapper.c',
   'heap/mappings.c',

@@ -158,6 +158,11 @@ static bool check_kind(const char *path, const ImageOptions *image, const Head *
                        GError **error)
 {
     bool is_elf = starts_with(head, ELFMAG);
+    if (!image)
+        return is_elf ? check_head(path, head, error)
+                      : error_set(error, ERROR_PROGRAM,
+                                  "%s is not an ELF file; build a module with rvsimt-cc --module",
+                                  path);
     if (is_elf && (image->format || image->xlen || image->address || image->has_entry))
         return error_set(error, ERROR_OPTION, "%s is an ELF file; leave out the options for images",
                          path);

@@ -7,5 +7,6 @@ emu_sources += files(
   'program.c',
   'program_code.c',
   'program_load.c',
+  'relocation.c',
   'symbols.c',
 )

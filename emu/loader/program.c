@@ -101,6 +101,7 @@ static bool read_segment(Program *program, const GElf_Phdr *header, GError **err
         .bytes = (const uint8_t *)program->file_bytes + (header->p_filesz ? header->p_offset : 0),
     };
     g_array_append_val(program->segments, segment);
+    program->alignment = MAX(program->alignment, header->p_align);
     return true;
 }
 
@@ -114,6 +115,10 @@ static bool read_program_header(Program *program, int index, GError **error)
         return read_segment(program, &header, error);
     case PT_NOTE:
         return read_note_segment(program, &header, error);
+    case PT_TLS:
+        program->tls =
+            (TlsTemplate){header.p_vaddr, header.p_filesz, header.p_memsz, header.p_align};
+        return true;
     case PT_INTERP:
         return error_set(error, ERROR_PROGRAM,
                          "%s is dynamically linked; link it with -static, or build it with "
@@ -124,17 +129,48 @@ static bool read_program_header(Program *program, int index, GError **error)
     }
 }
 
-static bool read_headers(Program *program, GError **error)
+static bool has_relocations(const Program *program)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(program->elf, section));) {
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA)
+            return true;
+    }
+    return false;
+}
+
+typedef enum { AS_PROGRAM, AS_MODULE } Use;
+
+/* rvsimt-cc --module links an executable that has no entry point and keeps its relocations. */
+static bool check_use(Program *program, const GElf_Ehdr *header, Use use, GError **error)
+{
+    bool is_module = header->e_entry == 0 && header->e_type == ET_EXEC && has_relocations(program);
+    if (use == AS_MODULE) {
+        program->kind = PROGRAM_RVSIMT;
+        program->is_movable = is_module || header->e_type == ET_DYN;
+    } else if (header->e_type == ET_DYN && header->e_entry == 0) {
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is a shared library, not a program; link it without -shared",
+                         program->path);
+    } else if (is_module &&
+               program_find_symbol(program, "__simt_kernel_return", &(GuestAddr){0}, NULL)) {
+        return error_set(error, ERROR_PROGRAM,
+                         "%s is a module, which has no main; load it with rvsimt_load_module, or "
+                         "build it without --module",
+                         program->path);
+    }
+    return true;
+}
+
+static bool read_headers(Program *program, Use use, GError **error)
 {
     GElf_Ehdr header;
     if (!program->elf || !gelf_getehdr(program->elf, &header))
         return refuse_damaged(program, "its headers cannot be read", error);
     if (header.e_phnum > MAX_PROGRAM_HEADERS)
         return refuse_damaged(program, "it has too many program headers", error);
-    if (header.e_type == ET_DYN && header.e_entry == 0)
-        return error_set(error, ERROR_PROGRAM,
-                         "%s is a shared library, not a program; link it without -shared",
-                         program->path);
+    if (!check_use(program, &header, use, error))
+        return false;
 
     program->xlen = gelf_getclass(program->elf) == ELFCLASS32 ? 32 : 64;
     program->entry = header.e_entry;
@@ -153,32 +189,44 @@ static int compare_segments(const void *a, const void *b)
     return (left->address > right->address) - (left->address < right->address);
 }
 
+void program_shift(Program *program, uint64_t distance)
+{
+    GuestAddr *optional[] = {&program->global_pointer, &program->to_host, &program->from_host,
+                             &program->headers};
+    for (size_t i = 0; i < G_N_ELEMENTS(optional); i++)
+        *optional[i] += *optional[i] ? distance : 0;
+    program->load_bias += distance;
+    program->entry += distance;
+    program->tls.image += distance;
+    program->start += distance;
+    program->end += distance;
+    for (guint index = 0; index < program->segments->len; index++) {
+        Segment *segment = &g_array_index(program->segments, Segment, index);
+        segment->address += distance;
+        segment->load_address += distance;
+    }
+    for (guint index = 0; index < program->code->len; index++)
+        g_array_index(program->code, CodeSegment, index).address += distance;
+}
+
 /* A position-independent program is linked at 0. Linux moves it, so that null pointers fault. */
 static void choose_load_bias(Program *program)
 {
     enum { BIAS = 4 << 20 }; /* a multiple of any usual alignment */
     GElf_Ehdr header;
     gelf_getehdr(program->elf, &header);
-    if (header.e_type != ET_DYN || program->segments->len == 0 ||
-        g_array_index(program->segments, Segment, 0).address >= GUEST_PAGE_SIZE)
-        return;
-    program->load_bias = BIAS;
-    program->entry += BIAS;
-    for (guint index = 0; index < program->segments->len; index++) {
-        Segment *segment = &g_array_index(program->segments, Segment, index);
-        segment->address += BIAS;
-        segment->load_address += BIAS;
-    }
+    if (header.e_type == ET_DYN && program->start < GUEST_PAGE_SIZE)
+        program_shift(program, BIAS);
 }
 
 static void survey_segments(Program *program)
 {
     g_array_sort(program->segments, compare_segments);
-    choose_load_bias(program);
     for (guint index = 0; index < program->segments->len; index++) {
         Segment *segment = &g_array_index(program->segments, Segment, index);
         if (program->kind != PROGRAM_BARE_METAL)
             segment->load_address = segment->address;
+        program->start = index ? program->start : segment->address;
         program->end = MAX(program->end, segment->address + segment->size);
         if (segment->file_size == 0)
             continue;
@@ -192,9 +240,6 @@ static void survey_segments(Program *program)
 
 static bool check_entry(const Program *program, GError **error)
 {
-    if (program->segments->len == 0)
-        return error_set(error, ERROR_PROGRAM, "%s holds nothing to load; link it with some code",
-                         program->path);
     for (guint index = 0; index < program->segments->len; index++) {
         const Segment *segment = &g_array_index(program->segments, Segment, index);
         bool inside = program->entry - segment->address < segment->file_size ||
@@ -206,6 +251,22 @@ static bool check_entry(const Program *program, GError **error)
                      "the entry point of %s, 0x%" PRIx64 ", is not an instruction of its code; "
                      "define _start in an executable section, or name the entry with -Wl,-e,SYMBOL",
                      program->path, program->entry);
+}
+
+/* With these bounds, no sum of a module's addresses and sizes can overflow. */
+static bool check_extent(const Program *program, GError **error)
+{
+    enum { ADDRESS_BITS = 48, MAX_ALIGNMENT = 1 << 28 };
+    for (guint index = 0; index < program->segments->len; index++) {
+        const Segment *segment = &g_array_index(program->segments, Segment, index);
+        if ((segment->address | segment->size) >> ADDRESS_BITS)
+            return refuse_damaged(program, "a segment lies beyond all memory", error);
+    }
+    if (program->alignment > MAX_ALIGNMENT || program->alignment & (program->alignment - 1))
+        return refuse_damaged(program, "a segment has an impossible alignment", error);
+    if ((program->tls.image_size | program->tls.size | program->tls.alignment) > UINT32_MAX)
+        return refuse_damaged(program, "its thread-local storage is too large", error);
+    return true;
 }
 
 static void read_symbols(Program *program)
@@ -250,7 +311,7 @@ static void find_loaded_headers(Program *program)
 }
 
 /* Takes over the bytes. */
-static Program *parse(const char *path, char *bytes, size_t size, GError **error)
+static Program *parse(const char *path, char *bytes, size_t size, Use use, GError **error)
 {
     g_autoptr(Program) program = g_new0(Program, 1);
     program->path = g_strdup(path);
@@ -258,13 +319,21 @@ static Program *parse(const char *path, char *bytes, size_t size, GError **error
     program->code = g_array_new(FALSE, FALSE, sizeof(CodeSegment));
     program->file_bytes = bytes;
     program->file_size = size;
+    program->alignment = GUEST_PAGE_SIZE;
 
     elf_version(EV_CURRENT);
     program->elf = elf_memory(program->file_bytes, program->file_size);
-    if (!read_headers(program, error))
+    if (!read_headers(program, use, error))
         return NULL;
+    if (program->segments->len == 0) {
+        error_set(error, ERROR_PROGRAM, "%s holds nothing to load; link it with some code",
+                  program->path);
+        return NULL;
+    }
     survey_segments(program);
-    if (!check_entry(program, error))
+    if (use == AS_PROGRAM)
+        choose_load_bias(program);
+    if (!(use == AS_PROGRAM ? check_entry : check_extent)(program, error))
         return NULL;
     read_symbols(program);
     read_attributes(program);
@@ -276,14 +345,27 @@ Program *program_open(const char *path, const ImageOptions *image, GError **erro
 {
     size_t size;
     char *bytes = elf_file_read(path, image ?: &(ImageOptions){0}, &size, error);
-    return bytes ? parse(path, bytes, size, error) : NULL;
+    return bytes ? parse(path, bytes, size, AS_PROGRAM, error) : NULL;
 }
 
 Program *program_from_bytes(const char *name, const void *bytes, size_t size,
                             const ImageOptions *image, GError **error)
 {
     char *copy = elf_file_copy(name, bytes, image ?: &(ImageOptions){0}, &size, error);
-    return copy ? parse(name, copy, size, error) : NULL;
+    return copy ? parse(name, copy, size, AS_PROGRAM, error) : NULL;
+}
+
+Program *program_open_module(const char *path, GError **error)
+{
+    size_t size;
+    char *bytes = elf_file_read(path, NULL, &size, error);
+    return bytes ? parse(path, bytes, size, AS_MODULE, error) : NULL;
+}
+
+Program *program_module_from_bytes(const char *name, const void *bytes, size_t size, GError **error)
+{
+    char *copy = elf_file_copy(name, bytes, NULL, &size, error);
+    return copy ? parse(name, copy, size, AS_MODULE, error) : NULL;
 }
 
 void program_free(Program *program)

@@ -30,6 +30,12 @@ typedef struct {
     const uint8_t *bytes;
 } Segment;
 
+/* Each thread's local storage starts as a copy of the image, filled up with zeros to `size`. */
+typedef struct {
+    GuestAddr image;
+    uint64_t image_size, size, alignment;
+} TlsTemplate;
+
 typedef struct {
     char *path;
     Elf *elf; /* over a private copy of the file, so it holds no descriptor */
@@ -46,9 +52,13 @@ typedef struct {
     bool floats_in_integers, doubles_in_integers; /* Zfinx, Zdinx */
     GuestAddr headers;                            /* where the program headers are loaded, or 0 */
     unsigned header_count;
-    GuestAddr end;    /* of the highest segment: the heap starts here */
-    GArray *segments; /* of Segment, by address */
-    GArray *code;     /* of CodeSegment: the file's bytes of each executable segment */
+    TlsTemplate tls;
+    bool is_movable;    /* it is a module that program_relocate can move, */
+    uint64_t alignment; /* by a multiple of this */
+    GuestAddr start;    /* of the lowest segment */
+    GuestAddr end;      /* of the highest: the heap starts here */
+    GArray *segments;   /* of Segment, by address */
+    GArray *code;       /* of CodeSegment: the file's bytes of each executable segment */
     char *file_bytes;
     size_t file_size;
 } Program;
@@ -59,6 +69,27 @@ Program *program_open(const char *path, const ImageOptions *image, GError **erro
 Program *program_from_bytes(const char *name, const void *bytes, size_t size,
                             const ImageOptions *image, GError **error);
 void program_free(Program *program);
+
+/* The same two for a module, which is an ELF file that needs no entry point. */
+Program *program_open_module(const char *path, GError **error);
+Program *program_module_from_bytes(const char *name, const void *bytes, size_t size,
+                                   GError **error);
+
+/* Adds `distance` to every address in the structure. */
+void program_shift(Program *program, uint64_t distance);
+
+/* relocation.c: shifts a movable module, and corrects the addresses in its bytes. It can be done
+ * once. On RV64 the module must end up below 2 GiB, which is as far as `lui` reaches. */
+bool program_relocate(Program *program, uint64_t distance, GError **error);
+
+/* Finds a function, variable or label. A global one is preferred. `size` may be NULL. */
+bool program_find_symbol(const Program *program, const char *name, GuestAddr *address,
+                         uint64_t *size);
+
+static inline bool program_spans(const Program *program, GuestAddr address)
+{
+    return address >= program->start && address < program->end;
+}
 
 /* Whether the address lies in one of the `code` segments. */
 bool program_holds_code(const Program *program, GuestAddr address);

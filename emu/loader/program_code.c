@@ -1,8 +1,10 @@
-/* Tells where a program has code, and reads its bytes without loading it. */
+/* Tells where a program has code and symbols, and reads its bytes without loading it. */
 #include "emu/loader/program.h"
 
 #include <gelf.h>
 #include <string.h>
+
+#include "emu/loader/symbols.h"
 
 bool program_holds_code(const Program *program, GuestAddr address)
 {
@@ -66,4 +68,22 @@ bool program_read(const Program *program, GuestAddr address, void *to, size_t si
             return memcpy(to, segment->bytes + offset, size);
     }
     return false;
+}
+
+bool program_find_symbol(const Program *program, const char *name, GuestAddr *address,
+                         uint64_t *size)
+{
+    bool found = false;
+    for (SymbolWalk walk = symbols_walk(program->elf); symbols_next(&walk);) {
+        const GElf_Sym *symbol = &walk.symbol;
+        unsigned type = GELF_ST_TYPE(symbol->st_info);
+        if (!g_str_equal(walk.name, name) || type == STT_FILE || type == STT_TLS ||
+            (found && GELF_ST_BIND(symbol->st_info) == STB_LOCAL))
+            continue;
+        *address = symbol->st_value + (symbol->st_shndx == SHN_ABS ? 0 : program->load_bias);
+        if (size)
+            *size = symbol->st_size;
+        found = true;
+    }
+    return found;
 }

@@ -101,7 +101,7 @@ void machine_retry(Machine *machine)
 void machine_detach(Machine *machine)
 {
     machine_end_favour(machine);
-    if (machine->stop.kind != STOP_EXITED)
+    if (machine->stop.kind != STOP_EXITED && machine->stop.kind != STOP_IDLE)
         machine_retry(machine);
     machine->config.debugged = false;
 }

@@ -25,6 +25,9 @@ typedef struct {
     void (*between_turns)(Machine *machine, bool idle);
     /* The last thread of a launch has ended. */
     void (*launch_ended)(Machine *machine);
+    /* There is no launch, and the main thread is parked with no deadline. It must stop the machine.
+     * Without this, that is a deadlock. */
+    void (*nothing_to_run)(Machine *machine);
     /* Appends whole lines on why the loop that a warp is stuck in may never end. */
     void (*explain_hang)(const Machine *machine, const Warp *warp, GString *text);
     /* Saves or loads Environment.state, for running backwards. */

@@ -94,6 +94,38 @@ void launch_finish(Machine *machine)
         machine_pause(machine);
 }
 
+void launch_drop(Machine *machine)
+{
+    machine->failed_status = 0;
+    if (!machine->launch.running)
+        return;
+    launch_finish(machine);
+    futexes_clear(&machine->futexes);
+    residency_evict_all(machine);
+    host_flush_all(machine->host);
+}
+
+const char *launch_kernel_name(const Machine *machine, const KernelTally *tally)
+{
+    return tally->name ?: debuginfo_function(machine->debug_info, tally->entry);
+}
+
+void launch_retire_kernels(Machine *machine, const Program *program, bool keep)
+{
+    Launch *launch = &machine->launch;
+    launch->tally = NULL;
+    for (guint i = launch->tallies->len; i-- > 0;) {
+        KernelTally *tally = launch->tallies->pdata[i];
+        if (tally->name || !program_spans(program, tally->entry))
+            continue;
+        g_hash_table_remove(launch->tallies_by_entry, GSIZE_TO_POINTER(tally->entry));
+        if (keep)
+            tally->name = launch_kernel_name(machine, tally);
+        else
+            g_ptr_array_remove_index(launch->tallies, i);
+    }
+}
+
 bool launch_sole(Machine *machine, const Kernel *kernel, uint64_t stack_size)
 {
     return start(machine, kernel, stack_size, LAUNCH_SOLE);
@@ -184,7 +216,8 @@ static void archive_tallies(Archive *archive, Launch *launch)
             launch->tallies->pdata[i] = g_new0(KernelTally, 1);
         KernelTally *tally = launch->tallies->pdata[i];
         ARCHIVE(archive, *tally);
-        g_hash_table_insert(launch->tallies_by_entry, GSIZE_TO_POINTER(tally->entry), tally);
+        if (!tally->name)
+            g_hash_table_insert(launch->tallies_by_entry, GSIZE_TO_POINTER(tally->entry), tally);
     }
     ARCHIVE(archive, running);
     launch->tally = count ? launch->tallies->pdata[running] : NULL;

@@ -9,6 +9,7 @@ enum { MAX_BLOCK_SIZE = 1024 };
 /* All launches of one kernel. */
 typedef struct {
     GuestAddr entry;
+    const char *name; /* NULL until launch_retire_kernels */
     uint64_t launches, threads;
     Counters counters;
     int64_t microseconds;
@@ -69,6 +70,16 @@ void launch_open(Machine *machine, const Kernel *kernel);
 
 /* Its last block has ended. */
 void launch_finish(Machine *machine);
+
+/* Ends the launch, if there is one, wherever its threads are, and forgets their statuses. Their
+ * unfinished lines are printed. */
+void launch_drop(Machine *machine);
+
+/* The addresses of a program's kernels may be used for others from now on. Their tallies are kept
+ * under their names, or else forgotten. */
+void launch_retire_kernels(Machine *machine, const Program *program, bool keep);
+
+const char *launch_kernel_name(const Machine *machine, const KernelTally *tally);
 
 /* Brings the tallies up to date with a launch that is still running. */
 void launch_tally(Launch *launch);

@@ -11,7 +11,6 @@ Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *pro
                            Counters *counters, Engine *leader)
 {
     return machine->target->engine_new(&(EngineConfig){
-        .program = machine->program,
         .memory = machine->memory,
         .isa = machine->isa,
         .nanoseconds = read_host_clock,
@@ -48,7 +47,8 @@ Machine *machine_new(const MachineConfig *config, const MachineParts *parts, GEr
     machine->program = parts->program;
     machine->memory = parts->memory;
     machine->host = parts->host;
-    machine->debug_info = debuginfo_new(machine->program, machine->target->debug);
+    machine->debug_info = debuginfo_new(machine->target->debug);
+    machine->programs = g_ptr_array_new();
     launch_init(&machine->launch);
     machine->launch.counters.branch_costs = config->blames_branches ? branch_costs_new() : NULL;
     progress_init(machine);
@@ -56,6 +56,10 @@ Machine *machine_new(const MachineConfig *config, const MachineParts *parts, GEr
         return NULL;
     machine->warp_engine = machine_new_engine(machine, config->lanes, &machine->probes,
                                               &machine->launch.counters, NULL);
+    if (machine->program) {
+        debuginfo_add(machine->debug_info, machine->program);
+        machine_add_program(machine, machine->program);
+    }
     return g_steal_pointer(&machine);
 }
 
@@ -80,7 +84,44 @@ void machine_free(Machine *machine)
     g_clear_pointer(&machine->debug_info, debuginfo_free);
     g_clear_pointer(&machine->memory, memory_free);
     g_clear_pointer(&machine->program, program_free);
+    g_ptr_array_unref(machine->programs);
     g_aligned_free(machine);
+}
+
+/* The engines of parallel phases know the code as it was when they were made. */
+static void note_code_changed(Machine *machine)
+{
+    g_clear_pointer(&machine->phase_runner, phase_runner_free);
+    machine->memory->version++;
+}
+
+void machine_add_program(Machine *machine, Program *program)
+{
+    g_ptr_array_add(machine->programs, program);
+    machine->target->add_program(machine->warp_engine, program);
+    note_code_changed(machine);
+}
+
+static gboolean lies_in_program(void *address, void *value G_GNUC_UNUSED, void *program)
+{
+    return program_spans(program, GPOINTER_TO_SIZE(address));
+}
+
+void machine_remove_program(Machine *machine, Program *program)
+{
+    g_ptr_array_remove(machine->programs, program);
+    machine->target->remove_program(machine->warp_engine, program);
+    g_hash_table_foreach_remove(machine->progress.poll_probe.addresses, lies_in_program, program);
+    note_code_changed(machine);
+}
+
+const Program *machine_program_at(const Machine *machine, GuestAddr address)
+{
+    for (guint i = 0; i < machine->programs->len; i++) {
+        if (program_holds_code(machine->programs->pdata[i], address))
+            return machine->programs->pdata[i];
+    }
+    return NULL;
 }
 
 void machine_start_main_thread(Machine *machine, const Kernel *kernel, const WarpStacks *stack)
@@ -88,6 +129,8 @@ void machine_start_main_thread(Machine *machine, const Kernel *kernel, const War
     machine->main_kernel = *kernel;
     machine->main_engine =
         machine_new_engine(machine, 1, &machine->probes, &machine->main_counters, NULL);
+    if (machine->program)
+        machine->target->add_program(machine->main_engine, machine->program);
     machine->main_block = (Block){.kernel = &machine->main_kernel,
                                   .live_threads = 1,
                                   .warp_count = 1,

@@ -36,7 +36,7 @@ typedef struct {
 /* What an environment builds a machine from. The machine takes these over. */
 typedef struct {
     Isa isa;
-    Program *program;
+    Program *program; /* may be NULL */
     Memory *memory;
     Host *host;
 } MachineParts;
@@ -44,6 +44,7 @@ typedef struct {
 typedef enum {
     STOP_NONE,   /* the slice is over */
     STOP_NOTICE, /* a finding, or lockstep hardware would have hung; the run can go on */
+    STOP_IDLE,   /* nothing is left to run until the host starts another launch */
     STOP_EXITED,
     STOP_FAULT,
     STOP_DEADLOCK,
@@ -70,7 +71,8 @@ struct Machine {
     const Target *target;
     const MechanismInfo *mechanism;
     Isa isa;
-    Program *program;
+    Program *program;    /* that the machine was started with; NULL on a device */
+    GPtrArray *programs; /* all that are loaded: that one, or a device's modules */
     Memory *memory;
     DebugInfo *debug_info;
     Host *host;
@@ -108,6 +110,14 @@ void machine_free(Machine *machine);
 /* `kernel` describes a launch of one thread, which has an ordinary stack. */
 void machine_start_main_thread(Machine *machine, const Kernel *kernel, const WarpStacks *stack);
 
+/* Between launches: tells of code that has been put into memory, or is about to leave it. The
+ * caller keeps the program, and tells machine->debug_info, which may outlast the code. */
+void machine_add_program(Machine *machine, Program *program);
+void machine_remove_program(Machine *machine, Program *program);
+
+/* The loaded program that has code at an address, or NULL. */
+const Program *machine_program_at(const Machine *machine, GuestAddr address);
+
 /* See EngineConfig. */
 Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *probes,
                            Counters *counters, Engine *leader);
@@ -137,7 +147,7 @@ static inline void machine_exit(Machine *machine, int status)
     machine_stop(machine, (Stop){.kind = STOP_EXITED, .status = status});
 }
 
-/* Whether the machine has stopped for good, short of a debugger's help. */
+/* Whether the machine has stopped for good, short of a debugger's help or the host's launch. */
 static inline bool machine_has_ended(const Machine *machine)
 {
     return machine->stop.kind > STOP_NOTICE;

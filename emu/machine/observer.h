@@ -15,6 +15,10 @@ typedef struct {
     void (*heap_note)(void *context, unsigned lane, const uint64_t *args);
     /* A lane's wait on a futex, or its sleep, is over, and its call has its final result. */
     void (*lane_woken)(void *context, const Warp *warp, unsigned lane);
+    /* The host has allocated a buffer, with RVSIMT_CHECK_GAP spare bytes on either side. */
+    void (*host_allocated)(void *context, GuestAddr start, uint64_t size);
+    /* The host has unmapped a range, with whatever blocks were in it. */
+    void (*host_released)(void *context, GuestAddr start, uint64_t size);
 
     /* These two come as a pair, around each attempt of a warp's active path to issue an
      * instruction. They make the machine issue one at a time, which is slow. By the second, the

@@ -205,6 +205,15 @@ void residency_retire(Machine *machine, unsigned index)
     machine->launch.blocks_ended++;
 }
 
+void residency_evict_all(Machine *machine)
+{
+    FOR_EACH_WARP (warp, machine) {
+        warp->block->live_threads = warp->block->threads_at_barrier = 0;
+        warp->live = warp->at_barrier = 0;
+    }
+    machine->residency.count = 0;
+}
+
 /* ---- Saving and loading ---- */
 
 static void resize_warps(Machine *machine, unsigned old_count, unsigned count)

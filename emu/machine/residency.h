@@ -46,6 +46,9 @@ void residency_start_empty_block(const Machine *machine, Block *block, uint32_t 
 /* The index-th resident block has ended. */
 void residency_retire(Machine *machine, unsigned index);
 
+/* Ends every resident block, with whatever threads it still has. */
+void residency_evict_all(Machine *machine);
+
 /* Saves or loads the blocks, the warps and their Cpus. Loading may move the warps. */
 void residency_archive(Machine *machine, Archive *archive);
 

@@ -61,9 +61,12 @@ static bool run_main_thread(Machine *machine, uint64_t *budget)
     if (machine->stop.kind != STOP_NONE || machine->launch.running ||
         machine_can_run(machine, &machine->main))
         return !was_interrupted(machine, kind);
-    if (!futex_has_deadlines(&machine->futexes))
+    if (futex_has_deadlines(&machine->futexes))
+        futex_expire(machine, true);
+    else if (machine->environment.ops->nothing_to_run)
+        machine->environment.ops->nothing_to_run(machine);
+    else
         machine_stop(machine, (Stop){.kind = STOP_DEADLOCK});
-    futex_expire(machine, true);
     return false;
 }
 

@@ -310,6 +310,13 @@ bool memory_poke(Memory *memory, GuestAddr start, const void *from, uint64_t siz
     return copy(memory, start, (uint8_t *)from, size, ACCESS_POKE, TO_GUEST);
 }
 
+void memory_note_new_code(Memory *memory, GuestAddr start, uint64_t size)
+{
+    for (guint index = search(memory, start);
+         index < memory->regions->len && region(memory, index)->start < start + size; index++)
+        memory->version += (region(memory, index)->granted & ACCESS_EXECUTE) != 0;
+}
+
 char *memory_read_string(const Memory *memory, GuestAddr start, size_t max_length)
 {
     g_autoptr(GString) text = g_string_new(NULL);

@@ -127,6 +127,9 @@ bool memory_write(Memory *memory, GuestAddr start, const void *from, uint64_t si
 bool memory_peek(const Memory *memory, GuestAddr start, void *to, uint64_t size);
 bool memory_poke(Memory *memory, GuestAddr start, const void *from, uint64_t size);
 
+/* Makes engines decode again, if any part of a range that has been changed is executable. */
+void memory_note_new_code(Memory *memory, GuestAddr start, uint64_t size);
+
 /* A copy of the string at `start`; NULL if it is unreadable or longer than max_length. */
 char *memory_read_string(const Memory *memory, GuestAddr start, size_t max_length);
 

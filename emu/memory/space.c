@@ -178,6 +178,19 @@ void space_close(Space *space, size_t offset, size_t size)
     }
 }
 
+/* With an old size of 0, mremap maps the same pages a second time. */
+bool space_alias(Space *space, size_t offset, void *shared, size_t size)
+{
+    return mremap(shared, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, space->start + offset) !=
+           MAP_FAILED;
+}
+
+bool space_end_alias(Space *space, size_t offset, size_t size)
+{
+    return mmap(space->start + offset, size, space->protection, ANONYMOUS | MAP_FIXED, -1, 0) !=
+           MAP_FAILED;
+}
+
 bool space_protect(Space *space, int protection)
 {
     bool done = true;

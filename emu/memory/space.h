@@ -52,6 +52,10 @@ bool space_open(Space *space, size_t offset, size_t size);
 /* Gives up the chunks that lie wholly in a range of zeros. */
 void space_close(Space *space, size_t offset, size_t size);
 
+/* Makes whole open pages show those of a MAP_SHARED mapping of the host's, and then zeros again. */
+bool space_alias(Space *space, size_t offset, void *shared, size_t size);
+bool space_end_alias(Space *space, size_t offset, size_t size);
+
 /* For a guard: protects all that is open, or will be. It may be called in a signal handler. */
 bool space_protect(Space *space, int protection);
 

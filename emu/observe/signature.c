@@ -28,6 +28,9 @@ static bool is_mapped(const Machine *machine, const Signature *signature)
 
 bool signature_find(const Machine *machine, Signature *signature, GError **error)
 {
+    if (!machine->program)
+        return error_set(error, ERROR_OPTION,
+                         "--signature is for programs; use rvsimt_read on a device");
     if (!find_symbol(machine->program, "begin_signature", &signature->begin, error) ||
         !find_symbol(machine->program, "end_signature", &signature->end, error))
         return false;

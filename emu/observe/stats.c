@@ -45,8 +45,8 @@ static void summarize_branches(const Machine *machine, const Counters *sum, GStr
 static void summarize_kernel(const Machine *machine, const KernelTally *tally, GString *text)
 {
     g_string_append_printf(text, "  %-20s %8" PRIu64 " %11" PRIu64 " %17" PRIu64 " %9.1f%% %7.3f\n",
-                           debuginfo_function(machine->debug_info, tally->entry), tally->launches,
-                           tally->threads, tally->counters.warp_instructions,
+                           launch_kernel_name(machine, tally), tally->launches, tally->threads,
+                           tally->counters.warp_instructions,
                            100 * efficiency(machine, &tally->counters),
                            (double)tally->microseconds / 1e6);
 }
@@ -107,8 +107,7 @@ static void set_counters(json_t *object, const Machine *machine, const Counters 
 
 static json_t *kernel_to_json(const Machine *machine, const KernelTally *tally)
 {
-    json_t *object =
-        json_pack("{ss}", "name", debuginfo_function(machine->debug_info, tally->entry));
+    json_t *object = json_pack("{ss}", "name", launch_kernel_name(machine, tally));
     set_count(object, "launches", tally->launches);
     set_count(object, "threads", tally->threads);
     set_counters(object, machine, &tally->counters, (double)tally->microseconds / 1e6);
@@ -119,6 +118,7 @@ static json_t *kernel_to_json(const Machine *machine, const KernelTally *tally)
 static const char *ending(const Machine *machine)
 {
     switch (machine->stop.kind) {
+    case STOP_IDLE:
     case STOP_EXITED:
         return "exit";
     case STOP_FAULT:

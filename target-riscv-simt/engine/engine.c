@@ -45,7 +45,6 @@ static void init_core(Engine *engine, const EngineConfig *config)
 
 Engine *engine_new(const EngineConfig *config)
 {
-    const Program *program = config->program;
     Engine *engine = g_aligned_alloc0(1, sizeof(Engine), _Alignof(Engine));
     engine->memory = config->memory;
     engine->isa = config->isa;
@@ -62,11 +61,8 @@ Engine *engine_new(const EngineConfig *config)
     engine->watches_sp = engine->shared_sp || engine->mechanism->watches_sp;
     engine->for_main_thread = config->for_main_thread;
     init_core(engine, config);
-    engine->program = program;
-    if (engine->mechanism->needs_graph)
-        engine_graph(engine->leader);
-    for (guint i = 0; i < program->code->len && config->lanes > 1; i++)
-        engine->core.counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
+    engine->graph = config->leader ? NULL : flow_graph_new();
+    engine->core.counts_missed = engine->leader->core.counts_missed;
     return engine;
 }
 
@@ -78,11 +74,16 @@ void engine_free(Engine *engine)
     g_aligned_free(engine);
 }
 
-FlowGraph *engine_graph(Engine *engine)
+void engine_add_program(Engine *engine, const Program *program)
 {
-    if (!engine->graph)
-        engine->graph = flow_graph_new(engine->program);
-    return engine->graph;
+    flow_graph_add(engine->graph, program);
+    for (guint i = 0; i < program->code->len && engine->lanes > 1; i++)
+        engine->core.counts_missed |= reads_instret(&g_array_index(program->code, CodeSegment, i));
+}
+
+void engine_remove_program(Engine *engine, const Program *program)
+{
+    flow_graph_remove(engine->graph, program);
 }
 
 Cpu *engine_new_cpu(const Engine *engine, const WarpStacks *stacks)

@@ -27,8 +27,7 @@ struct Engine {
     const Mechanism *mechanism;
     bool shared_sp, watches_sp, for_main_thread;
     Isa isa;
-    const Program *program;
-    FlowGraph *graph; /* NULL until it is needed */
+    FlowGraph *graph; /* NULL unless it is its own leader */
     Memory *memory;
     uint64_t (*nanoseconds)(void *context);
     void *clock_context;
@@ -51,7 +50,8 @@ void engine_free(Engine *engine);
 
 Cpu *engine_new_cpu(const Engine *engine, const WarpStacks *stacks);
 
-FlowGraph *engine_graph(Engine *engine);
+void engine_add_program(Engine *engine, const Program *program);
+void engine_remove_program(Engine *engine, const Program *program);
 
 /* A dry run issues instructions on a copy of a warp, without calling probes. This is the state that
  * it restores afterwards. */

@@ -192,7 +192,6 @@ static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks)
 const Mechanism ipdom_stack_mechanism = {
     .info = {"ipdom-stack", state_bits},
     .state_size = sizeof(IpdomStack),
-    .needs_graph = true,
     .start = start,
     .step = step,
     .wake = wake,

@@ -90,7 +90,6 @@ static uint64_t state_bits(uint64_t lanes, uint64_t xlen, const Counters *peaks 
 const Mechanism lorie_strong_mechanism = {
     .info = {"lorie-strong", state_bits, .can_yield = true},
     .state_size = sizeof(DeepPaths),
-    .needs_graph = true,
     .start = deep_paths_start,
     .step = step,
     .wake = wake,

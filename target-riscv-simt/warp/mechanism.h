@@ -27,7 +27,6 @@ typedef struct {
     MechanismInfo info;
     size_t state_size;
     bool watches_sp;        /* wants a step after every write to sp */
-    bool needs_graph;       /* of the program's control flow */
     const Nesting *nesting; /* if it runs on the structured instructions */
 
     /* The warp's threads begin, as the one path that the schedule already holds, which may be

@@ -22,3 +22,6 @@ GBytes *fuzz_elf(unsigned xlen, const void *code, size_t size);
 
 /* A machine that can reach no file and prints nothing. `config` gives the rest. */
 Machine *fuzz_machine(const char *path, MachineConfig config, unsigned boot_warps);
+
+/* The same as a device. */
+Machine *fuzz_device(MachineConfig config, Isa isa);

@@ -40,7 +40,7 @@ static const char *empty_folder(void)
     return path;
 }
 
-Machine *fuzz_machine(const char *path, MachineConfig config, unsigned boot_warps)
+static EnvironmentConfig confine(const char *path, MachineConfig *config)
 {
     /* So no call waits. */
     static const volatile sig_atomic_t interrupted = 1;
@@ -49,16 +49,27 @@ Machine *fuzz_machine(const char *path, MachineConfig config, unsigned boot_warp
     if (sink < 0)
         sink = open("/dev/null", O_WRONLY);
     argv[0] = (char *)path;
-    config.target = &riscv_simt_target;
-    config.quantum = 64;
-    config.yield = true;
-    config.interrupted = &interrupted;
-    EnvironmentConfig environment = {.argv = argv,
-                                     .envp = argv + 1,
-                                     .boot_warps = boot_warps,
-                                     .stdio = {-1, sink, sink},
-                                     .memory_cap = 64 << 20,
-                                     .sandbox = empty_folder()};
+    config->target = &riscv_simt_target;
+    config->quantum = 64;
+    config->yield = true;
+    config->interrupted = &interrupted;
+    return (EnvironmentConfig){.argv = argv,
+                               .envp = argv + 1,
+                               .stdio = {-1, sink, sink},
+                               .memory_cap = 64 << 20,
+                               .sandbox = empty_folder()};
+}
+
+Machine *fuzz_machine(const char *path, MachineConfig config, unsigned boot_warps)
+{
+    EnvironmentConfig environment = confine(path, &config);
+    environment.boot_warps = boot_warps;
     Program *program = program_open(path, NULL, NULL);
     return program ? start_program(&config, &environment, program, NULL) : NULL;
+}
+
+Machine *fuzz_device(MachineConfig config, Isa isa)
+{
+    EnvironmentConfig environment = confine("", &config);
+    return start_device(&config, &environment, isa, NULL);
 }

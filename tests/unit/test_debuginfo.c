@@ -44,7 +44,9 @@ static Guest guest_open(const char *path, const char *recipe)
 {
     Program *program = program_open(path, NULL, NULL);
     g_assert(program);
-    return (Guest){recipe, program, debuginfo_new(program, NULL)};
+    DebugInfo *info = debuginfo_new(NULL);
+    debuginfo_add(info, program);
+    return (Guest){recipe, program, info};
 }
 
 static Guest build(const char *recipe)

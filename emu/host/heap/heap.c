@@ -92,6 +92,7 @@ static bool set_regions(Heap *heap, const Mapping *mapping)
 bool heap_install(Heap *heap, Mapping mapping)
 {
     mapping.flags |= mapping.permissions ? MAPPING_USED : 0;
+    mapping.owner = mapping.owner ?: heap->owner;
     if (!set_regions(heap, &mapping))
         return false;
     mappings_put(heap->mappings, &mapping);
@@ -124,6 +125,14 @@ GuestAddr heap_find_room(const Heap *heap, uint64_t size)
 {
     Range bounds = {page_ceiling(heap->brk), memory_program_end(heap->memory)};
     return mappings_find_room(heap->mappings, bounds, size);
+}
+
+GuestAddr heap_find_room_within(const Heap *heap, Range bounds, uint64_t size, uint64_t alignment)
+{
+    uint64_t padding = alignment - GUEST_PAGE_SIZE;
+    bounds.end = MIN(bounds.end, memory_program_end(heap->memory));
+    GuestAddr start = mappings_find_room(heap->mappings, bounds, size + padding);
+    return start ? (start + padding) & -alignment : 0;
 }
 
 bool heap_is_free(const Heap *heap, Range range)
@@ -279,7 +288,8 @@ static int move_contents(Heap *heap, const Mapping *from, const Mapping *to, Ran
 int heap_remap(Heap *heap, const Mapping *whole, Range to)
 {
     Mapping moved = {to.start,     to.end,      whole->permissions,
-                     whole->flags, whole->file, whole->shift + whole->start - to.start};
+                     whole->flags, whole->file, whole->shift + whole->start - to.start,
+                     whole->owner};
     moved.flags &= ~MAPPING_LOADED;
     if (too_fragmented(heap) ||
         !heap_can_afford(heap, mapping_range(whole), heap_charge(heap, &moved)))

@@ -29,6 +29,8 @@ GuestAddr heap_move_break(Heap *heap, GuestAddr wanted);
 
 /* Where there is room for a new mapping, or 0. */
 GuestAddr heap_find_room(const Heap *heap, uint64_t size);
+/* The highest such place within `bounds` that is aligned so: to a power of two, a page or more. */
+GuestAddr heap_find_room_within(const Heap *heap, Range bounds, uint64_t size, uint64_t alignment);
 bool heap_is_free(const Heap *heap, Range range);
 bool heap_is_mapped(const Heap *heap, Range range);
 
@@ -44,6 +46,19 @@ bool heap_find_whole(const Heap *heap, Range range, Mapping *whole);
 
 /* Moves that to a free range that is no smaller, or extends it over free space. */
 int heap_remap(Heap *heap, const Mapping *whole, Range to);
+
+/* ---- heap_owners.c ---- */
+
+/* On a device, each mapping belongs to a module or to the host, by a number above 0. This says who
+ * gets what the guest asks for from now on. */
+void heap_set_owner(Heap *heap, uint64_t owner);
+
+/* Finds a mapping that the owner has, if any is left. */
+bool heap_find_owned(const Heap *heap, uint64_t owner, Range *range);
+
+/* Moves the break to where it can grow again: down over what has been unmapped below it, and up
+ * past what has been mapped at it. */
+void heap_settle_break(Heap *heap);
 
 /* ---- heap_pages.c ---- */
 

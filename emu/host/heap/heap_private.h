@@ -13,6 +13,7 @@ struct Heap {
     GArray *mappings;
     uint64_t file_bytes; /* in those mappings */
     unsigned barriers;
+    uint64_t owner; /* of new mappings that name none */
 
     FileMapper *files;
     BusWatch watch; /* its start is NULL until a file is mapped */

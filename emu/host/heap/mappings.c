@@ -40,8 +40,10 @@ bool mappings_cover(const GArray *table, Range range)
 
 GuestAddr mappings_find_room(const GArray *table, Range bounds, uint64_t size)
 {
-    GuestAddr end = bounds.end;
-    for (guint index = search(table, bounds.end); end > bounds.start; index--) {
+    guint index = search(table, bounds.end);
+    GuestAddr end =
+        MIN(bounds.end, index < table->len ? mappings_at(table, index)->start : UINT64_MAX);
+    for (; end > bounds.start; index--) {
         GuestAddr start = MAX(index ? mappings_at(table, index - 1)->end : 0, bounds.start);
         if (end - start >= size)
             return end - size;
@@ -69,7 +71,7 @@ static void join_with_previous(GArray *table, guint index)
     Mapping *lower = mappings_at(table, index - 1), *upper = mappings_at(table, index);
     if (lower->end == upper->start && lower->permissions == upper->permissions &&
         lower->flags == upper->flags && lower->file == upper->file &&
-        (!lower->file || lower->shift == upper->shift)) {
+        lower->owner == upper->owner && (!lower->file || lower->shift == upper->shift)) {
         lower->end = upper->end;
         g_array_remove_index(table, index);
     }

@@ -23,6 +23,7 @@ typedef struct {
     unsigned permissions, flags;
     uint64_t file;  /* a FileMapper's number for it; 0 for anonymous memory */
     uint64_t shift; /* from an address to its offset in the file */
+    uint64_t owner; /* see heap_set_owner */
 } Mapping;
 
 static inline uint64_t mapping_size(const Mapping *mapping)

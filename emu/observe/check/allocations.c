@@ -104,3 +104,17 @@ void allocations_note(void *context, unsigned lane, const uint64_t *args)
     else if (note == RVSIMT_CHECK_RETIRED && block)
         note_retired(checker, block);
 }
+
+void allocations_note_host(void *checker, GuestAddr start, uint64_t size)
+{
+    note_allocated(checker, (Allocation){.start = start, .size = size});
+}
+
+void allocations_forget(void *context, GuestAddr start, uint64_t size)
+{
+    Checker *checker = context;
+    for (GTreeNode *node;
+         (node = g_tree_lower_bound(checker->allocations, GSIZE_TO_POINTER(start))) &&
+         GPOINTER_TO_SIZE(g_tree_node_key(node)) - start < size;)
+        note_retired(checker, g_tree_node_value(node));
+}

@@ -40,6 +40,9 @@ char *checker_name_object(const Checker *checker, GuestAddr address)
     if (address - memory_shared_start(machine->memory) < MEMORY_SHARED_SPAN)
         g_string_printf(name, "shared memory, byte %" PRId64 " of %u", (int64_t)(address - shared),
                         machine->residency.shared_size);
+    else if (block && !block->allocated.what)
+        g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " that the host allocated",
+                        (int64_t)(address - block->start), block->size);
     else if (block)
         g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " allocated at %s",
                         (int64_t)(address - block->start), block->size,
@@ -85,6 +88,8 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
     probes_add(&machine->probes, &checker->collective_probe);
     checker->observer = (Observer){.barrier_passed = synchronisation_note_barrier,
                                    .heap_note = allocations_note,
+                                   .host_allocated = allocations_note_host,
+                                   .host_released = allocations_forget,
                                    .context = checker};
     machine_add_observer(machine, &checker->observer);
     residency_open_shared_span(machine);

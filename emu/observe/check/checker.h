@@ -8,7 +8,7 @@
 typedef struct {
     GuestAddr start;
     uint64_t size;
-    Action allocated, freed;
+    Action allocated, freed; /* `allocated` is blank if that was the host's doing */
 } Allocation;
 
 struct Checker {
@@ -47,5 +47,7 @@ ProbeVerdict synchronisation_check_collective(void *checker, GuestAddr pc, LaneM
 
 /* allocations.c */
 void allocations_note(void *checker, unsigned lane, const uint64_t *args);
+void allocations_note_host(void *checker, GuestAddr start, uint64_t size);
+void allocations_forget(void *checker, GuestAddr start, uint64_t size);
 const Allocation *allocations_near(const Checker *checker, GuestAddr address);
 void allocations_blame(Checker *checker, Action action, GuestAddr address);

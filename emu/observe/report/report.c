@@ -194,7 +194,7 @@ void report_write(GString *html, Machine *machine, Profile *profile)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     Page page = {html, machine, profile_conclude(profile), sources};
     g_autoptr(GArray) branches = rank_entries(&page, true), accesses = rank_entries(&page, false);
-    g_autofree char *name = text_printable(machine->program->path);
+    g_autofree char *name = text_printable(machine->program ? machine->program->path : "kernels");
 
     g_string_append(html, head);
     page_printf(&page,
