@@ -1,5 +1,6 @@
 #include "gdb/debugger.h"
 
+#include "emu/env/device.h"
 #include "gdb/control/inferior.h"
 
 struct Debugger {
@@ -196,7 +197,17 @@ static void monitor(void *target, const char *command, GString *reply)
 
 static uint64_t load_bias(void *target)
 {
-    return inferior_of(target) ? inferior_of(target)->machine->program->load_bias : 0;
+    const Program *program = inferior_of(target) ? inferior_of(target)->machine->program : NULL;
+    return program ? program->load_bias : 0;
+}
+
+static bool list_libraries(void *target, GArray *libraries)
+{
+    const Inferior *inferior = inferior_of(target);
+    if (!inferior || !machine_is_device(inferior->machine))
+        return false;
+    host_side_list_modules(inferior, libraries);
+    return true;
 }
 
 static const GdbTarget callbacks = {
@@ -220,6 +231,7 @@ static const GdbTarget callbacks = {
     .restart = restart,
     .monitor = monitor,
     .load_bias = load_bias,
+    .list_libraries = list_libraries,
 };
 
 Debugger *debugger_new(Machine *machine, const DebuggerConfig *config, GError **error)
@@ -248,7 +260,21 @@ DebuggerState debugger_state(const Debugger *debugger)
 {
     if (!debugger->inferior)
         return debugger->detached ? DEBUGGER_DETACHED : DEBUGGER_IDLE;
+    if (host_side_has_turn(debugger->inferior))
+        return DEBUGGER_HOSTS_TURN;
     return debugger->inferior->state == STOPPED ? DEBUGGER_STOPPED : DEBUGGER_RUNNING;
+}
+
+void debugger_host_will_act(Debugger *debugger)
+{
+    if (debugger->inferior)
+        host_side_will_act(debugger->inferior);
+}
+
+void debugger_host_will_change_modules(Debugger *debugger, const Program *leaving)
+{
+    if (debugger->inferior)
+        host_side_will_change_modules(debugger->inferior, leaving);
 }
 
 void debugger_end_program(Debugger *debugger, int status)

@@ -19,8 +19,9 @@ typedef struct {
 typedef enum {
     DEBUGGER_STOPPED,
     DEBUGGER_RUNNING,
-    DEBUGGER_IDLE,     /* there is no program */
-    DEBUGGER_DETACHED, /* the machine is to run on by itself */
+    DEBUGGER_HOSTS_TURN, /* a device's launch is over, and gdb waits for the next */
+    DEBUGGER_IDLE,       /* there is no program */
+    DEBUGGER_DETACHED,   /* the machine is to run on by itself */
 } DebuggerState;
 
 typedef struct Debugger Debugger;
@@ -34,6 +35,11 @@ DebuggerState debugger_state(const Debugger *debugger);
 
 /* Runs the machine for a moment, if gdb has resumed it. Due after each gdbstub_receive too. */
 void debugger_advance(Debugger *debugger);
+
+/* Call one of these before the host changes a device: the second if it loads a module, or unloads
+ * the one that is `leaving`. */
+void debugger_host_will_act(Debugger *debugger);
+void debugger_host_will_change_modules(Debugger *debugger, const Program *leaving);
 
 /* Ends a program that is running, and tells gdb that it has exited with `status`. */
 void debugger_end_program(Debugger *debugger, int status);

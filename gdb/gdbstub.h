@@ -40,6 +40,7 @@ typedef enum {
     GDB_STOP_BREAKPOINT,
     GDB_STOP_WATCHPOINT,
     GDB_STOP_HISTORY_BEGIN,
+    GDB_STOP_LIBRARIES, /* the list has changed; gdb reads it, and resumes by itself */
     GDB_STOP_EXITED,
     GDB_STOP_TERMINATED,
 } GdbStopKind;
@@ -66,6 +67,15 @@ typedef struct {
     const uint8_t *sizes;  /* in bytes, at most 8 */
     unsigned expedited[4]; /* go with every stop, since gdb would ask for them */
 } GdbRegisters;
+
+/* An ELF file that the target has loaded. gdb reads it through the stub. */
+typedef struct {
+    uint64_t id; /* above 0, and never used for another */
+    const char *path;
+    uint64_t address; /* of its first segment */
+    const char *bytes;
+    size_t size;
+} GdbLibrary;
 
 /* Those that return bool fail with false. A callback of the last group may be NULL, which leaves
  * its feature out. */
@@ -105,6 +115,8 @@ typedef struct {
     void (*monitor)(void *target, const char *command, GString *reply);
     /* How far the program lies from the addresses in its file. */
     uint64_t (*load_bias)(void *target);
+    /* Appends to an array of GdbLibrary. Fails if the target is of a kind that never has any. */
+    bool (*list_libraries)(void *target, GArray *libraries);
 } GdbTarget;
 
 typedef struct GdbStub GdbStub;

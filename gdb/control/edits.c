@@ -1,5 +1,6 @@
 /* What gdb changes: registers, memory, and by way of those `jump`, `return` and function calls. */
 #include "emu/base/error.h"
+#include "emu/env/device.h"
 #include "gdb/control/inferior.h"
 
 enum { MAX_FRAMES = 1 << 12, MAX_NESTED_CALLS = 256 };
@@ -97,12 +98,11 @@ static void steer_to_innermost_call(Inferior *inferior)
 /* gdb points the return address at a breakpoint of its own, outside the program's code. */
 static bool sets_up_call(const Inferior *inferior, Lane lane)
 {
-    const Program *program = inferior->machine->program;
     unsigned number = inferior->debug->return_address;
     GuestAddr back = read_from(inferior, lane.warp->cpu, lane.lane, number);
+    const Program *program = machine_program_at(inferior->machine, back);
     return back != read_from(inferior, inferior->edits.before, lane.lane, number) &&
-           points_break_at(&inferior->points, back) &&
-           (!program_holds_code(program, back) || back == program->entry) &&
+           points_break_at(&inferior->points, back) && (!program || back == program->entry) &&
            g_slist_length(inferior->edits.calls) < MAX_NESTED_CALLS;
 }
 
@@ -260,6 +260,13 @@ bool edits_write_register(Inferior *inferior, GdbThread thread, unsigned number,
     if (!inferior->debug->register_info(inferior->machine->isa.xlen, number, &info) ||
         !info.writable)
         return error_set(error, ERROR_STATE, "this register is read-only");
+    if (machine_is_device(inferior->machine) && machine_is_main(inferior->machine, lane.warp))
+        return error_set(error, ERROR_STATE,
+                         "this thread only stands for the host; choose a kernel's");
+    if (host_side_has_moved_on(inferior))
+        return error_set(
+            error, ERROR_STATE,
+            "the host has used this launch's results; continue to the last launch first");
 
     begin_edit(inferior);
     if (!realize_preview(inferior, thread))
@@ -295,7 +302,7 @@ static void realize_stores_to(Inferior *inferior, GuestAddr address, size_t size
 bool edits_write_memory(Inferior *inferior, GuestAddr address, const uint8_t *bytes, size_t size)
 {
     Memory *memory = inferior->machine->memory;
-    if (!memory_allows(memory, address, size, 0))
+    if (!memory_allows(memory, address, size, 0) || host_side_has_moved_on(inferior))
         return false;
     begin_edit(inferior);
     realize_stores_to(inferior, address, size);

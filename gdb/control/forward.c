@@ -218,7 +218,8 @@ static void report_news(Inferior *inferior)
     const GdbResume *request = &forward->request;
     bool gone =
         (request->step || request->alone) && !thread_find(inferior->machine, request->thread).warp;
-    if (inferior->machine->stop.kind != STOP_NONE) {
+    StopKind kind = inferior->machine->stop.kind;
+    if (kind != STOP_NONE && !(kind == STOP_IDLE && gone)) {
         if (forward->steps_over && !stops_concern(inferior, request->thread))
             end_lone_step(inferior);
         else
@@ -297,6 +298,11 @@ static bool advance(Inferior *inferior)
 
 void forward_advance(Inferior *inferior)
 {
+    if (host_side_has_turn(inferior))
+        return;
+    inferior->host.was_given_turn = false;
+    if (host_side_report_modules(inferior))
+        return;
     for (unsigned i = 0; i < SINGLE_STEPS_PER_SLICE && inferior->state == FORWARD; i++) {
         if (!advance(inferior))
             return;

@@ -75,6 +75,7 @@ void inferior_report(Inferior *inferior, GdbStop stop)
         g_clear_pointer(&inferior->ghost, preview_free);
     inferior->state = ends ? ENDED : STOPPED;
     inferior->last = stop;
+    inferior->host.was_given_turn = false;
     inferior->seen = inferior->edits.any = false;
     gdbstub_report(inferior->stub, stop);
 }

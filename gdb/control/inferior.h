@@ -68,6 +68,13 @@ typedef struct {
     bool any;         /* something has been changed since the last stop */
 } Edits;
 
+/* What matters only on a device, where a host acts between launches. */
+typedef struct {
+    bool was_given_turn;  /* since the machine last ran */
+    bool modules_changed; /* and gdb has not been told */
+    uint64_t last_action; /* its time in the history */
+} HostState;
+
 typedef struct {
     Machine *machine;
     const DebugTarget *debug;
@@ -92,6 +99,7 @@ typedef struct {
     Forward forward;
     Reverse reverse;
     Edits edits;
+    HostState host;
 } Inferior;
 
 /* Where the lane really is, whatever gdb is shown: see thread_pc. */
@@ -170,6 +178,21 @@ bool forward_resume(Inferior *inferior, const GdbResume *request);
 void forward_advance(Inferior *inferior);
 void forward_halt(Inferior *inferior);
 void forward_favour_focus(Inferior *inferior);
+
+/* host.c */
+void host_side_list_modules(const Inferior *inferior, GArray *libraries);
+/* See the debugger_ functions of these names. */
+void host_side_will_act(Inferior *inferior);
+void host_side_will_change_modules(Inferior *inferior, const Program *leaving);
+/* Tells gdb if the modules have changed, and returns whether they have. */
+bool host_side_report_modules(Inferior *inferior);
+/* The launch is over, well or badly. Returns false if no host is there to go on. */
+bool host_side_take_turn(Inferior *inferior);
+/* Whether gdb takes the machine to be running, while it waits for the next launch. */
+bool host_side_has_turn(const Inferior *inferior);
+/* Whether the host has acted since the moment that the machine is at. The host cannot be taken
+ * back, so that past must not be changed. */
+bool host_side_has_moved_on(const Inferior *inferior);
 
 /* warp_step.c */
 /* Issues the next instruction of the focused warp, whatever points it meets, and writes its line of

@@ -51,9 +51,10 @@ void stops_report(Inferior *inferior)
 {
     Machine *machine = inferior->machine;
     const Stop *stop = &machine->stop;
-    if (stop->kind == STOP_EXITED) {
-        report_end(inferior, stop->status,
-                   (GdbStop){.kind = GDB_STOP_EXITED, .code = stop->status});
+    if (stop->kind == STOP_IDLE || stop->kind == STOP_EXITED) {
+        if (!host_side_take_turn(inferior))
+            report_end(inferior, stop->status,
+                       (GdbStop){.kind = GDB_STOP_EXITED, .code = stop->status});
         return;
     }
     g_autoptr(GString) text = g_string_new("rvsimt: ");
@@ -87,8 +88,8 @@ static void pass_ebreak(Inferior *inferior)
                              0);
 }
 
-/* Passing on the signal ends the program, as under Linux. Without it, or once the user has changed
- * something, the machine tries again. */
+/* Passing on the signal ends the program, as under Linux, or on a device the launch. Without it, or
+ * once the user has changed something, the machine tries again. */
 bool stops_overcome(Inferior *inferior, int signal)
 {
     Machine *machine = inferior->machine;
@@ -98,6 +99,8 @@ bool stops_overcome(Inferior *inferior, int signal)
     if (!reported)
         return true;
     if (signal && !inferior->edits.any) {
+        if (host_side_take_turn(inferior))
+            return true;
         int status = diagnose_status(machine, stop);
         report_end(inferior, status,
                    stop->kind == STOP_FAULT

@@ -1,6 +1,7 @@
 /* Lanes as gdb's threads. */
 #include <inttypes.h>
 
+#include "emu/env/device.h"
 #include "gdb/control/inferior.h"
 
 /* gdb's time per command grows faster than its list of threads. */
@@ -138,6 +139,8 @@ bool thread_describe(const Inferior *inferior, GdbThread thread, GString *text)
     Lane found = thread_find(machine, thread);
     if (!found.warp)
         g_string_append(text, "exited");
+    else if (machine_is_main(machine, found.warp) && machine_is_device(machine))
+        g_string_append(text, "the host");
     else if (machine_is_main(machine, found.warp))
         g_string_append(text, machine_in_launch(machine) ? "main, waiting for its launch" : "main");
     else

@@ -34,6 +34,8 @@ static bool can_go_on(const Inferior *inferior, GString *text)
     StopKind stop = machine->stop.kind;
     if (stop == STOP_EXITED)
         g_string_append(text, "The program has ended; continue to leave it.\n");
+    else if (stop == STOP_IDLE)
+        g_string_append(text, "No kernel is running; continue to the next launch.\n");
     else if (stop != STOP_NONE && stop != STOP_NOTICE)
         diagnose_stop(machine, &machine->stop, text);
     else if (!thread_focused_warp(inferior))

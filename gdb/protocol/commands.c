@@ -18,6 +18,7 @@ static Reply command_supported(GdbStub *stub, Scanner *arguments)
                     "PacketSize=%x;QStartNoAckMode+;qXfer:features:read+;swbreak+;hwbreak+;"
                     "ConditionalBreakpoints+;vContSupported+",
                     GDB_PACKET_SIZE);
+    reply_text(stub, stub_has_libraries(stub) ? ";qXfer:libraries:read+" : "");
     return reply_text(stub, stub->callbacks->reverse ? ";ReverseStep+;ReverseContinue+" : "");
 }
 
@@ -103,12 +104,16 @@ static const struct {
     {"qSupported", WITH_ARGUMENTS, command_supported},
     {"qThreadExtraInfo,", WITH_ARGUMENTS, command_describe_thread},
     {"qXfer:features:read:", WITH_ARGUMENTS, command_read_description},
+    {"qXfer:libraries:read::", WITH_ARGUMENTS, command_read_libraries},
     {"QStartNoAckMode", BARE, command_stop_acknowledging},
     {"s", WITH_ARGUMENTS, command_step},
     {"S", WITH_ARGUMENTS, command_step_with_signal},
     {"T", WITH_ARGUMENTS, command_check_thread},
     {"vCont?", BARE, command_resume_actions},
     {"vCont;", WITH_ARGUMENTS, command_resume},
+    {"vFile:close:", WITH_ARGUMENTS, command_close_file},
+    {"vFile:open:", WITH_ARGUMENTS, command_open_file},
+    {"vFile:pread:", WITH_ARGUMENTS, command_read_file},
     {"vKill;", WITH_ARGUMENTS, command_kill},
     {"vRun;", WITH_ARGUMENTS, command_run},
     {"X", WITH_ARGUMENTS, command_write_binary},

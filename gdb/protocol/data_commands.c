@@ -86,18 +86,23 @@ Reply command_write_registers(GdbStub *stub, Scanner *arguments)
     return reply;
 }
 
-Reply command_read_description(GdbStub *stub, Scanner *arguments)
+Reply reply_part(GdbStub *stub, Scanner *arguments, const char *text)
 {
     uint64_t offset, size;
-    if (!scan_text(arguments, "target.xml:") || !scan_pair(arguments, &offset, &size) ||
-        !scan_end(arguments))
+    if (!scan_pair(arguments, &offset, &size) || !scan_end(arguments))
         return REPLY_MALFORMED;
-    const char *text = registers_of(stub)->description;
     text += MIN(offset, strlen(text));
     size = MIN(MIN(size, GDB_PACKET_SIZE / 2), strlen(text));
     g_string_append_c(stub->reply, text[size] ? 'm' : 'l');
     g_string_append_len(stub->reply, text, (gssize)size);
     return REPLY_WRITTEN;
+}
+
+Reply command_read_description(GdbStub *stub, Scanner *arguments)
+{
+    if (!scan_text(arguments, "target.xml:"))
+        return REPLY_MALFORMED;
+    return reply_part(stub, arguments, registers_of(stub)->description);
 }
 
 /* A reply may hold less than was asked for. */

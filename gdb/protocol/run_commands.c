@@ -11,6 +11,8 @@ static void append_reason(const GdbStub *stub, GString *text, GdbStop stop)
         g_string_append_printf(text, "%s:%" PRIx64 ";", watches[stop.point], stop.address);
     else if (stop.kind == GDB_STOP_HISTORY_BEGIN)
         g_string_append(text, "replaylog:begin;");
+    else if (stop.kind == GDB_STOP_LIBRARIES)
+        g_string_append(text, "library:;");
     else if (stop.kind == GDB_STOP_BREAKPOINT && stop.point == GDB_POINT_BREAK)
         g_string_append(text, stub->takes_swbreak ? "swbreak:;" : "");
     else if (stop.kind == GDB_STOP_BREAKPOINT)

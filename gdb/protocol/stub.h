@@ -55,6 +55,13 @@ Command command_read_registers, command_write_registers, command_read_register,
     command_read_description;
 void append_register(GdbStub *stub, GString *text, GdbThread thread, unsigned number);
 
+/* Answers a qXfer read, whose arguments are an offset and a size, with a part of `text`. */
+Reply reply_part(GdbStub *stub, Scanner *arguments, const char *text);
+
+/* library_commands.c */
+Command command_read_libraries, command_open_file, command_read_file, command_close_file;
+bool stub_has_libraries(GdbStub *stub);
+
 /* point_commands.c */
 Command command_insert_point, command_remove_point;
 
