@@ -2,3 +2,7 @@
 install_data('boot.S', 'collatz.c', 'mandelbrot.c', 'matmul.c', 'nested_if.S',
   'reduce.c', 'scan.c', 'vector_add.c',
   install_dir: get_option('datadir') / 'rvsimt' / 'examples')
+
+# tests/library/test_device.py builds and runs this one.
+install_data('host/host.c', 'host/kernel.c', 'host/saxpy.h',
+  install_dir: get_option('datadir') / 'rvsimt' / 'examples' / 'host')

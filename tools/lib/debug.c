@@ -1,8 +1,8 @@
 #include "tools/lib/debug.h"
 
 #include "emu/diagnostics/diagnostics.h"
+#include "emu/env/device.h"
 #include "gdb/connection.h"
-#include "gdb/debugger.h"
 #include "tools/lib/run.h"
 
 struct GdbServer {
@@ -16,6 +16,10 @@ struct GdbServer {
 
 static Machine *restart(void *session, char *const *argv, GError **error)
 {
+    if (!((Session *)session)->program.path) {
+        error_set(error, ERROR_STATE, "gdb cannot start a host's launches again; restart the host");
+        return NULL;
+    }
     return program_restart(session, argv, error) ? session_machine(session) : NULL;
 }
 
@@ -30,6 +34,11 @@ static void end_run(void *context, int status)
 {
     Session *session = context;
     g_autoptr(GError) error = NULL;
+    if (machine_is_device(session->run->machine)) { /* the host still holds its buffers */
+        run_end(session->run, RVSIMT_INTERRUPTED, STATUS_REFUSED,
+                status ? "" : "gdb has killed the machine; use 'detach' to let it run on\n");
+        return;
+    }
     run_end(session->run, RVSIMT_EXITED, status, "");
     session->last_status = run_conclude(session->run, &error);
     g_clear_pointer(&session->run, run_free);
@@ -53,6 +62,11 @@ GdbServer *gdb_server_new(Session *session, GError **error)
 void gdb_server_free(GdbServer *server)
 {
     Interrupts *interrupts = server->session->interrupts;
+    if (server->debugger && debugger_state(server->debugger) == DEBUGGER_HOSTS_TURN) {
+        GdbStub *stub = debugger_stub(server->debugger);
+        gdbstub_report(stub, (GdbStop){.kind = GDB_STOP_EXITED});
+        connection_send(&server->connection, stub, &interrupts->fatal);
+    }
     g_clear_pointer(&server->debugger, debugger_free);
     (server->has_met_gdb ? connection_hang_up : connection_close)(&server->connection);
     /* In two steps, so that an interrupt that comes between them is not lost. */
@@ -74,6 +88,11 @@ bool gdb_server_adopt(GdbServer *server, GError **error)
     return (server->debugger = debugger_new(session_machine(session), &config, error));
 }
 
+Debugger *gdb_server_debugger(const GdbServer *server)
+{
+    return server->debugger;
+}
+
 static bool await_gdb(GdbServer *server)
 {
     if (server->connection.name) {
@@ -88,6 +107,7 @@ static bool is_over(GdbServer *server)
 {
     DebuggerState state = debugger_state(server->debugger);
     return server->session->interrupts->fatal || state == DEBUGGER_DETACHED ||
+           state == DEBUGGER_HOSTS_TURN ||
            (state == DEBUGGER_IDLE && !gdbstub_is_extended(debugger_stub(server->debugger)));
 }
 
@@ -132,7 +152,11 @@ bool gdb_server_serve(GdbServer *server)
             continue;
         connection_stop_alerts(&server->connection);
     }
-    if (server->session->run && debugger_state(server->debugger) != DEBUGGER_DETACHED)
-        end_abandoned_run(server->session->run);
+    Run *run = server->session->run;
+    DebuggerState state = debugger_state(server->debugger);
+    if (state == DEBUGGER_HOSTS_TURN && !server->session->interrupts->fatal)
+        return true;
+    if (run && run->end_state == RVSIMT_RUNNING && state != DEBUGGER_DETACHED)
+        end_abandoned_run(run);
     return false;
 }

@@ -1,6 +1,7 @@
 /* --gdb: lets a debugger steer a session's machine. gdb is served only within rvsimt_run. */
 #pragma once
 
+#include "gdb/debugger.h"
 #include "tools/lib/session.h"
 
 /* Opens the place that gdb is to connect to. */
@@ -13,5 +14,7 @@ void gdb_server_free(GdbServer *server);
 bool gdb_server_adopt(GdbServer *server, GError **error);
 
 /* Waits for gdb, the first time, and does as it says. Returns false once gdb has gone. By then the
- * run has ended, unless gdb has detached from it. */
+ * run has ended, unless gdb has detached from it. Returns true at the end of a device's launch. */
 bool gdb_server_serve(GdbServer *server);
+
+Debugger *gdb_server_debugger(const GdbServer *server);

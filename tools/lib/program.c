@@ -5,9 +5,19 @@ void program_request_clear(ProgramRequest *request)
 {
     g_free(request->path);
     g_free(request->first_path);
+    g_bytes_unref(request->bytes);
     g_strfreev(request->argv);
     g_strfreev(request->envp);
     *request = (ProgramRequest){0};
+}
+
+static Program *open_requested(const ProgramRequest *request, const ImageOptions *image,
+                               GError **error)
+{
+    if (!request->bytes || !g_str_equal(request->path, request->first_path))
+        return program_open(request->path, image, error);
+    return program_from_bytes(request->path, g_bytes_get_data(request->bytes, NULL),
+                              g_bytes_get_size(request->bytes), image, error);
 }
 
 static Machine *start_requested(Session *session, const MachineConfig *machine,
@@ -17,7 +27,7 @@ static Machine *start_requested(Session *session, const MachineConfig *machine,
     EnvironmentConfig with_arguments = *environment;
     with_arguments.argv = session->program.argv;
     with_arguments.envp = session->program.envp;
-    Program *program = program_open(session->program.path, &session->options.image, error);
+    Program *program = open_requested(&session->program, &session->options.image, error);
     return program ? start_program(machine, &with_arguments, program, error) : NULL;
 }
 
@@ -29,6 +39,7 @@ rvsimt_status rvsimt_load_program(rvsimt_machine *machine, const rvsimt_file *gi
     rvsimt_status status = struct_read(&file, sizeof file, given, "rvsimt_file");
     if (status)
         return status;
+    file.path = file.path ?: file.bytes ? "program" : NULL;
     if (!file.path)
         return fail_null("path");
     if (session->has_started)
@@ -42,6 +53,7 @@ rvsimt_status rvsimt_load_program(rvsimt_machine *machine, const rvsimt_file *gi
     session->program = (ProgramRequest){
         .path = g_strdup(file.path),
         .first_path = g_strdup(file.path),
+        .bytes = file.bytes ? g_bytes_new(file.bytes, file.length) : NULL,
         .argv = g_strdupv((char **)arguments),
         .envp = environment ? g_strdupv((char **)environment) : g_new0(char *, 1),
     };

@@ -77,13 +77,71 @@ rvsimt_status rvsimt_scan_options(const char *const *words, size_t *count, const
 
 typedef struct {
     size_t size;
-    const char *path;
+    const char *path;  /* with `bytes`, only a name for messages */
+    const void *bytes; /* NULL to read the file */
+    size_t length;
 } rvsimt_file;
 
 /* A program runs from its entry point, as under the command. Both lists end with NULL. Without
  * `arguments`, argv holds only the path; without `environment`, there are no variables. */
 rvsimt_status rvsimt_load_program(rvsimt_machine *machine, const rvsimt_file *file,
                                   const char *const *arguments, const char *const *environment);
+
+/* ---- Modules ---- */
+
+/* A machine without a program is a device: it holds modules, whose kernels the host launches. It
+ * has the XLEN of --xlen, else that of its first module, or 64 if an allocation comes before that.
+ */
+typedef uint64_t rvsimt_module;
+
+/* Takes what `rvsimt-cc --module` builds, and runs its constructors. */
+rvsimt_status rvsimt_load_module(rvsimt_machine *machine, const rvsimt_file *file,
+                                 rvsimt_module *module);
+
+/* Also frees what the module's kernels have got from malloc. */
+rvsimt_status rvsimt_unload_module(rvsimt_machine *machine, rvsimt_module module);
+
+/* A `module` of 0 stands for the program, or for the earliest module that has the symbol. `length`
+ * may be NULL. */
+rvsimt_status rvsimt_find_symbol(rvsimt_machine *machine, rvsimt_module module, const char *name,
+                                 uint64_t *address, uint64_t *length);
+
+/* ---- Memory ---- */
+
+/* A device's buffer starts as zeros, at a multiple of 256. */
+rvsimt_status rvsimt_allocate(rvsimt_machine *machine, uint64_t length, uint64_t *address);
+
+/* The host reaches this buffer through *pointer too. On RV64, that equals *address. */
+rvsimt_status rvsimt_allocate_shared(rvsimt_machine *machine, uint64_t length, uint64_t *address,
+                                     void **pointer);
+
+rvsimt_status rvsimt_free(rvsimt_machine *machine, uint64_t address);
+
+/* These copy all of the range or nothing. They reach any memory of a device or a program, even
+ * constants and code. */
+rvsimt_status rvsimt_read(rvsimt_machine *machine, uint64_t address, void *bytes, size_t length);
+rvsimt_status rvsimt_write(rvsimt_machine *machine, uint64_t address, const void *bytes,
+                           size_t length);
+
+/* ---- Launches ---- */
+
+typedef struct {
+    size_t size;
+    uint64_t kernel;            /* the address of a module's function that takes one pointer */
+    uint32_t grid[3], block[3]; /* a y or z of 0 stands for 1 */
+    uint32_t shared_size;       /* bytes per block; 0 for 64 KiB */
+    uint32_t stack_size;        /* bytes per thread; 0 for 16 KiB */
+    /* The kernel's pointer leads to a copy of these bytes. It is NULL if there are none. */
+    const void *arguments;
+    size_t arguments_length;
+} rvsimt_launch_config;
+
+/* Starts a launch, which rvsimt_run carries out. If the last one has faulted, exited or got stuck,
+ * it is dropped first, as it is by loading or unloading a module. */
+rvsimt_status rvsimt_launch(rvsimt_machine *machine, const rvsimt_launch_config *launch);
+
+/* Ends the launch wherever its threads are. Memory keeps what they have written. */
+rvsimt_status rvsimt_drop_launch(rvsimt_machine *machine);
 
 /* ---- Running ---- */
 

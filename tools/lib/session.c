@@ -140,6 +140,13 @@ rvsimt_status session_check_runnable(const Session *session)
                                         : "this machine has nothing to run; load something first");
 }
 
+bool session_advance(Session *session, uint64_t budget, GError **error)
+{
+    if (session->server && !gdb_server_serve(session->server))
+        g_clear_pointer(&session->server, gdb_server_free);
+    return !session->run || session->server || run_advance(session->run, budget, error);
+}
+
 rvsimt_status rvsimt_run(rvsimt_machine *machine, uint64_t budget, rvsimt_stop *stop)
 {
     ENTER(session, machine);
@@ -148,9 +155,7 @@ rvsimt_status rvsimt_run(rvsimt_machine *machine, uint64_t budget, rvsimt_stop *
         return status;
 
     g_autoptr(GError) error = NULL;
-    if (session->server && !gdb_server_serve(session->server))
-        g_clear_pointer(&session->server, gdb_server_free);
-    if (session->run && !session->server && !run_advance(session->run, budget, &error))
+    if (!session_advance(session, budget, &error))
         return fail_with(error);
 
     rvsimt_stop result = {

@@ -22,6 +22,7 @@ typedef struct GdbServer GdbServer;
 typedef struct {
     char *path;
     char *first_path; /* gdb may name another file for a run, and then go back to this one */
+    GBytes *bytes;    /* of the first file, if that was given in memory */
     GStrv argv, envp;
 } ProgramRequest;
 
@@ -69,6 +70,9 @@ Machine *session_machine(const Session *session);
 
 /* Fails unless there is a machine, and rvsimt_finish has not been called. */
 rvsimt_status session_check_runnable(const Session *session);
+
+/* Does the work of rvsimt_run. */
+bool session_advance(Session *session, uint64_t budget, GError **error);
 
 /* program.c: starts session->program again in a new run, with these arguments. An empty argv[0]
  * stands for the same program. */

@@ -1,0 +1,60 @@
+/* Launching a device's kernels. */
+#include "tools/lib/device.h"
+#include "tools/lib/run.h"
+
+/* On a device --max-insns limits each launch, so that one that hangs can be dropped too. */
+static void renew_allowance(Run *run)
+{
+    run->allowed = run->options->max_instructions;
+    if (run->end_state == RVSIMT_STUCK)
+        run->end_state = RVSIMT_RUNNING;
+}
+
+bool session_launch(Session *session, const DeviceLaunch *launch, GError **error)
+{
+    session_drop_launch(session);
+    return device_launch(session_machine(session), launch, error);
+}
+
+void session_drop_launch(Session *session)
+{
+    session_will_act(session);
+    device_drop_launch(session_machine(session));
+    renew_allowance(session->run);
+}
+
+rvsimt_status rvsimt_launch(rvsimt_machine *machine, const rvsimt_launch_config *given)
+{
+    ENTER(session, machine);
+    rvsimt_launch_config config;
+    rvsimt_status status;
+    if ((status = struct_read(&config, sizeof config, given, "rvsimt_launch_config")) ||
+        (status = session_check_runnable(session)) ||
+        (status = session_need_device(session, NULL)) ||
+        (status = session_check_between_launches(session)))
+        return status;
+    if (config.arguments_length && !config.arguments)
+        return fail_null("arguments");
+
+    DeviceLaunch launch = {
+        .kernel = config.kernel,
+        .grid = {config.grid[0], config.grid[1], config.grid[2]},
+        .block = {config.block[0], config.block[1], config.block[2]},
+        .shared_size = config.shared_size,
+        .stack_size = config.stack_size,
+        .arguments = config.arguments,
+        .arguments_size = config.arguments_length,
+    };
+    g_autoptr(GError) error = NULL;
+    return session_launch(session, &launch, &error) ? RVSIMT_OK : fail_with(error);
+}
+
+rvsimt_status rvsimt_drop_launch(rvsimt_machine *machine)
+{
+    ENTER(session, machine);
+    rvsimt_status status;
+    if ((status = session_check_runnable(session)) || (status = session_need_device(session, NULL)))
+        return status;
+    session_drop_launch(session);
+    return RVSIMT_OK;
+}
