@@ -74,23 +74,13 @@ static bool is_counter(unsigned csr, unsigned counter)
     return csr_is_counter(csr) && csr_counter(csr) == counter;
 }
 
-static bool counts_instructions(unsigned csr)
-{
-    return is_counter(csr, COUNTER_CYCLE) || is_counter(csr, COUNTER_INSTRET);
-}
-
-static unsigned shift_of_half(unsigned csr)
-{
-    return csr & CSR_UPPER_HALF ? 32 : 0;
-}
-
 uint64_t debug_csr_value(const Cpu *cpu, unsigned lane, unsigned csr)
 {
     uint64_t value = 0;
     if (csr_is_float(csr))
         value = csr_read_float(cpu, csr, lane);
-    else if (counts_instructions(csr))
-        value = counter_read(cpu, csr_counter(csr), lane, cpu->issued) >> shift_of_half(csr);
+    else if (csr_counts_instructions(csr))
+        value = counter_read(cpu, csr_counter(csr), lane, cpu->issued) >> csr_counter_shift(csr);
     else if (csr == CSR_MHARTID || csr - CSR_GLOBAL_ID < ID_CSR_COUNT)
         value = cpu_id(cpu, csr == CSR_MHARTID ? CSR_GLOBAL_ID : csr, lane);
     else if (csr_is_machine_level(csr))
@@ -115,10 +105,10 @@ bool debug_write_csr(Cpu *cpu, unsigned lane, unsigned csr, uint64_t value)
     value = wrap_to_xlen(value, cpu->xlen);
     if (csr_is_float(csr)) {
         csr_write_float(cpu, csr, lane, value);
-    } else if (counts_instructions(csr)) {
+    } else if (csr_counts_instructions(csr)) {
         uint64_t kept = counter_read(cpu, csr_counter(csr), lane, cpu->issued) &
-                        ~(wrap_to_xlen(UINT64_MAX, cpu->xlen) << shift_of_half(csr));
-        counter_write(cpu, csr_counter(csr), lane, kept | value << shift_of_half(csr));
+                        ~(wrap_to_xlen(UINT64_MAX, cpu->xlen) << csr_counter_shift(csr));
+        counter_write(cpu, csr_counter(csr), lane, kept | value << csr_counter_shift(csr));
     } else if (csr == CSR_MCOUNTINHIBIT) {
         counters_inhibit(cpu, lane, value);
     } else {

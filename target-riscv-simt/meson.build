@@ -69,7 +69,9 @@ backends.set('BACKEND_LIST', ' '.join(backend_rows))
 configure_file(output: 'backends.h', configuration: backends)
 
 target_sources = files(
-  'commit.c',
+  'commit/accesses.c',
+  'commit/recorder.c',
+  'commit/rows.c',
   'debug.c',
   'debug_registers.c',
   'engine/backend.c',

@@ -4,6 +4,18 @@
 
 #include "target-riscv-simt/warp/cpu.h"
 
+static inline bool csr_counts_instructions(unsigned csr)
+{
+    return csr_is_counter(csr) &&
+           (csr_counter(csr) == COUNTER_CYCLE || csr_counter(csr) == COUNTER_INSTRET);
+}
+
+/* Where a counter's CSR lies within its 64 bits. */
+static inline unsigned csr_counter_shift(unsigned csr)
+{
+    return csr & CSR_UPPER_HALF ? 32 : 0;
+}
+
 /* The value once the warp has issued so many instructions. */
 uint64_t counter_read(const Cpu *cpu, unsigned counter, unsigned lane, uint64_t issued);
 

@@ -21,33 +21,23 @@ void csr_write_float(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
         cpu_set_frm(cpu, lane_bit(lane), (unsigned)(csr == CSR_FCSR ? value >> FLAG_COUNT : value));
 }
 
-static bool counts_instructions(unsigned csr)
-{
-    return csr_counter(csr) == COUNTER_CYCLE || csr_counter(csr) == COUNTER_INSTRET;
-}
-
-static unsigned shift_of_half(unsigned csr)
-{
-    return csr & CSR_UPPER_HALF ? 32 : 0;
-}
-
 /* Returns all 64 bits. The instruction that reads the counter has been counted already, so it is
  * subtracted. */
 static uint64_t read_counter(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t now)
 {
-    if (counts_instructions(csr))
+    if (csr_counts_instructions(csr))
         return counter_read(cpu, csr_counter(csr), lane, cpu->issued - 1);
     return csr_counter(csr) == COUNTER_TIME ? now : 0;
 }
 
 static void write_counter(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
 {
-    if (!counts_instructions(csr))
+    if (!csr_counts_instructions(csr))
         return;
-    uint64_t written = wrap_to_xlen(UINT64_MAX, cpu->xlen) << shift_of_half(csr);
+    uint64_t written = wrap_to_xlen(UINT64_MAX, cpu->xlen) << csr_counter_shift(csr);
     counter_write(cpu, csr_counter(csr), lane,
                   (read_counter(cpu, csr, lane, 0) & ~written) |
-                      (value << shift_of_half(csr) & written));
+                      (value << csr_counter_shift(csr) & written));
 }
 
 static uint64_t read_csr(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t now)
@@ -55,7 +45,7 @@ static uint64_t read_csr(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t n
     if (csr_is_float(csr))
         return csr_read_float(cpu, csr, lane);
     if (csr_is_counter(csr))
-        return read_counter(cpu, csr, lane, now) >> shift_of_half(csr);
+        return read_counter(cpu, csr, lane, now) >> csr_counter_shift(csr);
     return machine_mode_read(cpu, csr, lane);
 }
 

@@ -1,181 +1,10 @@
-/* Works out what an instruction did, from the warp's state before and after it. The handlers know
- * nothing of this, so a run that records nothing pays nothing. */
-#include "emu/cpu/commit.h"
+/* Records an instruction's register writes, and what became of its lanes. */
+#include "target-riscv-simt/commit/recorder.h"
 
 #include "target-riscv-simt/debug.h"
-#include "target-riscv-simt/engine/helpers/helpers.h"
+#include "target-riscv-simt/engine/engine.h"
 #include "target-riscv-simt/isa/fetch.h"
 #include "target-riscv-simt/warp/machine_mode.h"
-
-typedef struct {
-    uint32_t bits;
-    Insn insn; /* its length is 0 while the entry is unused */
-} Decoded;
-
-enum { DECODED_COUNT = 512 };
-
-struct Recorder {
-    Commit commit;
-    Engine *engine;
-    const Insn *insn;
-    Decoded decoded[DECODED_COUNT]; /* recent instructions, by PC */
-    /* The rest is the warp's state before the instruction. */
-    LaneMask flags[FLAG_COUNT];
-    LaneMask not_dirty;
-    uint64_t missed; /* by the first active lane */
-    unsigned arrival_count;
-    Arrival arrivals[MAX_LANES];
-};
-
-static Recorder *recorder_new(void)
-{
-    return g_new0(Recorder, 1);
-}
-
-/* ---- Reading rows ---- */
-
-/* These fill in every lane up to the last of `lanes`, which is quicker than picking lanes out. */
-
-static void read_integers(const Cpu *cpu, unsigned row, LaneMask lanes, uint64_t *restrict values)
-{
-    size_t first = (size_t)row * cpu->width, count = lanes_last(lanes) + 1;
-    const void *rows = cpu->rows;
-    if (cpu->xlen == 64) {
-        memcpy(values, (const uint64_t *)rows + first, count * sizeof *values);
-        return;
-    }
-    for (size_t lane = 0; lane < count; lane++)
-        values[lane] = ((const uint32_t *)rows)[first + lane];
-}
-
-static void read_floats(const Cpu *cpu, unsigned reg, LaneMask lanes, uint64_t *restrict values)
-{
-    size_t first = (size_t)reg * cpu->width, count = lanes_last(lanes) + 1;
-    const uint32_t *singles =
-        (const void *)(cpu->rows + rows_singles_offset(cpu->xlen, cpu->width));
-    const uint64_t *doubles =
-        (const void *)(cpu->rows + rows_doubles_offset(cpu->xlen, cpu->width));
-    LaneMask boxed = lanes & cpu->boxed[reg];
-    if (boxed == lanes) {
-        for (size_t lane = 0; lane < count; lane++)
-            values[lane] = NAN_BOX | singles[first + lane];
-        return;
-    }
-    memcpy(values, doubles + first, count * sizeof *values);
-    FOR_EACH_LANE (lane, boxed)
-        values[lane] = NAN_BOX | singles[first + lane];
-}
-
-/* ---- Memory ---- */
-
-static uint64_t access_bits(const Commit *commit)
-{
-    return UINT64_MAX >> (64 - 8 * commit->access_size);
-}
-
-static void cut_to_access(const Commit *commit, uint64_t *to, const uint64_t *from)
-{
-    uint64_t bits = access_bits(commit);
-    for (size_t lane = 0, count = lanes_last(commit->lanes) + 1; lane < count; lane++)
-        to[lane] = from[lane] & bits;
-}
-
-static uint64_t peek(const Recorder *recorder, unsigned lane)
-{
-    const Commit *commit = &recorder->commit;
-    uint64_t value = 0;
-    memory_peek(recorder->engine->memory, commit->addresses[lane], &value, commit->access_size);
-    return value;
-}
-
-static uint64_t atomic_result(const Insn *insn, uint64_t old, uint64_t operand, unsigned size)
-{
-    unsigned spare = 64 - 8 * size;
-    bool is_less = (int64_t)(old << spare) < (int64_t)(operand << spare);
-    switch (insn->opcode) {
-    case OP_amoadd_w:
-    case OP_amoadd_d:
-        return (old + operand) << spare >> spare;
-    case OP_amoxor_w:
-    case OP_amoxor_d:
-        return old ^ operand;
-    case OP_amoand_w:
-    case OP_amoand_d:
-        return old & operand;
-    case OP_amoor_w:
-    case OP_amoor_d:
-        return old | operand;
-    case OP_amomin_w:
-    case OP_amomin_d:
-        return is_less ? old : operand;
-    case OP_amomax_w:
-    case OP_amomax_d:
-        return is_less ? operand : old;
-    case OP_amominu_w:
-    case OP_amominu_d:
-        return MIN(old, operand);
-    case OP_amomaxu_w:
-    case OP_amomaxu_d:
-        return MAX(old, operand);
-    default:
-        return operand;
-    }
-}
-
-/* Lanes take effect in ascending order, and memory keeps only the last one's value. So the values
- * in between are computed here, from the operands that `stored` holds on entry. */
-static void predict_atomic(Recorder *recorder)
-{
-    Commit *commit = &recorder->commit;
-    FOR_EACH_LANE (lane, commit->lanes) {
-        LaneMask earlier = commit->lanes & (lane_bit(lane) - 1);
-        while (earlier && commit->addresses[lanes_last(earlier)] != commit->addresses[lane])
-            earlier &= ~lane_bit(lanes_last(earlier));
-        commit->loaded[lane] = earlier ? commit->stored[lanes_last(earlier)] : peek(recorder, lane);
-        commit->stored[lane] = atomic_result(recorder->insn, commit->loaded[lane],
-                                             commit->stored[lane], commit->access_size);
-    }
-}
-
-/* The instruction may overwrite the registers that hold its address and its operand. */
-static void begin_access(Recorder *recorder, const Cpu *cpu)
-{
-    Commit *commit = &recorder->commit;
-    const Insn *insn = recorder->insn;
-    uint64_t offset = (uint64_t)insn->immediate, bits = wrap_to_xlen(UINT64_MAX, cpu->xlen);
-    commit->access_size = insn_access_size(insn);
-    read_integers(cpu, insn->rs1.number, commit->lanes, commit->addresses);
-    for (size_t lane = 0, count = offset ? lanes_last(commit->lanes) + 1 : 0; lane < count; lane++)
-        commit->addresses[lane] = (commit->addresses[lane] + offset) & bits;
-
-    commit->loading = insn_has(insn, LOADS) ? commit->lanes : 0;
-    if (!insn_has(insn, STORES))
-        return;
-    commit->storing = commit->lanes;
-    (insn->rs2.file == FILE_FLOAT ? read_floats : read_integers)(cpu, insn->rs2.number,
-                                                                 commit->lanes, commit->stored);
-    cut_to_access(commit, commit->stored, commit->stored);
-    if (commit->loading)
-        predict_atomic(recorder);
-    else if (insn_has(insn, EXCLUSIVE) && insn->rd.number == REG_ZERO)
-        commit->storing = reservation_holders(
-            &(Op){.rs1 = insn->rs1.number, .size = commit->access_size}, cpu, recorder->engine);
-}
-
-/* `results` are the values of rd, or NULL if that is x0. */
-static void finish_access(Recorder *recorder, const uint64_t *results)
-{
-    Commit *commit = &recorder->commit;
-    if (!commit->loading) {
-        FOR_EACH_LANE (lane, results ? commit->lanes : 0) /* an sc gives 0 if it has stored */
-            commit->storing &= ~((LaneMask)(results[lane] != 0) << lane);
-    } else if (results) {
-        cut_to_access(commit, commit->loaded, results);
-    } else if (!commit->storing) {
-        FOR_EACH_LANE (lane, commit->lanes)
-            commit->loaded[lane] = peek(recorder, lane);
-    }
-}
 
 /* ---- Registers ---- */
 
@@ -197,7 +26,7 @@ static RegisterWrite *add_write(Commit *commit, unsigned number, LaneMask lanes)
 static void note_integer(Commit *commit, const Cpu *cpu, unsigned reg, LaneMask lanes)
 {
     RegisterWrite *write = add_write(commit, reg, lanes);
-    read_integers(cpu, reg, write->lanes, write->values);
+    rows_read_integers(cpu, reg, write->lanes, write->values);
 }
 
 static void note_result(Commit *commit, const Cpu *cpu, Opcode opcode, unsigned rd, LaneMask lanes)
@@ -253,12 +82,12 @@ static void note_own_writes(Recorder *recorder, const Cpu *cpu)
     Commit *commit = &recorder->commit;
     const Insn *insn = recorder->insn;
     if (insn->rd.file == FILE_FLOAT && !recorder->engine->isa.floats_in_integers)
-        read_floats(cpu, insn->rd.number, commit->retired,
-                    add_write(commit, REGISTER_F0 + insn->rd.number, commit->retired)->values);
+        rows_read_floats(cpu, insn->rd.number, commit->retired,
+                         add_write(commit, REGISTER_F0 + insn->rd.number, commit->retired)->values);
     else
         note_result(commit, cpu, insn->opcode, insn->rd.number, commit->retired);
     if (commit->access_size)
-        finish_access(recorder, commit->write_count ? commit->writes->values : NULL);
+        recorder_finish_access(recorder, commit->write_count ? commit->writes->values : NULL);
     else
         note_csr_writes(recorder, cpu);
 }
@@ -293,6 +122,11 @@ static void note_released(Recorder *recorder, const Cpu *cpu, LaneMask still_wai
 }
 
 /* ---- Before and after ---- */
+
+static Recorder *recorder_new(void)
+{
+    return g_new0(Recorder, 1);
+}
 
 static LaneMask lanes_not_dirty(const Cpu *cpu)
 {
@@ -351,7 +185,7 @@ static void begin(Recorder *recorder, Engine *engine, Cpu *cpu)
     if (cpu->arrival_count)
         memcpy(recorder->arrivals, cpu->arrivals, cpu->arrival_count * sizeof(Arrival));
     if (insn_has(insn, LOADS | STORES))
-        begin_access(recorder, cpu);
+        recorder_begin_access(recorder, cpu);
     if (insn_uses_floats(insn))
         set_flags_aside(recorder, cpu);
 }
