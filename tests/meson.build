@@ -29,6 +29,7 @@ subdir('progress')
 subdir('syscalls')
 subdir('traces')
 subdir('unit')
+subdir('step') # after unit, whose runner it uses
 
 fs = import('fs')
 foreach driver : test_drivers
