@@ -1,4 +1,4 @@
-"""Builds the installed examples/cosim with Verilator, and runs it with and without its planted bug."""
+"""Builds the installed examples/cosim, and runs it with and without its planted bug."""
 
 import os
 import shutil
