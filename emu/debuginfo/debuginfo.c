@@ -108,7 +108,7 @@ static void need_dwarf(const DebugInfo *info, ProgramInfo *own)
         return;
     need_symbols(own);
     own->dwarf = dwarf_begin_elf(own->program->elf, DWARF_C_READ, NULL);
-    if (own->dwarf) /* else libdw would open whatever supplementary file the program names */
+    if (own->dwarf) /* this stops libdw from opening a supplementary file that the guest names */
         dwarf_setalt(own->dwarf, own->dwarf);
     own->sources = source_map_new(own->program, own->dwarf, own->symbols);
     own->unwinder = unwinder_new(own->program, info->debug, own->dwarf, own->symbols);
@@ -153,7 +153,8 @@ static const char *format_address(DebugInfo *info, GuestAddr address)
     return printable(info, "0x%" PRIx64, address);
 }
 
-/* `site` is where to look, and `pc` the address to show if there is no line. */
+/* Gives "file:line" if `place` has a line. Otherwise it shows `pc`, as an offset from the symbol at
+ * `site`. The two differ for a caller: see frame_site. */
 static const char *format_location(DebugInfo *info, const SourcePlace *place, GuestAddr site,
                                    GuestAddr pc)
 {
@@ -180,7 +181,8 @@ static const char *remember(DebugInfo *info, GHashTable *answers, Describe *desc
     return answer;
 }
 
-/* Not so a mangled C++ name, or that of a clone such as scale.constprop.0. */
+/* Whether a symbol is spelled as in the source. A mangled C++ name is not, nor is the name of a
+ * compiler's clone, such as scale.constprop.0. */
 static bool is_source_name(const char *name)
 {
     return !g_str_has_prefix(name, "_Z") && !strchr(name, '.');
@@ -264,7 +266,8 @@ bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part)
 
 /* Backtraces */
 
-/* Without DWARF only the name is left to judge by, and C reserves a double underscore. */
+/* Whether a frame belongs to the C library or the runtime. Without DWARF only its name can tell, so
+ * any that begins with two underscores counts: C reserves those for the implementation. */
 static bool is_library(const SourcePlace *place, const char *function)
 {
     static const char *const names[] = {"abort", "raise", "__assert_func", NULL};
@@ -301,8 +304,8 @@ static void append_frames(DebugInfo *info, const FrameState *state, GArray *fram
     }
 }
 
-/* Debian's static glibc has no lines, and many plain names. What a program with lines calls, and
- * has none for, is taken for the library's. */
+/* Debian's static glibc has no line tables, and many of its names look like a user's. So a frame
+ * without a line counts as the library's if one of its callers has a line. */
 static void mark_glibc(GArray *frames)
 {
     bool line_seen = false;

@@ -5,7 +5,7 @@
 typedef struct {
     DieVisitor *visit;
     void *context;
-    Dwarf_Off reached; /* so that a corrupt tree is not walked twice */
+    Dwarf_Off reached; /* the last entry visited; offsets must grow, or a corrupt tree could loop */
 } Walk;
 
 static void walk_children(Walk *walk, Dwarf_Die *parent, unsigned depth)
@@ -24,7 +24,7 @@ void dies_walk(Dwarf *dwarf, DieVisitor *visit, void *context)
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
     while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
-        if (!die.addr) /* of a kind that libdw does not know */
+        if (!die.addr) /* libdw does not know this kind of unit */
             continue;
         visit(context, &die, true);
         walk_children(&(Walk){visit, context, 0}, &die, 0);

@@ -10,4 +10,6 @@ typedef void DieVisitor(void *context, Dwarf_Die *die, bool is_unit);
 
 /* Visits every unit and all within it, parents first. `dwarf` may be NULL. */
 void dies_walk(Dwarf *dwarf, DieVisitor *visit, void *context);
+
+/* Reads an attribute that is an unsigned number. Fails if the entry has none. */
 bool die_number(Dwarf_Die *die, unsigned name, Dwarf_Word *value);

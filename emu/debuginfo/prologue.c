@@ -1,9 +1,10 @@
 #include "emu/debuginfo/prologue.h"
 
-/* A prologue may come after a path that returns early, but not much further in. */
+/* A function may test for an early return before its prologue, so the scan goes this far in. */
 enum { MAX_SCANNED_BYTES = 4096 };
 
-/* Epilogues are passed over: the code that follows one is reached with the frame in place. */
+/* Records what one sp-based instruction does to the frame. Instructions that raise sp are ignored:
+ * they belong to an epilogue, and the code after that is reached with the frame still in place. */
 static void note(Prologue *prologue, const DebugTarget *debug, const Instruction *instruction,
                  unsigned xlen)
 {

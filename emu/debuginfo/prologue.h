@@ -8,7 +8,7 @@
 /* Offsets are from the frame's address, which is the caller's sp. */
 typedef struct {
     int64_t sp_offset;
-    bool has_frame_pointer; /* which then holds the frame's address */
+    bool has_frame_pointer; /* if so, that register holds the frame's address */
     uint32_t saved;         /* bit i: register i is in the frame, at slots[i] */
     int64_t slots[UNWIND_REGISTERS];
 } Prologue;

@@ -28,12 +28,13 @@ static const char *string_attribute(Dwarf_Die *die, unsigned name)
 
 /* The index */
 
-/* Whether the code that `die` puts at the lowest addresses is really there, for that is also where
- * the linker leaves the description of code that it has discarded. */
+/* When the linker discards code, it leaves that code's description at address 0 or 1. This tells
+ * whether `die` describes code that really lies there. */
 static bool owns_address_zero(const SourceMap *map, Dwarf_Die *die)
 {
+    /* Assemblers give this language code for every processor, not only for MIPS. */
     if (dwarf_tag(die) != DW_TAG_subprogram)
-        return dwarf_srclang(die) == DW_LANG_Mips_Assembler; /* as all assemblers call themselves */
+        return dwarf_srclang(die) == DW_LANG_Mips_Assembler;
     const char *name = string_attribute(die, DW_AT_linkage_name);
     name = name ? name : dwarf_diename(die);
     return name && symbol_table_has(map->symbols, name, 0);
@@ -95,7 +96,8 @@ static bool is_library_unit(Dwarf_Die *unit)
     return false;
 }
 
-/* libdw puts the compilation folder before a name that the user gave without one. */
+/* Returns a file's name as the user gave it to the compiler. libdw puts the compilation folder
+ * before a relative name, and this takes it off again. */
 static const char *name_as_given(Dwarf_Die *unit, const char *path)
 {
     const char *folder = string_attribute(unit, DW_AT_comp_dir);
@@ -112,14 +114,16 @@ static SourcePlace place_in(Dwarf_Die *unit, const char *path, unsigned line)
         return place;
     place.file = name_as_given(unit, path);
     place.folder = string_attribute(unit, DW_AT_comp_dir);
-    while (place.library && g_str_has_prefix(place.file, "../")) /* from a build folder long gone */
+    /* A library's names are relative to the folder that it was built in, which does not exist. */
+    while (place.library && g_str_has_prefix(place.file, "../"))
         place.file += strlen("../");
     return place;
 }
 
 /* Places */
 
-/* clang gives line 0 to code that it has merged from several lines; the line before is close. */
+/* clang gives line 0 to code that it has merged from several lines; for such code, use the nearest
+ * earlier line of the same function. */
 static SourcePlace place_of_code(Dwarf_Die *unit, GuestAddr pc, GuestAddr function_start)
 {
     for (Dwarf_Line *row; (row = dwarf_getsrc_die(unit, pc)); pc--) {

@@ -23,5 +23,5 @@ SourceMap *source_map_new(const Program *program, Dwarf *dwarf, const GArray *sy
 void source_map_free(SourceMap *map);
 
 /* Stores the place of `pc`, then that of each call through which it was inlined. Artificial inlined
- * functions are left out. Returns how many places there are, and at least one, however blank. */
+ * functions are left out. Returns how many places there are: at least one, which may be empty. */
 unsigned source_map_find(const SourceMap *map, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES]);

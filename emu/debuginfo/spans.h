@@ -8,7 +8,7 @@
 
 typedef struct Span {
     GuestAddr start, end;
-    const struct Span *outer; /* the nearest earlier one that reaches past `start`, or NULL */
+    const struct Span *outer; /* the nearest earlier span that holds `start`, or NULL */
 } Span;
 
 static inline Span *span_at(const GArray *spans, size_t index)
@@ -22,7 +22,7 @@ static inline int span_compare(const void *first, const void *second)
     return (a->start > b->start) - (a->start < b->start);
 }
 
-/* `span` if it reaches past the address, else the nearest one around it that does, else NULL. */
+/* Goes outwards from `span`, and returns the first span that ends above the address, or NULL. */
 static inline const Span *span_around(const Span *span, GuestAddr address)
 {
     while (span && span->end <= address)
@@ -30,8 +30,9 @@ static inline const Span *span_around(const Span *span, GuestAddr address)
     return span;
 }
 
-/* Prepares an array that will not change again. `compare` refines span_compare: of spans that start
- * together, the one that it puts last is found, and of equal ones the first that was added. */
+/* Sorts and links an array for searching; it must not change afterwards. `compare` must order by
+ * start, as span_compare does. Among spans with one start, a search finds the one that `compare`
+ * puts last. The array is reversed before the stable sort, so ties go to the first one added. */
 static inline void spans_index(GArray *spans, GCompareFunc compare)
 {
     size_t size = g_array_get_element_size(spans);

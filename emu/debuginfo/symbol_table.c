@@ -4,7 +4,8 @@
 
 #include "emu/loader/symbols.h"
 
-/* Not so thread-local offsets, the assembler's own marks or __global_pointer$. */
+/* Whether a symbol is one that a user would know an address by. That leaves out thread-local
+ * offsets, the assembler's own labels and __global_pointer$. */
 static bool names_a_place(const SymbolWalk *walk)
 {
     unsigned type = GELF_ST_TYPE(walk->symbol.st_info);
@@ -13,7 +14,8 @@ static bool names_a_place(const SymbolWalk *walk)
            !g_str_has_prefix(walk->name, ".L");
 }
 
-/* Of two symbols at one address, the one that names it better comes last. */
+/* Of two symbols at one address, the better name comes last, where a search finds it: one with a
+ * size, then a global one, then the one with fewer leading underscores. */
 static int compare_symbols(const void *first, const void *second)
 {
     const Symbol *a = first, *b = second;
@@ -52,7 +54,8 @@ const Symbol *symbol_table_find(const GArray *table, GuestAddr address)
     size_t count = spans_count_up_to(table, address);
     if (holder || !count)
         return holder;
-    /* No label reaches past a function or variable, or out of one. */
+    /* A label names the bytes up to the next symbol or the end of its section. One that lies within
+     * a function or variable does not name anything beyond that. */
     const Symbol *last = &g_array_index(table, Symbol, count - 1);
     return symbol_is_label(last) && !last->span.outer && address < last->section_end ? last : NULL;
 }

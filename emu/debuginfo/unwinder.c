@@ -30,7 +30,7 @@ void unwinder_free(Unwinder *unwinder)
 {
     if (!unwinder)
         return;
-    dwarf_cfi_end(unwinder->eh_frame); /* the other belongs to the Dwarf */
+    dwarf_cfi_end(unwinder->eh_frame); /* debug_frame belongs to the Dwarf */
     g_free(unwinder);
 }
 
@@ -113,7 +113,7 @@ static bool step_by_rules(Step step, FrameState *caller)
     if (!find_frame_address(&step) ||
         !recover_register(&step, dwarf_frame_info(step.rules, NULL, NULL, NULL), &caller->pc))
         return false;
-    /* The call overwrote the caller's ra, even if rules that never save it call it unchanged. */
+    /* The caller's ra stays unknown: the call overwrote it, whatever the rules say. */
     for (unsigned number = REGISTER_SP + 1; number < UNWIND_REGISTERS; number++) {
         uint64_t value;
         if (recover_register(&step, (int)number, &value))
@@ -182,8 +182,8 @@ static FrameState leave_save_routine(const FrameState *frame, const Symbol *rout
     return caller;
 }
 
-/* Code without rules, such as memset in assembly, is taken for a leaf function. If it has made a
- * call, ra points back into it and tells nothing. */
+/* Code without rules, such as memset in assembly, is assumed to be a leaf function, whose ra still
+ * leads to its caller. That fails if ra points into the function itself, as after a call. */
 static bool leave_leaf(const Unwinder *unwinder, const FrameState *frame, const Symbol *function,
                        FrameState *caller)
 {
@@ -214,7 +214,8 @@ static bool find_caller(const Unwinder *unwinder, const Memory *memory, const Fr
     return found;
 }
 
-/* A kernel returns to a stub of the runtime's, which never called it and has no caller itself. */
+/* Whether a frame is the runtime's stub that kernels return to. It only looks like their caller, so
+ * backtraces leave it out. Its rules say that ra is undefined. */
 static bool is_thread_root(const Unwinder *unwinder, const FrameState *frame)
 {
     if (!is_named(symbol_table_find(unwinder->symbols, frame_site(frame)), RUNTIME_PREFIX))

@@ -12,7 +12,7 @@ enum { REGISTER_RA = 1, REGISTER_SP = 2, REGISTER_T0 = 5 };
 
 typedef struct {
     GuestAddr pc;
-    bool is_caller; /* so `pc` is a return address */
+    bool is_caller; /* if so, `pc` is a return address */
     uint32_t known; /* bit i: registers[i] has been recovered */
     uint64_t registers[UNWIND_REGISTERS];
 } FrameState;

@@ -5,7 +5,7 @@
 
 #include "emu/debuginfo/dies.h"
 
-/* It bounds the walk over a corrupt structure. */
+/* The most members that are looked at, so that a corrupt structure cannot take for ever. */
 enum { MAX_PARTS = 1 << 16 };
 
 static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
@@ -14,7 +14,7 @@ static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
     return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) != NULL;
 }
 
-/* 0 if unknown. */
+/* Returns 0 if the size is unknown. */
 static Dwarf_Word size_of(Dwarf_Die *type)
 {
     Dwarf_Word size;
@@ -89,7 +89,7 @@ static bool select_element(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
     return type_of(type, type);
 }
 
-/* Bit-fields have no location of this kind, and so leave the structure as the answer. */
+/* A bit-field has no DW_AT_data_member_location, so an address in one names the whole structure. */
 static bool select_member(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
 {
     Dwarf_Die member, member_type;

@@ -120,7 +120,7 @@ static bool refuse_unreadable(const char *path, GError **error)
     return error_set(error, ERROR_FILE, "cannot read %s: %s", path, g_strerror(errno));
 }
 
-/* This comes before opening, which could block on a pipe or disturb a device. */
+/* Call this before opening the file, which could block on a pipe or disturb a device. */
 static bool check_status(const char *path, struct stat *status, GError **error)
 {
     if (stat(path, status) != 0)

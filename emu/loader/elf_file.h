@@ -4,7 +4,7 @@
 #include "emu/loader/image.h"
 
 /* The whole file, which the caller frees. It starts with the complete ELF header of a
- * little-endian RISC-V executable; behind that, only its ISA extensions have been checked. With
+ * little-endian RISC-V executable; of the rest, only the ISA extensions have been checked. With
  * NULL for `image`, a memory image is refused. */
 char *elf_file_read(const char *path, const ImageOptions *image, size_t *size, GError **error);
 

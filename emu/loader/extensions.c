@@ -4,7 +4,8 @@
 
 #include "emu/base/error.h"
 
-/* Each reuses the encodings of compressed float loads and stores. Zce includes Zcmp and Zcmt. */
+/* These extensions reuse the encodings of the compressed float loads and stores, so rvsimt would
+ * run their instructions wrongly instead of finding them illegal. Zce includes Zcmp and Zcmt. */
 static const char *const clashing[] = {"Zcmp", "Zcmt", "Zce", "Zclsd"};
 
 /* The attributes hold a string such as "rv32i2p1_m2p0_zcmp1p0". */

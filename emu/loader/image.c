@@ -13,7 +13,7 @@ typedef struct {
     const char *path, *next, *end;
     unsigned line;
     GuestAddr offset, entry;
-    bool in_comment; /* the file has ended within one */
+    bool in_comment; /* the file has ended inside a block comment */
     Layout *layout;
     GError **error;
 } Reader;
@@ -120,7 +120,7 @@ static uint64_t big_endian(const uint8_t *bytes)
 
 typedef struct {
     GuestAddr address;
-    bool is_segment; /* so offsets wrap round after 64 KiB */
+    bool is_segment; /* if so, offsets wrap round after 64 KiB */
 } Base;
 
 static bool add_record(Reader *r, Base base, const uint8_t *record)
@@ -166,7 +166,8 @@ static bool read_intel(Reader *r)
 
 /* ---- Verilog hex ---- */
 
-/* As for $readmemh, an address counts words. The first word shows their size. */
+/* As for $readmemh, an @address counts words and not bytes. The number of digits in the first word
+ * gives the size of all. */
 static bool read_verilog(Reader *r)
 {
     uint64_t index = 0, word, size = 0;
@@ -190,7 +191,7 @@ static bool read_verilog(Reader *r)
     return !r->in_comment || refuse(r, "the file ends within a comment");
 }
 
-/* ---- Any of them ---- */
+/* ---- All formats ---- */
 
 static bool has_suffix_of(const char *path, const char *const *suffixes)
 {

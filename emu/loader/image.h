@@ -8,12 +8,13 @@
 typedef struct {
     const char *format; /* NULL to tell by the file's name and contents */
     unsigned xlen;      /* 0 for 32 */
-    GuestAddr address;  /* is added to all of the image's own */
-    bool has_entry;     /* else it starts where it says, or at its lowest address */
+    GuestAddr address;  /* is added to every address in the image */
+    bool has_entry;     /* without, the image's start record counts, else its lowest address */
     GuestAddr entry;
 } ImageOptions;
 
-/* Whether the options say so, or the name and the first bytes of a file that is no ELF file do. */
+/* Whether a file that is not an ELF file is a memory image, going by the options, its name and its
+ * first bytes. */
 bool image_is_meant(const char *path, const char *head, size_t size, const ImageOptions *options);
 
 /* Returns an ELF file with the same contents, and its size in *size. */

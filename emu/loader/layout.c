@@ -1,6 +1,7 @@
 #include "emu/loader/layout.h"
 
-/* Small gaps are filled with zeros, as RAM is, so that an ELF file has room for the pieces. */
+/* Each piece becomes an ELF segment, and a file may have only so many. So records that lie close
+ * together are joined into one piece, with zeros between them, as unused RAM would hold. */
 enum { MAX_PIECES = 1024, SMALL_GAP = 256, MAX_FILLING = 1 << 28 };
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include "emu/loader/elf_file.h"
 #include "emu/loader/symbols.h"
 
-/* Far more than a linker makes. It bounds the work that a corrupt file can ask for. */
+/* No linker makes nearly so many. The limit bounds the work that a corrupt file can cause. */
 enum { MAX_PROGRAM_HEADERS = 1024 };
 
 static bool refuse_damaged(const Program *program, const char *symptom, GError **error)
@@ -80,7 +80,7 @@ static unsigned permissions_from_flags(unsigned flags)
 {
     unsigned permissions = (flags & PF_R ? ACCESS_READ : 0) | (flags & PF_X ? ACCESS_EXECUTE : 0) |
                            (flags & PF_W ? ACCESS_READ | ACCESS_WRITE : 0);
-    return permissions ? permissions : ACCESS_ALL; /* as riscv-tests are linked */
+    return permissions ? permissions : ACCESS_ALL; /* riscv-tests' segments have no flags */
 }
 
 static bool read_segment(Program *program, const GElf_Phdr *header, GError **error)
@@ -283,7 +283,7 @@ static void read_symbols(Program *program)
     }
 }
 
-/* The attributes hold the -march that it was built for. */
+/* The RISC-V attributes section holds the -march string, which tells of Zfinx and Zdinx. */
 static void read_attributes(Program *program)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(program->elf, section));) {

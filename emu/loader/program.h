@@ -6,13 +6,13 @@
 #include "emu/loader/image.h"
 #include "emu/memory/memory.h"
 
-/* A, C, D, F, I and M, as bits in the order of the alphabet. */
+/* The extensions A, C, D, F, I and M. Bit 0 stands for A and bit 25 for Z, as in misa. */
 enum { ISA_LETTERS = 0x112d };
 
 typedef enum {
     PROGRAM_BARE_METAL, /* all memory is RAM */
-    PROGRAM_RVSIMT,     /* from rvsimt-cc: only what it maps, with permissions */
-    PROGRAM_LINUX,      /* likewise */
+    PROGRAM_RVSIMT,     /* from rvsimt-cc: it has only the memory that it maps, with permissions */
+    PROGRAM_LINUX,      /* its memory is like PROGRAM_RVSIMT's */
 } ProgramKind;
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     char *path;
-    Elf *elf; /* over a private copy of the file, so it holds no descriptor */
+    Elf *elf; /* reads from file_bytes, so no descriptor stays open */
     ProgramKind kind;
     unsigned xlen;
     /* What is added to the addresses in the file: not 0 if the program is position-independent.
@@ -56,7 +56,7 @@ typedef struct {
     bool is_movable;    /* it is a module that program_relocate can move, */
     uint64_t alignment; /* by a multiple of this */
     GuestAddr start;    /* of the lowest segment */
-    GuestAddr end;      /* of the highest: the heap starts here */
+    GuestAddr end;      /* of the highest segment; a program's heap starts here */
     GArray *segments;   /* of Segment, by address */
     GArray *code;       /* of CodeSegment: the file's bytes of each executable segment */
     char *file_bytes;
@@ -94,7 +94,7 @@ static inline bool program_spans(const Program *program, GuestAddr address)
 /* Whether the address lies in one of the `code` segments. */
 bool program_holds_code(const Program *program, GuestAddr address);
 
-/* The same, but not for the constants that share those segments. */
+/* The same, but false for the constants that the linker puts into those segments. */
 bool program_holds_instruction(const Program *program, GuestAddr address);
 
 /* An array of CodeSegment, by address: `code` without the constants. */

@@ -16,7 +16,8 @@ bool program_holds_code(const Program *program, GuestAddr address)
     return false;
 }
 
-/* The end of the section of constants that holds an address, else the start of the next. */
+/* Sets *inside to whether an address lies in a section of constants. If so, returns that section's
+ * end; otherwise the start of the next such section, or UINT64_MAX. */
 static GuestAddr constants_boundary(const Program *program, GuestAddr address, bool *inside)
 {
     GuestAddr next = UINT64_MAX;

@@ -50,8 +50,8 @@ static bool map_ram(const Program *program, Memory *memory, GError **error)
            space_refuse(error, "the program's RAM");
 }
 
-/* Each segment grows to whole pages as far as its neighbours and the first page let it. That joins
- * data, bss and the heap into one region. */
+/* Each segment is widened to whole pages, but not into a neighbour or into page 0. Then data, bss
+ * and the heap have no gaps between them, and form one region. */
 static bool map_segments(const Program *program, Memory *memory, GError **error)
 {
     GuestAddr taken = GUEST_PAGE_SIZE;
@@ -70,8 +70,9 @@ static bool map_segments(const Program *program, Memory *memory, GError **error)
     return true;
 }
 
-/* A segment that is stored apart from where it runs appears in both places, so the program works
- * whether or not its start-up code makes the copy. The stored images go last, as they must win. */
+/* A bare-metal segment may be stored at one address and run at another, as with data in ROM. It is
+ * written to both, so the program works whether or not its start-up code copies it. The stored
+ * copies are written last, so that they stay intact where the two overlap. */
 static void fill_segments(const Program *program, Memory *memory)
 {
     for (guint index = 0; index < program->segments->len; index++) {

@@ -138,7 +138,7 @@ static bool apply_section(Relocation r, Elf_Scn *section, const GElf_Shdr *heade
     return true;
 }
 
-/* Not so the debugging sections, whose readers add the load bias themselves. */
+/* The debugging sections are not loaded, and stay as they are: their readers add the load bias. */
 static bool is_loaded(Elf *elf, size_t section)
 {
     GElf_Shdr header;
