@@ -45,6 +45,11 @@ LaneActivity machine_lane_activity(const Machine *machine, const Warp *warp, uns
     return (warp->unstarted | warp->held) & lane_bit(lane) ? LANE_HELD : LANE_ON_FUTEX;
 }
 
+uint64_t machine_count_splits(const Machine *machine)
+{
+    return machine->launch.counters.splits;
+}
+
 /* ---- Who runs next ---- */
 
 const Stop *machine_step(Machine *machine, Warp *warp, Observer *observer)

@@ -25,6 +25,9 @@ typedef enum {
 
 LaneActivity machine_lane_activity(const Machine *machine, const Warp *warp, unsigned lane);
 
+/* How often the paths of the running launch have split. */
+uint64_t machine_count_splits(const Machine *machine);
+
 /* ---- Who runs next ---- */
 
 /* Issues at most one instruction: of this warp, or with NULL of the one whose turn it is. The main

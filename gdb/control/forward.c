@@ -241,7 +241,7 @@ static void issue_one(Inferior *inferior)
     Forward *forward = &inferior->forward;
     const Warp *warp = machine->current;
     Path path = machine->target->active_path(warp->cpu);
-    uint64_t splits = machine->launch.counters.splits;
+    uint64_t splits = machine_count_splits(machine);
     bool is_stepped =
         forward->request.step && thread_issues_next(inferior, forward->request.thread);
     if (is_stepped)
@@ -249,7 +249,7 @@ static void issue_one(Inferior *inferior)
     bool issued = run(inferior, 1) && machine->stop.kind != STOP_FAULT;
     if (issued && is_stepped && forward->to_retire)
         forward->to_retire--;
-    if (issued && catches_divergence(inferior) && machine->launch.counters.splits > splits)
+    if (issued && catches_divergence(inferior) && machine_count_splits(machine) > splits)
         report_split(inferior, warp, path);
     else
         report_news(inferior);
