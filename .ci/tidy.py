@@ -17,6 +17,7 @@ GUEST_FLAGS = [
     f"-I{ROOT}", f"-I{ROOT}/tools/sdk/include", "-D_GNU_SOURCE",
     "-isystem", "/usr/lib/picolibc/riscv64-unknown-elf/include",
     '-DWORKLOAD="saxpy.c"',  # for tests/bench/harness_native.c
+    "-DFACTOR=2",  # for tests/library/device_kernels.c
 ]
 
 LINUX_PROGRAMS = ("tests/linux/*.c", "tests/syscalls/*.c", "tests/memory/mappings.c",
@@ -45,6 +46,7 @@ def host_files(build: Path) -> dict[Path, list[str]]:
 
 def guest_files() -> dict[Path, list[str]]:
     hosted = {file: GUEST_FLAGS for top in GUEST_FOLDERS for file in (ROOT / top).rglob("*.c")}
+    hosted[ROOT / "examples/host/host.c"] = [f"-I{ROOT}/tools/lib"]
     return hosted | {file: LINUX_FLAGS for pattern in LINUX_PROGRAMS for file in ROOT.glob(pattern)}
 
 

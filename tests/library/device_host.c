@@ -237,6 +237,13 @@ static void shared_pages(bool is_rv64)
     LAUNCH(load(1), "scale", THREADS, address, 0);
     for (unsigned id = 0; id < THREADS; id++)
         EXPECT(words[id] == 3 * id && ((uint32_t *)other_pointer)[id] == 0);
+
+    /* The host may end this wait at any time, so it is no livelock. */
+    OK(start(find(0, "spin"), 1, address, 0));
+    EXPECT(run(20000000).state == RVSIMT_RUNNING);
+    words[0] = 1;
+    EXPECT(run(RVSIMT_UNLIMITED).state == RVSIMT_IDLE);
+
     OK(rvsimt_free(machine, address));
     EXPECT(launch(0, "scale", THREADS, address, 0).state == RVSIMT_FAULTED);
     EXPECT(word_at(allocate(8), 1) == 0);
@@ -303,9 +310,10 @@ static void no_leaks(void)
             pages = mapped_pages();
         }
     }
-    EXPECT(mallinfo2().uordblks < heap + 20000);
-    EXPECT(!heap ||
-           mapped_pages() < pages + 1000); /* a sanitizer's malloc gives no figure, and grows */
+    /* A sanitizer holds on to freed memory, and looks for leaks itself. */
+    bool sanitized = strcmp(getenv("LIBRARY_SANITIZERS"), "none") != 0;
+    EXPECT(sanitized || mallinfo2().uordblks < heap + 20000);
+    EXPECT(sanitized || mapped_pages() < pages + 1000);
     FAILS(rvsimt_allocate(machine, 17 * MIB, &(uint64_t){0}), MEMORY, "--memory");
     FAILS(rvsimt_allocate_shared(machine, 17 * MIB, &(uint64_t){0}, &(void *){NULL}), MEMORY,
           "--memory");

@@ -65,7 +65,8 @@ static GuestAddr place(const Machine *machine, uint64_t size, uint8_t **view)
 static bool map_buffer(Machine *machine, const Buffer *buffer)
 {
     Range pages = buffer->pages;
-    Mapping mapping = {pages.start, pages.end, ACCESS_READ | ACCESS_WRITE, .owner = HOST_OWNER};
+    Mapping mapping = {pages.start, pages.end, ACCESS_READ | ACCESS_WRITE,
+                       buffer->host_view ? MAPPING_HOST_VIEW : 0, .owner = HOST_OWNER};
     if (!pages.start || heap_map(host_heap(machine->host), mapping) != 0)
         return false;
     if (!buffer->host_view ||
@@ -121,6 +122,7 @@ bool device_free(Machine *machine, GuestAddr address, GError **error)
     }
     device_of(machine)->shared_buffers -= buffer->host_view != NULL;
     g_hash_table_remove(buffers, GSIZE_TO_POINTER(address));
+    heap_settle_break(host_heap(machine->host));
     return true;
 }
 

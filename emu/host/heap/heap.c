@@ -72,7 +72,8 @@ static bool too_fragmented(const Heap *heap)
 static unsigned traits_of(const Heap *heap, const Mapping *mapping)
 {
     unsigned traits = (mapping->flags & MAPPING_SEALED ? REGION_SEALED : 0) |
-                      (mapping->flags & MAPPING_PAST_END ? REGION_PAST_END : 0);
+                      (mapping->flags & MAPPING_PAST_END ? REGION_PAST_END : 0) |
+                      (mapping->flags & MAPPING_HOST_VIEW ? REGION_SHARED : 0);
     if (mapping->file && !heap->files->copies)
         traits |= REGION_FILE | (mapping->flags & MAPPING_SHARED ? REGION_SHARED : 0);
     return traits;

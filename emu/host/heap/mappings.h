@@ -10,12 +10,13 @@ typedef struct {
 
 enum {
     MAPPING_SHARED = 1 << 0,
-    MAPPING_SEALED = 1 << 1,   /* shared, of a file that was not opened for writing */
-    MAPPING_LOADED = 1 << 2,   /* a part of the program */
-    MAPPING_LAZY = 1 << 3,     /* counts towards the cap only as it is touched */
-    MAPPING_LOCKED = 1 << 4,   /* by mlock */
-    MAPPING_USED = 1 << 5,     /* has been accessible, so it may hold something */
-    MAPPING_PAST_END = 1 << 6, /* of its file */
+    MAPPING_SEALED = 1 << 1,    /* shared, of a file that was not opened for writing */
+    MAPPING_LOADED = 1 << 2,    /* a part of the program */
+    MAPPING_LAZY = 1 << 3,      /* counts towards the cap only as it is touched */
+    MAPPING_LOCKED = 1 << 4,    /* by mlock */
+    MAPPING_USED = 1 << 5,      /* has been accessible, so it may hold something */
+    MAPPING_PAST_END = 1 << 6,  /* of its file */
+    MAPPING_HOST_VIEW = 1 << 7, /* a host that embeds the machine maps these pages too */
 };
 
 typedef struct {

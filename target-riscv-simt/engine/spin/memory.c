@@ -24,18 +24,17 @@ static uint64_t word_found(const SpinSearch *search, GuestAddr word)
     return memory_peek(search->engine->memory, word, &value, sizeof value) ? value : UNKNOWN_WORD;
 }
 
-/* Another process may write it, or the guest by way of another address. */
-static bool is_in_shared_file(const SpinSearch *search, GuestAddr word)
+/* Another process or the host may write it, or the guest by way of another address. */
+static bool is_shared(const SpinSearch *search, GuestAddr word)
 {
-    enum { SHARED_FILE = REGION_FILE | REGION_SHARED };
     const Region *region = memory_region_at(search->engine->memory, word);
-    return region && (region->traits & SHARED_FILE) == SHARED_FILE;
+    return region && region->traits & REGION_SHARED;
 }
 
 static uint64_t read_word(const SpinSearch *search, SpinState *state, unsigned lane, GuestAddr word)
 {
     gconstpointer writer = g_hash_table_lookup(search->inquiry->writers, GSIZE_TO_POINTER(word));
-    if ((writer && writer != thread_token(search, lane)) || is_in_shared_file(search, word))
+    if ((writer && writer != thread_token(search, lane)) || is_shared(search, word))
         return UNKNOWN_WORD;
     guint index = stored_index(search, word);
     return index ? *spin_word(search, state, index - 1) : word_found(search, word);
