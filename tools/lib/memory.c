@@ -8,7 +8,9 @@ static rvsimt_status allocate(rvsimt_machine *machine, uint64_t length, uint64_t
                               void **pointer)
 {
     ENTER(session, machine);
-    rvsimt_status status = address ? session_need_device(session, NULL) : fail_null("address");
+    if (!address)
+        return fail_null("address");
+    rvsimt_status status = session_need_device(session, NULL);
     if (status)
         return status;
     g_autoptr(GError) error = NULL;

@@ -71,22 +71,26 @@ rvsimt_status rvsimt_load_module(rvsimt_machine *machine, const rvsimt_file *giv
     return *id ? RVSIMT_OK : fail_with(error);
 }
 
-static rvsimt_status find_module(const Session *session, rvsimt_module id, const Module **module)
+static const Module *find_module(const Session *session, rvsimt_module id)
 {
     const Machine *machine = session_machine(session);
-    *module = machine && machine_is_device(machine) ? device_find_module(machine, id) : NULL;
-    return *module ? RVSIMT_OK
-                   : fail(RVSIMT_ERROR_HANDLE,
-                          "this machine has no module %" PRIu64 ", or has unloaded it", id);
+    return machine && machine_is_device(machine) ? device_find_module(machine, id) : NULL;
+}
+
+static rvsimt_status fail_module(rvsimt_module id)
+{
+    return fail(RVSIMT_ERROR_HANDLE, "this machine has no module %" PRIu64 ", or has unloaded it",
+                id);
 }
 
 rvsimt_status rvsimt_unload_module(rvsimt_machine *machine, rvsimt_module id)
 {
     ENTER(session, machine);
-    const Module *module;
+    const Module *module = find_module(session, id);
+    if (!module)
+        return fail_module(id);
     rvsimt_status status;
-    if ((status = find_module(session, id, &module)) ||
-        (status = session_check_runnable(session)) ||
+    if ((status = session_check_runnable(session)) ||
         (status = session_check_between_launches(session)))
         return status;
     unload(session, module);
@@ -101,10 +105,9 @@ rvsimt_status rvsimt_find_symbol(rvsimt_machine *machine, rvsimt_module id, cons
         return fail_null(name ? "address" : "name");
     if (!session_machine(session))
         return session_check_runnable(session);
-    const Module *module = NULL;
-    rvsimt_status status = id ? find_module(session, id, &module) : RVSIMT_OK;
-    if (status)
-        return status;
+    const Module *module = find_module(session, id);
+    if (id && !module)
+        return fail_module(id);
 
     const GPtrArray *programs = session_machine(session)->programs;
     for (guint i = 0; i < programs->len; i++) {
