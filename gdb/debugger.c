@@ -73,8 +73,9 @@ static bool has_thread(void *target, GdbThread thread)
     return inferior_of(target) && thread_exists(inferior_of(target), thread);
 }
 
-/* This is all that shows of `thread N`. `thread apply all` asks about each thread in the list, and
- * says nothing when it goes back to the user's. */
+/* gdb asks whether a thread is alive when the user types `thread N`, and that is the stub's only
+ * clue to the new focus. `thread apply all` asks about every thread, and is silent when it returns
+ * to the user's. */
 static bool check_thread(void *target, GdbThread thread)
 {
     if (!has_thread(target, thread))

@@ -3,19 +3,19 @@
 /* Roughly the bytes that malloc and GArray add to each piece and to each delta. */
 enum { OVERHEAD = 64 };
 
-static Piece *piece_at(const Delta *delta, guint index)
+static DeltaPiece *piece_at(const Delta *delta, guint index)
 {
-    return &g_array_index(delta, Piece, index);
+    return &g_array_index(delta, DeltaPiece, index);
 }
 
 static void add_copy(Delta *delta, uint8_t *place, const uint8_t *bytes)
 {
-    g_array_append_vals(delta, &(Piece){place, g_memdup2(bytes, PIECE_SIZE)}, 1);
+    g_array_append_vals(delta, &(DeltaPiece){place, g_memdup2(bytes, PIECE_SIZE)}, 1);
 }
 
 Delta *delta_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(Piece));
+    return g_array_new(FALSE, FALSE, sizeof(DeltaPiece));
 }
 
 Delta *delta_copy(const Delta *delta)
@@ -44,7 +44,7 @@ void delta_add_differences(Delta *delta, uint8_t *place, const uint8_t *other, s
 void delta_apply(Delta *delta)
 {
     for (guint i = 0; i < delta->len; i++) {
-        const Piece *piece = piece_at(delta, i);
+        const DeltaPiece *piece = piece_at(delta, i);
         uint8_t held[PIECE_SIZE];
         memcpy(held, piece->place, PIECE_SIZE);
         memcpy(piece->place, piece->bytes, PIECE_SIZE);

@@ -11,9 +11,9 @@ enum { PIECE_SIZE = 1024 };
 
 typedef struct {
     uint8_t *place, *bytes;
-} Piece;
+} DeltaPiece;
 
-/* An array of Piece, in the order of their addresses. */
+/* An array of DeltaPiece, in the order of their addresses. */
 typedef GArray Delta;
 
 Delta *delta_new(void);

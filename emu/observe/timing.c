@@ -32,7 +32,7 @@ typedef struct {
     GuestAddr next_pc;             /* where the pipeline expects the warp to go on */
     bool after_jump, after_barrier;
     uint64_t barrier_slot; /* when it last came to a barrier */
-} Clock;
+} WarpClock;
 
 struct Timing {
     Machine *machine;
@@ -41,7 +41,7 @@ struct Timing {
     GHashTable *instructions; /* by PC */
     uint64_t code_version;
 
-    GArray *clocks;  /* of Clock, one per resident warp */
+    GArray *clocks;  /* of WarpClock, one per resident warp */
     uint64_t cycles; /* of the launches that have ended */
     uint64_t issued, stalls[CAUSES];
 };
@@ -51,13 +51,13 @@ static uint64_t slots_for(const Timing *timing, unsigned cycles)
     return (cycles + timing->clocks->len - 1) / timing->clocks->len;
 }
 
-static void stall(Timing *timing, Clock *clock, Cause cause, uint64_t slots)
+static void stall(Timing *timing, WarpClock *clock, Cause cause, uint64_t slots)
 {
     clock->slots += slots;
     timing->stalls[cause] += slots;
 }
 
-static void stall_until(Timing *timing, Clock *clock, Cause cause, uint64_t slot)
+static void stall_until(Timing *timing, WarpClock *clock, Cause cause, uint64_t slot)
 {
     stall(timing, clock, cause, slot - MIN(slot, clock->slots));
 }
@@ -101,7 +101,7 @@ static LaneMask with_first_target(const GuestAddr *targets, LaneMask lanes)
 }
 
 /* A replay takes a slot, and wastes another if the next instruction was fetched behind it. */
-static void replay(Timing *timing, Clock *clock, const Instruction *instruction, LaneMask lanes)
+static void replay(Timing *timing, WarpClock *clock, const Instruction *instruction, LaneMask lanes)
 {
     const Machine *machine = timing->machine;
     GuestAddr addresses[MAX_LANES];
@@ -117,11 +117,11 @@ static uint64_t last_arrival(const Timing *timing, const Warp *warp)
     guint first = (guint)(warp->block->warps - timing->machine->residency.warps);
     uint64_t slot = 0;
     for (guint i = first; i < MIN(first + warp->block->warp_count, timing->clocks->len); i++)
-        slot = MAX(slot, g_array_index(timing->clocks, Clock, i).barrier_slot);
+        slot = MAX(slot, g_array_index(timing->clocks, WarpClock, i).barrier_slot);
     return slot;
 }
 
-static void issue(Timing *timing, Clock *clock, const Instruction *instruction, Path path)
+static void issue(Timing *timing, WarpClock *clock, const Instruction *instruction, Path path)
 {
     const Warp *warp = timing->machine->current;
     if (clock->number != warp_number(warp) + 1)
@@ -155,7 +155,7 @@ static void close_launch(Timing *timing)
 {
     uint64_t warps = timing->clocks->len, end = 0, used = 0;
     for (uint64_t i = 0; i < warps; i++) {
-        uint64_t slots = g_array_index(timing->clocks, Clock, i).slots;
+        uint64_t slots = g_array_index(timing->clocks, WarpClock, i).slots;
         end = slots ? MAX(end, (slots - 1) * warps + i + 1) : end;
         used += slots;
     }
@@ -194,7 +194,7 @@ static ProbeVerdict observe(void *context, GuestAddr pc, LaneMask lanes)
                       index + 1);
     if (timing->clocks->len < warps)
         g_array_set_size(timing->clocks, warps);
-    issue(timing, &g_array_index(timing->clocks, Clock, index), instruction_at(timing, pc),
+    issue(timing, &g_array_index(timing->clocks, WarpClock, index), instruction_at(timing, pc),
           (Path){pc, lanes});
     return PROBE_CONTINUE;
 }
@@ -213,7 +213,7 @@ Timing *timing_new(Machine *machine)
     timing->probe =
         (Probe){.hit = observe, .context = timing, .classes = PROBE_ANY, .warps_only = true};
     timing->instructions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    timing->clocks = g_array_new(FALSE, TRUE, sizeof(Clock));
+    timing->clocks = g_array_new(FALSE, TRUE, sizeof(WarpClock));
     timing->observer = (Observer){.launch_began = on_launch, .context = timing};
     machine_add_observer(machine, &timing->observer);
     probes_add(&machine->probes, &timing->probe);

@@ -63,8 +63,9 @@ static void copy_registers(const Inferior *inferior, Cpu *to, const Cpu *from, u
 
 /* ---- Stale registers ---- */
 
-/* gdb refreshes only the threads that it resumed, though their sibling lanes have moved too. A call
- * on one of those would end by putting the old values back. */
+/* A hash of a thread's registers, to tell whether gdb's cached copy is stale. gdb refreshes only
+ * the threads that it resumed, though their sibling lanes have moved too. A call on one of those
+ * would end by putting the stale values back. */
 static gpointer digest(const Inferior *inferior, GdbThread thread)
 {
     uint64_t sum = 0, value = 0;
@@ -190,7 +191,8 @@ static unsigned call_depth(const Inferior *inferior, const Cpu *cpu, unsigned la
     return depth;
 }
 
-/* `return` writes the PC after the other registers, so the new frames can be told by now. */
+/* How many frames gdb's `return` has removed. It writes the PC last, so the other registers are
+ * final by now. */
 static unsigned frames_popped(const Inferior *inferior, Lane lane, GuestAddr pc)
 {
     const Cpu *before = inferior->edits.before;
@@ -222,7 +224,8 @@ static void begin_edit(Inferior *inferior)
     inferior->edits.any = true;
 }
 
-/* What is about to be changed must be real. The lane goes ahead of its sibling lanes by itself. */
+/* gdb is about to change a thread that it sees as a preview. The real lane must first catch up with
+ * that, ahead of its siblings. */
 static bool realize_preview(Inferior *inferior, GdbThread thread)
 {
     const ReportedStop *entry = reported_find(&inferior->reported, thread);
@@ -286,7 +289,8 @@ bool edits_write_register(Inferior *inferior, GdbThread thread, unsigned number,
     return true;
 }
 
-/* Else the real lane would make its store later, over gdb's. */
+/* A previewed store to these bytes is made for real now. Otherwise it would come later, and
+ * overwrite what gdb writes. */
 static void realize_stores_to(Inferior *inferior, GuestAddr address, size_t size)
 {
     const GArray *stores = inferior->reported.stores;

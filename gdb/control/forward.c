@@ -18,8 +18,9 @@ static LaneMask requested_lane(const Forward *forward)
     return lane < MAX_LANES ? lane_bit(lane) : 0;
 }
 
-/* gdb must not hear of a thread that it has not resumed. A step can end early instead, but where
- * the user has locked the scheduler the other lanes' hits have to pass. */
+/* gdb must not hear of a thread that it has not resumed. A step can end early instead, so that gdb
+ * resumes the others. But if the user has locked the scheduler, the other lanes' hits are
+ * dropped. */
 static void drop_unreportable(Forward *forward)
 {
     bool can_end = forward->request.step && (forward->steps_over || !forward->to_retire);
@@ -100,7 +101,8 @@ void forward_halt(Inferior *inferior)
 
 /* ---- Running the machine ---- */
 
-/* A replay keeps the order that was recorded, so the favour waits for the present. */
+/* Gives the focused warp a long turn. A replay must keep the recorded order, so that waits until
+ * the machine is in the present. */
 void forward_favour_focus(Inferior *inferior)
 {
     Machine *machine = inferior->machine;

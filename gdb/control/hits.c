@@ -2,8 +2,9 @@
 #include "gdb/agent.h"
 #include "gdb/control/inferior.h"
 
-/* gdb does not withdraw a breakpoint's conditions when it plants one of its own at the same address
- * for `step` or `finish`. So the focus is reported this often at each address whatever they say. */
+/* For `step` and `finish`, gdb may plant a breakpoint of its own where a conditional one stands,
+ * and send only that one's conditions. The stub cannot tell. So it reports the focused thread this
+ * many times at each address, whatever the conditions say. */
 enum { BENEFITS_OF_DOUBT = 16 };
 
 typedef struct {
@@ -24,7 +25,7 @@ static bool read_memory(const void *context, uint64_t address, void *bytes, size
     return memory_peek(machine->memory, wrapped, bytes, size);
 }
 
-/* A bit for each condition that holds, or that cannot be evaluated. */
+/* Why a lane should stop: a bit for each condition that holds, or that cannot be evaluated. */
 static uint64_t reasons(const Inferior *inferior, const Point *point, Lane lane)
 {
     const AgentThread thread = {read_register, read_memory, &(Subject){inferior, lane}};
@@ -88,7 +89,8 @@ static LaneMask lanes_touching(const GdbPoint *watch, const ProbedAccess *access
     return touching;
 }
 
-/* Of lanes that write to one place, the highest has the last word. */
+/* The one lane to report for a watchpoint. Of lanes that write to one place it is the highest,
+ * whose value stays. */
 static LaneMask representative_lane(const Inferior *inferior, const Hit *hit,
                                     const ProbedAccess *access, LaneMask touching)
 {

@@ -19,7 +19,7 @@ void points_clear(Points *points)
     g_clear_pointer(&points->doubt_spent, g_hash_table_unref);
 }
 
-/* A breakpoint's size is only that of its instruction. */
+/* A breakpoint's size is just its instruction's length, so it does not tell two apart. */
 static Point *find(const Points *points, GdbPoint where)
 {
     FOR_EACH_POINT (point, points) {

@@ -15,9 +15,11 @@ typedef struct {
 } Point;
 
 typedef struct {
-    GArray *all;             /* of Point */
-    bool every_watcher;      /* each lane that touches a watchpoint is reported, not just one */
-    GHashTable *doubt_spent; /* by address: see hits.c. NULL until the user has seen a stop */
+    GArray *all;        /* of Point */
+    bool every_watcher; /* each lane that touches a watchpoint is reported, not just one */
+    /* By address, how much of hits.c's BENEFITS_OF_DOUBT is used up. NULL until the user has seen a
+     * stop. */
+    GHashTable *doubt_spent;
 } Points;
 
 /* The lanes that are owed a report before their instruction issues. */

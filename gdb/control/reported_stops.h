@@ -6,8 +6,8 @@
 
 typedef struct {
     GArray *pcs;      /* where gdb has seen the thread: its real PC, then those of its previews */
-    bool told;        /* else it has only been waived: */
-    bool waived;      /* a sibling has stood for it at a breakpoint */
+    bool told;        /* gdb has had a report of this thread itself */
+    bool waived;      /* a sibling's report at a breakpoint counts for it */
     bool watch_told;  /* gdb knows of the access at the real PC */
     Preview *preview; /* shown at the last of `pcs`, or NULL */
 } ReportedStop;

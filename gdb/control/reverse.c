@@ -34,7 +34,8 @@ static bool meets_point(void *context, Path path, const ProbedAccess *access)
     return found->breaks || found->watches;
 }
 
-/* gdb steps over the access by itself, so a watchpoint is reported on its later side. */
+/* gdb steps over a watched access by itself. Going backwards, the watchpoint must therefore be
+ * reported just after the access. */
 static bool offer_lane(Inferior *inferior)
 {
     Reverse *reverse = &inferior->reverse;
@@ -62,8 +63,8 @@ static void report_found(Inferior *inferior)
     offer_lane(inferior);
 }
 
-/* A breakpoint on a kernel's first instruction must not bar the way back. So its thread is shown
- * where a caller would be. */
+/* gdb steps back over a breakpoint before it continues, but before a kernel's first instruction the
+ * thread does not exist. So it is shown where a caller would be. */
 static bool step_over_start(Inferior *inferior)
 {
     GdbThread thread = inferior->reverse.stepping;

@@ -9,9 +9,9 @@ typedef struct {
     const Program *program;
     const GArray *code;
     GArray *blocks, *transfers;
-    GHashTable *tables;      /* by address: an array of GuestAddr */
-    const Transfer **ending; /* for each block; NULL if it falls through */
-    bool *returns;           /* for each block: whether some way from it leads to a return */
+    GHashTable *tables;             /* by address: an array of GuestAddr */
+    const ControlTransfer **ending; /* for each block; NULL if it falls through */
+    bool *returns;                  /* for each block: whether some way from it leads to a return */
 } Builder;
 
 #define BLOCK(blocks, index) (&g_array_index(blocks, FlowBlock, index))
@@ -38,7 +38,7 @@ const FlowBlock *flow_blocks_find(const GArray *blocks, GuestAddr pc)
 /* ---- Jump tables ---- */
 
 /* A table ends at its bound, where the next begins, or at a word that leads far from its jump. */
-static void read_table(const Builder *b, const Transfer *jump, GArray *targets)
+static void read_table(const Builder *b, const ControlTransfer *jump, GArray *targets)
 {
     for (GuestAddr at = jump->target; targets->len <= MIN(jump->bound, MAX_TABLE_ENTRIES);
          at += sizeof(int32_t)) {
@@ -55,7 +55,7 @@ static void read_table(const Builder *b, const Transfer *jump, GArray *targets)
     }
 }
 
-static GArray *table_of(const Builder *b, const Transfer *jump)
+static GArray *table_of(const Builder *b, const ControlTransfer *jump)
 {
     return g_hash_table_lookup(b->tables, GSIZE_TO_POINTER(jump->target));
 }
@@ -64,7 +64,7 @@ static void read_tables(Builder *b)
 {
     for (int pass = 0; pass < 2; pass++) {
         for (guint i = 0; i < b->transfers->len; i++) {
-            const Transfer *jump = &g_array_index(b->transfers, Transfer, i);
+            const ControlTransfer *jump = &g_array_index(b->transfers, ControlTransfer, i);
             if (jump->kind == TRANSFER_TABLE && pass == 0)
                 g_hash_table_insert(b->tables, GSIZE_TO_POINTER(jump->target),
                                     g_array_new(FALSE, FALSE, sizeof(GuestAddr)));
@@ -86,7 +86,7 @@ static GArray *find_leaders(const Builder *b)
 {
     GArray *leaders = g_array_new(FALSE, FALSE, sizeof(GuestAddr));
     for (guint i = 0; i < b->transfers->len; i++) {
-        const Transfer *transfer = &g_array_index(b->transfers, Transfer, i);
+        const ControlTransfer *transfer = &g_array_index(b->transfers, ControlTransfer, i);
         g_array_append_val(leaders, transfer->next);
         if (transfer->kind == TRANSFER_TABLE)
             g_array_append_vals(leaders, table_of(b, transfer)->data, table_of(b, transfer)->len);
@@ -112,9 +112,9 @@ static void cut_blocks(Builder *b)
             g_array_append_val(b->blocks, block);
         }
     }
-    b->ending = g_new0(const Transfer *, b->blocks->len + 1);
+    b->ending = g_new0(const ControlTransfer *, b->blocks->len + 1);
     for (guint i = 0; i < b->transfers->len; i++) {
-        const Transfer *transfer = &g_array_index(b->transfers, Transfer, i);
+        const ControlTransfer *transfer = &g_array_index(b->transfers, ControlTransfer, i);
         uint32_t index = find_index(b->blocks, transfer->pc);
         if (index != NO_NODE) /* a file's segments may overlap */
             b->ending[index] = transfer;
@@ -130,7 +130,7 @@ static void add_edge(const Builder *b, GArray *edges, uint32_t from, GuestAddr t
         g_array_append_val(edges, edge);
 }
 
-static bool callee_returns(const Builder *b, const Transfer *call)
+static bool callee_returns(const Builder *b, const ControlTransfer *call)
 {
     uint32_t callee = find_index(b->blocks, call->target);
     return callee == NO_NODE || b->returns[callee];
@@ -138,7 +138,7 @@ static bool callee_returns(const Builder *b, const Transfer *call)
 
 static void add_edges_of(const Builder *b, uint32_t index, GArray *edges)
 {
-    const Transfer *ending = b->ending[index];
+    const ControlTransfer *ending = b->ending[index];
     if (!ending || ending->kind == TRANSFER_BRANCH ||
         (ending->kind == TRANSFER_CALL && callee_returns(b, ending)))
         add_edge(b, edges, index, BLOCK(b->blocks, index)->end);
@@ -152,7 +152,7 @@ static void add_edges_of(const Builder *b, uint32_t index, GArray *edges)
 /* Or a jump to unknown code, which is taken for a tail call. */
 static bool is_return(const Builder *b, uint32_t index)
 {
-    const Transfer *ending = b->ending[index];
+    const ControlTransfer *ending = b->ending[index];
     if (ending && ending->kind == TRANSFER_JUMP)
         return find_index(b->blocks, ending->target) == NO_NODE;
     return ending && (ending->kind == TRANSFER_RETURN ||

@@ -46,15 +46,16 @@ static Value evaluate(const Insn *insn, GuestAddr pc, const Value *registers)
 }
 
 /* Only auipc just before a jump makes its target certain. */
-static void classify_indirect(const Insn *insn, Value base, bool after_auipc, Transfer *transfer)
+static void classify_indirect(const Insn *insn, Value base, bool after_auipc,
+                              ControlTransfer *transfer)
 {
     int calls = insn_call_depth_change(insn);
     if (after_auipc) {
         transfer->kind = calls > 0 ? TRANSFER_CALL : TRANSFER_JUMP;
         transfer->target = base.address + (GuestAddr)(int64_t)insn->immediate;
     } else if (calls == 0 && base.kind >= ENTRY) {
-        *transfer = (Transfer){TRANSFER_TABLE, transfer->pc,    transfer->next,
-                               base.address,   transfer->bound, base.kind == RELATIVE_ENTRY};
+        *transfer = (ControlTransfer){TRANSFER_TABLE, transfer->pc,    transfer->next,
+                                      base.address,   transfer->bound, base.kind == RELATIVE_ENTRY};
     } else {
         transfer->kind = calls > 0 ? TRANSFER_CALL : TRANSFER_RETURN;
         transfer->target = NO_TARGET;
@@ -62,7 +63,7 @@ static void classify_indirect(const Insn *insn, Value base, bool after_auipc, Tr
 }
 
 static bool classify(const Insn *insn, const Insn *before, const Value *registers,
-                     Transfer *transfer)
+                     ControlTransfer *transfer)
 {
     Value call = registers[REG_A7];
     bool exits = call.kind == CONSTANT &&
@@ -107,9 +108,9 @@ static void sweep_segment(const CodeSegment *segment, unsigned xlen, GArray *tra
         memcpy(&bits, segment->bytes + offset, MIN(sizeof bits, segment->size - offset));
         Insn before = insn;
         insn = insn_as_plain(insn_decode(bits, xlen));
-        Transfer transfer = {.pc = segment->address + offset,
-                             .next = segment->address + offset + insn.length,
-                             .bound = bound};
+        ControlTransfer transfer = {.pc = segment->address + offset,
+                                    .next = segment->address + offset + insn.length,
+                                    .bound = bound};
         if (classify(&insn, &before, registers, &transfer)) {
             if (transfer.target != NO_TARGET)
                 transfer.target = wrap_to_xlen(transfer.target, xlen);
@@ -125,7 +126,7 @@ static void sweep_segment(const CodeSegment *segment, unsigned xlen, GArray *tra
 
 GArray *sweep_code(const GArray *code, unsigned xlen)
 {
-    GArray *transfers = g_array_new(FALSE, FALSE, sizeof(Transfer));
+    GArray *transfers = g_array_new(FALSE, FALSE, sizeof(ControlTransfer));
     for (guint i = 0; i < code->len; i++)
         sweep_segment(&g_array_index(code, CodeSegment, i), xlen, transfers);
     return transfers;

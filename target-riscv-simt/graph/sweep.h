@@ -19,11 +19,11 @@ typedef struct {
     GuestAddr target; /* or the address of the table; NO_TARGET for a call through a pointer */
     uint64_t bound;   /* the greatest index that a check lets through, or UINT64_MAX */
     bool relative;    /* the table holds distances from its own start */
-} Transfer;
+} ControlTransfer;
 
 #define NO_TARGET UINT64_MAX
 
-/* Returns an array of Transfer, by address. `code` holds CodeSegment. */
+/* Returns an array of ControlTransfer, by address. `code` holds CodeSegment. */
 GArray *sweep_code(const GArray *code, unsigned xlen);
 
 /* Returns an array of GuestAddr: the first function that is called directly, if any, in each
