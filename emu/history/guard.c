@@ -171,7 +171,7 @@ void guard_apply(Guard *guard, Delta *delta)
 {
     const uint8_t *open = NULL;
     for (guint i = 0; i < delta->len; i++) {
-        uint8_t *granule = granule_of(guard, g_array_index(delta, Piece, i).place);
+        uint8_t *granule = granule_of(guard, g_array_index(delta, DeltaPiece, i).place);
         if (granule != open && !unprotect(granule)) {
             protect_all(guard, PROT_READ | PROT_WRITE);
             break;
