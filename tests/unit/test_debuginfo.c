@@ -11,7 +11,7 @@
 #define RV32 " -march=rv32imac -mabi=ilp32 "
 #define RV64 " -march=rv64imac -mabi=lp64 "
 #define NO_LIBC " -nostdlib -lgcc -Wl,--no-warn-rwx-segments "
-#define WITH_LIBC " --specs=picolibc.specs -nostartfiles -fno-builtin -DWITH_LIBC "
+#define WITH_LIBC " --specs=picolibc.specs -mcmodel=medany -nostartfiles -fno-builtin -DWITH_LIBC "
 #define SOURCES " src/crash.c start.S -o crash "
 
 enum { STACK_BOTTOM = 0x40000000, STACK_SIZE = 0x1000 }; /* as in start.S */
