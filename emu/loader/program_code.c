@@ -16,23 +16,27 @@ bool program_holds_code(const Program *program, GuestAddr address)
     return false;
 }
 
-/* Sets *inside to whether an address lies in a section of constants. If so, returns that section's
- * end; otherwise the start of the next such section, or UINT64_MAX. */
+/* Sets *inside to whether an address lies among constants: in a section of them, or in the file's
+ * headers, which the linker loads below the first section. If so, returns where they end; otherwise
+ * where the next ones start, or UINT64_MAX. */
 static GuestAddr constants_boundary(const Program *program, GuestAddr address, bool *inside)
 {
-    GuestAddr next = UINT64_MAX;
+    GuestAddr next = UINT64_MAX, first = UINT64_MAX;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(program->elf, section));) {
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_ALLOC) ||
-            (header.sh_flags & (SHF_EXECINSTR | SHF_TLS)) || !header.sh_size)
+            (header.sh_flags & SHF_TLS) || !header.sh_size)
             continue;
         header.sh_addr += program->load_bias;
+        first = MIN(first, header.sh_addr);
+        if (header.sh_flags & SHF_EXECINSTR)
+            continue;
         if ((*inside = address - header.sh_addr < header.sh_size))
             return MAX(header.sh_addr + header.sh_size, address + 1);
         next = header.sh_addr > address ? MIN(next, header.sh_addr) : next;
     }
-    *inside = false;
-    return next;
+    *inside = first != UINT64_MAX && address < first;
+    return *inside ? first : next;
 }
 
 bool program_holds_instruction(const Program *program, GuestAddr address)

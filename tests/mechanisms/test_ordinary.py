@@ -2,6 +2,7 @@
 
 import re
 import statistics
+import struct
 import unittest
 
 import support
@@ -37,6 +38,20 @@ branch: beqz a0, tail
 forever: j forever
 """
 
+# One lane takes a detour in each of 10 rounds, and the others wait for it at `latch`.
+DETOUR = """
+.globl _start
+_start: csrr a0, mhartid
+        li a1, 10
+round:  bnez a0, latch
+detour: nop
+latch:  addi a1, a1, -1
+        bnez a1, round
+        li a0, 0
+        li a7, 93
+        ecall
+"""
+
 
 def issues_of_tail(text, mechanism):
     program = support.compile_bare(support.scratch_file("tail.s", text))
@@ -61,6 +76,17 @@ class Orders(unittest.TestCase):
         self.assertEqual([issues_of_tail(JOIN_BELOW, name)
                           for name in ("depth-pc", "lorie-strong", "ipdom-stack")],
                          [2, 1, 1])
+
+    def test_the_files_headers_are_not_taken_for_code(self):
+        """They are loaded with the code. Here their padding reads as a jump into the loop."""
+        program = support.compile_bare(support.scratch_file("detour.s", DETOUR), "-march=rv32imafd")
+        image = bytearray(program.read_bytes())
+        padding, detour = 12, image.index(struct.pack("<I", 0x13))
+        image[padding:padding + 4] = struct.pack("<I", (detour - padding) << 20 | 0x6f)
+        program.write_bytes(image)
+        run = support.statistics("--warps", 1, "--lanes", 4, "--reconverge", "lorie-strong",
+                                 program)
+        self.assertEqual(run["warp_instructions"], 2 + 10 * 4 + 3)
 
     def test_each_thread_computes_what_the_main_thread_does(self):
         for flags, xlen in ((PLAIN_O2, 32), (("-Os", "-s", "-mcmodel=medany"), 64)):
