@@ -229,7 +229,7 @@ class GdbTest(unittest.TestCase):
             "reverse-continue", "continue", "continue")
         self.assertEqual(self.values(text), ["5", "0", "14"], text)
         self.assertRegex(text, f"(?s)#0 .*fill .*{at('fill')}.*Cannot access memory"
-                               ".*No more reverse-execution history")
+                               ".*(No more reverse-execution history|Backward execution from here)")
         self.assertEqual(output, f"unfinished{7 * 6} {1005 * 6}\n")
 
     def test_stepping_off_the_end_and_detaching(self):

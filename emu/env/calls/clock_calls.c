@@ -1,5 +1,5 @@
 /* What differs from run to run: clocks, sleep and random bytes. */
-#include <sys/random.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -84,7 +84,8 @@ int64_t sys_getrandom(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
     uint64_t done = 0;
     do {
         size_t room = guest_buffer_usable(host, &buffer, STAGING_SIZE, ACCESS_WRITE);
-        ssize_t count = getrandom(host->staging, room, (unsigned)args[2]);
+        /* Since glibc 2.41 getrandom() runs in the vDSO, which accepts flags that Linux refuses. */
+        ssize_t count = syscall(SYS_getrandom, host->staging, room, (unsigned)args[2]);
         if (count < 0)
             return transfer_result(done, -errno);
         if ((buffer.left && !room) || !guest_buffer_store(host, &buffer, host->staging, count))
