@@ -122,6 +122,7 @@ static void explain_illegal(const Memory *memory, unsigned xlen, GuestAddr pc, G
 
 const Target riscv_simt_target = {
     .debug = &riscv_simt_debug,
+    .can_compile = compiler_suits_host,
     .choose_simd = backend_choose_simd,
     .choose_mechanism = choose_mechanism,
     .engine_new = engine_new,

@@ -201,6 +201,11 @@ def why_back_end_is_missing(name):
     return None
 
 
+def host_compiles():
+    """Whether rvsimt can run compiled code here."""
+    return {"avx2", "fma", "bmi1", "bmi2"} <= _host_features()
+
+
 def back_ends():
     """The names that `--simd` must take here. isa/back_end.py reports on the others."""
     available = tuple(name for name in BACK_ENDS if not why_back_end_is_missing(name))

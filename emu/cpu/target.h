@@ -17,6 +17,9 @@
 /* A backtrace starts from the integer registers. */
 enum { UNWIND_REGISTERS = 32 };
 
+/* Which code is compiled for the host, and not just interpreted. */
+typedef enum { JIT_HOT, JIT_NEVER, JIT_ALWAYS } JitMode;
+
 typedef struct {
     Isa isa;
     Memory *memory;
@@ -30,6 +33,7 @@ typedef struct {
     Engine *leader;
     unsigned lanes;
     bool shared_sp, for_main_thread;
+    JitMode jit;
     const char *simd, *mechanism; /* names that choose_simd and choose_mechanism have accepted */
 } EngineConfig;
 
@@ -66,6 +70,8 @@ typedef struct DebugTarget DebugTarget;
 typedef struct {
     const DebugTarget *debug;
 
+    /* Whether engines of one lane can compile code on this host. */
+    bool (*can_compile)(void);
     /* Each gives the default for NULL. */
     const char *(*choose_simd)(const char *name, GError **error);
     const MechanismInfo *(*choose_mechanism)(const char *name, GError **error);

@@ -30,7 +30,9 @@ void describe_named_address(GString *text, const Machine *machine, GuestAddr add
  * through. */
 void describe_warp(GString *text, const Machine *machine, const Warp *warp)
 {
-    if (!machine->environment.has_grid)
+    if (machine->config.threads_apart)
+        g_string_append_printf(text, "thread %" PRId64, warp_global_id(warp, 0));
+    else if (!machine->environment.has_grid)
         g_string_append_printf(text, "warp %" PRIu64, warp_number(warp));
     else
         g_string_append_printf(text, "block %u, warp %u", warp->block->id, warp->id);
@@ -42,8 +44,10 @@ void describe_thread(GString *text, const Machine *machine, const Warp *warp, un
         g_string_append(text, "the main thread");
         return;
     }
-    g_string_append_printf(text, "thread %" PRId64 " (", warp_global_id(warp, lane));
-    describe_warp(text, machine, warp);
+    g_string_append_printf(text, "thread %" PRId64, warp_global_id(warp, lane));
+    if (machine->config.threads_apart)
+        return;
+    describe_warp(g_string_append(text, " ("), machine, warp);
     g_string_append_printf(text, ", lane %u)", lane);
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     const char *default_mechanism; /* NULL for the target's */
     bool is_bare_metal;            /* it has machine mode, and all of memory is RAM */
+    bool needs_no_warps; /* its programs cannot tell whether their threads run in lockstep */
     /* Fills in machine->environment, and starts the first threads. */
     bool (*start)(Machine *machine, const EnvironmentConfig *config, GError **error);
 } EnvironmentKind;

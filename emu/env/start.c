@@ -10,6 +10,22 @@ static const EnvironmentKind *const kinds[] = {
     [PROGRAM_LINUX] = &linux_environment,
 };
 
+/* One thread at a time on compiled code outruns a warp on the interpreter, unless the warp's lanes
+ * nearly always agree. Long turns let a thread keep its data in the host's cache. */
+static MachineConfig suit_to_kind(MachineConfig machine, const EnvironmentConfig *config,
+                                  const EnvironmentKind *kind)
+{
+    enum { TURN_APART = 1 << 17 };
+    machine.mechanism = machine.mechanism ?: kind->default_mechanism;
+    machine.threads_apart = config->may_leave_lockstep && kind->needs_no_warps &&
+                            machine.jit != JIT_NEVER && machine.target->can_compile();
+    if (machine.threads_apart) {
+        machine.lanes = 1;
+        machine.quantum = MAX(machine.quantum, TURN_APART);
+    }
+    return machine;
+}
+
 static Host *new_host(const MachineConfig *machine_config, const EnvironmentConfig *config,
                       const MachineParts *parts, bool flat_ram, GError **error)
 {
@@ -45,8 +61,7 @@ static Machine *start(const EnvironmentKind *kind, const MachineConfig *machine_
         return NULL;
     }
 
-    MachineConfig chosen = *machine_config;
-    chosen.mechanism = chosen.mechanism ?: kind->default_mechanism;
+    MachineConfig chosen = suit_to_kind(*machine_config, config, kind);
     g_autoptr(Machine) machine = machine_new(&chosen, &parts, error);
     if (!machine || !kind->start(machine, config, error))
         return NULL;

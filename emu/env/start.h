@@ -8,6 +8,7 @@ typedef struct {
     unsigned boot_warps; /* if not 0, so many warps start at the entry point, and no main thread */
     unsigned cpus;       /* that the guest sees; 0 for as many as a warp has lanes */
     bool keeps_unloaded; /* a device keeps the names of modules, for reports at the end */
+    bool may_leave_lockstep; /* nobody is interested in the warps */
     /* See HostConfig. */
     int stdio[3];
     uint64_t memory_cap;

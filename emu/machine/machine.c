@@ -21,6 +21,7 @@ Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *pro
         .lanes = lanes,
         .shared_sp = machine->config.shared_sp,
         .for_main_thread = counters == &machine->main_counters,
+        .jit = machine->config.jit,
         .simd = machine->config.simd,
         .mechanism = machine->config.mechanism,
     });
@@ -179,10 +180,10 @@ Warp *machine_find_thread(Machine *machine, ThreadId thread, unsigned *lane)
         return &machine->main;
     for (unsigned i = 0; i < machine->residency.count; i++) {
         const Block *block = machine->residency.blocks[i];
-        uint64_t within = (uint64_t)thread - (uint64_t)block->id * kernel->block_size;
-        if (within < kernel->block_size) {
-            Warp *warp = &block->warps[within / kernel->warp_size];
-            *lane = within % kernel->warp_size;
+        ThreadPlace place = residency_place_of(machine, thread);
+        if (block->id == place.block) {
+            Warp *warp = &block->warps[place.thread / kernel->warp_size];
+            *lane = place.thread % kernel->warp_size;
             return warp->live & lane_bit(*lane) ? warp : NULL;
         }
     }

@@ -24,6 +24,9 @@ typedef struct {
     unsigned lanes;
     uint64_t quantum;
     unsigned jobs; /* host threads */
+    JitMode jit;
+    /* The threads were not written for warps, and each has one to itself, of one lane. */
+    bool threads_apart;
     bool yield, shared_sp;
     bool blames_branches; /* see Counters.branch_costs */
     /* Under a debugger, as many blocks as fit are resident, an endless loop is no livelock, and an

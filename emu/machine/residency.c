@@ -95,11 +95,20 @@ static unsigned count_slots(const Machine *machine, const Kernel *kernel)
     return (unsigned)MIN(MIN(by_threads, by_stacks), MIN(by_shared, by_grid));
 }
 
+/* A job takes whole blocks. So threads that run apart are dealt in turn to this many blocks, which
+ * gives every job some even if they are few. It divides the number of blocks. */
+static unsigned choose_thread_step(const Machine *machine)
+{
+    unsigned jobs = machine->config.threads_apart ? machine->config.jobs : 1;
+    return jobs == 1 ? 1 : 1u << g_bit_storage(jobs - 1);
+}
+
 bool residency_prepare(Machine *machine, uint64_t stack_size)
 {
     Residency *residency = &machine->residency;
     const Kernel *kernel = &machine->launch.kernel;
     unsigned warp_count = warps_per_block(kernel);
+    residency->thread_step = choose_thread_step(machine);
     if (stack_size && !prepare_stacks(machine, stack_size, warp_count))
         return false;
     if (!stack_size && !residency->warps) {
@@ -138,12 +147,22 @@ static Cpu *new_cpu(const Machine *machine, unsigned index)
     return machine->target->cpu_new(machine->warp_engine, &own);
 }
 
+ThreadPlace residency_place_of(const Machine *machine, ThreadId thread)
+{
+    uint64_t step = machine->residency.thread_step, span = step * machine->launch.kernel.block_size;
+    return (ThreadPlace){(uint64_t)thread / span * step + (uint64_t)thread % step,
+                         (uint32_t)((uint64_t)thread % span / step)};
+}
+
 static void start_block(const Machine *machine, Block *block, uint32_t id, uint32_t threads)
 {
     const Residency *residency = &machine->residency;
     const Kernel *kernel = block->kernel;
     block->id = id;
     block->live_threads = threads;
+    block->thread_step = machine->residency.thread_step;
+    uint32_t turn = id & (block->thread_step - 1);
+    block->first_thread = (ThreadId)(id - turn) * kernel->block_size + turn;
 
     WarpStart start = {.kernel = kernel, .block_id = block->id};
     start.shared = kernel->shared_size ? residency_shared_address(machine, block->slot) : 0;

@@ -12,7 +12,8 @@ typedef struct {
     Block slots[MAX_RESIDENT_BLOCKS];
     /* The resident ones by id, then the free ones, latest first. */
     Block *blocks[MAX_RESIDENT_BLOCKS];
-    unsigned count; /* of resident ones */
+    unsigned count;       /* of resident ones */
+    unsigned thread_step; /* see Block */
 
     /* These outlast a launch, so that the next of the same shape finds them ready. */
     Warp *warps; /* one per set of stacks in Memory; each gets its Cpu when first used */
@@ -30,6 +31,14 @@ GuestAddr residency_shared_address(const Machine *machine, unsigned slot);
 
 /* For --check, which reports an access between two slots and lets the run go on. */
 void residency_open_shared_span(Machine *machine);
+
+typedef struct {
+    uint64_t block;
+    uint32_t thread; /* within the block */
+} ThreadPlace;
+
+/* Where the thread with this global id belongs in the running launch. */
+ThreadPlace residency_place_of(const Machine *machine, ThreadId thread);
 
 bool residency_can_admit(const Machine *machine);
 

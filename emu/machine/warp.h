@@ -37,6 +37,9 @@ typedef struct {
 struct Block {
     _Alignas(64) const Kernel *kernel;
     uint32_t id;
+    /* Its threads' global ids. They follow one another, unless the threads run apart. */
+    ThreadId first_thread;
+    unsigned thread_step;
     unsigned slot; /* which of the launch's stacks and shared memory it uses */
     uint32_t live_threads, threads_at_barrier;
     GuestAddr barrier_pc; /* where a thread last came to one */
@@ -51,7 +54,8 @@ static inline uint32_t warp_thread_id(const Warp *warp, unsigned lane)
 
 static inline ThreadId warp_global_id(const Warp *warp, unsigned lane)
 {
-    return (ThreadId)warp->block->id * warp->block->kernel->block_size + warp_thread_id(warp, lane);
+    return warp->block->first_thread +
+           (ThreadId)warp_thread_id(warp, lane) * warp->block->thread_step;
 }
 
 /* A warp's index among all the warps of its launch. */

@@ -64,6 +64,7 @@ struct Op {
 struct CodeBlock {
     GuestAddr pc, last_pc;
     Budget length;
+    size_t op_count;
     Op ops[];
 };
 

@@ -5,14 +5,6 @@
 #include "target-riscv-simt/reconverge/mechanisms.h"
 #include "target-riscv-simt/warp/flow.h"
 
-/* Where the compiler does not turn a handler's last call into a jump, each operation takes a stack
- * frame. Returning after this many instructions bounds the stack. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-enum { MAX_CHAIN = 2 * MAX_BLOCK_LENGTH };
-#else
-enum { MAX_CHAIN = 2048 };
-#endif
-
 enum { MAX_CODE_BYTES = 64 << 20 };
 
 static bool reads_instret(const CodeSegment *segment)
@@ -63,11 +55,14 @@ Engine *engine_new(const EngineConfig *config)
     init_core(engine, config);
     engine->graph = config->leader ? NULL : flow_graph_new();
     engine->core.counts_missed = engine->leader->core.counts_missed;
+    if (config->lanes == 1 && config->jit != JIT_NEVER && compiler_suits_host())
+        engine->compiler = compiler_new(engine, config->jit == JIT_ALWAYS);
     return engine;
 }
 
 void engine_free(Engine *engine)
 {
+    g_clear_pointer(&engine->compiler, compiler_free);
     code_cache_clear(&engine->core.code);
     tile_cache_clear(&engine->core.tiles);
     g_clear_pointer(&engine->graph, flow_graph_free);
@@ -133,6 +128,8 @@ static void refresh_code(Engine *engine)
     uint64_t version = engine->memory->version + engine->probes->version;
     if (version != engine->code_version || engine->core.code.bytes > MAX_CODE_BYTES) {
         code_cache_flush(&engine->core.code);
+        if (engine->compiler)
+            compiler_flush(engine->compiler);
         engine->core.pages = (PageCache){0};
         engine->code_version = version;
     }
@@ -158,6 +155,16 @@ static void enter_epoch(Engine *engine)
     engine->core.versions = locks_words ? &sharing->versions : NULL;
 }
 
+/* Issues at least one instruction, or raises an event. Returns how many it issued. */
+static Budget run_some(Engine *engine, Cpu *cpu, uint64_t budget)
+{
+    if (monitor_is_watching(&engine->monitor))
+        return reservation_step(engine, cpu);
+    if (engine->compiler && !engine->in_dry_run)
+        return compiler_run(engine->compiler, cpu, (Budget)MIN(budget, INT32_MAX));
+    return engine->backend->run(cpu, engine, (Budget)MIN(budget, MAX_CHAIN));
+}
+
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
 {
     enter_epoch(engine);
@@ -168,9 +175,7 @@ const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
     uint64_t least = engine->core.concurrent ? MAX_BLOCK_LENGTH : 1;
     while (*budget >= least && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
         refresh_code(engine);
-        *budget -= monitor_is_watching(&engine->monitor)
-                       ? reservation_step(engine, cpu)
-                       : engine->backend->run(cpu, engine, (Budget)MIN(*budget, MAX_CHAIN));
+        *budget -= run_some(engine, cpu, *budget);
     }
     return &engine->event;
 }

@@ -3,10 +3,19 @@
 #pragma once
 
 #include "emu/cpu/target.h"
+#include "target-riscv-simt/engine/compiler.h"
 #include "target-riscv-simt/engine/core.h"
 #include "target-riscv-simt/engine/monitor.h"
 #include "target-riscv-simt/graph/flow_graph.h"
 #include "target-riscv-simt/isa/fetch.h"
+
+/* Where the C compiler does not turn a handler's last call into a jump, each operation takes a
+ * stack frame. Returning after this many instructions bounds the stack. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { MAX_CHAIN = 2 * MAX_BLOCK_LENGTH };
+#else
+enum { MAX_CHAIN = 2048 };
+#endif
 
 /* What the scheduler's engine, the leader, shares with the concurrent engines of a parallel phase.
  * The leader never runs while they do. */
@@ -24,6 +33,7 @@ struct Engine {
     EngineCore core;
     bool in_dry_run; /* probes must not hear of it */
     const Backend *backend;
+    Compiler *compiler; /* NULL if it only interprets */
     const Mechanism *mechanism;
     bool shared_sp, watches_sp, for_main_thread;
     Isa isa;

@@ -283,7 +283,7 @@ CodeBlock *translate_block(Engine *engine, CodeBlockKind kind, GuestAddr pc, Gue
 
     *size = sizeof(CodeBlock) + t.count * sizeof(Op);
     CodeBlock *block = g_malloc(*size);
-    *block = (CodeBlock){.pc = pc, .last_pc = last_pc, .length = t.length};
+    *block = (CodeBlock){.pc = pc, .last_pc = last_pc, .length = t.length, .op_count = t.count};
     for (unsigned i = 0; i < t.count; i++) {
         block->ops[i] = t.ops[i];
         block->ops[i].refund = t.length - t.ops[i].refund;

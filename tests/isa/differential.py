@@ -116,10 +116,10 @@ class Comparison:
             "-Wl,--no-relax", "-Wall", "-Wextra", "-Werror", "-DSERIAL" if serial else "-USERIAL",
             xlen=self.xlen)
 
-    def failures(self, back_end, lanes):
+    def failures(self, back_end, lanes, jit="never"):
         """Runs rvsimt, and yields a description of each case's first wrong result."""
-        result = support.rvsimt("--simd", back_end, "--warps", 1, "--lanes", lanes, self.program,
-                                binary=True, status=None)
+        result = support.rvsimt("--simd", back_end, "--warps", 1, "--lanes", lanes, "--jit", jit,
+                                self.program, binary=True, status=None)
         if result.stdout != self.expected:
             yield from self._differences(result.stdout, lanes)
         if result.returncode != 0 or result.stderr:

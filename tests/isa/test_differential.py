@@ -18,6 +18,8 @@ class AgreesWithQemu(unittest.TestCase):
             for back_end, lanes in itertools.product(support.back_ends(), WIDTHS):
                 with self.subTest(group.__name__, xlen=xlen, simd=back_end, lanes=lanes):
                     self.assert_none(list(comparison.failures(back_end, lanes)))
+            with self.subTest(group.__name__, xlen=xlen, jit="always"):
+                self.assert_none(list(comparison.failures(support.back_ends()[0], 1, "always")))
 
     def assert_none(self, failures):
         if failures:

@@ -1,5 +1,6 @@
 """Linux programs print what they print under QEMU, and their threads run in step."""
 
+import itertools
 import os
 import re
 import shlex
@@ -8,6 +9,7 @@ import unittest
 import support
 
 FOLDER = support.TESTS / "linux"
+LOCKSTEP = ("--lockstep=always", "--lockstep=auto")
 
 
 def process():
@@ -26,8 +28,9 @@ def qemu(*arguments, status=0, **variables):
 class Programs(unittest.TestCase):
     def test_threads(self):
         program = support.compile_linux(FOLDER / "threads.cpp", "-fopenmp")
-        for count, option_lists in ((1, [[]]), (4, [[], ["--lanes", 1]]),
-                                    (100, [["-j", 1], ["-j", 2, "--lanes", 7]]),
+        for count, option_lists in ((1, [[]]), (4, [[], ["--lanes", 1], ["--lockstep=always"]]),
+                                    (100, [["-j", 1], ["-j", 3], ["--jit=always"], ["--jit=never"],
+                                           ["-j", 2, "--lanes", 7]]),
                                     (32, [["--reconverge", name]
                                           for name in support.ORDINARY_MECHANISMS[:-1]])):
             expected = qemu(program, status=3, OMP_NUM_THREADS=str(count))
@@ -63,8 +66,9 @@ class Programs(unittest.TestCase):
         self.assertIn("sleeps", result.stderr)
 
     def test_accesses_in_several_regions(self):
-        for how, status in (("within", 0), ("across", 139), ("protected", 139)):
-            result = support.rvsimt(process(), "far_apart", how, status=status)
+        cases = (("within", 0), ("across", 139), ("protected", 139))
+        for (how, status), lockstep in itertools.product(cases, LOCKSTEP):
+            result = support.rvsimt(lockstep, process(), "far_apart", how, status=status)
             self.assertEqual(result.stdout, qemu(process(), "far_apart", how,
                                                  status=-11 if status else 0))
             self.assertRegex(result.stderr, "in thread 7 " if status else "^$")
@@ -72,7 +76,8 @@ class Programs(unittest.TestCase):
     def test_tiles_respect_protection(self):
         for action, protection, status in (("read", 0, 139), ("read", 1, 0), ("write", 1, 139),
                                            ("write", 3, 0), ("read", -1, 139)):
-            result = support.rvsimt(process(), "walk", action, protection, status=status)
+            result = support.rvsimt("--lockstep=always", process(), "walk", action, protection,
+                                    status=status)
             if status:
                 self.assertRegex(result.stderr, rf"{result.stdout.strip()}\b")
                 self.assertIn("in thread 0 ", result.stderr)
@@ -81,6 +86,36 @@ class Programs(unittest.TestCase):
         self.assertIn("--threads", support.rvsimt("--warps", 1, process(), status=125).stderr)
         self.assertIn("ordinary",
                       support.rvsimt("--reconverge", "ptpc", process(), status=125).stderr)
+
+
+@unittest.skipIf(not support.host_compiles(), "this host cannot run compiled code")
+class Apart(unittest.TestCase):
+    def failure(self, *options):
+        return support.rvsimt(*options, process(), "assert", status=134).stderr
+
+    def test_threads_leave_lockstep_unless_an_option_is_about_warps(self):
+        for options in ([], ["-j", 2], ["--threads", 8], ["--lockstep=auto", "--stats"]):
+            self.assertIn("abort in thread 1 at ", self.failure(*options))
+        for option in ("--lockstep=always", "--lanes=32", "--stats", "--max-insns=1000000000",
+                       "--reconverge=simty", "--quantum=100", "--jit=never"):
+            self.assertIn("abort in thread 1 (warp 0, lane 1) at ", self.failure(option))
+
+    def test_loops_give_qemus_results(self):
+        for case, options in itertools.product(("multiply", "stencil"), (["-j", 1], ["-j", 2])):
+            self.assertEqual(support.rvsimt(*options, numerics(), case, 250).stdout,
+                             qemu(numerics(), case, 250))
+
+    def test_few_threads_use_several_jobs(self):
+        expected = qemu(numerics(), "multiply", 300)
+        for result, _ in support.runs_until_parallel("--lockstep=auto", "-j", 2, "--threads", 2,
+                                                     numerics(), "multiply", 300):
+            self.assertEqual(result.stdout, expected)
+
+    def test_compiled_code_counts_as_the_interpreter_does(self):
+        counts = [support.statistics("--lanes=1", "-j1", f"--jit={mode}", numerics(), "stencil", 99)
+                  for mode in ("never", "hot", "always")]
+        for key in ("main_instructions", "warp_instructions", "thread_instructions"):
+            self.assertEqual(len({each[key] for each in counts}), 1, key)
 
 
 class Lockstep(unittest.TestCase):

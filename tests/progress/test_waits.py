@@ -80,8 +80,9 @@ class Kernels(unittest.TestCase):
 class LinuxThreads(unittest.TestCase):
     def test_waits_cost_little(self):
         for name in ("yielding", "spinning"):
-            result = threads(name, 100, options=("--max-insns", 2_000_000))
-            self.assertEqual((result.stdout, result.stderr), ("100\n", ""))
+            for lockstep in ("always", "auto"):
+                result = threads(name, 100, options=("--max-insns=2000000", "--lockstep", lockstep))
+                self.assertEqual((result.stdout, result.stderr), ("100\n", ""))
 
     def test_new_threads_run_before_they_fill_the_table(self):
         self.assertEqual(threads("detached", 3000).stdout, "3000\n")
@@ -99,7 +100,7 @@ class LinuxThreads(unittest.TestCase):
         self.assertEqual(turn.read_bytes(), b"\6\0\0\0")
 
     def test_livelock_speaks_of_threads_and_futexes(self):
-        stderr = threads("vain", 40, status=124).stderr
+        stderr = threads("vain", 40, options=["--lockstep=always"], status=124).stderr
         self.assertRegex(stderr, rf"^rvsimt: livelock: thread 1 \(warp 0, lane 1\) spins at "
                                  rf"{place(THREADS, 'spin')}")
         self.assertIn("threads: 41", stderr)
@@ -107,7 +108,11 @@ class LinuxThreads(unittest.TestCase):
         self.assertIn("  warp 1:\n", stderr)
         self.assertNotRegex(stderr, r"blocks|block \d")
 
+    def test_livelock_is_found_by_default_too(self):
+        self.assertRegex(threads("vain", 40, status=124).stderr,
+                         rf"^rvsimt: livelock: thread \d+ .*spins at {place(THREADS, 'spin')}")
+
     def test_fault_does_not_say_that_new_threads_spin(self):
-        stderr = threads("null_call", 3, status=139).stderr
+        stderr = threads("null_call", 3, options=["--lockstep=always"], status=139).stderr
         self.assertRegex(stderr, r" 01110+ 0x\w+ .*: is new, and has yet to start\n")
         self.assertNotRegex(stderr, r"spin|4294967295|_start")

@@ -33,3 +33,8 @@ test('history',
     dependencies: [cunit, target]),
   suite: 'unit', timeout: 300, depends: rvsimt_cc,
   env: {'UNIT_GUESTS': meson.current_source_dir() / 'guests', 'RVSIMT_CC': rvsimt_cc.full_path()})
+
+test('compiled_code',
+  executable('test_compiler', 'test_compiler.c', link_with: unit_support,
+    dependencies: [cunit, target]),
+  suite: 'unit', timeout: 300)

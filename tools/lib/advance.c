@@ -4,7 +4,9 @@
 #include "emu/diagnostics/diagnostics.h"
 #include "tools/lib/run.h"
 
-enum { SLICE = 1 << 16 }; /* instructions between looks at interrupts, outputs and the clock */
+/* Instructions between looks at interrupts, outputs and the clock. Compiled code gets through the
+ * shortest slice in microseconds, so slices grow while they are quick. */
+enum { SLICE = 1 << 16, MAX_SLICE_DOUBLINGS = 3, QUICK_MICROSECONDS = 200 };
 
 rvsimt_state run_state(const Run *run)
 {
@@ -66,11 +68,24 @@ static void review_slice(Run *run, uint64_t issued)
         heed_limits(run);
 }
 
+/* Touched pages are counted between slices, so under --memory they stay short. */
+static void adjust_slices(Run *run, int64_t microseconds)
+{
+    if (microseconds < QUICK_MICROSECONDS && !run->options->memory_mib)
+        run->slice_doublings = MIN(run->slice_doublings + 1, MAX_SLICE_DOUBLINGS);
+    else if (microseconds > (int64_t)8 * QUICK_MICROSECONDS)
+        run->slice_doublings = 0;
+}
+
 /* Returns how many instructions were issued. */
 static uint64_t run_slice(Run *run, uint64_t budget)
 {
-    uint64_t slice = MIN(MIN(budget, run->allowed), SLICE), left = slice;
+    uint64_t longest = (uint64_t)SLICE << run->slice_doublings;
+    uint64_t slice = MIN(MIN(budget, run->allowed), longest), left = slice;
+    int64_t start = slice < longest ? 0 : g_get_monotonic_time();
     machine_run(run->machine, &left);
+    if (start && !left)
+        adjust_slices(run, g_get_monotonic_time() - start);
     review_slice(run, slice - left);
     return slice - left;
 }

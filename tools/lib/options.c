@@ -77,6 +77,21 @@ static bool parse_xlen(const Option *option G_GNUC_UNUSED, const char *text, voi
            error_set(error, ERROR_OPTION, "--xlen takes 32 or 64, not '%s'", text);
 }
 
+/* The field is an enum, whose values are in the order of the option's words. */
+static bool parse_choice(const Option *option, const char *text, void *field, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(option->values, " ", 0);
+    for (unsigned i = 0; words[i]; i++) {
+        if (g_str_equal(words[i], text)) {
+            *(unsigned *)field = i;
+            return true;
+        }
+    }
+    g_autofree char *list = g_strjoinv(", ", words);
+    return error_set(error, ERROR_OPTION, "--%s takes one of %s; not '%s'", option->name, list,
+                     text);
+}
+
 static const Option *find_by_name(const char *name, size_t length)
 {
     for (const Option *option = option_table; option->name; option++) {
@@ -96,6 +111,7 @@ static bool parse_option_name(const Option *option, const char *text, void *fiel
 }
 
 #define FIELD(parser, field) .parse = (parser), .offset = offsetof(Options, field)
+#define ABOUT_WARPS .is_about_warps = true
 #define FLAG(field) FIELD(parse_flag, field)
 #define TEXT(field) FIELD(parse_text, field)
 #define OUTPUT(field) TEXT(field), .output = offsetof(Options, field)
@@ -103,33 +119,42 @@ static bool parse_option_name(const Option *option, const char *text, void *fiel
 #define NUMBER(field, lowest) FIELD(parse_number, field), .least = (lowest), .most = UINT64_MAX
 
 const Option option_table[] = {
-    {"lanes", " N", "threads per warp, 1 to 64 (32)", COUNT(lanes, MAX_LANES)},
-    {"warps", " N", "boot mode: start N full warps at the ELF entry", COUNT(warps, INT32_MAX)},
-    {"reconverge", " NAME", "", TEXT(mechanism), .takes_mechanism = true},
-    {"shared-sp", "", "lanes run together only at equal stack depth", FLAG(shared_sp)},
-    {"no-yield", "", "report the livelock that lockstep hardware would have", FLAG(no_yield)},
-    {"quantum", " N", "warp instructions per turn; 1 is Simty's order (16384)", NUMBER(quantum, 1)},
+    {"lanes", " N", "threads per warp, 1 to 64 (32)", COUNT(lanes, MAX_LANES), ABOUT_WARPS},
+    {"warps", " N", "boot mode: start N full warps at the ELF entry", COUNT(warps, INT32_MAX),
+     ABOUT_WARPS},
+    {"reconverge", " NAME", "", TEXT(mechanism), .takes_mechanism = true, ABOUT_WARPS},
+    {"shared-sp", "", "lanes run together only at equal stack depth", FLAG(shared_sp), ABOUT_WARPS},
+    {"no-yield", "", "report the livelock that lockstep hardware would have", FLAG(no_yield),
+     ABOUT_WARPS},
+    {"quantum", " N", "warp instructions per turn; 1 is Simty's order (16384)", NUMBER(quantum, 1),
+     ABOUT_WARPS},
+    {"lockstep", " WHEN", "always, or auto: a Linux program's threads may run apart (auto)",
+     FIELD(parse_choice, lockstep), .values = "auto always"},
 
     {"jobs", " N", "host threads (all usable cores)", COUNT(jobs, MAX_JOBS), .letter = 'j'},
     {"simd", " NAME", "avx512, avx2 or portable (the best that the host has)", TEXT(simd),
-     .values = "avx512 avx2 portable"},
+     .values = "avx512 avx2 portable", ABOUT_WARPS},
+    {"jit", " WHEN", "compile code for the host: hot, never or always (hot)",
+     FIELD(parse_choice, jit), .values = "hot never always"},
     {"max-insns", " N", "stop after N warp instructions and say where each path is",
-     NUMBER(max_instructions, 0)},
+     NUMBER(max_instructions, 0), ABOUT_WARPS},
 
     {"stats", "[=FILE]", "print statistics on stderr, or write them to FILE as JSON",
-     FIELD(parse_stats, stats), .output = offsetof(Options, stats.path)},
-    {"trace", " FILE", "write a line per warp instruction; - is stderr", OUTPUT(trace_path)},
+     FIELD(parse_stats, stats), .output = offsetof(Options, stats.path), ABOUT_WARPS},
+    {"trace", " FILE", "write a line per warp instruction; - is stderr", OUTPUT(trace_path),
+     ABOUT_WARPS},
     {"log-commits", " FILE", "write Spike's commit log, a line per active lane; - is stderr",
-     OUTPUT(commit_log_path)},
+     OUTPUT(commit_log_path), ABOUT_WARPS},
     {"signature", " FILE", "write a test's signature, for RISCOF", OUTPUT(signature_path)},
-    {"report", " FILE", "write a divergence report with pictures, as HTML", OUTPUT(report_path)},
-    {"timing", "", "estimate Simty's cycle count", FLAG(timing)},
+    {"report", " FILE", "write a divergence report with pictures, as HTML", OUTPUT(report_path),
+     ABOUT_WARPS},
+    {"timing", "", "estimate Simty's cycle count", FLAG(timing), ABOUT_WARPS},
 
-    {"check", "", "find races and memory errors", FLAG(check)},
+    {"check", "", "find races and memory errors", FLAG(check), ABOUT_WARPS},
     {"suppress", " FILE", "leave out the findings of --check that FILE lists", TEXT(suppress_path)},
 
     {"gdb", " WHERE", "wait for a debugger on PORT, HOST:PORT, unix:PATH or stdio", TEXT(gdb_where),
-     .letter = 'g', .values = "stdio"},
+     .letter = 'g', .values = "stdio", ABOUT_WARPS},
     {"history", " MIB", "memory for reverse execution under gdb (512)",
      FIELD(parse_count, history_mib), .most = HISTORY_MAX_MIB},
 
@@ -189,6 +214,7 @@ static bool take_option(Options *options, const Option *option, const char *word
             return error_set(error, ERROR_OPTION, "%s needs a value; see 'rvsimt --help'", word);
         value = *options->rest++;
     }
+    options->implies_lockstep |= option->is_about_warps;
     return option->parse(option, value, (char *)options + option->offset, error);
 }
 
@@ -217,6 +243,7 @@ bool options_parse(Options *options, char *const *words, GError **error)
     *options = (Options){
         .lanes = DEFAULT_LANES,
         .quantum = DEFAULT_QUANTUM,
+        .lockstep = LOCKSTEP_NOT_GIVEN,
         .max_instructions = UINT64_MAX,
         .history_mib = HISTORY_DEFAULT_MIB,
         .rest = words,
@@ -228,6 +255,8 @@ bool options_parse(Options *options, char *const *words, GError **error)
         if (!(word[1] == '-' ? take_name : take_letters)(options, word, error))
             return false;
     }
+    if (options->lockstep == LOCKSTEP_NOT_GIVEN)
+        options->lockstep = options->implies_lockstep ? LOCKSTEP_ALWAYS : LOCKSTEP_AUTO;
     if (options->suppress_path && !options->check)
         return error_set(error, ERROR_OPTION, "--suppress needs --check");
     return true;

@@ -22,6 +22,7 @@ struct Option {
     size_t output;        /* the offset of the path, if it names a file to write; else 0 */
     const char *values;   /* the words to offer for its value, with spaces between; or NULL */
     bool takes_mechanism; /* so its help and its values come from the target's list */
+    bool is_about_warps;  /* it observes them or chooses how they run, so it implies lockstep */
     char letter;
 };
 
@@ -33,15 +34,20 @@ typedef struct {
     const char *path;
 } StatsOptions;
 
+typedef enum { LOCKSTEP_AUTO, LOCKSTEP_ALWAYS, LOCKSTEP_NOT_GIVEN } Lockstep;
+
 /* What was not given is 0 or NULL, unless it has a fixed default. */
 typedef struct {
     unsigned lanes, warps;
     const char *mechanism;
     bool shared_sp, no_yield;
     uint64_t quantum;
+    Lockstep lockstep;
+    bool implies_lockstep; /* some option is about warps */
 
     unsigned jobs;
     const char *simd;
+    JitMode jit;
     uint64_t max_instructions; /* UINT64_MAX without a limit */
 
     StatsOptions stats;

@@ -69,6 +69,7 @@ static Machine *new_machine(const Run *run, Starter *start, void *context, GErro
     MachineConfig machine = {
         .target = &riscv_simt_target,
         .simd = options->simd,
+        .jit = options->jit,
         .mechanism = options->mechanism,
         .lanes = options->lanes,
         .quantum = options->timing ? 1 : options->quantum,
@@ -82,6 +83,7 @@ static Machine *new_machine(const Run *run, Starter *start, void *context, GErro
     EnvironmentConfig environment = {
         .boot_warps = options->warps,
         .cpus = options->threads,
+        .may_leave_lockstep = options->lockstep == LOCKSTEP_AUTO,
         .stdio = {session->stdio[0], session->stdio[1], session->stdio[2]},
         .memory_cap = (uint64_t)options->memory_mib << 20,
         .sandbox = options->sandbox,

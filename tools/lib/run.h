@@ -16,6 +16,7 @@ struct Run {
 
     uint64_t allowed;  /* instructions that --max-insns has left */
     uint64_t unpolled; /* instructions since run_poll */
+    unsigned slice_doublings;
     int64_t start_time, next_tick;
     double seconds; /* that the run took, once it concludes */
 

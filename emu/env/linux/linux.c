@@ -2,6 +2,7 @@
 #include "emu/base/error.h"
 #include "emu/env/environments.h"
 #include "emu/env/linux/process.h"
+#include "emu/host/resources.h"
 
 /* ---- System calls ---- */
 
@@ -105,8 +106,7 @@ static bool start(Machine *machine, const EnvironmentConfig *config, GError **er
 {
     if (!check_options(machine, config, error))
         return false;
-    machine->environment =
-        hosted_defaults(&ops, process_new(machine, config->cpus ?: machine->config.lanes));
+    machine->environment = hosted_defaults(&ops, process_new(machine, machine->host->cpus));
     machine->environment.main_thread_id = 0;
     machine->environment.has_grid = false;
 
@@ -119,4 +119,5 @@ static bool start(Machine *machine, const EnvironmentConfig *config, GError **er
 
 /* depth-pc relies on basic blocks that lie in the source's order, as rvsimt-cc leaves them. A Linux
  * program and its libraries have their unlikely blocks out of line. */
-const EnvironmentKind linux_environment = {.default_mechanism = "lorie-strong", .start = start};
+const EnvironmentKind linux_environment = {
+    .default_mechanism = "lorie-strong", .needs_no_warps = true, .start = start};

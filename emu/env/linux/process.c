@@ -116,13 +116,12 @@ void process_thread_exits(const ThreadCall *call)
 static Warp *add_lane(Machine *machine, ThreadId thread, GuestAddr pc, const ThreadOrigin *origin)
 {
     const Kernel *kernel = &machine->launch.kernel;
-    uint32_t id = (uint32_t)thread / kernel->block_size,
-             within = (uint32_t)thread % kernel->block_size;
-    Block *block = &machine->residency.slots[id];
+    ThreadPlace place = residency_place_of(machine, thread);
+    Block *block = &machine->residency.slots[place.block];
     if (!block->live_threads)
-        residency_start_empty_block(machine, block, id);
-    Warp *warp = &block->warps[within / kernel->warp_size];
-    unsigned lane = within % kernel->warp_size;
+        residency_start_empty_block(machine, block, (uint32_t)place.block);
+    Warp *warp = &block->warps[place.thread / kernel->warp_size];
+    unsigned lane = place.thread % kernel->warp_size;
     machine->target->add_thread(warp->cpu, lane, pc, origin);
     warp->live |= lane_bit(lane);
     block->live_threads++;

@@ -50,12 +50,16 @@ void rendezvous_init(Machine *machine, Process *process)
                                    .context = machine,
                                    .addresses = g_hash_table_new(NULL, NULL),
                                    .warps_only = true};
+    if (machine->config.threads_apart)
+        return;
     probes_add(&machine->probes, &process->call_probe);
     probes_add(&machine->probes, &process->entry_probe);
 }
 
 void rendezvous_begin(Machine *machine, Warp *warp)
 {
+    if (machine->config.threads_apart)
+        return;
     rendezvous_of(machine, warp)->expected = warp->live;
     warp->review_left = RENDEZVOUS_LENGTH;
 }

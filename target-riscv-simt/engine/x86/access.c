@@ -1,0 +1,126 @@
+/* Recipes for integer loads, stores and atomic operations, and the check that comes before any
+ * access. */
+#include "target-riscv-simt/engine/x86/emitter.h"
+
+static bool is_access(const Op *op)
+{
+    return op->opcode < OP_ILLEGAL && opcode_has(op->opcode, LOADS | STORES);
+}
+
+static CheckedRange range_of(const Op *op)
+{
+    return (CheckedRange){(int32_t)op->immediate, (int32_t)op->immediate + op->size,
+                          opcode_has(op->opcode, STORES)};
+}
+
+static CheckedRange join(CheckedRange a, CheckedRange b)
+{
+    return (CheckedRange){MIN(a.start, b.start), MAX(a.end, b.end), a.writable || b.writable};
+}
+
+static bool covers(CheckedRange outer, CheckedRange inner)
+{
+    return outer.start <= inner.start && inner.end <= outer.end && outer.writable >= inner.writable;
+}
+
+/* Neighbouring accesses from one base, as in a function's prologue, share one check. Those beyond a
+ * branch do not, since they may be meant for another region. */
+static CheckedRange range_to_check(const Emitter *e, const Op *first)
+{
+    CheckedRange range = range_of(first);
+    for (const Op *op = first; op <= e->last_op && op->opcode < OP_ILLEGAL; op++) {
+        if (is_access(op) && op->rs1 == first->rs1)
+            range = join(range, range_of(op));
+        bool loads_float = is_access(op) && float_recipes[op->opcode].emit;
+        if (opcode_has(op->opcode, BRANCHES) || (op->rd == first->rs1 && !loads_float))
+            break;
+    }
+    return range;
+}
+
+/* On RV32 the sum is not cut to 32 bits. One that wraps lies in no window, and is interpreted. */
+Operand access_place(Emitter *e, const Op *op)
+{
+    Operand home = guest_register(e, op->rs1);
+    if (covers(e->checked[op->rs1], range_of(op)))
+        source_register(e, op->rs1, RCX);
+    else
+        check_range(e, op->rs1, range_to_check(e, op));
+    return indexed(MEMORY_BASE, home.kind == IN_REGISTER ? home.base : RCX, 0,
+                   (int32_t)op->immediate);
+}
+
+static void emit_load(Emitter *e, const Op *op, const Recipe *recipe)
+{
+    Operand place = access_place(e, op);
+    HostRegister result = result_register(e, op);
+    bool is_plain = recipe->code == X86_MOVSXD && e->word == 4;
+    x86(e->as, is_plain ? X86_LOAD : recipe->code, operand_size(e, recipe), result, place);
+    write_result(e, op, result, e->word);
+}
+
+static void emit_store(Emitter *e, const Op *op, const Recipe *recipe)
+{
+    Operand place = access_place(e, op);
+    x86(e->as, recipe->code, op->size, source_register(e, op->rs2, RAX), place);
+}
+
+/* An atomic operation on a word that other host threads share must advance its version, if those
+ * are being kept. Only the interpreter does that. */
+static void check_atomic(Emitter *e, const Op *op)
+{
+    if (e->engine->core.concurrent) {
+        x86_move(e->as, 8, RAX, at_address(&e->runtime->data->word_versions));
+        x86(e->as, X86_TEST, 8, RAX, in_register(RAX));
+        give_up_if(e, IF_NOT_EQUAL);
+    }
+    x86_move(e->as, 4, RAX, guest_register(e, op->rs1));
+    x86_alu_constant(e->as, ALU_AND, 4, in_register(RAX), op->size - 1);
+    give_up_if(e, IF_NOT_EQUAL);
+}
+
+/* In place of an AluOperation. */
+enum { SWAP = ALU_CMP + 1 };
+
+static void emit_atomic(Emitter *e, const Op *op, const Recipe *recipe)
+{
+    check_atomic(e, op);
+    Operand place = access_place(e, op);
+    x86_move(e->as, op->size, RAX, place);
+    Label retry = e->as->next;
+    x86_move(e->as, op->size, RDX, guest_register(e, op->rs2));
+    if (recipe->code != SWAP)
+        x86_alu(e->as, recipe->code, op->size, RDX, in_register(RAX));
+    if (e->engine->core.concurrent) {
+        x86_bytes(e->as, X86_LOCK, 1);
+        x86(e->as, X86_CMPXCHG, op->size, RDX, place);
+        x86_jump(e->as, IF_NOT_EQUAL, retry);
+    } else {
+        x86(e->as, X86_STORE, op->size, RDX, place);
+    }
+    write_result(e, op, RAX, op->size);
+}
+
+#define ATOMICS(name, operation)                                                                   \
+    [OP_##name##_w] = {emit_atomic, .code = (operation)},                                          \
+    [OP_##name##_d] = {emit_atomic, .code = (operation)}
+
+/* A load of 4 bytes clears the upper half of its register. */
+const Recipe access_recipes[OPERATION_COUNT] = {
+    [OP_lb] = {emit_load, .code = X86_MOVSX_BYTE},
+    [OP_lh] = {emit_load, .code = X86_MOVSX_HALF},
+    [OP_lw] = {emit_load, .code = X86_MOVSXD},
+    [OP_ld] = {emit_load, .code = X86_LOAD},
+    [OP_lbu] = {emit_load, .code = X86_MOVZX_BYTE, .size = 4},
+    [OP_lhu] = {emit_load, .code = X86_MOVZX_HALF, .size = 4},
+    [OP_lwu] = {emit_load, .code = X86_LOAD, .size = 4},
+    [OP_sb] = {emit_store, .code = X86_STORE_BYTE},
+    [OP_sh] = {emit_store, .code = X86_STORE},
+    [OP_sw] = {emit_store, .code = X86_STORE},
+    [OP_sd] = {emit_store, .code = X86_STORE},
+    ATOMICS(amoswap, SWAP),
+    ATOMICS(amoadd, ALU_ADD),
+    ATOMICS(amoand, ALU_AND),
+    ATOMICS(amoor, ALU_OR),
+    ATOMICS(amoxor, ALU_XOR),
+};

@@ -1,0 +1,90 @@
+/* Turns the operations of one code block into x86-64 code for one lane.
+ *
+ * Each opcode has a recipe, or else is left to the interpreter. A recipe may give up on an
+ * instruction at run time, but only before it has changed anything. */
+#pragma once
+
+#include "target-riscv-simt/engine/x86/runtime.h"
+
+/* A jump from one block to another. */
+typedef struct {
+    Label jump_end;
+    GuestAddr target;
+} BlockExit;
+
+/* Emits a block, and returns its entry. It adds the block's direct jumps to `exits`. They lead out
+ * of compiled code until the caller patches them. */
+Label emit_block(Runtime *runtime, const Engine *engine, const CodeBlock *block, GArray *exits);
+
+/* ---- For the files that hold the recipes ---- */
+
+typedef enum { HOLDS_UNKNOWN, HOLDS_SINGLE = 4, HOLDS_DOUBLE = 8 } HeldFormat;
+
+enum { FIRST_CACHING_XMM = 2, XMM_COUNT = 16 };
+
+/* The offsets from a register's present value that are known to be accessible. */
+typedef struct {
+    int32_t start, end;
+    bool writable;
+} CheckedRange;
+
+typedef struct {
+    Runtime *runtime;
+    Assembler *as;
+    unsigned word; /* the size of a register */
+    const Engine *engine;
+    const Op *last_op;
+    GuestAddr pc;       /* of the instruction being emitted */
+    unsigned uncharged; /* instructions before it that have yet to come off the budget */
+    GArray *cold_paths, *exits;
+
+    /* What is known at this point in the block. */
+    CheckedRange checked[INTEGER_ROWS];
+    HeldFormat formats[REGISTER_COUNT];
+    uint8_t cached[XMM_COUNT]; /* the float register of which each holds a copy, plus 1 */
+    bool rounds_to_nearest;    /* frm has been checked */
+} Emitter;
+
+typedef struct Recipe Recipe;
+
+struct Recipe {
+    void (*emit)(Emitter *e, const Op *op, const Recipe *recipe);
+    unsigned code; /* what it means depends on `emit`: mostly an opcode or a Condition */
+    unsigned size; /* of the operands; 0 for that of a register */
+    enum { WITH_IMMEDIATE = 1, IS_SIGNED = 2, ROUNDS = 4, ROUNDS_ANY_WAY = 8 } form;
+};
+
+/* By Opcode. An opcode is in at most one of them. */
+extern const Recipe integer_recipes[OPERATION_COUNT], access_recipes[OPERATION_COUNT],
+    float_recipes[OPERATION_COUNT], csr_recipes[OPERATION_COUNT];
+
+static inline Operand guest_register(const Emitter *e, unsigned row)
+{
+    return runtime_register(e->runtime, row);
+}
+
+static inline unsigned operand_size(const Emitter *e, const Recipe *recipe)
+{
+    return recipe->size ?: e->word;
+}
+
+/* The host register that holds a guest's, which is loaded into `scratch` if it has none. */
+HostRegister source_register(Emitter *e, unsigned row, HostRegister scratch);
+
+/* Where to compute a value for rd: its own host register, or else RAX. */
+HostRegister result_register(const Emitter *e, const Op *op);
+
+/* Puts a value into rd. One that is smaller than a register is sign-extended. */
+void write_result(Emitter *e, const Op *op, HostRegister value, unsigned size);
+void write_constant(Emitter *e, const Op *op, uint64_t value);
+
+/* Leaves the instruction to the interpreter if the condition holds. */
+void give_up_if(Emitter *e, Condition condition);
+
+/* Gives up unless a range of offsets from a register is accessible. Afterwards, the register is
+ * where source_register(e, row, RCX) would put it. */
+void check_range(Emitter *e, unsigned row, CheckedRange range);
+
+/* access.c. Checks a load or store, and returns its place. That may use RCX, but no other
+ * scratch register. */
+Operand access_place(Emitter *e, const Op *op);

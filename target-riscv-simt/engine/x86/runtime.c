@@ -1,0 +1,229 @@
+#include "target-riscv-simt/engine/x86/runtime.h"
+
+#include <sys/mman.h>
+
+enum {
+    CODE_SIZE = 16 << 20,
+    DATA_SIZE = 4 << 20,
+    LARGEST_BLOCK = 64 << 10, /* in bytes of code */
+    PAGE_SHIFT = 12,
+    PAGE_HASH_FACTOR = 0x61c88647,
+    /* All exceptions are masked, and no flag is set. */
+    CLEAN_MXCSR = 0x1f80,
+};
+
+/* The registers that gcc uses most: sp, s0 and a0 to a6. 0, which is RAX, stands for none. */
+static const uint8_t host_registers[INTEGER_ROWS] = {
+    [2] = RBX,  [8] = R12,  [10] = R8,  [11] = R9,  [12] = R10,
+    [13] = R11, [14] = RSI, [15] = RDI, [16] = R13,
+};
+
+static const HostRegister callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
+
+typedef bool Entrance(uint8_t *cpu_base, uint8_t *memory_base, Label code, Budget budget);
+
+static Operand row_in_cpu(const Runtime *runtime, unsigned row)
+{
+    return runtime_cpu_member(offsetof(Cpu, rows) + row * runtime->xlen / 8);
+}
+
+Operand runtime_register(const Runtime *runtime, unsigned row)
+{
+    return host_registers[row] ? in_register(host_registers[row]) : row_in_cpu(runtime, row);
+}
+
+/* ---- The routines ---- */
+
+static void move_guest_registers(Runtime *runtime, unsigned opcode)
+{
+    for (unsigned row = 0; row < REGISTER_COUNT; row++) {
+        if (host_registers[row])
+            x86(&runtime->as, opcode, runtime->xlen / 8, host_registers[row],
+                row_in_cpu(runtime, row));
+    }
+}
+
+/* An Entrance, whose arguments come in RDI, RSI, RDX and RCX. */
+static void emit_entrance(Runtime *runtime)
+{
+    Assembler *as = &runtime->as;
+    runtime->enter = as->next;
+    for (size_t i = 0; i < G_N_ELEMENTS(callee_saved); i++)
+        x86_push(as, callee_saved[i]);
+    x86_move(as, 8, CPU_BASE, in_register(RDI));
+    x86_move(as, 8, MEMORY_BASE, in_register(RSI));
+    x86_move(as, 8, BUDGET, in_register(RCX));
+    move_guest_registers(runtime, X86_LOAD);
+    x86(as, X86_MXCSR_GROUP, 4, MXCSR_LOAD, at_address(&runtime->data->clean_mxcsr));
+    x86(as, X86_INDIRECT_GROUP, 4, INDIRECT_JUMP, in_register(RDX));
+}
+
+static Label emit_exit(Runtime *runtime, bool result)
+{
+    Assembler *as = &runtime->as;
+    RuntimeData *data = runtime->data;
+    Label start = as->next;
+    x86(as, X86_STORE, 8, RAX, at_address(&data->pc));
+    x86(as, X86_STORE, 8, BUDGET, at_address(&data->budget));
+    x86(as, X86_MXCSR_GROUP, 4, MXCSR_STORE, at_address(&data->mxcsr));
+    move_guest_registers(runtime, X86_STORE);
+    for (size_t i = G_N_ELEMENTS(callee_saved); i-- > 0;)
+        x86_pop(as, callee_saved[i]);
+    x86_move_constant(as, RAX, result);
+    x86_return(as);
+    return start;
+}
+
+static unsigned region_index(GuestAddr address)
+{
+    return (uint32_t)(address >> PAGE_SHIFT) * PAGE_HASH_FACTOR >> (32 - REGION_TABLE_BITS);
+}
+
+/* See Runtime.move_window. A window is its region, less the addresses at which the access would
+ * reach past the end. */
+static Label emit_window_mover(Runtime *runtime, const AddressWindow *regions)
+{
+    const int32_t start = offsetof(AddressWindow, start), size = offsetof(AddressWindow, size);
+    Assembler *as = &runtime->as;
+    Label entry = as->next;
+    x86(as, X86_STORE, 8, RAX, at_address(&runtime->data->missed_address));
+    x86_push(as, RBX);
+    x86_push(as, RSI);
+
+    /* RBX = &regions[region_index(RAX)] */
+    x86_move(as, 8, RBX, in_register(RAX));
+    x86_shift(as, SHIFT_SHR, 8, RBX, PAGE_SHIFT);
+    x86(as, X86_IMUL_IMMEDIATE, 4, RBX, in_register(RBX));
+    x86_bytes(as, PAGE_HASH_FACTOR, 4);
+    x86_shift(as, SHIFT_SHR, 4, RBX, 32 - REGION_TABLE_BITS);
+    x86_shift(as, SHIFT_SHL, 4, RBX, __builtin_ctz(sizeof *regions));
+    x86(as, X86_LEA, 8, RSI, at_address(regions));
+    x86_alu(as, ALU_ADD, 8, RBX, in_register(RSI));
+
+    /* RSI = the region's size less RCX, or 0 if that would be negative */
+    x86_move(as, 8, RSI, in_memory(RBX, size));
+    x86_alu(as, ALU_SUB, 8, RSI, in_register(RCX));
+    x86_move_constant(as, RCX, 0);
+    x86(as, X86_CMOV + IF_BELOW, 8, RSI, in_register(RCX));
+
+    x86_move(as, 8, RBX, in_memory(RBX, start));
+    x86(as, X86_STORE, 8, RBX, in_memory(RDX, start));
+    x86(as, X86_STORE, 8, RSI, in_memory(RDX, size));
+    x86_alu(as, ALU_SUB, 8, RAX, in_register(RBX));
+    x86_alu(as, ALU_CMP, 8, RAX, in_register(RSI));
+    x86_pop(as, RSI);
+    x86_pop(as, RBX);
+    x86_return(as);
+    return entry;
+}
+
+/* ---- Memory for code ---- */
+
+/* The code is mapped twice, so that no address is both writable and executable. The order is: the
+ * code as it runs, the data, and the code as it is written. */
+static uint8_t *map_memory(void)
+{
+    enum { TOTAL = 2 * CODE_SIZE + DATA_SIZE, WRITABLE = PROT_READ | PROT_WRITE };
+    uint8_t *start =
+        mmap(NULL, TOTAL, WRITABLE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    uint8_t *alias = start + CODE_SIZE + DATA_SIZE;
+    if (mmap(alias, CODE_SIZE, WRITABLE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == alias &&
+        mremap(alias, 0, CODE_SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, start) == start &&
+        mprotect(start, CODE_SIZE, PROT_READ | PROT_EXEC) == 0)
+        return start;
+    munmap(start, TOTAL);
+    return NULL;
+}
+
+/* The host raises its flags in the same cases as RISC-V, as long as the result is not a NaN. */
+static void tabulate_flags(RuntimeData *data)
+{
+    /* The host's bits for inexact, underflow, overflow, division by zero and invalid. */
+    static const uint8_t host_bits[FLAG_COUNT] = {5, 4, 3, 2, 0};
+    for (unsigned mxcsr = 0; mxcsr < MXCSR_FLAG_SETS; mxcsr++) {
+        for (unsigned flag = 0; flag < FLAG_COUNT; flag++)
+            data->flags_by_mxcsr[mxcsr] |= (mxcsr >> host_bits[flag] & 1) << flag;
+    }
+}
+
+Runtime *runtime_new(unsigned xlen)
+{
+    uint8_t *start = map_memory();
+    if (!start)
+        return NULL;
+    Runtime *runtime = g_new(Runtime, 1);
+    RuntimeData *data = (RuntimeData *)(start + CODE_SIZE);
+    *runtime =
+        (Runtime){.xlen = xlen, .as = {start, CODE_SIZE + DATA_SIZE}, .start = start, .data = data};
+    data->clean_mxcsr = CLEAN_MXCSR;
+    data->sign_masks[0][0] = (uint64_t)1 << 31;
+    data->sign_masks[1][0] = (uint64_t)1 << 63;
+    tabulate_flags(data);
+    emit_entrance(runtime);
+    runtime->leave = emit_exit(runtime, false);
+    runtime->leave_to_interpreter = emit_exit(runtime, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(data->regions); i++)
+        runtime->move_window[i] = emit_window_mover(runtime, data->regions[i]);
+    runtime->first_block = runtime->as.next;
+    return runtime;
+}
+
+void runtime_free(Runtime *runtime)
+{
+    munmap((void *)runtime->start, 2 * CODE_SIZE + DATA_SIZE);
+    g_free(runtime);
+}
+
+void runtime_flush(Runtime *runtime)
+{
+    if (runtime->window_count)
+        memset(runtime->data->regions, 0, sizeof runtime->data->regions);
+    runtime->as.next = runtime->first_block;
+    runtime->window_count = 0;
+}
+
+bool runtime_has_room(const Runtime *runtime)
+{
+    size_t windows = runtime->window_count + MAX_BLOCK_LENGTH;
+    return runtime->as.next - runtime->start + LARGEST_BLOCK <= CODE_SIZE &&
+           sizeof(RuntimeData) + windows * sizeof(AddressWindow) <= DATA_SIZE;
+}
+
+/* ---- Running ---- */
+
+static void learn_region(RuntimeData *data, const Memory *memory, GuestAddr address)
+{
+    const Region *region = memory_region_at(memory, address);
+    if (!region || !(region->permissions & ACCESS_READ))
+        return;
+    AddressWindow whole = {region->start, region->end - region->start};
+    data->regions[0][region_index(address)] = whole;
+    if (region->permissions & ACCESS_WRITE)
+        data->regions[1][region_index(address)] = whole;
+}
+
+/* clang's sanitizer would look for a type signature in front of the entrance. */
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+bool runtime_run(Runtime *runtime, Label code, Cpu *cpu, const Engine *engine, Budget *budget)
+{
+    RuntimeData *data = runtime->data;
+    const Memory *memory = engine->memory;
+    unsigned old_flags = data->fflags = cpu_flags(cpu, 0);
+    data->frm = cpu_frm(cpu, 0);
+    data->word_versions = engine->core.versions;
+    data->missed_address = 0;
+    bool needs_interpreter =
+        ((Entrance *)runtime->enter)((uint8_t *)cpu + CPU_BIAS, memory->flat, code, *budget);
+    *budget = data->budget;
+    cpu->schedule.active.pc = data->pc & ~(GuestAddr)1;
+    unsigned flags = data->fflags | data->flags_by_mxcsr[data->mxcsr % MXCSR_FLAG_SETS];
+    if (flags != old_flags)
+        cpu_set_flags(cpu, lane_bit(0), flags);
+    if (needs_interpreter && data->missed_address)
+        learn_region(data, memory, data->missed_address);
+    return needs_interpreter;
+}

@@ -1,0 +1,94 @@
+/* What compiled code runs in: its memory, its registers, and the routines by which it is entered
+ * and left.
+ *
+ * Compiled code reports nothing. At anything that it cannot do, a fault included, it leaves just
+ * before the instruction, and the interpreter issues that. */
+#pragma once
+
+#include "target-riscv-simt/engine/engine.h"
+#include "target-riscv-simt/engine/x86/assembler.h"
+
+/* RAX, RCX and RDX are scratch. The other registers hold these, and the busiest guest registers. */
+#define CPU_BASE RBP /* points CPU_BIAS bytes into the Cpu */
+#define MEMORY_BASE R14
+#define BUDGET R15
+
+/* So that a one-byte offset reaches all integer registers. */
+#define CPU_BIAS (offsetof(Cpu, rows) + 128)
+
+enum { JUMP_TABLE_SIZE = 8192, REGION_TABLE_BITS = 10, MXCSR_FLAG_SETS = 64 };
+
+/* A range of guest addresses. */
+typedef struct {
+    uint64_t start, size;
+} AddressWindow;
+
+typedef struct {
+    GuestAddr key; /* the PC plus 1, so that an entry of zeros matches nothing */
+    Label code;
+} JumpEntry;
+
+/* All that compiled code reads and writes, besides the Cpu and guest memory. */
+typedef struct {
+    /* Set on entering. Compiled code may change fflags. */
+    uint32_t fflags, frm;
+    const WordVersions *word_versions;
+
+    /* Set on leaving. */
+    GuestAddr pc;
+    Budget budget;
+    uint32_t mxcsr;
+    GuestAddr missed_address; /* the last that lay outside its access's window */
+
+    /* Constants. */
+    uint32_t clean_mxcsr;
+    uint8_t flags_by_mxcsr[MXCSR_FLAG_SETS];
+    uint64_t sign_masks[2][2]; /* for a single and for a double, as vectors */
+
+    JumpEntry jumps[JUMP_TABLE_SIZE]; /* for indirect jumps, by PC */
+    /* Regions by a hash of the page: those that may be read, and those that may be written too. */
+    AddressWindow regions[2][1 << REGION_TABLE_BITS];
+    AddressWindow windows[]; /* one per check in the code: where it last found its addresses */
+} RuntimeData;
+
+typedef struct {
+    unsigned xlen;
+    Assembler as;
+    Label start, first_block;
+    RuntimeData *data;
+    size_t window_count;
+
+    Label enter;
+    /* These two leave for the PC in RAX. The second has the interpreter issue that instruction. */
+    Label leave, leave_to_interpreter;
+    /* Called with an address in RAX, an access's size less 1 in RCX, and its window's address in
+     * RDX. They move the window, and set the carry flag if the access now lies within it. */
+    Label move_window[2]; /* as RuntimeData.regions */
+} Runtime;
+
+/* NULL if the host refuses the memory. */
+Runtime *runtime_new(unsigned xlen);
+void runtime_free(Runtime *runtime);
+
+/* Forgets all blocks and regions. The caller clears the entries that it has put into `jumps`. */
+void runtime_flush(Runtime *runtime);
+
+/* Whether the largest possible block would still fit. */
+bool runtime_has_room(const Runtime *runtime);
+
+/* Where compiled code keeps an integer register, or ROW_SINK. */
+Operand runtime_register(const Runtime *runtime, unsigned row);
+
+static inline Operand runtime_cpu_member(size_t offset)
+{
+    return in_memory(CPU_BASE, (int32_t)offset - (int32_t)CPU_BIAS);
+}
+
+static inline JumpEntry *runtime_jump_entry(const Runtime *runtime, GuestAddr pc)
+{
+    return &runtime->data->jumps[pc / 2 % JUMP_TABLE_SIZE];
+}
+
+/* Runs compiled code, takes what it issues off *budget, and brings the Cpu's registers, flags and
+ * PC up to date. Returns true if the interpreter must issue the next instruction. */
+bool runtime_run(Runtime *runtime, Label code, Cpu *cpu, const Engine *engine, Budget *budget);
