@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import features
+import folder
 import support
 import workloads
 
@@ -41,6 +42,8 @@ def parse_arguments():
                         help="take the best of N runs (default 3)")
     parser.add_argument("--options", type=shlex.split, default=[], metavar="'OPTIONS'",
                         help="for rvsimt, as in --options='--simd avx2 --lanes 64'")
+    parser.add_argument("--folder", type=Path, metavar="DIR",
+                        help="time the Linux programs in DIR, and no workload that is not named")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results to FILE")
     arguments = parser.parse_args()
 
@@ -49,8 +52,9 @@ def parse_arguments():
         parser.error(f"no workload is called {name}")
     if arguments.repeats < 1:
         parser.error("--repeats must be at least 1")
-    arguments.names = [name for name in workloads.NAMES if name in chosen or not chosen]
-    arguments.features = [name for name in features.ALL if name in chosen or not chosen]
+    everything = not chosen and not arguments.folder
+    arguments.names = [name for name in workloads.NAMES if name in chosen or everything]
+    arguments.features = [name for name in features.ALL if name in chosen or everything]
     arguments.xlen = arguments.xlen or support.XLENS
     return arguments
 
@@ -146,6 +150,10 @@ def main():
         for what, figure in features.ALL[name](arguments.repeats):
             print(f"  {what:<66}{figure}", flush=True)
             report.setdefault("features", {})[what] = figure
+    if arguments.folder:
+        print()
+        report["folder"] = folder.report(arguments.folder.resolve(), arguments.options,
+                                         arguments.repeats, print_row)
     if arguments.json:
         arguments.json.write_text(json.dumps(report, indent=2) + "\n")
 

@@ -178,7 +178,7 @@ def openmp(repeats):
                        ("stencil", 1024)):
         arguments = [program, case, side]
         qemu, own = best_seconds(repeats, [*one_core, "qemu-riscv64", *arguments],
-                                 [*one_core, *rvsimt(*arguments)])
+                                 [*one_core, *rvsimt("--lockstep", "always", *arguments)])
         efficiency = support.statistics(*arguments)["simd_efficiency"]
         yield (f"OpenMP {case}, side {side}, against qemu-riscv64, one core",
                f"{qemu / own:.1f} (SIMD efficiency {efficiency:.2f})")
