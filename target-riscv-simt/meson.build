@@ -50,7 +50,12 @@ foreach simd, flags : simd_flags
       symbol = 'backend_@0@_rv@1@_x@2@'.format(borrows ? 'avx2' : simd, xlen, lanes)
       backend_rows += 'BACKEND(@0@, @1@)'.format(symbol, simd)
       # The copies that run by default are worth their time to build: see handlers/copies.h.
-      specialised = lanes != 64 and (simd != 'portable' or simd_flags.keys() == ['portable'])
+      # Where there is a vector back end, a lone thread's hot code is compiled.
+      if simd == 'portable'
+        specialised = simd_flags.keys() == ['portable'] and lanes != 64
+      else
+        specialised = lanes == 32
+      endif
       if not borrows
         handler_libraries += static_library(symbol, 'engine/handlers/handlers.c',
           c_args: flags + handler_flags + (specialised ? [] : compact_flags) + [
