@@ -194,8 +194,9 @@ static void look_for_spins(Machine *machine, SpinWatch *watch, const Warp *warp)
     uint64_t steps = CLAMP(watch->interval / INTERVAL_PER_STEP, MIN_STEPS, MAX_STEPS);
     bool learned = !machine_is_main(machine, warp) && learn_polls(machine, warp, steps);
     act_on_verdict(machine, watch, steps);
+    /* A proof costs as much as the shortest intervals do, so those grow faster. */
     if (!learned && watch->interval < MAX_INTERVAL)
-        watch->interval *= 2;
+        watch->interval *= watch->interval < MAX_FIRST_INTERVAL ? 4 : 2;
     watch->next = watch->idle + watch->interval;
 }
 

@@ -9,7 +9,8 @@ void scheduler_restart(Scheduler *scheduler)
 }
 
 /* Runs a warp up to its next event, and deals with that. Returns the instructions issued. */
-static uint64_t run_to_event(Machine *machine, Warp *warp, uint64_t allowed, const Event **event)
+static inline uint64_t run_to_event(Machine *machine, Warp *warp, uint64_t allowed,
+                                    const Event **event)
 {
     uint64_t left = allowed;
     *event = machine->target->run(machine_engine(machine, warp), warp->cpu, &left);
@@ -33,7 +34,7 @@ static uint64_t run_observed(Machine *machine, Warp *warp, const GSList *link, c
     return issued;
 }
 
-static uint64_t issue(Machine *machine, Warp *warp, uint64_t allowed, EventKind *kind)
+static inline uint64_t issue(Machine *machine, Warp *warp, uint64_t allowed, EventKind *kind)
 {
     const Event *event;
     machine->current = warp;
@@ -136,7 +137,8 @@ static bool review_favour(Machine *machine, const Warp *warp, uint64_t issued, b
     return *left && warp != favourite(machine) && machine_can_run(machine, favourite(machine));
 }
 
-static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
+static inline __attribute__((always_inline)) bool run_warp(Machine *machine, Warp *warp,
+                                                           uint64_t *budget)
 {
     Scheduler *scheduler = &machine->scheduler;
     uint64_t allowed = MIN(MIN(*budget, scheduler->turn_left),
@@ -155,7 +157,7 @@ static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
 
     if (warp->review_left)
         machine->environment.ops->review(machine, warp, issued);
-    bool should_go_on = progress_review(machine, warp, issued);
+    bool should_go_on = warp->live && progress_review(machine, warp, issued);
     if (favouring && review_favour(machine, warp, issued, !should_go_on))
         should_go_on = false;
     bool can_run = machine_can_run(machine, warp);
@@ -174,7 +176,7 @@ static bool wants_another_block(const Machine *machine)
 }
 
 /* Moves the cursor to the next warp that can run. NULL if none can. */
-static Warp *find_turn(Machine *machine)
+static inline Warp *find_turn(Machine *machine)
 {
     Scheduler *scheduler = &machine->scheduler;
     for (;; scheduler->block++, scheduler->warp = 0) {

@@ -23,8 +23,8 @@ void threads_arrive_at_barrier(const Target *target, Engine *engine, Warp *warp,
     release_barrier_if_full(target, warp->block);
 }
 
-void threads_proceed_in_block(const Target *target, Engine *engine, Warp *warp, const Event *event,
-                              LaneMask parked, LaneMask ended)
+inline void threads_proceed_in_block(const Target *target, Engine *engine, Warp *warp,
+                                     const Event *event, LaneMask parked, LaneMask ended)
 {
     target->proceed(engine, warp->cpu, event->next_pc, parked, ended);
     if (!ended)
@@ -55,7 +55,9 @@ static void release_output(Machine *machine, const Warp *warp, LaneMask lanes)
                            lanes_last(run) - lanes_first(run) + 1);
 }
 
-void threads_proceed(Machine *machine, Warp *warp, const Event *event, LaneFates fates)
+/* Every warp's end comes through here. A call would copy `fates` through memory, and stall. */
+static inline __attribute__((always_inline)) void proceed(Machine *machine, Warp *warp,
+                                                          const Event *event, LaneFates fates)
 {
     /* The main thread, and a function that a debugger calls, have nobody to yield to. */
     if (!machine_is_main(machine, warp) && machine->scheduler.steering.call == CALL_NONE)
@@ -73,6 +75,11 @@ void threads_proceed(Machine *machine, Warp *warp, const Event *event, LaneFates
     progress_thread_ended(&machine->progress);
 }
 
+void threads_proceed(Machine *machine, Warp *warp, const Event *event, LaneFates fates)
+{
+    proceed(machine, warp, event, fates);
+}
+
 void threads_stop_at_fault(Machine *machine, const Warp *warp, const Event *event)
 {
     machine_stop(
@@ -84,7 +91,7 @@ static void handle_event(Machine *machine, Warp *warp, const Event *event)
 {
     switch (event->kind) {
     case EVENT_THREAD_END:
-        threads_proceed(machine, warp, event, (LaneFates){.ended = event->path.lanes});
+        proceed(machine, warp, event, (LaneFates){.ended = event->path.lanes});
         break;
     case EVENT_BARRIER:
         threads_arrive_at_barrier(machine->target, machine_engine(machine, warp), warp, event);

@@ -107,7 +107,8 @@ SavedEngineState *engine_begin_dry_run(Engine *engine)
 {
     SavedEngineState *saved = g_new(SavedEngineState, 1);
     saved->counters = *engine->core.counters;
-    saved->monitor = engine->monitor;
+    saved->monitor =
+        engine->monitor.tickets ? g_memdup2(&engine->monitor, sizeof engine->monitor) : NULL;
     engine->in_dry_run = true;
     engine->core.counters->branch_costs = NULL;
     return saved;
@@ -116,7 +117,11 @@ SavedEngineState *engine_begin_dry_run(Engine *engine)
 void engine_end_dry_run(Engine *engine, SavedEngineState *saved)
 {
     engine->in_dry_run = false;
-    engine->monitor = saved->monitor;
+    if (saved->monitor)
+        engine->monitor = *saved->monitor;
+    else if (engine->monitor.tickets)
+        memset(&engine->monitor, 0, sizeof engine->monitor);
+    g_free(saved->monitor);
     *engine->core.counters = saved->counters;
     g_free(saved);
 }
@@ -156,7 +161,7 @@ static void enter_epoch(Engine *engine)
 }
 
 /* Issues at least one instruction, or raises an event. Returns how many it issued. */
-static Budget run_some(Engine *engine, Cpu *cpu, uint64_t budget)
+static inline Budget run_some(Engine *engine, Cpu *cpu, uint64_t budget)
 {
     if (monitor_is_watching(&engine->monitor))
         return reservation_step(engine, cpu);

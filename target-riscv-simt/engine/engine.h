@@ -67,7 +67,7 @@ void engine_remove_program(Engine *engine, const Program *program);
  * it restores afterwards. */
 typedef struct {
     Counters counters;
-    Monitor monitor;
+    Monitor *monitor; /* NULL if it has never been used */
 } SavedEngineState;
 
 SavedEngineState *engine_begin_dry_run(Engine *engine);
