@@ -19,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                      (MachineConfig){.lanes = widths[data[0] >> 1 & 3],
                                      .shared_sp = data[0] >> 5 & 1,
                                      .blames_branches = data[0] >> 6 & 1,
+                                     .jit = data[0] >> 7 ? JIT_ALWAYS : JIT_HOT,
                                      .mechanism = mechanisms[data[1] % G_N_ELEMENTS(mechanisms)]},
                      (data[0] >> 3 & 3) % 3);
     g_assert(machine);
