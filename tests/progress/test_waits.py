@@ -12,7 +12,7 @@ LEVELS = ("-O0", "-O2")
 
 
 def place(source, marker):
-    return rf"\S*{source.name}:{support.marker_line(source, marker)}\b"
+    return rf".*{source.name}:{support.marker_line(source, marker)}\b"
 
 
 def kernel(name, *options, level="-O2", status=0):
