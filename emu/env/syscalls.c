@@ -29,6 +29,7 @@ static int64_t sys_absent(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSE
 #define THREAD(handler) .on_thread = (handler),
 #define MISSING
 
+/* NOLINTNEXTLINE(readability-function-size): it is a table */
 static const SyscallRow *find_row(uint64_t number)
 {
     static const SyscallRow unknown = {0};

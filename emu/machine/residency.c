@@ -274,7 +274,7 @@ void residency_archive(Machine *machine, Archive *archive)
         slot->warps = warps + (size_t)slot->slot * slot->warp_count;
 
     archive_warp(machine, archive, &machine->main);
-    for (unsigned i = 0; i < stacks->warps; i++)
+    for (unsigned i = 0; warps && i < stacks->warps; i++)
         archive_warp(machine, archive, &warps[i]);
 }
 

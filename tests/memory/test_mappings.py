@@ -101,8 +101,8 @@ class ByTheManual(unittest.TestCase):
         support.run(support.require_tool("riscv64-linux-gnu-gcc"), "-O1", "-g", "-fPIE", "-pie",
                     "-nostdlib", "-Wl,--no-dynamic-linker,--no-relax", source, "-o", path)
         message = support.rvsimt(path, status=139).stderr
-        self.assertRegex(message, r"(?s)null pointer.* follow at [^\n]*null_pie.c:\d+\n.* _start at "
-                                  rf"[^\n]*null_pie.c:{support.marker_line(source, 'call')}")
+        self.assertRegex(message, r"null pointer(.*\n)*.* follow at .*null_pie.c:\d+\n.* _start at "
+                                  rf".*null_pie.c:{support.marker_line(source, 'call')}")
         said = debug("continue", "print answer", options=[path])
         self.assertRegex(said, r"in follow \(\) at .*null_pie.c")
         self.assertIn("= 42", said)

@@ -68,7 +68,7 @@ static bool widen(const SpinSearch *search, SpinState *known, SpinState *state)
 {
     LaneMask lanes = search->followed & state->cpu->live & ~state->cpu->parked;
     bool widened = false;
-    for (uint8_t number = 0; number < REGISTER_COUNT; number++) {
+    for (unsigned number = 0; number < REGISTER_COUNT; number++) {
         widened |= widen_register(known, state, (Register){FILE_INTEGER, number}, lanes);
         widened |= widen_register(known, state, (Register){FILE_FLOAT, number}, lanes);
     }

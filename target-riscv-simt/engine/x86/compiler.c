@@ -135,13 +135,12 @@ static Label find_code(Compiler *compiler, GuestAddr pc)
         compiler_flush(compiler);
 
     JumpTarget *target = target_at(compiler, pc);
-    if (!target->code) {
-        bool is_hot = target->was_visited || compiler->eager;
-        target->was_visited = true;
-        if (!is_hot || !get_runtime(compiler))
-            return NULL;
+    bool is_hot = target->was_visited || compiler->eager;
+    target->was_visited = true;
+    if (!is_hot || !get_runtime(compiler))
+        return NULL;
+    if (!target->code)
         compile(compiler, target, pc);
-    }
     *runtime_jump_entry(compiler->runtime, pc) = (JumpEntry){pc + 1, target->code};
     return target->code;
 }
