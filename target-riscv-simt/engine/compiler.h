@@ -1,4 +1,4 @@
-/* The compiled tier: it turns the code that a one-lane engine runs most into the host's own.
+/* The compiled tier: it turns the code that an engine runs most into the host's own.
  *
  * The interpreter defines every instruction, and compiled code matches it exactly, in results,
  * flags, counters and stops. So what is compiled, and when, never shows in a run. */
@@ -9,15 +9,18 @@
 
 typedef struct Compiler Compiler;
 
-/* Whether this host can run what the compiler makes. */
+struct Compiler {
+    /* Like Backend.run, but on compiled code where there is some. A call may issue nothing; the
+     * next one then does. */
+    Budget (*run)(Compiler *compiler, Cpu *cpu, Budget budget);
+    /* Forgets all compiled code. Call it whenever the engine forgets its decoded code. */
+    void (*flush)(Compiler *compiler);
+    void (*free)(Compiler *compiler);
+};
+
+/* Whether this host can run what the compilers make. */
 bool compiler_suits_host(void);
 
-/* `eager` compiles every block before its first run. */
-Compiler *compiler_new(Engine *engine, bool eager);
-void compiler_free(Compiler *compiler);
-
-/* Forgets all compiled code. Call it whenever the engine forgets its decoded code. */
-void compiler_flush(Compiler *compiler);
-
-/* Like Backend.run, but on compiled code where there is some. */
-Budget compiler_run(Compiler *compiler, Cpu *cpu, Budget budget);
+/* For engines of one lane, and for wider ones. `eager` compiles code as soon as it is met. */
+Compiler *thread_compiler_new(Engine *engine, bool eager);
+Compiler *warp_compiler_new(Engine *engine, bool eager);

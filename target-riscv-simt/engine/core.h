@@ -44,6 +44,23 @@ static inline WordVersion *core_word_version(const EngineCore *core, GuestAddr a
 /* Charges instructions to the live lanes that are not active: see Cpu.missed. */
 void engine_count_missed(Cpu *cpu, uint64_t instructions);
 
+/* Adds the instructions since the last call to the counters. Call it before the set of active lanes
+ * changes, since it charges them all to the current set. */
+static inline __attribute__((always_inline)) void core_count_issued(Cpu *cpu, Budget budget)
+{
+    EngineCore *core = core_of(cpu);
+    LaneMask active = cpu->schedule.active.lanes;
+    uint64_t issued = (uint64_t)(core->counted - budget);
+    core->counted = budget;
+    Counters *counters = core->counters;
+    counters->warp_instructions += issued;
+    counters->thread_instructions += issued * lanes_count(active);
+    cpu->issued += issued;
+    cpu->issuing |= active;
+    if (__builtin_expect(core->counts_missed, 0))
+        engine_count_missed(cpu, issued);
+}
+
 /* The rest is in core_memory.c. */
 
 /* Points an access's window at the region that holds `address`, if that has these permissions. */

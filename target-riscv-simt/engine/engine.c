@@ -35,6 +35,18 @@ static void init_core(Engine *engine, const EngineConfig *config)
     code_cache_init(&core->code);
 }
 
+static Compiler *new_compiler(Engine *engine, const EngineConfig *config)
+{
+    if (config->jit == JIT_NEVER || !compiler_suits_host())
+        return NULL;
+    if (config->lanes == 1)
+        return thread_compiler_new(engine, config->jit == JIT_ALWAYS);
+    /* The structured mechanisms have a say in every branch. */
+    if (engine->mechanism->nesting || g_str_equal(config->simd, "portable"))
+        return NULL;
+    return warp_compiler_new(engine, config->jit == JIT_ALWAYS);
+}
+
 Engine *engine_new(const EngineConfig *config)
 {
     Engine *engine = g_aligned_alloc0(1, sizeof(Engine), _Alignof(Engine));
@@ -55,14 +67,14 @@ Engine *engine_new(const EngineConfig *config)
     init_core(engine, config);
     engine->graph = config->leader ? NULL : flow_graph_new();
     engine->core.counts_missed = engine->leader->core.counts_missed;
-    if (config->lanes == 1 && config->jit != JIT_NEVER && compiler_suits_host())
-        engine->compiler = compiler_new(engine, config->jit == JIT_ALWAYS);
+    engine->compiler = new_compiler(engine, config);
     return engine;
 }
 
 void engine_free(Engine *engine)
 {
-    g_clear_pointer(&engine->compiler, compiler_free);
+    if (engine->compiler)
+        engine->compiler->free(engine->compiler);
     code_cache_clear(&engine->core.code);
     tile_cache_clear(&engine->core.tiles);
     g_clear_pointer(&engine->graph, flow_graph_free);
@@ -134,7 +146,7 @@ static void refresh_code(Engine *engine)
     if (version != engine->code_version || engine->core.code.bytes > MAX_CODE_BYTES) {
         code_cache_flush(&engine->core.code);
         if (engine->compiler)
-            compiler_flush(engine->compiler);
+            engine->compiler->flush(engine->compiler);
         engine->core.pages = (PageCache){0};
         engine->code_version = version;
     }
@@ -166,7 +178,7 @@ static inline Budget run_some(Engine *engine, Cpu *cpu, uint64_t budget)
     if (monitor_is_watching(&engine->monitor))
         return reservation_step(engine, cpu);
     if (engine->compiler && !engine->in_dry_run)
-        return compiler_run(engine->compiler, cpu, (Budget)MIN(budget, INT32_MAX));
+        return engine->compiler->run(engine->compiler, cpu, (Budget)MIN(budget, INT32_MAX));
     return engine->backend->run(cpu, engine, (Budget)MIN(budget, MAX_CHAIN));
 }
 

@@ -12,6 +12,16 @@
 
 enum { TILE_COUNT = 8 };
 
+/* Lanes this far apart use only an eighth of the sets of a usual L1 cache. */
+enum { CROWDING_STRIDE = 512 };
+
+/* Whether tiles pay when `count` of the active lanes lie a multiple of that from another. */
+static inline bool is_a_crowd(unsigned count, unsigned active)
+{
+    enum { LEAST_CROWD = 12 };
+    return count >= LEAST_CROWD && 4 * count >= 3 * active;
+}
+
 /* The distances between the addresses of a warp's lanes. */
 typedef struct {
     LaneMask lanes;

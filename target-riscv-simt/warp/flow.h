@@ -48,3 +48,9 @@ static inline bool flow_is_whole(const Cpu *cpu)
 {
     return cpu->schedule.active.lanes == cpu->live;
 }
+
+/* Whether the active path can go to `pc`, after a call or a return or neither, without a step. */
+static inline bool flow_may_skip_mechanism(const Cpu *cpu, GuestAddr pc, int calls)
+{
+    return flow_is_whole(cpu) || (!calls && pc > cpu->schedule.floor && pc < cpu->schedule.limit);
+}

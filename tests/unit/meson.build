@@ -34,7 +34,9 @@ test('history',
   suite: 'unit', timeout: 300, depends: rvsimt_cc,
   env: {'UNIT_GUESTS': meson.current_source_dir() / 'guests', 'RVSIMT_CC': rvsimt_cc.full_path()})
 
-test('compiled_code',
-  executable('test_compiler', 'test_compiler.c', link_with: unit_support,
-    dependencies: [cunit, target]),
-  suite: 'unit', timeout: 300)
+foreach name : ['compiler', 'warp_compiler']
+  test(name,
+    executable('test_' + name, 'test_' + name + '.c', 'random_programs.c', link_with: unit_support,
+      dependencies: [cunit, target]),
+    suite: 'unit', timeout: 300)
+endforeach

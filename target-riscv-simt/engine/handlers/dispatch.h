@@ -19,23 +19,6 @@ ALWAYS_INLINE Budget run_block(CodeBlock *block, Cpu *cpu, Budget budget)
     return block->ops->run(block->ops, cpu, budget - block->length);
 }
 
-/* Adds the instructions since the last call to the counters. Call it before the set of active lanes
- * changes, since it charges them all to the current set. */
-ALWAYS_INLINE void count_issued(Cpu *cpu, Budget budget)
-{
-    EngineCore *core = core_of(cpu);
-    LaneMask active = active_lanes(cpu);
-    uint64_t issued = (uint64_t)(core->counted - budget);
-    core->counted = budget;
-    Counters *counters = core->counters;
-    counters->warp_instructions += issued;
-    counters->thread_instructions += issued * lanes_count(active);
-    cpu->issued += issued;
-    cpu->issuing |= active;
-    if (LANES > 1 && unlikely(core->counts_missed))
-        engine_count_missed(cpu, issued);
-}
-
 OUT_OF_LINE CodeBlock *find_block_slowly(Cpu *cpu, CodeBlockKind kind)
 {
     vector_unit_release();
@@ -59,6 +42,8 @@ ALWAYS_INLINE CodeBlock *find_active_block(Cpu *cpu)
 /* Runs whichever path the schedule names. */
 ALWAYS_INLINE Budget run_active_path(Cpu *cpu, Budget budget)
 {
+    if (!budget)
+        return 0;
     CodeBlock *block = find_active_block(cpu);
     return likely(block->length <= budget) ? run_block(block, cpu, budget) : budget;
 }
@@ -66,23 +51,20 @@ ALWAYS_INLINE Budget run_active_path(Cpu *cpu, Budget budget)
 /* Out of line, because taking the address of a local Path would cost the caller its tail call. */
 OUT_OF_LINE void tell_mechanism(Cpu *cpu, Budget budget, GuestAddr pc, int calls)
 {
-    count_issued(cpu, budget);
+    core_count_issued(cpu, budget);
     vector_unit_release();
     flow_step(cpu, core_of(cpu)->counters, &(Path){pc, active_lanes(cpu)}, 1, calls);
 }
 
-ALWAYS_INLINE bool may_skip_mechanism(const Cpu *cpu, GuestAddr pc, int calls)
-{
-    return is_whole(cpu) || (!calls && pc > cpu->schedule.floor && pc < cpu->schedule.limit);
-}
-
 OUT_OF_LINE Budget jump_unlinked(OP_PARAMS, GuestAddr target)
 {
-    if (!may_skip_mechanism(cpu, target, op->calls)) {
+    if (!flow_may_skip_mechanism(cpu, target, op->calls)) {
         tell_mechanism(cpu, budget, target, op->calls);
         return run_active_path(cpu, budget);
     }
     cpu->schedule.active.pc = target;
+    if (!budget)
+        return 0;
     CodeBlock *block = find_active_block(cpu);
     if (block->length > budget)
         return budget;
@@ -142,7 +124,7 @@ ALWAYS_INLINE void close_tiles(Cpu *cpu)
 /* Hands the instruction to code that works lane by lane and is compiled once. */
 OUT_OF_LINE Budget run_helper(OP_PARAMS, Helper *helper)
 {
-    count_issued(cpu, budget + op->refund);
+    core_count_issued(cpu, budget + op->refund);
     cpu->schedule.active.pc = op->pc;
     vector_unit_release();
     close_tiles(cpu);
@@ -154,14 +136,14 @@ static Budget run_warp(Cpu *cpu, Engine *engine, Budget budget)
 {
     cpu->engine = engine;
     EngineCore *core = core_of(cpu);
-    CodeBlock *block = find_active_block(cpu);
-    if (block->length > budget) {
+    CodeBlock *block = budget > 1 ? find_active_block(cpu) : NULL;
+    if (!block || block->length > budget) {
         block = find_block(cpu, BLOCK_STEP);
         budget = 1;
     }
     core->counted = budget;
     Budget left = run_block(block, cpu, budget);
-    count_issued(cpu, left);
+    core_count_issued(cpu, left);
     vector_unit_release();
     close_tiles(cpu);
     core->tiles_checked_for = NULL;

@@ -11,9 +11,6 @@ enum {
     /* The scattered handlers take any addresses, so they look for a better pattern now and then. */
     RUNS_PER_REVIEW = 64,
     FIRST_TILE_CREDIT = 12, /* see tiles.h */
-    /* Lanes this far apart use only an eighth of the sets of a usual L1 cache. */
-    CROWDING_STRIDE = 512,
-    LEAST_CROWD = 12,
 };
 
 ALWAYS_INLINE xreg base_in(const Op *op, Cpu *cpu, size_t lane)
@@ -94,8 +91,7 @@ ALWAYS_INLINE bool is_crowded(const Op *op, Cpu *cpu)
     LaneMask crowd = LANES_WHERE(lane, WORD,
                                  ((base_in(op, cpu, lane) - last) % CROWDING_STRIDE == 0) &
                                      (base_in(op, cpu, lane) != last));
-    unsigned count = lanes_count(crowd & active_lanes(cpu));
-    return count >= LEAST_CROWD && 4 * count >= 3 * lanes_count(active_lanes(cpu));
+    return is_a_crowd(lanes_count(crowd & active_lanes(cpu)), lanes_count(active_lanes(cpu)));
 }
 
 /* Whether in a full warp each address is `step` above the one before, within each group. */

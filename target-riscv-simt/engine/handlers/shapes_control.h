@@ -5,7 +5,7 @@
 
 OUT_OF_LINE void tell_mechanism_of_split(OP_PARAMS, LaneMask taken)
 {
-    count_issued(cpu, budget);
+    core_count_issued(cpu, budget);
     vector_unit_release();
     Path sides[] = {{(GuestAddr)op->immediate, taken},
                     {op_next_pc(op, XLEN), active_lanes(cpu) & ~taken}};
@@ -70,7 +70,7 @@ OUT_OF_LINE void tell_mechanism_of_targets(OP_PARAMS)
         targets[count] = (Path){target, left & same};
     }
     write_link(op, cpu, false);
-    count_issued(cpu, budget);
+    core_count_issued(cpu, budget);
     vector_unit_release();
     cpu->schedule.active.pc = op->pc;
     flow_step(cpu, core_of(cpu)->counters, targets, count, op->calls);

@@ -50,12 +50,17 @@ Operand access_place(Emitter *e, const Op *op)
                    (int32_t)op->immediate);
 }
 
-static void emit_load(Emitter *e, const Op *op, const Recipe *recipe)
+void emit_scalar_load(Emitter *e, Opcode opcode, HostRegister to, Operand place)
 {
-    Operand place = access_place(e, op);
-    HostRegister result = result_register(e, op);
+    const Recipe *recipe = &access_recipes[opcode];
     bool is_plain = recipe->code == X86_MOVSXD && e->word == 4;
-    x86(e->as, is_plain ? X86_LOAD : recipe->code, operand_size(e, recipe), result, place);
+    x86(e->as, is_plain ? X86_LOAD : recipe->code, operand_size(e, recipe), to, place);
+}
+
+static void emit_load(Emitter *e, const Op *op, const Recipe *recipe G_GNUC_UNUSED)
+{
+    HostRegister result = result_register(e, op);
+    emit_scalar_load(e, op->opcode, result, access_place(e, op));
     write_result(e, op, result, e->word);
 }
 

@@ -86,10 +86,17 @@ void x86(Assembler *as, unsigned opcode, unsigned size, unsigned reg, Operand op
 void x86_vex(Assembler *as, unsigned opcode, unsigned size, unsigned reg, unsigned second,
              Operand operand)
 {
-    enum { THREE_BYTE_VEX = 0xc4 };
-    byte(as, THREE_BYTE_VEX);
-    byte(as, (~extension_bits(reg, operand) & 7) << 5 | (opcode >> 8 & 3));
-    byte(as, (size == 8) << 7 | (~second & 15) << 3 | opcode >> 16);
+    enum { THREE_BYTE_VEX = 0xc4, TWO_BYTE_VEX = 0xc5, W = 0x80 };
+    unsigned extensions = extension_bits(reg, operand), map = opcode >> 8 & 3;
+    unsigned last = (size == 8 ? W : 0) | (~second & 15) << 3 | opcode >> 16;
+    if (map == MAP_0F && !(last & W) && !(extensions & ~REX_R)) {
+        byte(as, TWO_BYTE_VEX);
+        byte(as, !extensions << 7 | last);
+    } else {
+        byte(as, THREE_BYTE_VEX);
+        byte(as, (~extensions & 7) << 5 | map);
+        byte(as, last);
+    }
     byte(as, opcode);
     operands(as, reg, operand);
 }
@@ -124,6 +131,12 @@ void x86_move_constant(Assembler *as, HostRegister to, uint64_t value)
 void x86_alu(Assembler *as, AluOperation operation, unsigned size, HostRegister to, Operand from)
 {
     x86(as, operation << 3 | 3, size, to, from);
+}
+
+void x86_alu_into(Assembler *as, AluOperation operation, unsigned size, Operand to,
+                  HostRegister from)
+{
+    x86(as, operation << 3 | 1, size, from, to);
 }
 
 void x86_alu_constant(Assembler *as, AluOperation operation, unsigned size, Operand to,
@@ -161,6 +174,11 @@ void x86_call(Assembler *as, Label target)
 void x86_return(Assembler *as)
 {
     byte(as, 0xc3);
+}
+
+void x86_release_vectors(Assembler *as)
+{
+    x86_bytes(as, 0x77f8c5, 3); /* vzeroupper */
 }
 
 Label x86_jump(Assembler *as, Condition condition, Label target)

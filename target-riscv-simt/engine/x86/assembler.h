@@ -61,7 +61,8 @@ typedef enum { SHIFT_ROL, SHIFT_ROR, SHIFT_SHL = 4, SHIFT_SHR, SHIFT_SAR = 7 } S
 
 /* clang-format off */
 typedef enum {
-    IF_BELOW = 2, IF_ABOVE_OR_EQUAL, IF_EQUAL, IF_NOT_EQUAL, IF_BELOW_OR_EQUAL, IF_ABOVE,
+    IF_OVERFLOW, IF_NO_OVERFLOW,
+    IF_BELOW, IF_ABOVE_OR_EQUAL, IF_EQUAL, IF_NOT_EQUAL, IF_BELOW_OR_EQUAL, IF_ABOVE,
     IF_SIGN, IF_NO_SIGN, IF_PARITY, IF_NO_PARITY,
     IF_LESS, IF_GREATER_OR_EQUAL, IF_LESS_OR_EQUAL, IF_GREATER, ALWAYS,
 } Condition;
@@ -99,12 +100,17 @@ enum {
 };
 
 enum { UNARY_NOT = 2, UNARY_NEG, UNARY_MUL, UNARY_IMUL, UNARY_DIV, UNARY_IDIV };
-enum { INDIRECT_JUMP = 4, MXCSR_LOAD = 2, MXCSR_STORE = 3 };
+enum { INDIRECT_CALL = 2, INDIRECT_JUMP = 4, MXCSR_LOAD = 2, MXCSR_STORE = 3 };
 
 /* Opcodes for x86_vex(): the implied prefix, the opcode map and the opcode. */
 #define VEX(prefix, map, opcode) ((prefix) << 16 | (map) << 8 | (opcode))
 enum { PREFIX_NONE, PREFIX_66, PREFIX_F3, PREFIX_F2 };
 enum { MAP_0F = 1, MAP_0F38, MAP_0F3A };
+enum { VEX_256 = 1 << 18, VEX_W = 1 << 23 }; /* may be added to such an opcode */
+enum {
+    X86_ANDN = VEX(PREFIX_NONE, MAP_0F38, 0xf2),
+    X86_VEX_MXCSR_GROUP = VEX(PREFIX_NONE, MAP_0F, 0xae),
+};
 
 /* A size is that of the operands, in bytes. */
 void x86(Assembler *as, unsigned opcode, unsigned size, unsigned reg, Operand operand);
@@ -120,6 +126,8 @@ void x86_bytes(Assembler *as, uint64_t value, unsigned count);
 void x86_move(Assembler *as, unsigned size, HostRegister to, Operand from);
 void x86_move_constant(Assembler *as, HostRegister to, uint64_t value);
 void x86_alu(Assembler *as, AluOperation operation, unsigned size, HostRegister to, Operand from);
+void x86_alu_into(Assembler *as, AluOperation operation, unsigned size, Operand to,
+                  HostRegister from);
 void x86_alu_constant(Assembler *as, AluOperation operation, unsigned size, Operand to,
                       int32_t value);
 void x86_shift(Assembler *as, ShiftOperation operation, unsigned size, HostRegister reg,
@@ -128,6 +136,9 @@ void x86_push(Assembler *as, HostRegister reg);
 void x86_pop(Assembler *as, HostRegister reg);
 void x86_call(Assembler *as, Label target);
 void x86_return(Assembler *as);
+
+/* Clears the vector registers' upper halves, which would slow down code that is not AVX. */
+void x86_release_vectors(Assembler *as);
 
 /* Returns the jump's end. A target of NULL is to be set later, by passing that to x86_patch. */
 Label x86_jump(Assembler *as, Condition condition, Label target);

@@ -3,17 +3,6 @@
 
 enum { BLOCK_ALIGNMENT = 32 };
 
-/* Where a jump in the body leads when the instruction cannot simply go on. */
-typedef struct {
-    Label jump_end;
-    GuestAddr pc;
-    unsigned uncharged;
-    /* For an access that has missed its window, else NULL: */
-    AddressWindow *window;
-    CheckedRange range;
-    Label retry;
-} ColdPath;
-
 /* ---- Registers ---- */
 
 HostRegister source_register(Emitter *e, unsigned row, HostRegister scratch)
@@ -89,16 +78,20 @@ static void charge(Emitter *e, unsigned instructions)
         x86_alu_constant(e->as, ALU_SUB, 8, in_register(BUDGET), (int32_t)instructions);
 }
 
+void emit_window_miss(Emitter *e, const ColdPath *miss)
+{
+    x86_alu(e->as, ALU_ADD, 8, RAX, at_address(&miss->window->start));
+    x86_move_constant(e->as, RCX, (uint64_t)(miss->range.end - miss->range.start - 1));
+    x86(e->as, X86_LEA, 8, RDX, at_address(miss->window));
+    x86_call(e->as, e->runtime->move_window[miss->range.writable]);
+    x86_jump(e->as, IF_BELOW, miss->retry);
+}
+
 static void emit_cold_path(Emitter *e, const ColdPath *path)
 {
     x86_patch(e->as, path->jump_end, e->as->next);
-    if (path->window) {
-        x86_alu(e->as, ALU_ADD, 8, RAX, at_address(&path->window->start));
-        x86_move_constant(e->as, RCX, (uint64_t)(path->range.end - path->range.start - 1));
-        x86(e->as, X86_LEA, 8, RDX, at_address(path->window));
-        x86_call(e->as, e->runtime->move_window[path->range.writable]);
-        x86_jump(e->as, IF_BELOW, path->retry);
-    }
+    if (path->window)
+        emit_window_miss(e, path);
     charge(e, path->uncharged);
     x86_move_constant(e->as, RAX, path->pc);
     x86_jump(e->as, ALWAYS, e->runtime->leave_to_interpreter);
@@ -178,7 +171,7 @@ static void emit_tls_check(Emitter *e, const Op *op G_GNUC_UNUSED,
     give_up_if(e, IF_NOT_EQUAL);
 }
 
-static const Recipe control_recipes[OPERATION_COUNT] = {
+const Recipe control_recipes[OPERATION_COUNT] = {
     [OP_beq] = {emit_branch, .code = IF_EQUAL},
     [OP_bne] = {emit_branch, .code = IF_NOT_EQUAL},
     [OP_blt] = {emit_branch, .code = IF_LESS},
@@ -194,11 +187,11 @@ static const Recipe control_recipes[OPERATION_COUNT] = {
 
 /* ---- The block ---- */
 
-static bool suits_rounding(const Recipe *recipe, unsigned rounding)
+bool suits_rounding(unsigned form, unsigned rounding)
 {
-    if (!(recipe->form & (ROUNDS | ROUNDS_ANY_WAY)) || rounding == ROUND_DYNAMIC)
+    if (!(form & (ROUNDS | ROUNDS_ANY_WAY)) || rounding == ROUND_DYNAMIC)
         return true;
-    return rounding <= (recipe->form & ROUNDS ? ROUND_NEAREST_EVEN : ROUND_UP);
+    return rounding <= (form & ROUNDS ? ROUND_NEAREST_EVEN : ROUND_UP);
 }
 
 static const Recipe *recipe_for(const Op *op)
@@ -208,7 +201,7 @@ static const Recipe *recipe_for(const Op *op)
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         const Recipe *recipe = &tables[i][op->opcode];
         if (recipe->emit)
-            return suits_rounding(recipe, op->rounding) ? recipe : NULL;
+            return suits_rounding(recipe->form, op->rounding) ? recipe : NULL;
     }
     return NULL;
 }
@@ -251,6 +244,7 @@ Label emit_block(Runtime *runtime, const Engine *engine, const CodeBlock *block,
     Emitter e = {.runtime = runtime,
                  .as = &runtime->as,
                  .word = runtime->xlen / 8,
+                 .homes = runtime->homes,
                  .engine = engine,
                  .last_op = &block->ops[block->op_count - 1],
                  .pc = block->pc,

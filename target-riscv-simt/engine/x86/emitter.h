@@ -28,10 +28,22 @@ typedef struct {
     bool writable;
 } CheckedRange;
 
+/* Where a jump in the body leads when the instruction cannot simply go on. */
+typedef struct {
+    Label jump_end;
+    GuestAddr pc;
+    unsigned uncharged;
+    /* For an access that has missed its window, else NULL: */
+    AddressWindow *window;
+    CheckedRange range;
+    Label retry;
+} ColdPath;
+
 typedef struct {
     Runtime *runtime;
     Assembler *as;
-    unsigned word; /* the size of a register */
+    unsigned word;        /* the size of a register */
+    const Operand *homes; /* of the integer registers, by row */
     const Engine *engine;
     const Op *last_op;
     GuestAddr pc;       /* of the instruction being emitted */
@@ -56,11 +68,14 @@ struct Recipe {
 
 /* By Opcode. An opcode is in at most one of them. */
 extern const Recipe integer_recipes[OPERATION_COUNT], access_recipes[OPERATION_COUNT],
-    float_recipes[OPERATION_COUNT], csr_recipes[OPERATION_COUNT];
+    float_recipes[OPERATION_COUNT], csr_recipes[OPERATION_COUNT], control_recipes[OPERATION_COUNT];
+
+/* Whether a recipe of this form can round in the way that an instruction names. */
+bool suits_rounding(unsigned form, unsigned rounding);
 
 static inline Operand guest_register(const Emitter *e, unsigned row)
 {
-    return runtime_register(e->runtime, row);
+    return e->homes[row];
 }
 
 static inline unsigned operand_size(const Emitter *e, const Recipe *recipe)
@@ -84,6 +99,12 @@ void give_up_if(Emitter *e, Condition condition);
 /* Gives up unless a range of offsets from a register is accessible. Afterwards, the register is
  * where source_register(e, row, RCX) would put it. */
 void check_range(Emitter *e, unsigned row, CheckedRange range);
+
+/* Moves the window that an access has missed, and tries again. It goes on if that is of no use. */
+void emit_window_miss(Emitter *e, const ColdPath *miss);
+
+/* access.c. The load of an integer instruction, without any check. */
+void emit_scalar_load(Emitter *e, Opcode opcode, HostRegister to, Operand place);
 
 /* access.c. Checks a load or store, and returns its place. That may use RCX, but no other
  * scratch register. */

@@ -5,7 +5,6 @@
 enum {
     CODE_SIZE = 16 << 20,
     DATA_SIZE = 4 << 20,
-    LARGEST_BLOCK = 64 << 10, /* in bytes of code */
     PAGE_SHIFT = 12,
     PAGE_HASH_FACTOR = 0x61c88647,
     /* All exceptions are masked, and no flag is set. */
@@ -25,11 +24,6 @@ typedef bool Entrance(uint8_t *cpu_base, uint8_t *memory_base, Label code, Budge
 static Operand row_in_cpu(const Runtime *runtime, unsigned row)
 {
     return runtime_cpu_member(offsetof(Cpu, rows) + row * runtime->xlen / 8);
-}
-
-Operand runtime_register(const Runtime *runtime, unsigned row)
-{
-    return host_registers[row] ? in_register(host_registers[row]) : row_in_cpu(runtime, row);
 }
 
 /* ---- The routines ---- */
@@ -161,6 +155,9 @@ Runtime *runtime_new(unsigned xlen)
     data->sign_masks[0][0] = (uint64_t)1 << 31;
     data->sign_masks[1][0] = (uint64_t)1 << 63;
     tabulate_flags(data);
+    for (unsigned row = 0; row < INTEGER_ROWS; row++)
+        runtime->homes[row] =
+            host_registers[row] ? in_register(host_registers[row]) : row_in_cpu(runtime, row);
     emit_entrance(runtime);
     runtime->leave = emit_exit(runtime, false);
     runtime->leave_to_interpreter = emit_exit(runtime, true);
@@ -184,24 +181,29 @@ void runtime_flush(Runtime *runtime)
     runtime->window_count = 0;
 }
 
-bool runtime_has_room(const Runtime *runtime)
+bool runtime_has_room(const Runtime *runtime, size_t bytes)
 {
     size_t windows = runtime->window_count + MAX_BLOCK_LENGTH;
-    return runtime->as.next - runtime->start + LARGEST_BLOCK <= CODE_SIZE &&
+    return (size_t)(runtime->as.next - runtime->start) + bytes <= CODE_SIZE &&
            sizeof(RuntimeData) + windows * sizeof(AddressWindow) <= DATA_SIZE;
 }
 
 /* ---- Running ---- */
 
-static void learn_region(RuntimeData *data, const Memory *memory, GuestAddr address)
+bool runtime_learn_region(Runtime *runtime, const Memory *memory)
 {
-    const Region *region = memory_region_at(memory, address);
+    RuntimeData *data = runtime->data;
+    GuestAddr address = data->missed_address;
+    data->missed_address = 0;
+    const Region *region = address ? memory_region_at(memory, address) : NULL;
     if (!region || !(region->permissions & ACCESS_READ))
-        return;
+        return false;
     AddressWindow whole = {region->start, region->end - region->start};
+    bool is_news = memcmp(&data->regions[0][region_index(address)], &whole, sizeof whole) != 0;
     data->regions[0][region_index(address)] = whole;
     if (region->permissions & ACCESS_WRITE)
         data->regions[1][region_index(address)] = whole;
+    return is_news;
 }
 
 /* clang's sanitizer would look for a type signature in front of the entrance. */
@@ -215,7 +217,6 @@ bool runtime_run(Runtime *runtime, Label code, Cpu *cpu, const Engine *engine, B
     unsigned old_flags = data->fflags = cpu_flags(cpu, 0);
     data->frm = cpu_frm(cpu, 0);
     data->word_versions = engine->core.versions;
-    data->missed_address = 0;
     bool needs_interpreter =
         ((Entrance *)runtime->enter)((uint8_t *)cpu + CPU_BIAS, memory->flat, code, *budget);
     *budget = data->budget;
@@ -223,7 +224,7 @@ bool runtime_run(Runtime *runtime, Label code, Cpu *cpu, const Engine *engine, B
     unsigned flags = data->fflags | data->flags_by_mxcsr[data->mxcsr % MXCSR_FLAG_SETS];
     if (flags != old_flags)
         cpu_set_flags(cpu, lane_bit(0), flags);
-    if (needs_interpreter && data->missed_address)
-        learn_region(data, memory, data->missed_address);
+    if (needs_interpreter)
+        runtime_learn_region(runtime, memory);
     return needs_interpreter;
 }

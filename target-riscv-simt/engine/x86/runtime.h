@@ -57,6 +57,7 @@ typedef struct {
     Label start, first_block;
     RuntimeData *data;
     size_t window_count;
+    Operand homes[INTEGER_ROWS]; /* where compiled code keeps the integer registers */
 
     Label enter;
     /* These two leave for the PC in RAX. The second has the interpreter issue that instruction. */
@@ -73,11 +74,12 @@ void runtime_free(Runtime *runtime);
 /* Forgets all blocks and regions. The caller clears the entries that it has put into `jumps`. */
 void runtime_flush(Runtime *runtime);
 
-/* Whether the largest possible block would still fit. */
-bool runtime_has_room(const Runtime *runtime);
+/* Whether so many bytes of code, and the windows of one block, would still fit. */
+bool runtime_has_room(const Runtime *runtime, size_t bytes);
 
-/* Where compiled code keeps an integer register, or ROW_SINK. */
-Operand runtime_register(const Runtime *runtime, unsigned row);
+/* If an access has missed its window, tells compiled code of the region that it was for. Returns
+ * whether that was news. */
+bool runtime_learn_region(Runtime *runtime, const Memory *memory);
 
 static inline Operand runtime_cpu_member(size_t offset)
 {

@@ -1,4 +1,5 @@
-/* Decides what to compile, links compiled blocks, and switches between them and the interpreter.
+/* The compiler for a lone thread: decides what to compile, links compiled blocks, and switches
+ * between them and the interpreter.
  *
  * The interpreter counts nothing for this. It comes back here every MAX_CHAIN instructions, and the
  * PCs at which it does are a sample of where the time goes. */
@@ -12,6 +13,7 @@ enum {
     FIRST_CREDIT = 8 * ROUND_TRIP_COST,
     MAX_CREDIT = 1 << 12,
     MAX_TARGETS = 1 << 18,
+    LARGEST_BLOCK = 64 << 10, /* in bytes of code */
 };
 
 /* A PC at which a block has been compiled, or may be. */
@@ -21,7 +23,8 @@ typedef struct {
     GSList *waiting_jumps; /* the ends of the jumps to patch then */
 } JumpTarget;
 
-struct Compiler {
+typedef struct {
+    Compiler base;
     Engine *engine;
     bool eager;
     Runtime *runtime;    /* NULL until the first block */
@@ -31,7 +34,7 @@ struct Compiler {
     /* What compiled code has gained lately, in instructions. Code that is full of probes, or of
      * instructions without a recipe, runs faster if it stays in the interpreter. */
     Budget credit;
-};
+} ThreadCompiler;
 
 bool compiler_suits_host(void)
 {
@@ -50,30 +53,15 @@ static void jump_target_free(gpointer data)
     g_free(target);
 }
 
-Compiler *compiler_new(Engine *engine, bool eager)
-{
-    Compiler *compiler = g_new0(Compiler, 1);
-    compiler->engine = engine;
-    compiler->eager = eager;
-    compiler->targets = g_hash_table_new_full(NULL, NULL, NULL, jump_target_free);
-    return compiler;
-}
-
-void compiler_free(Compiler *compiler)
-{
-    g_clear_pointer(&compiler->runtime, runtime_free);
-    g_hash_table_unref(compiler->targets);
-    g_free(compiler);
-}
-
 static void forget_jump_entry(gpointer pc, gpointer target, gpointer runtime)
 {
     if (((JumpTarget *)target)->code)
         *runtime_jump_entry(runtime, GPOINTER_TO_SIZE(pc)) = (JumpEntry){0};
 }
 
-void compiler_flush(Compiler *compiler)
+static void flush(Compiler *base)
 {
+    ThreadCompiler *compiler = (ThreadCompiler *)base;
     if (compiler->runtime) {
         g_hash_table_foreach(compiler->targets, forget_jump_entry, compiler->runtime);
         runtime_flush(compiler->runtime);
@@ -83,7 +71,7 @@ void compiler_flush(Compiler *compiler)
 
 /* ---- Compiling ---- */
 
-static JumpTarget *target_at(Compiler *compiler, GuestAddr pc)
+static JumpTarget *target_at(ThreadCompiler *compiler, GuestAddr pc)
 {
     JumpTarget *target = g_hash_table_lookup(compiler->targets, GSIZE_TO_POINTER(pc));
     if (!target) {
@@ -93,7 +81,7 @@ static JumpTarget *target_at(Compiler *compiler, GuestAddr pc)
     return target;
 }
 
-static void link_jump(Compiler *compiler, const BlockExit *exit)
+static void link_jump(ThreadCompiler *compiler, const BlockExit *exit)
 {
     JumpTarget *target = target_at(compiler, exit->target);
     if (target->code)
@@ -102,7 +90,7 @@ static void link_jump(Compiler *compiler, const BlockExit *exit)
         target->waiting_jumps = g_slist_prepend(target->waiting_jumps, (gpointer)exit->jump_end);
 }
 
-static void compile(Compiler *compiler, JumpTarget *target, GuestAddr pc)
+static void compile(ThreadCompiler *compiler, JumpTarget *target, GuestAddr pc)
 {
     Engine *engine = compiler->engine;
     const CodeBlock *block = code_cache_find(engine, BLOCK_WHOLE, pc, UINT64_MAX);
@@ -115,7 +103,7 @@ static void compile(Compiler *compiler, JumpTarget *target, GuestAddr pc)
     g_clear_slist(&target->waiting_jumps, NULL);
 }
 
-static bool get_runtime(Compiler *compiler)
+static bool get_runtime(ThreadCompiler *compiler)
 {
     if (!compiler->runtime && !compiler->is_refused) {
         compiler->runtime = runtime_new(compiler->engine->xlen);
@@ -125,14 +113,14 @@ static bool get_runtime(Compiler *compiler)
 }
 
 /* The code for a PC, which is compiled now if it has become hot. NULL if there is none. */
-static Label find_code(Compiler *compiler, GuestAddr pc)
+static Label find_code(ThreadCompiler *compiler, GuestAddr pc)
 {
     const Runtime *runtime = compiler->runtime;
     if (runtime && runtime_jump_entry(runtime, pc)->key == pc + 1)
         return runtime_jump_entry(runtime, pc)->code;
     if (g_hash_table_size(compiler->targets) > MAX_TARGETS ||
-        (runtime && !runtime_has_room(runtime)))
-        compiler_flush(compiler);
+        (runtime && !runtime_has_room(runtime, LARGEST_BLOCK)))
+        flush(&compiler->base);
 
     JumpTarget *target = target_at(compiler, pc);
     bool is_hot = target->was_visited || compiler->eager;
@@ -147,7 +135,7 @@ static Label find_code(Compiler *compiler, GuestAddr pc)
 
 /* ---- Running ---- */
 
-static Budget interpret(Compiler *compiler, Cpu *cpu, Budget budget, Budget most)
+static Budget interpret(ThreadCompiler *compiler, Cpu *cpu, Budget budget, Budget most)
 {
     return compiler->engine->backend->run(cpu, compiler->engine, MIN(budget, most));
 }
@@ -160,7 +148,7 @@ static void count_issued(Engine *engine, Cpu *cpu, Budget issued)
     cpu->issuing |= cpu->schedule.active.lanes;
 }
 
-static Budget run_code(Compiler *compiler, Cpu *cpu, Label code, Budget budget)
+static Budget run_code(ThreadCompiler *compiler, Cpu *cpu, Label code, Budget budget)
 {
     Budget left = budget;
     bool needs_interpreter = runtime_run(compiler->runtime, code, cpu, compiler->engine, &left);
@@ -172,8 +160,9 @@ static Budget run_code(Compiler *compiler, Cpu *cpu, Label code, Budget budget)
     return issued + (needs_interpreter && left ? interpret(compiler, cpu, left, 1) : 0);
 }
 
-Budget compiler_run(Compiler *compiler, Cpu *cpu, Budget budget)
+static Budget run(Compiler *base, Cpu *cpu, Budget budget)
 {
+    ThreadCompiler *compiler = (ThreadCompiler *)base;
     GuestAddr pc = cpu->schedule.active.pc;
     /* A debugger can set an odd PC, which the jump table could not tell from its neighbour. */
     if ((budget < MAX_BLOCK_LENGTH && !compiler->eager) || pc % 2 || compiler->is_refused)
@@ -190,4 +179,22 @@ Budget compiler_run(Compiler *compiler, Cpu *cpu, Budget budget)
     Budget most = compiler->came_from_code ? MAX_BLOCK_LENGTH : MAX_CHAIN;
     compiler->came_from_code = false;
     return interpret(compiler, cpu, budget, most);
+}
+
+static void free_compiler(Compiler *base)
+{
+    ThreadCompiler *compiler = (ThreadCompiler *)base;
+    g_clear_pointer(&compiler->runtime, runtime_free);
+    g_hash_table_unref(compiler->targets);
+    g_free(compiler);
+}
+
+Compiler *thread_compiler_new(Engine *engine, bool eager)
+{
+    ThreadCompiler *compiler = g_new0(ThreadCompiler, 1);
+    compiler->base = (Compiler){run, flush, free_compiler};
+    compiler->engine = engine;
+    compiler->eager = eager;
+    compiler->targets = g_hash_table_new_full(NULL, NULL, NULL, jump_target_free);
+    return &compiler->base;
 }

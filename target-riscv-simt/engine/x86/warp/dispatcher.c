@@ -1,0 +1,284 @@
+/* The compiler for warps: decides what to compile, links versions, tells the mechanism of splits
+ * and merges, and switches between compiled code and the interpreter. */
+#include <xmmintrin.h>
+
+#include "target-riscv-simt/engine/compiler.h"
+#include "target-riscv-simt/engine/x86/warp/versions.h"
+#include "target-riscv-simt/warp/flow.h"
+
+enum {
+    /* A PC is compiled when it has gathered this much heat. It gets 1 whenever a warp stands there
+     * without code, and more if the interpreter has just run for long. */
+    HOT = 48,
+    SAMPLE_HEAT = 12,
+    USES_TO_LINK = 16,
+    MAX_INDIRECT_LINKS = 8,
+    /* A guard is given up after failing this often in a row, each time within so many
+     * instructions. */
+    FAILURES_TO_DOUBT = 8,
+    FAILURE_INTERVAL = 4096,
+    /* Handing over to the interpreter loses what compiling gains on so many instructions. */
+    HANDOVER_COST = 5,
+    MAX_CREDIT = 1 << 10,
+    REST_LENGTH = 16 * MAX_CHAIN,
+};
+
+typedef enum { FROM_OUTSIDE, FROM_CODE, FROM_INTERPRETER } Origin;
+
+typedef struct {
+    Compiler base;
+    Engine *engine;
+    bool eager, is_refused;
+    LaneMask all_lanes;    /* 0 if the last group is not full */
+    uint64_t stack_stride; /* that the code was compiled for */
+    uint64_t clock;        /* instructions that compiled code has issued */
+    Origin origin;         /* of the warp that runs next */
+    /* What compiled code has gained lately, in instructions. When that is used up, as in code that
+     * is full of probes, the interpreter takes over for a while. */
+    Budget credit, rest_left;
+    Versions versions;
+} Dispatcher;
+
+static LaneSet lane_set(const Dispatcher *d, const Cpu *cpu)
+{
+    LaneMask active = cpu->schedule.active.lanes;
+    return active == d->all_lanes ? FOR_ALL : active & (active - 1) ? FOR_SOME : FOR_ONE;
+}
+
+/* The interpreter computes in lanes that are off too, and so raises flags that mean nothing. */
+static void clear_host_flags(void)
+{
+    _mm_setcsr(0x1f80);
+}
+
+static Budget interpret(Dispatcher *d, Cpu *cpu, Budget most)
+{
+    return most ? d->engine->backend->run(cpu, d->engine, MIN(most, MAX_CHAIN)) : 0;
+}
+
+/* ---- Compiling ---- */
+
+static bool get_runtime(Dispatcher *d)
+{
+    if (!d->versions.runtime && !d->is_refused) {
+        d->versions.runtime = warp_runtime_new(d->engine, exit_prepare);
+        d->is_refused = !d->versions.runtime;
+    }
+    return d->versions.runtime;
+}
+
+static Label recent_code(Dispatcher *d, const Cpu *cpu)
+{
+    GuestAddr pc = cpu->schedule.active.pc;
+    const JumpEntry *entry = versions_recent(&d->versions, lane_set(d, cpu), pc);
+    return entry->key == pc + 1 ? entry->code : NULL;
+}
+
+/* For a warp that has no recent code. It may return having issued nothing, if there is some now. */
+static Budget run_cold(Dispatcher *d, Cpu *cpu, Budget budget)
+{
+    LaneSet lanes = lane_set(d, cpu);
+    GuestAddr pc = cpu->schedule.active.pc;
+    Site *site = versions_site(&d->versions, lanes, pc);
+    WarpState context;
+    if (site->versions || site->heat >= HOT || d->eager) {
+        state_forget_all(&context, lanes);
+        const Version *version = site_find(site, &context);
+        if (version) {
+            *versions_recent(&d->versions, lanes, pc) = (JumpEntry){pc + 1, version->code};
+            return 0;
+        }
+    }
+    if ((site->heat >= HOT || d->eager) && get_runtime(d)) {
+        Budget left = budget;
+        record_version(&d->versions, lanes, &context, cpu, &left);
+        d->origin = FROM_CODE;
+        return budget - left;
+    }
+    /* A turn can end anywhere, which says nothing about that place. */
+    bool is_near_code = d->origin == FROM_CODE || site->is_inner;
+    site->heat +=
+        d->origin == FROM_INTERPRETER ? SAMPLE_HEAT : d->origin == FROM_CODE || !site->is_inner;
+    Budget issued = interpret(d, cpu, is_near_code ? MIN(budget, MAX_BLOCK_LENGTH) : budget);
+    d->origin = issued > MAX_CHAIN / 2 ? FROM_INTERPRETER : FROM_OUTSIDE;
+    return issued;
+}
+
+/* The warp stands where the exit has led it. Returns what recording has issued. */
+static Budget link_exit(Dispatcher *d, Exit *exit, Cpu *cpu, Budget budget)
+{
+    GuestAddr pc = cpu->schedule.active.pc;
+    const Site *site = versions_site(&d->versions, exit->lanes, pc);
+    WarpState context = exit_context(exit);
+    site_limit_context(site, exit->lanes, &context);
+    Budget left = budget;
+    const Version *version = site_find(site, &context)
+                                 ?: record_version(&d->versions, exit->lanes, &context, cpu, &left);
+    exit_link(exit, pc, version->code, &version->context);
+    exit->links++;
+    exit->uses = 0;
+    return budget - left;
+}
+
+/* ---- Exits ---- */
+
+static bool is_worth_a_link(const Dispatcher *d, Exit *exit)
+{
+    return exit->links < (exit->kind == EXIT_JUMP ? 1 : MAX_INDIRECT_LINKS) &&
+           (exit->lanes == FOR_ALL || !exit->calls) && (++exit->uses >= USES_TO_LINK || d->eager);
+}
+
+/* Moves the active path. Returns whether the exit should be linked to where it has led. */
+static inline bool follow(Dispatcher *d, Departure departure, Cpu *cpu, Budget left)
+{
+    Exit *exit = departure.exit;
+    Schedule *schedule = &cpu->schedule;
+    Path paths[] = {{exit->target, schedule->active.lanes}, {exit->next, 0}};
+    if (exit->kind == EXIT_INDIRECT)
+        paths[0].pc = departure.result;
+    if (exit->kind == EXIT_SPLIT) {
+        paths[1].lanes = paths[0].lanes & ~departure.result;
+        paths[0].lanes = departure.result;
+    } else if (flow_may_skip_mechanism(cpu, paths[0].pc, exit->calls)) {
+        schedule->active.pc = paths[0].pc;
+        return is_worth_a_link(d, exit);
+    }
+    core_count_issued(cpu, left);
+    schedule->active.pc = exit->pc;
+    flow_step(cpu, d->engine->core.counters, paths, 1 + (exit->kind == EXIT_SPLIT), exit->calls);
+    return false;
+}
+
+static void note_failure(Dispatcher *d, Exit *exit)
+{
+    if (runtime_learn_region(d->versions.runtime->base, d->engine->memory))
+        return;
+    exit->uses = d->clock - exit->last_use < FAILURE_INTERVAL ? exit->uses + 1 : 1;
+    exit->last_use = d->clock;
+    if (exit->uses < (d->eager ? 2 : FAILURES_TO_DOUBT))
+        return;
+    for (GuestAddr pc = exit->first_suspect; pc <= exit->last_suspect; pc += 2)
+        versions_site(&d->versions, exit->lanes, pc)->doubts |= exit->doubt;
+    versions_retire(&d->versions, exit->version);
+}
+
+/* A failed run may have overwritten registers, so it must be issued to its end. */
+static Budget retry(Dispatcher *d, Exit *exit, Cpu *cpu, Budget budget)
+{
+    note_failure(d, exit);
+    Budget count = MIN(budget, exit->count), issued = 0;
+    while (issued < count && d->engine->event.kind == EVENT_NONE)
+        issued += interpret(d, cpu, count - issued);
+    return issued;
+}
+
+/* Lanes that have reconverged at a PC once are likely to do so again. */
+static Budget stop_at_join(Dispatcher *d, const Exit *exit, Cpu *cpu, Budget budget)
+{
+    if (cpu->schedule.limit > exit->pc) {
+        versions_site(&d->versions, exit->lanes, cpu->schedule.limit)->is_join = true;
+        versions_retire(&d->versions, exit->version);
+    }
+    return interpret(d, cpu, MIN(budget, 1));
+}
+
+/* Returns what it issues. */
+static Budget hand_over(Dispatcher *d, Exit *exit, Cpu *cpu, Budget budget)
+{
+    cpu->schedule.active.pc = exit->pc;
+    d->credit -= HANDOVER_COST;
+    if (exit->kind == EXIT_RETRY)
+        return retry(d, exit, cpu, budget);
+    if (exit->kind == EXIT_JOIN)
+        return stop_at_join(d, exit, cpu, budget);
+    return interpret(d, cpu, MIN(budget, exit->count));
+}
+
+/* ---- Running ---- */
+
+/* Any exit may emit a little code, so this also returns when the room for that runs out. */
+static Budget run_code(Dispatcher *d, Cpu *cpu, Label code, Budget budget)
+{
+    const WarpRuntime *runtime = d->versions.runtime;
+    Label end_of_code = runtime->base->as.next;
+    cpu->engine = d->engine;
+    d->engine->core.counted = budget;
+    clear_host_flags();
+    Budget left = budget;
+    Departure departure;
+    bool wants_link = false;
+    do {
+        departure = warp_runtime_run(runtime, code, cpu, left);
+        left = runtime->data->budget;
+    } while (departure.exit->kind <= EXIT_SPLIT &&
+             !(wants_link = follow(d, departure, cpu, left)) &&
+             runtime->base->as.next == end_of_code && (code = recent_code(d, cpu)));
+    core_count_issued(cpu, left);
+    d->clock += (uint64_t)(budget - left);
+    d->credit = MIN(d->credit + budget - left, MAX_CREDIT);
+    Exit *exit = departure.exit;
+    if (wants_link && (left >= MAX_BLOCK_LENGTH || (d->eager && left)))
+        left -= link_exit(d, exit, cpu, left);
+    else if (exit->kind > EXIT_SPLIT && exit->kind != EXIT_HANDLED)
+        left -= hand_over(d, exit, cpu, left);
+    bool ends_turn = d->engine->event.kind != EVENT_NONE || left < MAX_BLOCK_LENGTH;
+    d->origin = ends_turn ? FROM_OUTSIDE : FROM_CODE;
+    if (runtime->base->as.next != end_of_code && !versions_have_room(&d->versions))
+        versions_flush(&d->versions);
+    return budget - left;
+}
+
+static Budget rest(Dispatcher *d, Cpu *cpu, Budget budget)
+{
+    if (d->credit < 0) {
+        d->credit = MAX_CREDIT / 8;
+        d->rest_left = REST_LENGTH;
+    }
+    Budget issued = interpret(d, cpu, budget);
+    d->rest_left -= MIN(d->rest_left, issued);
+    d->origin = FROM_OUTSIDE;
+    return issued;
+}
+
+static Budget run(Compiler *compiler, Cpu *cpu, Budget budget)
+{
+    Dispatcher *d = (Dispatcher *)compiler;
+    /* A debugger can set an odd PC, which the table could not tell from its neighbour. */
+    if ((budget < MAX_BLOCK_LENGTH && !d->eager) || cpu->schedule.active.pc % 2 || d->is_refused)
+        return interpret(d, cpu, budget);
+    if ((d->credit < 0 || d->rest_left) && !d->eager)
+        return rest(d, cpu, budget);
+    if (cpu->stacks.stride != d->stack_stride) {
+        d->stack_stride = cpu->stacks.stride;
+        versions_flush(&d->versions);
+    }
+    Label code = recent_code(d, cpu);
+    if (code)
+        return run_code(d, cpu, code, budget);
+    if (!versions_have_room(&d->versions))
+        versions_flush(&d->versions);
+    return run_cold(d, cpu, budget);
+}
+
+static void flush_code(Compiler *compiler)
+{
+    versions_flush(&((Dispatcher *)compiler)->versions);
+}
+
+static void free_dispatcher(Compiler *compiler)
+{
+    versions_clear(&((Dispatcher *)compiler)->versions);
+    g_free(compiler);
+}
+
+Compiler *warp_compiler_new(Engine *engine, bool eager)
+{
+    Dispatcher *d = g_new0(Dispatcher, 1);
+    d->base = (Compiler){run, flush_code, free_dispatcher};
+    d->engine = engine;
+    d->eager = eager;
+    d->all_lanes = engine->lanes % GROUP_LANES ? 0 : lanes_below(engine->lanes);
+    d->credit = MAX_CREDIT;
+    versions_init(&d->versions);
+    return &d->base;
+}
