@@ -107,23 +107,6 @@ target_sources = files(
   'engine/x86/integer.c',
   'engine/x86/runtime.c',
   'engine/x86/thread_compiler.c',
-  'engine/x86/warp/access.c',
-  'engine/x86/warp/call.c',
-  'engine/x86/warp/control.c',
-  'engine/x86/warp/dispatcher.c',
-  'engine/x86/warp/exit.c',
-  'engine/x86/warp/float.c',
-  'engine/x86/warp/flush.c',
-  'engine/x86/warp/guards.c',
-  'engine/x86/warp/integer.c',
-  'engine/x86/warp/recorder.c',
-  'engine/x86/warp/run.c',
-  'engine/x86/warp/runtime.c',
-  'engine/x86/warp/scalars.c',
-  'engine/x86/warp/state.c',
-  'engine/x86/warp/values.c',
-  'engine/x86/warp/vectors.c',
-  'engine/x86/warp/versions.c',
   'float/softfloat.c',
   'graph/digraph.c',
   'graph/flow_blocks.c',
@@ -157,8 +140,30 @@ target_sources = files(
   'warp/stack_use.c',
 )
 
+# This runs only on hosts with AVX2, and they all count bits in one instruction.
+warp_compiler = static_library('warp_compiler', files(
+    'engine/x86/warp/access.c',
+    'engine/x86/warp/call.c',
+    'engine/x86/warp/control.c',
+    'engine/x86/warp/dispatcher.c',
+    'engine/x86/warp/exit.c',
+    'engine/x86/warp/float.c',
+    'engine/x86/warp/flush.c',
+    'engine/x86/warp/gather.c',
+    'engine/x86/warp/guards.c',
+    'engine/x86/warp/integer.c',
+    'engine/x86/warp/recorder.c',
+    'engine/x86/warp/run.c',
+    'engine/x86/warp/runtime.c',
+    'engine/x86/warp/scalars.c',
+    'engine/x86/warp/state.c',
+    'engine/x86/warp/values.c',
+    'engine/x86/warp/vectors.c',
+    'engine/x86/warp/versions.c',
+  ), c_args: small_moves + cc.get_supported_arguments('-mpopcnt'), dependencies: emu)
+
 target = declare_dependency(
-  link_with: [static_library('target', target_sources, c_args: small_moves, dependencies: emu)]
-    + handler_libraries,
+  link_with: [static_library('target', target_sources, c_args: small_moves, dependencies: emu),
+    warp_compiler] + handler_libraries,
   dependencies: [emu, libm],
 )

@@ -154,6 +154,21 @@ static Vector stored_vector(Builder *b, const Access *access, unsigned unit)
     return vector_resize(b, read_float_bits(b, access->op->rs2, access->type.size), unit);
 }
 
+static Vector extend(Builder *b, const Access *access, Vector words)
+{
+    unsigned spare_bits = 32 - 8 * access->type.size;
+    return vector_shift(b, access->type.value == SIGNED ? VECTOR_SRA : VECTOR_SRL,
+                        vector_shift(b, VECTOR_SLL, words, spare_bits), spare_bits);
+}
+
+static bool load_scattered(Builder *b, const Access *access)
+{
+    Vector value = gather(b, access->op);
+    if (value.unit)
+        write_loaded(b, access, value.unit == 4 && access->type.value == SIGNED ? extend(b, access, value) : value);
+    return value.unit;
+}
+
 static void load_contiguous(Builder *b, const Access *access)
 {
     bool is_signed = access->type.value == SIGNED;
@@ -214,9 +229,7 @@ static void load_from_stacks(Builder *b, const Access *access)
         value = vector_binary(b, VPOR, vector_widen(b, VPMOVZXDQ, value),
                               vector_shift(b, VECTOR_SLL, upper, 32));
     } else if (size < b->word) {
-        value = vector_resize(b, vector_shift_each(b, VECTOR_SRL, value, rows.shift), 4);
-        value = vector_shift(b, access->type.value == SIGNED ? VECTOR_SRA : VECTOR_SRL,
-                             vector_shift(b, VECTOR_SLL, value, 32 - 8 * size), 32 - 8 * size);
+        value = extend(b, access, vector_resize(b, vector_shift_each(b, VECTOR_SRL, value, rows.shift), 4));
     }
     write_loaded(b, access, value);
 }
@@ -299,7 +312,7 @@ bool compile_access(Builder *b, const Op *op)
                                      : access.type.size == 8 && b->doubts & DOUBT_FLOATS))
         return false;
     if (!find_base(b, &access))
-        return false;
+        return !access.is_store && !access_is_crowded(b, op) && load_scattered(b, &access);
 
     /* A store is a run of its own: no retry could undo it, and other lanes' loads come first. */
     if (access.is_store)

@@ -170,6 +170,8 @@ Vector vector_constant(Builder *b, int64_t value, unsigned unit);
 /* The same 32 bytes for every group. */
 Vector vector_table(Builder *b, const void *bytes);
 Vector vector_of_scalar(Builder *b, Affine value, unsigned unit);
+/* What is at this offset from DATA_BASE. */
+Vector vector_broadcast(Builder *b, int32_t offset, unsigned unit);
 /* All ones in the active lanes, and zero in the others. */
 Vector vector_active(Builder *b, unsigned unit);
 
@@ -181,6 +183,9 @@ void vector_update_row(Builder *b, Place row, Vector x);
 /* Guest memory, at a pointer that keep_for_run has kept. */
 Place place_at_pointer(int32_t pointer, unsigned size);
 Vector vector_load(Builder *b, unsigned opcode, Place place, unsigned unit);
+/* Loads from the addresses in the first's row, plus `offset`. Small values are zero-extended. */
+Place gather_addresses(const Builder *b);
+Vector vector_gather(Builder *b, int32_t offset, unsigned size);
 void vector_store(Builder *b, unsigned opcode, Place place, Vector x);
 void vector_collect(Builder *b, HostRegister to, Vector x);
 
@@ -236,6 +241,9 @@ void write_float_bits(Builder *b, unsigned number, Vector bits);
 
 /* access.c. Whether the access needs the interpreter's tiles. */
 bool access_is_crowded(const Builder *b, const Op *op);
+
+/* gather.c. What a load reads, or no value if it has no recipe. */
+Vector gather(Builder *b, const Op *op);
 
 /* call.c. Has the interpreter's handler carry out an operation that does not jump. */
 void call_handler(Builder *b, const Op *op);

@@ -61,20 +61,23 @@ static void write_link(Builder *b, const Op *op)
     write_scalar(b, op->rd, add_constant(b, constant((int64_t)op->pc), op->length));
 }
 
-static bool jump_indirectly(Builder *b, const Op *op)
+static void jump_indirectly(Builder *b, const Op *op)
 {
     int64_t stride;
     flush(b);
     if (!is_scalar(b, op->rs1) && !(b->doubts & DOUBT_FIRST) &&
         observe_stride(b, op->rs1, &stride) && !stride)
         guard_stride(b, op->rs1, 0, DOUBT_FIRST);
-    if (!is_uniform(b, op->rs1))
-        return false;
+    if (!is_uniform(b, op->rs1)) {
+        Op jump = *op;
+        jump.run = b->runtime->engine->backend->find_handler(op->opcode, b->lanes == FOR_ALL);
+        exit_if(b, ALWAYS, (Exit){EXIT_APART, .uncharged = 1, .jump = warp_runtime_keep(b->runtime, &jump, sizeof jump)});
+        return;
+    }
     load_scalar(b, RDX, add_constant(b, value_of(b, op->rs1)->scalar, op->immediate), b->word);
     x86_alu_constant(b->as, ALU_AND, 8, in_register(RDX), -2);
     write_link(b, op);
     leave_if(b, ALWAYS, EXIT_INDIRECT, op);
-    return true;
 }
 
 bool compile_control(Builder *b, const Op *op)
@@ -88,8 +91,10 @@ bool compile_control(Builder *b, const Op *op)
     } else if (opcode_has(op->opcode, ORDERS_MEMORY)) {
         flush(b);
         control_recipes[op->opcode].emit(&b->scalar, op, NULL);
+    } else if (op->opcode == OP_jalr) {
+        jump_indirectly(b, op);
     } else {
-        return op->opcode == OP_jalr && jump_indirectly(b, op);
+        return false;
     }
     return true;
 }

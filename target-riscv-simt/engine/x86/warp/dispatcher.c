@@ -1,7 +1,6 @@
 /* The compiler for warps: decides what to compile, links versions, tells the mechanism of splits
  * and merges, and switches between compiled code and the interpreter. */
-#include <xmmintrin.h>
-
+#include "emu/cpu/float_environment.h"
 #include "target-riscv-simt/engine/compiler.h"
 #include "target-riscv-simt/engine/x86/warp/versions.h"
 #include "target-riscv-simt/warp/flow.h"
@@ -9,9 +8,9 @@
 enum {
     /* A PC is compiled when it has gathered this much heat. It gets 1 whenever a warp stands there
      * without code, and more if the interpreter has just run for long. */
-    HOT = 48,
-    SAMPLE_HEAT = 12,
-    USES_TO_LINK = 16,
+    HOT = 256,
+    SAMPLE_HEAT = 64,
+    USES_TO_LINK = 256,
     MAX_INDIRECT_LINKS = 8,
     /* A guard is given up after failing this often in a row, each time within so many
      * instructions. */
@@ -48,7 +47,9 @@ static LaneSet lane_set(const Dispatcher *d, const Cpu *cpu)
 /* The interpreter computes in lanes that are off too, and so raises flags that mean nothing. */
 static void clear_host_flags(void)
 {
-    _mm_setcsr(0x1f80);
+#ifdef __x86_64__
+    _mm_setcsr(MXCSR_DEFAULT);
+#endif
 }
 
 static Budget interpret(Dispatcher *d, Cpu *cpu, Budget most)
@@ -104,53 +105,88 @@ static Budget run_cold(Dispatcher *d, Cpu *cpu, Budget budget)
     return issued;
 }
 
-/* The warp stands where the exit has led it. Returns what recording has issued. */
-static Budget link_exit(Dispatcher *d, Exit *exit, Cpu *cpu, Budget budget)
+/* A version for where the warp stands. If it has to be recorded, that spends some of *budget. */
+static const Version *get_version(Dispatcher *d, WarpState context, Cpu *cpu, Budget *budget)
+{
+    LaneSet lanes = lane_set(d, cpu);
+    const Site *site = versions_site(&d->versions, lanes, cpu->schedule.active.pc);
+    site_limit_context(site, lanes, &context);
+    return site_find(site, &context) ?: record_version(&d->versions, lanes, &context, cpu, budget);
+}
+
+static void link_exit(Dispatcher *d, Exit *exit, Cpu *cpu, Budget *budget)
 {
     GuestAddr pc = cpu->schedule.active.pc;
-    const Site *site = versions_site(&d->versions, exit->lanes, pc);
-    WarpState context = exit_context(exit);
-    site_limit_context(site, exit->lanes, &context);
-    Budget left = budget;
-    const Version *version = site_find(site, &context)
-                                 ?: record_version(&d->versions, exit->lanes, &context, cpu, &left);
+    const Version *version = get_version(d, exit_context(exit), cpu, budget);
     exit_link(exit, pc, version->code, &version->context);
     exit->links++;
     exit->uses = 0;
-    return budget - left;
+}
+
+static void add_sequel(Dispatcher *d, Exit *exit, Cpu *cpu, Budget *budget)
+{
+    GuestAddr pc = cpu->schedule.active.pc;
+    exit->sequel = (JumpEntry){pc + 1, get_version(d, exit_sequel_context(exit), cpu, budget)->code};
+    exit->uses = 0;
 }
 
 /* ---- Exits ---- */
 
-static bool is_worth_a_link(const Dispatcher *d, Exit *exit)
+static bool is_hot(const Dispatcher *d, Exit *exit)
 {
-    return exit->links < (exit->kind == EXIT_JUMP ? 1 : MAX_INDIRECT_LINKS) &&
-           (exit->lanes == FOR_ALL || !exit->calls) && (++exit->uses >= USES_TO_LINK || d->eager);
+    return ++exit->uses >= USES_TO_LINK || d->eager;
 }
 
-/* Moves the active path. Returns whether the exit should be linked to where it has led. */
-static inline bool follow(Dispatcher *d, Departure departure, Cpu *cpu, Budget left)
+/* What is to be done after an exit. */
+typedef enum { GO_ON, LINK, ADD_SEQUEL, HAND_OVER } Task;
+
+/* With no budget left, the handler returns as soon as it has moved the lanes. */
+static void jump_apart(Dispatcher *d, const Exit *exit, Cpu *cpu, Budget left)
+{
+    d->engine->core.counted -= left;
+    exit->jump->run(exit->jump, cpu, 0);
+    d->engine->core.counted += left;
+}
+
+/* Moves the active path, and finds the code for the next one, if there is some. */
+static inline Task follow(Dispatcher *d, Departure departure, Cpu *cpu, Budget left, Label *code)
 {
     Exit *exit = departure.exit;
     Schedule *schedule = &cpu->schedule;
-    Path paths[] = {{exit->target, schedule->active.lanes}, {exit->next, 0}};
-    if (exit->kind == EXIT_INDIRECT)
-        paths[0].pc = departure.result;
-    if (exit->kind == EXIT_SPLIT) {
-        paths[1].lanes = paths[0].lanes & ~departure.result;
-        paths[0].lanes = departure.result;
-    } else if (flow_may_skip_mechanism(cpu, paths[0].pc, exit->calls)) {
-        schedule->active.pc = paths[0].pc;
-        return is_worth_a_link(d, exit);
+    LaneMask lanes = schedule->active.lanes;
+    GuestAddr target = exit->kind == EXIT_INDIRECT ? departure.result : exit->target;
+    if (exit->kind > EXIT_APART)
+        return exit->kind == EXIT_RETIRED ? LINK : HAND_OVER;
+    if (exit->kind == EXIT_APART) {
+        jump_apart(d, exit, cpu, left);
+    } else if (exit->kind != EXIT_SPLIT && flow_may_skip_mechanism(cpu, target, exit->calls)) {
+        schedule->active.pc = target;
+        if (exit->links < (exit->kind == EXIT_JUMP ? 1 : MAX_INDIRECT_LINKS) &&
+            (exit->lanes == FOR_ALL || !exit->calls) && is_hot(d, exit))
+            return LINK;
+    } else {
+        LaneMask taken = exit->kind == EXIT_SPLIT ? departure.result : lanes;
+        Path paths[] = {{target, taken}, {exit->next, lanes & ~taken}};
+        core_count_issued(cpu, left);
+        schedule->active.pc = exit->pc;
+        flow_step(cpu, d->engine->core.counters, paths, 1 + (taken != lanes), exit->calls);
+        /* What is known of the registers holds for fewer lanes too. */
+        if (!(schedule->active.lanes & ~lanes) && lane_set(d, cpu) == FOR_SOME) {
+            *code = exit->sequel.code;
+            if (exit->sequel.key == schedule->active.pc + 1)
+                return GO_ON;
+            if (!exit->sequel.key && is_hot(d, exit))
+                return ADD_SEQUEL;
+        }
     }
-    core_count_issued(cpu, left);
-    schedule->active.pc = exit->pc;
-    flow_step(cpu, d->engine->core.counters, paths, 1 + (exit->kind == EXIT_SPLIT), exit->calls);
-    return false;
+    *code = recent_code(d, cpu);
+    return GO_ON;
 }
 
-static void note_failure(Dispatcher *d, Exit *exit)
+static void note_failure(Dispatcher *d, Exit *exit, const Cpu *cpu)
 {
+    if (exit->window)
+        gather_window_aim(exit->window, d->engine, cpu);
     if (runtime_learn_region(d->versions.runtime->base, d->engine->memory))
         return;
     exit->uses = d->clock - exit->last_use < FAILURE_INTERVAL ? exit->uses + 1 : 1;
@@ -165,7 +201,7 @@ static void note_failure(Dispatcher *d, Exit *exit)
 /* A failed run may have overwritten registers, so it must be issued to its end. */
 static Budget retry(Dispatcher *d, Exit *exit, Cpu *cpu, Budget budget)
 {
-    note_failure(d, exit);
+    note_failure(d, exit, cpu);
     Budget count = MIN(budget, exit->count), issued = 0;
     while (issued < count && d->engine->event.kind == EVENT_NONE)
         issued += interpret(d, cpu, count - issued);
@@ -185,7 +221,6 @@ static Budget stop_at_join(Dispatcher *d, const Exit *exit, Cpu *cpu, Budget bud
 /* Returns what it issues. */
 static Budget hand_over(Dispatcher *d, Exit *exit, Cpu *cpu, Budget budget)
 {
-    cpu->schedule.active.pc = exit->pc;
     d->credit -= HANDOVER_COST;
     if (exit->kind == EXIT_RETRY)
         return retry(d, exit, cpu, budget);
@@ -206,21 +241,25 @@ static Budget run_code(Dispatcher *d, Cpu *cpu, Label code, Budget budget)
     clear_host_flags();
     Budget left = budget;
     Departure departure;
-    bool wants_link = false;
+    Task task;
     do {
-        departure = warp_runtime_run(runtime, code, cpu, left);
+        departure = warp_runtime_run(runtime, lane_set(d, cpu), code, cpu, left);
         left = runtime->data->budget;
-    } while (departure.exit->kind <= EXIT_SPLIT &&
-             !(wants_link = follow(d, departure, cpu, left)) &&
-             runtime->base->as.next == end_of_code && (code = recent_code(d, cpu)));
+        task = follow(d, departure, cpu, left, &code);
+    } while (task == GO_ON && code && runtime->base->as.next == end_of_code);
     core_count_issued(cpu, left);
     d->clock += (uint64_t)(budget - left);
     d->credit = MIN(d->credit + budget - left, MAX_CREDIT);
     Exit *exit = departure.exit;
-    if (wants_link && (left >= MAX_BLOCK_LENGTH || (d->eager && left)))
-        left -= link_exit(d, exit, cpu, left);
-    else if (exit->kind > EXIT_SPLIT && exit->kind != EXIT_HANDLED)
+    if (exit->kind > EXIT_APART && exit->kind != EXIT_HANDLED)
+        cpu->schedule.active.pc = exit->pc;
+    bool may_record = left >= MAX_BLOCK_LENGTH || (d->eager && left);
+    if (task == HAND_OVER && exit->kind != EXIT_HANDLED)
         left -= hand_over(d, exit, cpu, left);
+    else if (task == LINK && may_record)
+        link_exit(d, exit, cpu, &left);
+    else if (task == ADD_SEQUEL && may_record)
+        add_sequel(d, exit, cpu, &left);
     bool ends_turn = d->engine->event.kind != EVENT_NONE || left < MAX_BLOCK_LENGTH;
     d->origin = ends_turn ? FROM_OUTSIDE : FROM_CODE;
     if (runtime->base->as.next != end_of_code && !versions_have_room(&d->versions))

@@ -45,9 +45,19 @@ WarpState exit_context(const Exit *exit)
     return context;
 }
 
+WarpState exit_sequel_context(const Exit *exit)
+{
+    WarpState context = exit_context(exit);
+    for (unsigned reg = 0; reg < GUEST_REGISTERS; reg++)
+        context.registers[reg].is_stale = false;
+    return context;
+}
+
 /* Goes to the exit's former code unless it leads to `target`, and the mechanism need not know. */
 static void check_target(Builder *b, const Exit *exit, GuestAddr target)
 {
+    if (exit->kind == EXIT_RETIRED)
+        return;
     if (exit->kind == EXIT_INDIRECT || b->lanes != FOR_ALL)
         x86_move_constant(b->as, RAX, target);
     if (exit->kind == EXIT_INDIRECT) {

@@ -5,6 +5,7 @@
 #include "target-riscv-simt/engine/x86/warp/runtime.h"
 
 typedef struct Version Version;
+typedef struct GatherWindow GatherWindow;
 
 /* Guesses that have proved wrong at an instruction, and are not made again. */
 enum {
@@ -19,6 +20,8 @@ typedef enum {
     EXIT_JUMP,      /* all lanes go to `target` */
     EXIT_INDIRECT,  /* ... to the address in RDX */
     EXIT_SPLIT,     /* the lanes in RDX go to `target`, and the others to `next` */
+    EXIT_APART,     /* the lanes may have targets of their own: `jump` must be issued */
+    EXIT_RETIRED,   /* the version is not to be used */
     EXIT_RETRY,     /* a guard has failed: the interpreter must issue `count` instructions */
     EXIT_INTERPRET, /* it may issue that many */
     EXIT_JOIN,      /* another path waits within the version */
@@ -46,7 +49,11 @@ struct Exit {
     unsigned doubt;
     GuestAddr first_suspect, last_suspect;
 
+    GatherWindow *window; /* that a gather has missed */
+    Op *jump;             /* for EXIT_APART */
+
     /* For the dispatcher. */
+    JumpEntry sequel; /* the code for some of the same lanes, after a step of the mechanism */
     unsigned uses, links;
     uint64_t last_use;
 };
@@ -57,6 +64,12 @@ Label exit_prepare(Exit *exit);
 /* The context in which the exit would enter a version. */
 WarpState exit_context(const Exit *exit);
 
+/* What still holds after the exit has left, for any of its lanes. */
+WarpState exit_sequel_context(const Exit *exit);
+
 /* From now on, when the exit leads to `target` without a step of the mechanism, it jumps to `code`,
  * whose context must follow from its own. */
 void exit_link(Exit *exit, GuestAddr target, Label code, const WarpState *context);
+
+/* gather.c. Moves a window to the load that the warp stands at. Fails if no one window holds it. */
+bool gather_window_aim(GatherWindow *window, const Engine *engine, const Cpu *cpu);

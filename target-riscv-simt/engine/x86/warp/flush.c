@@ -62,9 +62,9 @@ static RegisterSet store_results(Builder *b, bool may_fail)
     return saved;
 }
 
-static void emit_run(Builder *b, HostRegister unwanted)
+static void emit_run(Builder *b, HostRegister unwanted, bool is_hot)
 {
-    run_emit(&b->run, b->as, b->groups, DATA_MEMBER(spills), unwanted);
+    run_emit(&b->run, b->as, b->groups, DATA_MEMBER(spills), unwanted, is_hot);
 }
 
 static Exit *retry_run_if(Builder *b, Condition condition, RegisterSet saved)
@@ -106,11 +106,11 @@ static void emit_rounding_run(Builder *b)
     x86_move(as, 8, RAX, CPU_MEMBER(flags[INEXACT_BIT]));
     test_missing_lanes(b);
     Label to_quick_copy = x86_jump(as, IF_EQUAL, NULL);
-    emit_run(b, NO_REGISTER);
+    emit_run(b, NO_REGISTER, false);
     keep_active_lanes(b, INEXACT);
     Label to_end = x86_jump(as, ALWAYS, NULL);
     x86_patch(as, to_quick_copy, as->next);
-    emit_run(b, INEXACT);
+    emit_run(b, INEXACT, true);
     x86_patch(as, to_end, as->next);
 }
 
@@ -122,7 +122,7 @@ static void emit_checked_run(Builder *b, RegisterSet saved)
     if (floats->rounds)
         emit_rounding_run(b);
     else
-        emit_run(b, NO_REGISTER);
+        emit_run(b, NO_REGISTER, true);
     if (has_wrong_lanes(floats)) {
         keep_active_lanes(b, WRONG);
         retry_run_if(b, IF_NOT_EQUAL, saved);

@@ -14,7 +14,9 @@ static Exit *add_exit(Builder *b, Label jump_end, Exit exit)
 
 Exit *exit_if(Builder *b, Condition condition, Exit exit)
 {
-    exit.state = warp_runtime_keep(b->runtime, &b->state, sizeof b->state);
+    const Exit *last = b->exits->len ? b->exits->pdata[b->exits->len - 1] : NULL;
+    bool is_same = last && memcmp(last->state, &b->state, sizeof b->state) == 0;
+    exit.state = is_same ? last->state : warp_runtime_keep(b->runtime, &b->state, sizeof b->state);
     exit.pc = b->pc;
     exit.uncharged += b->issued;
     return add_exit(b, x86_jump(b->as, condition, NULL), exit);

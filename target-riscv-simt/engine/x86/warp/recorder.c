@@ -98,8 +98,8 @@ static const Op *compile_instruction(Builder *b)
         return NULL;
     }
     if (!apply_recipe(b, op)) {
-        if (opcode_has(op->opcode, JUMPS) || access_is_crowded(b, op)) {
-            leave_to_interpreter(b, opcode_has(op->opcode, JUMPS) ? 1 : MAX_CHAIN);
+        if (access_is_crowded(b, op)) {
+            leave_to_interpreter(b, MAX_CHAIN);
             return NULL;
         }
         call_handler(b, op);

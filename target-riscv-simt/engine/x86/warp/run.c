@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VECTOR_REGISTERS = 16, NOWHERE = -1 };
+#include "target-riscv-simt/engine/x86/runtime.h"
+
+enum { VECTOR_REGISTERS = 16, NOWHERE = -1, LONGEST_UNROLLED = 16 };
 
 G_STATIC_ASSERT(sizeof(Node) == 32); /* no padding, so memcmp compares nodes */
 
@@ -23,7 +25,8 @@ NodeId run_add(Run *run, Node node)
 {
     /* A node comes after its inputs, so its twin would too. */
     NodeId newest_input = MAX(MAX(node.in[0], node.in[1]), node.in[2]);
-    for (unsigned id = run->count; id > newest_input && node.kind != NODE_LOAD; id--) {
+    bool is_pure = node.kind != NODE_LOAD && node.kind != NODE_GATHER;
+    for (unsigned id = run->count; id > newest_input && is_pure; id--) {
         if (memcmp(&run->nodes[id], &node, sizeof node) == 0)
             return id;
     }
@@ -80,7 +83,8 @@ typedef struct {
     const Order *order;
     Assembler *as;
     Operand spills;
-    unsigned group, step, spill_count;
+    bool loops;
+    unsigned group, step, spill_count; /* `group` is 0 in a loop */
     NodeId holders[VECTOR_REGISTERS];
     unsigned locked; /* the registers that this step uses */
     struct {
@@ -98,6 +102,10 @@ static Operand operand_at(Lowering *l, Place place)
 {
     if (place.is_indirect)
         x86_move(l->as, 8, RAX, in_memory(place.base, place.pointer));
+    if (l->loops && place.step) {
+        place.index = GROUP_START;
+        place.shift = __builtin_ctz(place.step / GROUP_LANES);
+    }
     return indexed(place.is_indirect ? RAX : place.base, place.index, place.shift,
                    place.offset + (int32_t)l->group * place.step);
 }
@@ -132,7 +140,7 @@ static unsigned eviction_merit(const Lowering *l, unsigned reg)
 static unsigned take_register(Lowering *l, NodeId id)
 {
     unsigned best = 0;
-    for (unsigned reg = 1; reg < VECTOR_REGISTERS && l->holders[best]; reg++)
+    for (unsigned reg = 1; reg < VECTOR_REGISTERS && (l->holders[best] || l->locked >> best & 1); reg++)
         best = eviction_merit(l, reg) > eviction_merit(l, best) ? reg : best;
     NodeId evicted = l->holders[best];
     if (evicted && !is_in_memory(l, evicted)) {
@@ -216,12 +224,34 @@ static void lower_store(Lowering *l, const Node *node)
 
 static void lower_collect(Lowering *l, const Node *node)
 {
-    unsigned first_bit = l->group * GROUP_LANES + node->immediate;
     x86_vex(l->as, node->opcode, 4, RAX, 0, in_register(in_vector_register(l, node->in[0])));
-    if (first_bit)
-        x86_shift(l->as, SHIFT_SHL, 8, RAX, first_bit);
+    if (node->immediate)
+        x86_shift(l->as, SHIFT_SHL, 4, RAX, node->immediate);
     x86_alu(l->as, ALU_OR, 8, node->extra, in_register(RAX));
     release_dead_inputs(l, node);
+}
+
+/* On a Zen 3 this is quicker than the host's gather instruction, and on some others far quicker. */
+static void lower_gather(Lowering *l, NodeId id)
+{
+    static const unsigned inserts[] = {
+        [1] = VPINSRB_128, [2] = VPINSRW_128, [4] = VPINSRD_128, [8] = VPINSRD_128 | VEX_W};
+    const Node *node = node_of(l, id);
+    unsigned size = node->extra, unit = MAX(size, 4), per_half = VECTOR_BYTES / 2 / unit;
+    unsigned halves[] = {take_register(l, id), take_register(l, 0)};
+    unsigned address_size = node->place.step / GROUP_LANES;
+    Operand address = operand_at(l, node->place);
+    Operand value = indexed(MEMORY_BASE, RAX, 0, node->place.pointer);
+    for (unsigned lane = 0; lane < 2 * per_half; lane++, address.offset += (int32_t)address_size) {
+        unsigned half = halves[lane / per_half], position = lane % per_half;
+        x86_move(l->as, address_size, RAX, address);
+        if (!position)
+            x86_vex(l->as, VPXOR & ~VEX_256, 4, half, half, in_register(half));
+        x86_vex(l->as, inserts[size], 4, half, half, value);
+        x86_bytes(l->as, position * unit / size, 1);
+    }
+    x86_vex(l->as, VINSERTI128, 4, halves[0], halves[0], in_register(halves[1]));
+    x86_bytes(l->as, 1, 1);
 }
 
 /* The instruction overwrites the addend. */
@@ -269,6 +299,8 @@ static void lower(Lowering *l, NodeId id)
     l->locked = 0;
     if (node->kind == NODE_LOAD)
         copy_into(l, take_register(l, id), id, NOWHERE);
+    else if (node->kind == NODE_GATHER)
+        lower_gather(l, id);
     else if (node->kind == NODE_STORE)
         lower_store(l, node);
     else if (node->kind == NODE_COLLECT)
@@ -279,7 +311,26 @@ static void lower(Lowering *l, NodeId id)
         lower_computation(l, id);
 }
 
-void run_emit(const Run *run, Assembler *as, unsigned groups, Operand spills, HostRegister unwanted)
+/* The groups come last to first, so what has been collected moves up to make room. */
+static void lower_group(Lowering *l)
+{
+    unsigned collectors = 0;
+    for (unsigned step = 0; step < l->order->count; step++) {
+        const Node *node = node_of(l, (NodeId)l->order->steps[step]);
+        collectors |= node->kind == NODE_COLLECT ? 1u << node->extra : 0;
+    }
+    for (; collectors; collectors &= collectors - 1)
+        x86_shift(l->as, SHIFT_SHL, 8, __builtin_ctz(collectors), GROUP_LANES);
+    l->spill_count = 0;
+    memset(l->holders, 0, sizeof l->holders);
+    for (unsigned id = 0; id <= l->run->count; id++)
+        l->where[id] = (typeof(l->where[id])){NOWHERE, NOWHERE, false};
+    for (l->step = 0; l->step < l->order->count; l->step++)
+        lower(l, (NodeId)l->order->steps[l->step]);
+}
+
+void run_emit(const Run *run, Assembler *as, unsigned groups, Operand spills, HostRegister unwanted,
+              bool is_hot)
 {
     Order order;
     find_order(run, unwanted, &order);
@@ -288,12 +339,14 @@ void run_emit(const Run *run, Assembler *as, unsigned groups, Operand spills, Ho
     l.order = &order;
     l.as = as;
     l.spills = spills;
-    for (l.group = 0; l.group < groups; l.group++) {
-        l.spill_count = 0;
-        memset(l.holders, 0, sizeof l.holders);
-        for (unsigned id = 0; id <= run->count; id++)
-            l.where[id] = (typeof(l.where[id])){NOWHERE, NOWHERE, false};
-        for (l.step = 0; l.step < order.count; l.step++)
-            lower(&l, (NodeId)order.steps[l.step]);
+    l.loops = groups > 1 && order.count > (is_hot ? LONGEST_UNROLLED : 1);
+    if (l.loops)
+        x86_move_constant(as, GROUP_START, (groups - 1) * GROUP_LANES);
+    Label start = as->next;
+    for (l.group = l.loops ? 1 : groups; l.group-- > 0;)
+        lower_group(&l);
+    if (l.loops) {
+        x86_alu_constant(as, ALU_SUB, 4, in_register(GROUP_START), GROUP_LANES);
+        x86_jump(as, IF_ABOVE_OR_EQUAL, start);
     }
 }

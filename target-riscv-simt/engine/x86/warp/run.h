@@ -6,10 +6,14 @@
 
 enum { GROUP_LANES = 8, VECTOR_BYTES = 32, MAX_NODES = 2048 };
 
+/* A run that loops over its groups counts down their first lanes in this. */
+#define GROUP_START R11
+
 /* An index into Run.nodes; 0 stands for none. */
 typedef uint16_t NodeId;
 
-/* Where a group's bytes are: at base + (index << shift) + offset + group * step. */
+/* Where a group's bytes are: at base + (index << shift) + offset + group * step. A step is 0,
+ * or 8 times a power of two; a place with one has no index. */
 typedef struct {
     int32_t offset, step;
     bool is_indirect; /* the base is a pointer, which is stored at `base` + `pointer` */
@@ -20,8 +24,11 @@ typedef struct {
 typedef enum {
     /* These two read memory that nobody else writes, whenever that suits. */
     NODE_ROW,
-    NODE_BROADCAST,
+    NODE_BROADCAST, /* or any other load that cannot be an operand */
     NODE_LOAD, /* from guest memory: once, and in order */
+    /* The same for `extra` bytes at each lane's own address, plus Place.pointer. The addresses are
+     * at the place. Smaller values fill the low bytes of their words. */
+    NODE_GATHER,
     NODE_UNARY,
     NODE_BINARY,
     NODE_SHIFT,   /* by `immediate`; `extra` is a VectorShift */
@@ -60,7 +67,8 @@ static inline void run_clear(Run *run)
 /* Returns an earlier node if that computes the same. */
 NodeId run_add(Run *run, Node node);
 
-/* Emits the run for each group. It uses RAX and all vector registers, and may spill up to MAX_NODES
- * vectors to `spills`. It leaves out what is collected only into `unwanted`. */
-void run_emit(const Run *run, Assembler *as, unsigned groups, Operand spills,
-              HostRegister unwanted);
+/* Emits the run for each group. It uses RAX, GROUP_START and all vector registers, and may spill up to MAX_NODES
+ * vectors to `spills`. It leaves out what is collected only into `unwanted`.
+ * The code is a loop, unless the run is short and `is_hot`. */
+void run_emit(const Run *run, Assembler *as, unsigned groups, Operand spills, HostRegister unwanted,
+              bool is_hot);

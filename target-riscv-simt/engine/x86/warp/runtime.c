@@ -5,8 +5,22 @@ enum { MAX_RECORD_BYTES = 32 << 20, SPARE_CODE = 2 << 20, SPARE_CONSTANTS = 256 
 /* The seventh keeps the stack aligned for calls. */
 static const HostRegister callee_saved[] = {RBX, RBP, R12, R13, R14, R15, RCX};
 
+static void emit_mask_expansion(Assembler *as, unsigned lanes)
+{
+    for (int32_t first = 0; first < (int32_t)lanes; first += VECTOR_BYTES) {
+        Operand mask = CPU_MEMBER(schedule.active.lanes), bytes = DATA_MEMBER(active);
+        mask.offset += first / 8;
+        bytes.offset += first;
+        x86_vex(as, VPBROADCASTD, 4, 0, 0, mask);
+        x86_vex(as, VPSHUFB, 4, 0, 0, DATA_MEMBER(byte_of_lane));
+        x86_vex(as, VPAND, 4, 0, 0, DATA_MEMBER(bit_of_lane));
+        x86_vex(as, VPCMPEQB, 4, 0, 0, DATA_MEMBER(bit_of_lane));
+        x86_vex(as, VMOVDQU_STORE, 4, 0, 0, bytes);
+    }
+}
+
 /* See warp_runtime_run for its arguments. */
-static Label emit_entrance(Assembler *as)
+static Label emit_entrance(Assembler *as, unsigned masked_lanes)
 {
     Label start = as->next;
     for (size_t i = 0; i < G_N_ELEMENTS(callee_saved); i++)
@@ -16,6 +30,7 @@ static Label emit_entrance(Assembler *as)
     x86_move(as, 8, BUDGET, in_register(RCX));
     x86_move(as, 8, DATA_BASE, in_register(R8));
     x86_move(as, 8, LANE, in_register(R9));
+    emit_mask_expansion(as, masked_lanes);
     x86(as, X86_INDIRECT_GROUP, 4, INDIRECT_JUMP, in_register(RDX));
     return start;
 }
@@ -33,7 +48,7 @@ static Label emit_departure(Assembler *as)
 
 static Label emit_exit_preparer(Assembler *as, Label (*prepare_exit)(Exit *exit))
 {
-    static const HostRegister in_use[] = {RDX, RDI, R8, R9, R10, R11};
+    static const HostRegister in_use[] = {RDX, RDI, R8, R9, R10, R11 /* for alignment */};
     Label start = as->next;
     for (size_t i = 0; i < G_N_ELEMENTS(in_use); i++)
         x86_push(as, in_use[i]);
@@ -58,10 +73,15 @@ WarpRuntime *warp_runtime_new(Engine *engine, Label (*prepare_exit)(Exit *exit))
     runtime->data = g_aligned_alloc(1, sizeof(WarpData), _Alignof(WarpData));
     runtime->data->clean_mxcsr = base->data->clean_mxcsr;
     runtime->data->zero = 0;
+    for (unsigned lane = 0; lane < VECTOR_BYTES; lane++) {
+        runtime->data->byte_of_lane[lane] = lane / 8;
+        runtime->data->bit_of_lane[lane] = 1 << lane % 8;
+    }
     runtime->constants =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     runtime->records = g_ptr_array_new_with_free_func(g_free);
-    runtime->enter = emit_entrance(&base->as);
+    for (LaneSet lanes = 0; lanes < LANE_SET_COUNT; lanes++)
+        runtime->enter[lanes] = emit_entrance(&base->as, lanes == FOR_SOME ? engine->lanes : 0);
     runtime->leave = emit_departure(&base->as);
     runtime->prepare_exit = emit_exit_preparer(&base->as, prepare_exit);
     base->first_block = base->as.next;
@@ -100,16 +120,21 @@ void *warp_runtime_keep(WarpRuntime *runtime, const void *record, size_t size)
     return copy;
 }
 
+int32_t warp_runtime_variable(WarpRuntime *runtime, const void *bytes, size_t size)
+{
+    g_assert(runtime->constant_bytes + size <= CONSTANT_BYTES && size % VECTOR_BYTES == 0);
+    memcpy(runtime->data->constants + runtime->constant_bytes, bytes, size);
+    runtime->constant_bytes += size;
+    return (int32_t)(offsetof(WarpData, constants) + runtime->constant_bytes - size);
+}
+
 int32_t warp_runtime_constant(WarpRuntime *runtime, const void *bytes, size_t size)
 {
     g_autoptr(GBytes) key = g_bytes_new(bytes, size);
     int32_t offset = GPOINTER_TO_INT(g_hash_table_lookup(runtime->constants, key));
     if (offset)
         return offset;
-    g_assert(runtime->constant_bytes + size <= CONSTANT_BYTES);
-    offset = (int32_t)(offsetof(WarpData, constants) + runtime->constant_bytes);
-    memcpy(runtime->data->constants + runtime->constant_bytes, bytes, size);
-    runtime->constant_bytes += size;
+    offset = warp_runtime_variable(runtime, bytes, size);
     g_hash_table_insert(runtime->constants, g_steal_pointer(&key), GINT_TO_POINTER(offset));
     return offset;
 }

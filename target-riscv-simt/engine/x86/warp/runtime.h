@@ -19,9 +19,12 @@ typedef struct {
     Budget budget; /* set on leaving */
     uint32_t mxcsr, clean_mxcsr;
     uint64_t zero;
+    uint8_t byte_of_lane[VECTOR_BYTES], bit_of_lane[VECTOR_BYTES]; /* in a mask */
     uint64_t slots[SLOT_COUNT];
     uint64_t run_scalars[MAX_RUN_SCALARS]; /* what one fused run broadcasts, and its pointers */
     _Alignas(ROW_ALIGNMENT) uint32_t words[REGISTER_COUNT * MAX_LANES]; /* see IN_WORDS */
+    uint8_t active[MAX_LANES];     /* for FOR_SOME: all ones, or zero */
+    uint64_t addresses[MAX_LANES]; /* of the next gather */
     uint64_t backups[GUEST_REGISTERS * MAX_LANES]; /* rows as they were before a run */
     uint8_t spills[MAX_NODES][VECTOR_BYTES];
     uint8_t constants[CONSTANT_BYTES];
@@ -36,7 +39,7 @@ typedef struct {
     Engine *engine;
     Runtime *base; /* has the memory for code, and the windows */
     WarpData *data;
-    Label enter;
+    Label enter[LANE_SET_COUNT];
     /* These two take an Exit in RAX. The second emits that exit's code first, and goes on there. */
     Label leave, prepare_exit;
     GHashTable *constants; /* from GBytes to their offset in the WarpData */
@@ -56,7 +59,8 @@ bool warp_runtime_has_room(const WarpRuntime *runtime);
 /* A copy that lasts until the next flush. */
 void *warp_runtime_keep(WarpRuntime *runtime, const void *record, size_t size);
 
-/* The same for a constant that compiled code reads. Returns its offset from DATA_BASE. */
+/* The same for whole vectors that compiled code reads. These return an offset from DATA_BASE. */
+int32_t warp_runtime_variable(WarpRuntime *runtime, const void *bytes, size_t size);
 int32_t warp_runtime_constant(WarpRuntime *runtime, const void *bytes, size_t size);
 
 typedef struct {
@@ -69,10 +73,10 @@ typedef struct {
 __attribute__((no_sanitize("function")))
 #endif
 static inline Departure
-warp_runtime_run(const WarpRuntime *runtime, Label code, Cpu *cpu, Budget budget)
+warp_runtime_run(const WarpRuntime *runtime, LaneSet lanes, Label code, Cpu *cpu, Budget budget)
 {
     typedef Departure Entrance(uint8_t *, uint8_t *, Label, Budget, WarpData *, size_t);
-    return ((Entrance *)runtime->enter)((uint8_t *)cpu + CPU_BIAS, runtime->engine->core.flat, code,
+    return ((Entrance *)runtime->enter[lanes])((uint8_t *)cpu + CPU_BIAS, runtime->engine->core.flat, code,
                                         budget, runtime->data,
                                         lanes_first(cpu->schedule.active.lanes));
 }

@@ -1,7 +1,7 @@
 /* Values that one scalar describes for all lanes, and the slots that hold them. */
 #include "target-riscv-simt/engine/x86/warp/builder.h"
 
-static const HostRegister temporaries[] = {RBX, RDI, R8, R9, R10, R11};
+static const HostRegister temporaries[] = {RBX, RDI, R8, R9, R10};
 
 /* Offsets up to this size wait to be added until the value is needed. */
 enum { MAX_OFFSET = 1 << 30 };

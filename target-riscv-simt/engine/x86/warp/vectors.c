@@ -224,20 +224,19 @@ Vector vector_of_scalar(Builder *b, Affine value, unsigned unit)
     return value.stride ? vector_add(b, base, sequence(b, value.offset, value.stride, unit)) : base;
 }
 
-/* Each group's byte of the mask comes first in the word that is broadcast for it. */
 Vector vector_active(Builder *b, unsigned unit)
 {
-    static const uint32_t words[] = {1, 2, 4, 8, 16, 32, 64, 128};
-    static const uint64_t doublewords[] = {1, 2, 4, 8, 16, 32, 64, 128};
-    Operand mask = CPU_MEMBER(schedule.active.lanes);
-    Place place = {mask.offset, 1, .base = mask.base, .index = NO_REGISTER};
-    Vector all = read_place(b, NODE_BROADCAST, place, 4), bits = {.unit = unit};
-    all.unit = unit;
-    for (unsigned part = 0; part < 2; part++) {
-        const void *table = unit == 4 ? (const void *)words : doublewords + 4 * part;
-        bits.parts[part] = vector_table(b, table).parts[0];
-    }
-    return vector_equal(b, vector_binary(b, VPAND, all, bits), bits);
+    Node node = {unit == 4 ? VPMOVSXBD : VPMOVSXBQ, NODE_BROADCAST,
+                 .place = in_data(offsetof(WarpData, active), GROUP_LANES)};
+    Vector mask = {.unit = unit};
+    for (unsigned part = 0; part < 2; part++, node.place.offset += unit == 8 ? 4 : 0)
+        mask.parts[part] = run_add(&b->run, node);
+    return mask;
+}
+
+Vector vector_broadcast(Builder *b, int32_t offset, unsigned unit)
+{
+    return read_place(b, NODE_BROADCAST, in_data(offset, 0), unit);
 }
 
 /* ---- Memory ---- */
@@ -273,6 +272,24 @@ Vector vector_load(Builder *b, unsigned opcode, Place place, unsigned unit)
 {
     b->loads = true;
     return apply(b, (Node){opcode, NODE_LOAD, .place = place}, unit, NULL);
+}
+
+Place gather_addresses(const Builder *b)
+{
+    return in_data(offsetof(WarpData, addresses), (int32_t)b->word * GROUP_LANES);
+}
+
+Vector vector_gather(Builder *b, int32_t offset, unsigned size)
+{
+    Node node = {.kind = NODE_GATHER, .extra = size, .place = gather_addresses(b)};
+    node.place.pointer = offset;
+    Vector values = {.unit = MAX(size, 4)};
+    values.parts[0] = values.parts[1] = run_add(&b->run, node);
+    node.place.offset += node.place.step / 2;
+    if (size == 8)
+        values.parts[1] = run_add(&b->run, node);
+    b->loads = true;
+    return values;
 }
 
 void vector_store(Builder *b, unsigned opcode, Place place, Vector x)

@@ -73,7 +73,7 @@ void site_limit_context(const Site *site, LaneSet lanes, WarpState *context)
 void versions_retire(Versions *versions, Version *version)
 {
     Exit *entrance = version->entrance;
-    if (entrance->kind == EXIT_JUMP)
+    if (entrance->kind == EXIT_RETIRED)
         return;
     Version **link = &versions_site(versions, entrance->lanes, entrance->pc)->versions;
     while (*link != version)
@@ -82,8 +82,7 @@ void versions_retire(Versions *versions, Version *version)
     *versions_recent(versions, entrance->lanes, entrance->pc) = (JumpEntry){0};
 
     Assembler start = {version->code, versions->runtime->base->as.to_writable};
-    entrance->kind = EXIT_JUMP;
-    entrance->target = entrance->pc;
+    entrance->kind = EXIT_RETIRED;
     entrance->jump_end = x86_jump(&start, ALWAYS, NULL);
     exit_prepare(entrance);
 }
