@@ -154,27 +154,17 @@ static Vector stored_vector(Builder *b, const Access *access, unsigned unit)
     return vector_resize(b, read_float_bits(b, access->op->rs2, access->type.size), unit);
 }
 
-static Vector extend(Builder *b, const Access *access, Vector words)
-{
-    unsigned spare_bits = 32 - 8 * access->type.size;
-    return vector_shift(b, access->type.value == SIGNED ? VECTOR_SRA : VECTOR_SRL,
-                        vector_shift(b, VECTOR_SLL, words, spare_bits), spare_bits);
-}
-
 static bool load_scattered(Builder *b, const Access *access)
 {
-    Vector value = gather(b, access->op);
+    Vector value = gather(b, access->op, access->type.value == SIGNED);
     if (value.unit)
-        write_loaded(b, access, value.unit == 4 && access->type.value == SIGNED ? extend(b, access, value) : value);
+        write_loaded(b, access, value);
     return value.unit;
 }
 
 static void load_contiguous(Builder *b, const Access *access)
 {
-    bool is_signed = access->type.value == SIGNED;
-    unsigned opcode = access->type.size == 1   ? (is_signed ? VPMOVSXBD : VPMOVZXBD)
-                      : access->type.size == 2 ? (is_signed ? VPMOVSXWD : VPMOVZXWD)
-                                               : VMOVDQU;
+    unsigned opcode = load_opcode(access->type.size, access->type.value == SIGNED);
     write_loaded(b, access, vector_load(b, opcode, find_contiguous(b, access), access->unit));
 }
 
@@ -229,7 +219,7 @@ static void load_from_stacks(Builder *b, const Access *access)
         value = vector_binary(b, VPOR, vector_widen(b, VPMOVZXDQ, value),
                               vector_shift(b, VECTOR_SLL, upper, 32));
     } else if (size < b->word) {
-        value = extend(b, access, vector_resize(b, vector_shift_each(b, VECTOR_SRL, value, rows.shift), 4));
+        value = vector_extend(b, vector_resize(b, vector_shift_each(b, VECTOR_SRL, value, rows.shift), 4), size, access->type.value == SIGNED);
     }
     write_loaded(b, access, value);
 }

@@ -163,6 +163,8 @@ Vector vector_shift_each(Builder *b, VectorShift shift, Vector x, Vector counts)
 /* From 4 bytes to 8, and back, with an instruction that converts four values. */
 Vector vector_widen(Builder *b, unsigned opcode, Vector x);
 Vector vector_narrow_with(Builder *b, unsigned opcode, Vector x);
+/* Extends the low `size` bytes of words. */
+Vector vector_extend(Builder *b, Vector x, unsigned size, bool is_signed);
 /* Cuts or sign-extends integers. */
 Vector vector_resize(Builder *b, Vector x, unsigned unit);
 
@@ -182,10 +184,9 @@ void vector_update_row(Builder *b, Place row, Vector x);
 
 /* Guest memory, at a pointer that keep_for_run has kept. */
 Place place_at_pointer(int32_t pointer, unsigned size);
+/* The load of eight neighbouring values, which extends small ones to words. */
+unsigned load_opcode(unsigned size, bool is_signed);
 Vector vector_load(Builder *b, unsigned opcode, Place place, unsigned unit);
-/* Loads from the addresses in the first's row, plus `offset`. Small values are zero-extended. */
-Place gather_addresses(const Builder *b);
-Vector vector_gather(Builder *b, int32_t offset, unsigned size);
 void vector_store(Builder *b, unsigned opcode, Place place, Vector x);
 void vector_collect(Builder *b, HostRegister to, Vector x);
 
@@ -231,6 +232,10 @@ bool compile_float(Builder *b, const Op *op);
 bool compile_access(Builder *b, const Op *op);
 bool compile_control(Builder *b, const Op *op);
 
+/* integer.c. Guards that the low `size` bytes of an affine value do not wrap between the first lane
+ * and the last. Returns false if that cannot be expected. */
+bool guard_no_wrap(Builder *b, Affine value, unsigned size, bool is_signed);
+
 /* integer.c. Whether both registers are known to be sign-extended words, by a guard if need be. */
 bool are_words(Builder *b, unsigned first, unsigned second);
 
@@ -242,8 +247,8 @@ void write_float_bits(Builder *b, unsigned number, Vector bits);
 /* access.c. Whether the access needs the interpreter's tiles. */
 bool access_is_crowded(const Builder *b, const Op *op);
 
-/* gather.c. What a load reads, or no value if it has no recipe. */
-Vector gather(Builder *b, const Op *op);
+/* gather.c. What a load reads, extended to at least 4 bytes; or no value if it has no recipe. */
+Vector gather(Builder *b, const Op *op, bool is_signed);
 
 /* call.c. Has the interpreter's handler carry out an operation that does not jump. */
 void call_handler(Builder *b, const Op *op);

@@ -19,27 +19,47 @@ static bool tests_equality(const Op *op)
     return op->opcode == OP_beq || op->opcode == OP_bne;
 }
 
-static void branch_on_scalars(Builder *b, const Op *op)
+static bool compares_signed(const Op *op)
 {
-    flush(b);
-    Operand second = scalar_operand(b, value_of(b, op->rs2)->scalar);
-    load_scalar(b, RAX, value_of(b, op->rs1)->scalar, b->word);
-    x86_alu(b->as, ALU_CMP, b->word, RAX, second);
-    leave_if(b, condition_of(op), EXIT_JUMP, op);
+    return op->opcode == OP_blt || op->opcode == OP_bge;
 }
 
-static void branch_on_vectors(Builder *b, const Op *op)
+/* Sets the host's flags as for that lane. */
+static void compare_lane(Builder *b, const Op *op, unsigned lane)
 {
-    unsigned unit = are_words(b, op->rs1, op->rs2) ? 4 : 8;
+    Affine x = value_of(b, op->rs1)->scalar, y = value_of(b, op->rs2)->scalar;
+    Operand second = scalar_operand(b, add_constant(b, y, (int64_t)((uint64_t)y.stride * lane)));
+    load_scalar(b, RAX, add_constant(b, x, (int64_t)((uint64_t)x.stride * lane)), b->word);
+    x86_alu(b->as, ALU_CMP, b->word, RAX, second);
+}
+
+/* Leaves in RDX the lanes that take the branch. */
+static void compare_vectors(Builder *b, const Op *op, unsigned unit)
+{
     Vector x = read_vector(b, op->rs1, unit), y = read_vector(b, op->rs2, unit);
-    bool is_signed = op->opcode == OP_blt || op->opcode == OP_bge;
-    flush_and_test(b, tests_equality(op) ? vector_equal(b, x, y) : vector_less(b, x, y, is_signed));
+    flush_and_test(b, tests_equality(op) ? vector_equal(b, x, y) : vector_less(b, x, y, compares_signed(op)));
     if (op->opcode == OP_bne || op->opcode == OP_bge || op->opcode == OP_bgeu)
         x86_alu(b->as, ALU_XOR, 8, RDX, CPU_MEMBER(schedule.active.lanes));
-    x86_alu(b->as, ALU_CMP, 8, RDX, CPU_MEMBER(schedule.active.lanes));
-    leave_if(b, IF_EQUAL, EXIT_JUMP, op);
-    x86(b->as, X86_TEST, 8, RDX, in_register(RDX));
-    leave_if(b, IF_NOT_EQUAL, EXIT_SPLIT, op);
+}
+
+/* The same for a test such as `i < n`. If the first lane and the last agree, so do the others. */
+static void compare_ends(Builder *b, const Op *op)
+{
+    flush(b);
+    x86_alu(b->as, ALU_XOR, 4, RDX, in_register(RDX));
+    x86_alu(b->as, ALU_XOR, 4, RSI, in_register(RSI));
+    compare_lane(b, op, 0);
+    x86(b->as, X86_SET + condition_of(op), 1, 0, in_register(RSI));
+    compare_lane(b, op, b->groups * GROUP_LANES - 1);
+    x86(b->as, X86_SET + condition_of(op), 1, 0, in_register(RDX));
+    x86_alu(b->as, ALU_CMP, 4, RDX, in_register(RSI));
+    Label to_agreement = x86_jump(b->as, IF_EQUAL, NULL);
+    compare_vectors(b, op, b->word);
+    Label to_end = x86_jump(b->as, ALWAYS, NULL);
+    x86_patch(b->as, to_agreement, b->as->next);
+    x86(b->as, X86_UNARY_GROUP, 8, UNARY_NEG, in_register(RDX));
+    x86_alu(b->as, ALU_AND, 8, RDX, CPU_MEMBER(schedule.active.lanes));
+    x86_patch(b->as, to_end, b->as->next);
 }
 
 static void branch(Builder *b, const Op *op)
@@ -48,12 +68,22 @@ static void branch(Builder *b, const Op *op)
         return;
     bool are_scalars = guess_scalar(b, op->rs1, DOUBT_FIRST);
     are_scalars &= guess_scalar(b, op->rs2, DOUBT_SECOND);
-    int64_t stride = value_of(b, op->rs1)->scalar.stride;
-    if (are_scalars && stride == value_of(b, op->rs2)->scalar.stride &&
-        (!stride || tests_equality(op)))
-        branch_on_scalars(b, op);
+    Affine x = value_of(b, op->rs1)->scalar, y = value_of(b, op->rs2)->scalar;
+    if (are_scalars && x.stride == y.stride && (!x.stride || tests_equality(op))) {
+        flush(b);
+        compare_lane(b, op, 0);
+        leave_if(b, condition_of(op), EXIT_JUMP, op);
+        return;
+    }
+    if (are_scalars && !tests_equality(op) && guard_no_wrap(b, x, b->word, compares_signed(op)) &&
+        guard_no_wrap(b, y, b->word, compares_signed(op)))
+        compare_ends(b, op);
     else
-        branch_on_vectors(b, op);
+        compare_vectors(b, op, are_words(b, op->rs1, op->rs2) ? 4 : 8);
+    x86_alu(b->as, ALU_CMP, 8, RDX, CPU_MEMBER(schedule.active.lanes));
+    leave_if(b, IF_EQUAL, EXIT_JUMP, op);
+    x86(b->as, X86_TEST, 8, RDX, in_register(RDX));
+    leave_if(b, IF_NOT_EQUAL, EXIT_SPLIT, op);
 }
 
 static void write_link(Builder *b, const Op *op)

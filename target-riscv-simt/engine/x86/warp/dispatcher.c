@@ -8,9 +8,9 @@
 enum {
     /* A PC is compiled when it has gathered this much heat. It gets 1 whenever a warp stands there
      * without code, and more if the interpreter has just run for long. */
-    HOT = 256,
-    SAMPLE_HEAT = 64,
-    USES_TO_LINK = 256,
+    HOT = 32,
+    SAMPLE_HEAT = 16,
+    USES_TO_LINK = 128,
     MAX_INDIRECT_LINKS = 8,
     /* A guard is given up after failing this often in a row, each time within so many
      * instructions. */

@@ -88,9 +88,7 @@ static bool is_constant(Affine value)
 
 /* ---- Scalars ---- */
 
-/* Guards that the low `size` bytes of an affine value do not wrap between the first lane and the
- * last. Returns false if that cannot be expected. */
-static bool guard_no_wrap(Builder *b, Affine value, unsigned size, bool is_signed)
+bool guard_no_wrap(Builder *b, Affine value, unsigned size, bool is_signed)
 {
     int64_t span;
     if (!value.stride)
@@ -276,8 +274,7 @@ static Vector compute(Builder *b, const IntegerRecipe *recipe, Vector x, Second 
         return vector_binary(b, VPOR, shift(b, VECTOR_SLL, x, y, !rotates_left),
                              shift(b, VECTOR_SRL, x, y, rotates_left));
     case EXTEND:
-        return vector_shift(b, recipe->form & UNSIGNED_ORDER ? VECTOR_SRL : VECTOR_SRA,
-                            vector_shift(b, VECTOR_SLL, x, 32 - recipe->shift), 32 - recipe->shift);
+        return vector_extend(b, x, recipe->shift / 8, !(recipe->form & UNSIGNED_ORDER));
     default:
         return combine(b, recipe, x, read_second(b, y, x.unit));
     }

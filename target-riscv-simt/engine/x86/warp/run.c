@@ -25,7 +25,7 @@ NodeId run_add(Run *run, Node node)
 {
     /* A node comes after its inputs, so its twin would too. */
     NodeId newest_input = MAX(MAX(node.in[0], node.in[1]), node.in[2]);
-    bool is_pure = node.kind != NODE_LOAD && node.kind != NODE_GATHER;
+    bool is_pure = node.kind < NODE_LOAD || node.kind > NODE_GROUP_LOAD;
     for (unsigned id = run->count; id > newest_input && is_pure; id--) {
         if (memcmp(&run->nodes[id], &node, sizeof node) == 0)
             return id;
@@ -84,7 +84,7 @@ typedef struct {
     Assembler *as;
     Operand spills;
     bool loops;
-    unsigned group, step, spill_count; /* `group` is 0 in a loop */
+    unsigned group, step, spill_count; /* in a loop, `group` is the number of groups */
     NodeId holders[VECTOR_REGISTERS];
     unsigned locked; /* the registers that this step uses */
     struct {
@@ -225,10 +225,19 @@ static void lower_store(Lowering *l, const Node *node)
 static void lower_collect(Lowering *l, const Node *node)
 {
     x86_vex(l->as, node->opcode, 4, RAX, 0, in_register(in_vector_register(l, node->in[0])));
-    if (node->immediate)
-        x86_shift(l->as, SHIFT_SHL, 4, RAX, node->immediate);
+    unsigned first_bit = (l->loops ? 0 : l->group * GROUP_LANES) + node->immediate;
+    if (first_bit)
+        x86_shift(l->as, SHIFT_SHL, 8, RAX, first_bit);
     x86_alu(l->as, ALU_OR, 8, node->extra, in_register(RAX));
     release_dead_inputs(l, node);
+}
+
+static void lower_group_load(Lowering *l, NodeId id)
+{
+    const Node *node = node_of(l, id);
+    unsigned reg = take_register(l, id);
+    x86_move(l->as, node->place.step / GROUP_LANES, RAX, operand_at(l, node->place));
+    x86_vex(l->as, node->opcode, 4, reg, 0, indexed(MEMORY_BASE, RAX, 0, node->place.pointer));
 }
 
 /* On a Zen 3 this is quicker than the host's gather instruction, and on some others far quicker. */
@@ -301,6 +310,8 @@ static void lower(Lowering *l, NodeId id)
         copy_into(l, take_register(l, id), id, NOWHERE);
     else if (node->kind == NODE_GATHER)
         lower_gather(l, id);
+    else if (node->kind == NODE_GROUP_LOAD)
+        lower_group_load(l, id);
     else if (node->kind == NODE_STORE)
         lower_store(l, node);
     else if (node->kind == NODE_COLLECT)
@@ -311,16 +322,24 @@ static void lower(Lowering *l, NodeId id)
         lower_computation(l, id);
 }
 
-/* The groups come last to first, so what has been collected moves up to make room. */
-static void lower_group(Lowering *l)
+static unsigned find_collectors(const Run *run, const Order *order)
 {
     unsigned collectors = 0;
-    for (unsigned step = 0; step < l->order->count; step++) {
-        const Node *node = node_of(l, (NodeId)l->order->steps[step]);
+    for (unsigned step = 0; step < order->count; step++) {
+        const Node *node = &run->nodes[(NodeId)order->steps[step]];
         collectors |= node->kind == NODE_COLLECT ? 1u << node->extra : 0;
     }
-    for (; collectors; collectors &= collectors - 1)
-        x86_shift(l->as, SHIFT_SHL, 8, __builtin_ctz(collectors), GROUP_LANES);
+    return collectors;
+}
+
+static void rotate_all(Assembler *as, unsigned registers, ShiftOperation way, unsigned count)
+{
+    for (; registers; registers &= registers - 1)
+        x86_shift(as, way, 8, __builtin_ctz(registers), count);
+}
+
+static void lower_group(Lowering *l)
+{
     l->spill_count = 0;
     memset(l->holders, 0, sizeof l->holders);
     for (unsigned id = 0; id <= l->run->count; id++)
@@ -340,13 +359,18 @@ void run_emit(const Run *run, Assembler *as, unsigned groups, Operand spills, Ho
     l.as = as;
     l.spills = spills;
     l.loops = groups > 1 && order.count > (is_hot ? LONGEST_UNROLLED : 1);
-    if (l.loops)
-        x86_move_constant(as, GROUP_START, (groups - 1) * GROUP_LANES);
-    Label start = as->next;
-    for (l.group = l.loops ? 1 : groups; l.group-- > 0;)
+    for (l.group = 0; l.group < groups && !l.loops; l.group++)
         lower_group(&l);
-    if (l.loops) {
-        x86_alu_constant(as, ALU_SUB, 4, in_register(GROUP_START), GROUP_LANES);
-        x86_jump(as, IF_ABOVE_OR_EQUAL, start);
-    }
+    if (!l.loops)
+        return;
+    /* Each round collects into the lowest bits, and then moves them out of the way. */
+    unsigned collectors = find_collectors(run, &order);
+    x86_move_constant(as, GROUP_START, -(uint64_t)groups * GROUP_LANES);
+    Label start = as->next;
+    l.group = groups;
+    lower_group(&l);
+    rotate_all(as, collectors, SHIFT_ROR, GROUP_LANES);
+    x86_alu_constant(as, ALU_ADD, 8, in_register(GROUP_START), GROUP_LANES);
+    x86_jump(as, IF_NOT_EQUAL, start);
+    rotate_all(as, collectors, SHIFT_ROL, groups * GROUP_LANES);
 }

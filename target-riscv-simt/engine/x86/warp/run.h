@@ -6,7 +6,7 @@
 
 enum { GROUP_LANES = 8, VECTOR_BYTES = 32, MAX_NODES = 2048 };
 
-/* A run that loops over its groups counts down their first lanes in this. */
+/* A run that loops over its groups has in this the first lane, less the number of lanes. */
 #define GROUP_START R11
 
 /* An index into Run.nodes; 0 stands for none. */
@@ -29,6 +29,7 @@ typedef enum {
     /* The same for `extra` bytes at each lane's own address, plus Place.pointer. The addresses are
      * at the place. Smaller values fill the low bytes of their words. */
     NODE_GATHER,
+    NODE_GROUP_LOAD, /* a load from the first of those addresses */
     NODE_UNARY,
     NODE_BINARY,
     NODE_SHIFT,   /* by `immediate`; `extra` is a VectorShift */

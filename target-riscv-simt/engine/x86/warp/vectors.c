@@ -127,6 +127,13 @@ Vector vector_shift_each(Builder *b, VectorShift shift, Vector x, Vector counts)
     return extend_sign(b, shifted, vector_binary(b, opcode, sign_bits(b, 8), counts));
 }
 
+Vector vector_extend(Builder *b, Vector x, unsigned size, bool is_signed)
+{
+    unsigned spare_bits = 32 - 8 * size;
+    return vector_shift(b, is_signed ? VECTOR_SRA : VECTOR_SRL,
+                        vector_shift(b, VECTOR_SLL, x, spare_bits), spare_bits);
+}
+
 /* ---- Changes of unit ---- */
 
 static NodeId upper_half(Builder *b, NodeId whole)
@@ -268,28 +275,17 @@ Place place_at_pointer(int32_t pointer, unsigned size)
                    .pointer = pointer};
 }
 
+unsigned load_opcode(unsigned size, bool is_signed)
+{
+    if (size == 1)
+        return is_signed ? VPMOVSXBD : VPMOVZXBD;
+    return size > 2 ? VMOVDQU : is_signed ? VPMOVSXWD : VPMOVZXWD;
+}
+
 Vector vector_load(Builder *b, unsigned opcode, Place place, unsigned unit)
 {
     b->loads = true;
     return apply(b, (Node){opcode, NODE_LOAD, .place = place}, unit, NULL);
-}
-
-Place gather_addresses(const Builder *b)
-{
-    return in_data(offsetof(WarpData, addresses), (int32_t)b->word * GROUP_LANES);
-}
-
-Vector vector_gather(Builder *b, int32_t offset, unsigned size)
-{
-    Node node = {.kind = NODE_GATHER, .extra = size, .place = gather_addresses(b)};
-    node.place.pointer = offset;
-    Vector values = {.unit = MAX(size, 4)};
-    values.parts[0] = values.parts[1] = run_add(&b->run, node);
-    node.place.offset += node.place.step / 2;
-    if (size == 8)
-        values.parts[1] = run_add(&b->run, node);
-    b->loads = true;
-    return values;
 }
 
 void vector_store(Builder *b, unsigned opcode, Place place, Vector x)
