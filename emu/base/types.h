@@ -26,6 +26,11 @@ static inline LaneMask lanes_below(unsigned count)
 
 static inline unsigned lanes_count(LaneMask lanes)
 {
+#if defined(__x86_64__) && !defined(__POPCNT__)
+    /* Counting would be a call, and most masks have no gap. */
+    if (lanes && !(lanes & (lanes + 1)))
+        return MAX_LANES - (unsigned)__builtin_clzll(lanes);
+#endif
     return (unsigned)__builtin_popcountll(lanes);
 }
 

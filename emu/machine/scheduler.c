@@ -80,7 +80,7 @@ static void finish_launch_if_done(Machine *machine)
         machine->environment.ops->launch_ended(machine);
 }
 
-static void end_turn(Machine *machine, const Warp *warp, bool can_run)
+static inline void end_turn(Machine *machine, const Warp *warp, bool can_run)
 {
     Scheduler *scheduler = &machine->scheduler;
     scheduler->turn_left = 0;
@@ -137,24 +137,19 @@ static bool review_favour(Machine *machine, const Warp *warp, uint64_t issued, b
     return *left && warp != favourite(machine) && machine_can_run(machine, favourite(machine));
 }
 
-static inline __attribute__((always_inline)) bool run_warp(Machine *machine, Warp *warp,
-                                                           uint64_t *budget)
+static inline uint64_t allowance(const Machine *machine, const Warp *warp, uint64_t budget)
+{
+    return MIN(MIN(budget, machine->scheduler.turn_left),
+               progress_allowance(&machine->progress, &warp->progress));
+}
+
+/* Follows a warp's run and its event. Returns false if the machine has ended. */
+static bool review_run(Machine *machine, Warp *warp, uint64_t issued, bool favouring)
 {
     Scheduler *scheduler = &machine->scheduler;
-    uint64_t allowed = MIN(MIN(*budget, scheduler->turn_left),
-                           progress_allowance(&machine->progress, &warp->progress));
-    if (warp->review_left)
-        allowed = MIN(allowed, warp->review_left);
-    bool favouring = scheduler->steering.favour_left != 0;
-    if (favouring)
-        allowed = MIN(allowed, scheduler->steering.favour_left);
-    EventKind kind;
-    uint64_t issued = issue(machine, warp, allowed, &kind);
-    *budget -= issued;
     scheduler->turn_left -= issued;
     if (machine_has_ended(machine))
         return false;
-
     if (warp->review_left)
         machine->environment.ops->review(machine, warp, issued);
     bool should_go_on = warp->live && progress_review(machine, warp, issued);
@@ -163,7 +158,21 @@ static inline __attribute__((always_inline)) bool run_warp(Machine *machine, War
     bool can_run = machine_can_run(machine, warp);
     if (!should_go_on || !can_run || !scheduler->turn_left)
         end_turn(machine, warp, can_run);
-    return !was_interrupted(machine, kind);
+    return true;
+}
+
+static bool run_warp(Machine *machine, Warp *warp, uint64_t *budget)
+{
+    uint64_t allowed = allowance(machine, warp, *budget);
+    uint64_t favour_left = machine->scheduler.steering.favour_left;
+    if (warp->review_left)
+        allowed = MIN(allowed, warp->review_left);
+    if (favour_left)
+        allowed = MIN(allowed, favour_left);
+    EventKind kind;
+    uint64_t issued = issue(machine, warp, allowed, &kind);
+    *budget -= issued;
+    return review_run(machine, warp, issued, favour_left) && !was_interrupted(machine, kind);
 }
 
 /* Blocks that soon end or meet barriers run one at a time, and find their slot in the host's cache.
@@ -176,7 +185,7 @@ static bool wants_another_block(const Machine *machine)
 }
 
 /* Moves the cursor to the next warp that can run. NULL if none can. */
-static inline Warp *find_turn(Machine *machine)
+static inline __attribute__((always_inline)) Warp *find_turn(Machine *machine)
 {
     Scheduler *scheduler = &machine->scheduler;
     for (;; scheduler->block++, scheduler->warp = 0) {
@@ -254,8 +263,50 @@ static bool begin_turn(Machine *machine)
     return true;
 }
 
+/* Whether nothing has to happen between turns, and nobody listens for barriers or threads' ends.
+ * Neither of those events changes that. */
+static bool is_unattended(const Machine *machine)
+{
+    return !machine->config.debugged && !machine->environment.ops->between_turns &&
+           !machine->observers.list && !futex_has_deadlines(&machine->futexes) &&
+           !machine->scheduler.steering.favour_left && !host_holds_lines(machine->host);
+}
+
+/* A turn may be only a few instructions, up to a barrier or the end of the threads. This gives such
+ * turns one after another, as begin_turn and run_warp would, and stops after any other. */
+static bool run_short_turns(Machine *machine, Warp *warp, uint64_t *budget)
+{
+    const Target *target = machine->target;
+    Engine *engine = machine->warp_engine;
+    do {
+        machine->current = warp;
+        machine->scheduler.turn_left = machine->config.quantum;
+        uint64_t allowed = allowance(machine, warp, *budget), left = allowed;
+        const Event *event = target->run(engine, warp->cpu, &left);
+        EventKind kind = event->kind;
+        *budget -= allowed - left;
+        if (kind == EVENT_THREAD_END && event->path.lanes == warp->live) {
+            threads_proceed_in_block(target, engine, warp, event, 0, warp->live);
+            progress_thread_ended(&machine->progress);
+            end_turn(machine, warp, false);
+        } else if (kind == EVENT_BARRIER) {
+            threads_arrive_at_barrier(target, engine, warp, event);
+            review_run(machine, warp, allowed - left, false);
+        } else {
+            threads_handle_event(machine, warp, event);
+            return review_run(machine, warp, allowed - left, false) &&
+                   !was_interrupted(machine, kind);
+        }
+    } while (!machine->scheduler.turn_left && *budget && machine->launch.running &&
+             machine->stop.kind == STOP_NONE && (warp = find_turn(machine)));
+    return true;
+}
+
 static bool run_launch(Machine *machine, uint64_t *budget)
 {
+    Warp *warp;
+    if (!machine->scheduler.turn_left && is_unattended(machine) && (warp = find_turn(machine)))
+        return run_short_turns(machine, warp, budget);
     return (machine->scheduler.turn_left || begin_turn(machine)) &&
            run_warp(machine, machine->current, budget);
 }

@@ -2,36 +2,14 @@
 
 #include "emu/machine/machine.h"
 
-static void release_barrier_if_full(const Target *target, Block *block)
+void threads_release_barrier(const Target *target, Block *block)
 {
-    if (!block->threads_at_barrier || block->threads_at_barrier < block->live_threads)
-        return;
     block->threads_at_barrier = 0;
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         if (warp->at_barrier)
             target->wake(warp->cpu, warp->at_barrier);
         warp->at_barrier = 0;
     }
-}
-
-void threads_arrive_at_barrier(const Target *target, Engine *engine, Warp *warp, const Event *event)
-{
-    target->proceed(engine, warp->cpu, event->next_pc, event->path.lanes, 0);
-    warp->block->barrier_pc = event->path.pc;
-    warp->at_barrier |= event->path.lanes;
-    warp->block->threads_at_barrier += lanes_count(event->path.lanes);
-    release_barrier_if_full(target, warp->block);
-}
-
-inline void threads_proceed_in_block(const Target *target, Engine *engine, Warp *warp,
-                                     const Event *event, LaneMask parked, LaneMask ended)
-{
-    target->proceed(engine, warp->cpu, event->next_pc, parked, ended);
-    if (!ended)
-        return;
-    warp->live &= ~ended;
-    warp->block->live_threads -= lanes_count(ended);
-    release_barrier_if_full(target, warp->block);
 }
 
 void threads_note_status(Machine *machine, ThreadId thread, uint8_t status)

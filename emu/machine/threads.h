@@ -24,7 +24,31 @@ void threads_end_program(Machine *machine);
 
 /* ---- For a parallel phase. These touch only the warp's own block. ---- */
 
-void threads_arrive_at_barrier(const Target *target, Engine *engine, Warp *warp,
-                               const Event *event);
-void threads_proceed_in_block(const Target *target, Engine *engine, Warp *warp, const Event *event,
-                              LaneMask parked, LaneMask ended);
+void threads_release_barrier(const Target *target, Block *block);
+
+static inline void threads_release_barrier_if_full(const Target *target, Block *block)
+{
+    if (block->threads_at_barrier && block->threads_at_barrier >= block->live_threads)
+        threads_release_barrier(target, block);
+}
+
+static inline void threads_arrive_at_barrier(const Target *target, Engine *engine, Warp *warp,
+                                             const Event *event)
+{
+    target->proceed(engine, warp->cpu, event->next_pc, event->path.lanes, 0);
+    warp->block->barrier_pc = event->path.pc;
+    warp->at_barrier |= event->path.lanes;
+    warp->block->threads_at_barrier += lanes_count(event->path.lanes);
+    threads_release_barrier_if_full(target, warp->block);
+}
+
+static inline void threads_proceed_in_block(const Target *target, Engine *engine, Warp *warp,
+                                            const Event *event, LaneMask parked, LaneMask ended)
+{
+    target->proceed(engine, warp->cpu, event->next_pc, parked, ended);
+    if (!ended)
+        return;
+    warp->live &= ~ended;
+    warp->block->live_threads -= lanes_count(ended);
+    threads_release_barrier_if_full(target, warp->block);
+}

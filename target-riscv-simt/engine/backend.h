@@ -10,8 +10,6 @@ typedef struct {
      * tables, because relocating so many pointers would add a millisecond to every start. */
     Handler *(*find_handler)(unsigned opcode, bool whole);
     const AccessHandlers *(*find_access)(unsigned opcode);
-    /* A handler that runs both of two neighbouring operations, or NULL. */
-    Handler *(*find_superinstruction)(unsigned first, unsigned second, bool whole);
     /* Issues at least one instruction, or raises an event. Returns how many it issued. */
     Budget (*run)(Cpu *cpu, Engine *engine, Budget budget);
     RegisterStarter *start_registers;

@@ -138,23 +138,27 @@ void engine_end_dry_run(Engine *engine, SavedEngineState *saved)
     g_free(saved);
 }
 
+static G_NO_INLINE void forget_code(Engine *engine, uint64_t version)
+{
+    code_cache_flush(&engine->core.code);
+    if (engine->compiler)
+        engine->compiler->flush(engine->compiler);
+    engine->core.pages = (PageCache){0};
+    engine->code_version = version;
+}
+
 /* Decoded code depends on the instructions, on the probes and, through the operations' windows, on
  * permissions. Their counters only grow, so the sum changes whenever one does. */
-static void refresh_code(Engine *engine)
+static inline void refresh_code(Engine *engine)
 {
     uint64_t version = engine->memory->version + engine->probes->version;
-    if (version != engine->code_version || engine->core.code.bytes > MAX_CODE_BYTES) {
-        code_cache_flush(&engine->core.code);
-        if (engine->compiler)
-            engine->compiler->flush(engine->compiler);
-        engine->core.pages = (PageCache){0};
-        engine->code_version = version;
-    }
+    if (version != engine->code_version || engine->core.code.bytes > MAX_CODE_BYTES)
+        forget_code(engine, version);
 }
 
 /* A new epoch begins whenever the leader runs after a parallel phase. Engines do not see each
  * other's stores, so each drops its reservations when it first runs in an epoch. */
-static void enter_epoch(Engine *engine)
+static G_NO_INLINE void enter_epoch(Engine *engine)
 {
     Sharing *sharing = &engine->leader->sharing;
     if (engine->core.concurrent && !sharing->others_ran) {
@@ -184,15 +188,18 @@ static inline Budget run_some(Engine *engine, Cpu *cpu, uint64_t budget)
 
 const Event *engine_run(Engine *engine, Cpu *cpu, uint64_t *budget)
 {
-    enter_epoch(engine);
+    if (engine->core.concurrent || engine->sharing.others_ran)
+        enter_epoch(engine);
     engine->event.kind = EVENT_NONE;
     flow_note_peaks(cpu, engine->core.counters);
     /* The end of a budget is spent one instruction at a time, which is slow, so a concurrent engine
      * leaves it unspent. */
     uint64_t least = engine->core.concurrent ? MAX_BLOCK_LENGTH : 1;
-    while (*budget >= least && cpu->schedule.active.lanes && engine->event.kind == EVENT_NONE) {
+    while (*budget >= least && cpu->schedule.active.lanes) {
         refresh_code(engine);
         *budget -= run_some(engine, cpu, *budget);
+        if (engine->event.kind != EVENT_NONE)
+            break;
     }
     return &engine->event;
 }

@@ -258,16 +258,6 @@ static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
     return last_pc;
 }
 
-static void form_superinstructions(Translation *t)
-{
-    for (Op *op = t->ops; op + 1 < t->ops + t->count; op++) {
-        Handler *fused = t->engine->backend->find_superinstruction(op[0].opcode, op[1].opcode,
-                                                                   t->kind == BLOCK_WHOLE);
-        if (fused)
-            op->run = fused;
-    }
-}
-
 CodeBlock *translate_block(Engine *engine, CodeBlockKind kind, GuestAddr pc, GuestAddr limit,
                            size_t *size)
 {
@@ -279,7 +269,6 @@ CodeBlock *translate_block(Engine *engine, CodeBlockKind kind, GuestAddr pc, Gue
     t.starts_run = true;
     t.passed_guard = NULL;
     GuestAddr last_pc = translate_instructions(&t, limit);
-    form_superinstructions(&t);
 
     *size = sizeof(CodeBlock) + t.count * sizeof(Op);
     CodeBlock *block = g_malloc(*size);

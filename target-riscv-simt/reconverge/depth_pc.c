@@ -75,7 +75,9 @@ static __attribute__((noinline)) void rearrange(Cpu *cpu, const Path *next, unsi
 static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
 {
     DeepPaths *state = cpu_mechanism_state(cpu);
-    if (!count || calls || cpu->shared_sp || state->levels.count > 1)
+    if (!count && !calls && !state->waiting.count)
+        schedule_alone(&cpu->schedule, 0, 0);
+    else if (!count || calls || cpu->shared_sp || state->levels.count > 1)
         rearrange(cpu, next, count, calls);
     else if (count != 2 || !split_in_order(state, &cpu->schedule, next))
         rearrange_in_order(cpu, next, count);
@@ -84,6 +86,10 @@ static void step(Cpu *cpu, const Path *next, unsigned count, int calls)
 static void wake(Cpu *cpu, Path woken)
 {
     deep_paths_admit(cpu, woken.lanes);
+    if (!cpu->schedule.paths) {
+        schedule_alone(&cpu->schedule, woken.pc, woken.lanes);
+        return;
+    }
     Path paths[] = {path_read(&woken), path_read(&cpu->schedule.active)};
     rearrange(cpu, paths, cpu->schedule.active.lanes ? 2 : 1, 0);
 }

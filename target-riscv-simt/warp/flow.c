@@ -3,16 +3,6 @@
 
 #include "target-riscv-simt/warp/stack_use.h"
 
-/* Field by field, or gcc builds a copy on the stack and stalls on reading it back. */
-static void schedule_alone(Schedule *schedule, GuestAddr pc, LaneMask lanes)
-{
-    schedule->active.pc = pc;
-    schedule->active.lanes = lanes;
-    schedule->floor = 0;
-    schedule->limit = UINT64_MAX;
-    schedule->paths = lanes != 0;
-}
-
 void flow_start(Cpu *cpu, Path path)
 {
     schedule_alone(&cpu->schedule, path.pc, path.lanes);

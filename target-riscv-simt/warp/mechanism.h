@@ -21,6 +21,17 @@ static inline Path path_read(const Path *path)
     return (Path){path->pc, path->lanes};
 }
 
+/* For a warp with at most one path. Field by field, or gcc builds a copy on the stack and stalls on
+ * reading it back. */
+static inline void schedule_alone(Schedule *schedule, GuestAddr pc, LaneMask lanes)
+{
+    schedule->active.pc = pc;
+    schedule->active.lanes = lanes;
+    schedule->floor = 0;
+    schedule->limit = UINT64_MAX;
+    schedule->paths = lanes != 0;
+}
+
 typedef struct Nesting Nesting;
 
 typedef struct {

@@ -19,9 +19,6 @@
     ONLY_ON_##xlens(SHAPE_##shape(op_##name, __VA_ARGS__))
 #include "target-riscv-simt/isa/insns.def"
 
-/* Superinstructions fall back on the handlers above, so they come after them. */
-#include "target-riscv-simt/engine/handlers/superinstructions.h"
-
 static Budget step_mechanism(OP_PARAMS)
 {
     cpu->schedule.active.pc = op[-1].pc;
@@ -138,7 +135,6 @@ const Backend BACKEND_SYMBOL = {
     .width = LANES,
     .find_handler = find_handler,
     .find_access = find_access,
-    .find_superinstruction = find_superinstruction,
     .run = run_warp,
     .start_registers = start_registers,
 };

@@ -195,11 +195,8 @@ OUT_OF_LINE Budget adopt_pattern(OP_PARAMS, bool may_tile, uint8_t runs)
         tile_cache_prepare(&core_of(cpu)->tiles);
         op->countdown = FIRST_TILE_CREDIT;
     }
-    Handler *handler = handlers->patterns[pattern][active_lanes(cpu) == ALL_LANES];
-    /* A lone thread's uniform access may start a superinstruction, whose handler must stay. */
-    if (LANES > 1 || pattern != PATTERN_UNIFORM)
-        op->run = handler;
-    return handler(OP_ARGS);
+    op->run = handlers->patterns[pattern][active_lanes(cpu) == ALL_LANES];
+    return op->run(OP_ARGS);
 }
 
 /* The first handler of every load and store, and where each goes when its pattern does not hold. */

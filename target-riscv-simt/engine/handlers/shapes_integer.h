@@ -13,16 +13,17 @@ ALWAYS_INLINE Budget finish_integer(OP_PARAMS, const Row *result, bool whole)
     return run_next(OP_ARGS);
 }
 
-ALWAYS_INLINE void compute_rr(const Op *op, Cpu *cpu, IntegerSemantics *semantics, bool whole)
+ALWAYS_INLINE Budget shape_rr(OP_PARAMS, IntegerSemantics *semantics, bool whole)
 {
     const Row *a = integer_row(cpu, op->rs1), *b = integer_row(cpu, op->rs2);
     Row local, *to = integer_row(cpu, op->rd), *result = row_begin(cpu, to, &local, whole);
     FOR_ALL_LANES (lane)
         result->x[lane] = semantics(a->x[lane], b->x[lane]);
     row_end(cpu, to, result, sizeof(xreg), whole);
+    return run_next(OP_ARGS);
 }
 
-ALWAYS_INLINE void compute_ri(const Op *op, Cpu *cpu, IntegerSemantics *semantics, bool whole)
+ALWAYS_INLINE Budget shape_ri(OP_PARAMS, IntegerSemantics *semantics, bool whole)
 {
     const Row *a = integer_row(cpu, op->rs1);
     xreg immediate = (xreg)op->immediate;
@@ -30,6 +31,7 @@ ALWAYS_INLINE void compute_ri(const Op *op, Cpu *cpu, IntegerSemantics *semantic
     FOR_ALL_LANES (lane)
         result->x[lane] = semantics(a->x[lane], immediate);
     row_end(cpu, to, result, sizeof(xreg), whole);
+    return run_next(OP_ARGS);
 }
 
 /* Writes `first` to every lane, plus the lane's number if `counting` is all ones and not zero. */
@@ -44,18 +46,6 @@ ALWAYS_INLINE void write_sequence(Cpu *cpu, unsigned row, xreg first, xreg count
 ALWAYS_INLINE void broadcast(Cpu *cpu, unsigned row, xreg value, bool whole)
 {
     write_sequence(cpu, row, value, 0, whole);
-}
-
-ALWAYS_INLINE Budget shape_rr(OP_PARAMS, IntegerSemantics *semantics, bool whole)
-{
-    compute_rr(op, cpu, semantics, whole);
-    return run_next(OP_ARGS);
-}
-
-ALWAYS_INLINE Budget shape_ri(OP_PARAMS, IntegerSemantics *semantics, bool whole)
-{
-    compute_ri(op, cpu, semantics, whole);
-    return run_next(OP_ARGS);
 }
 
 ALWAYS_INLINE Budget shape_sequence(OP_PARAMS, xreg first, xreg counting, bool whole)

@@ -5,36 +5,25 @@
 #include "target-riscv-simt/engine/handlers/shapes_stack.h"
 #include "target-riscv-simt/engine/handlers/tiles.h"
 
-ALWAYS_INLINE bool try_load_uniform(const Op *op, Cpu *cpu, AccessType access)
+ALWAYS_INLINE Budget load_uniform(OP_PARAMS, AccessType access)
 {
     if (unlikely(!is_uniform(op, cpu)))
-        return false;
+        return choose_pattern(OP_ARGS);
     const uint8_t *from = op->window.origin + first_base(op, cpu);
     Row result;
     FOR_ALL_LANES (lane)
         load_lane(&result, lane, from, access);
-    commit_load(op, cpu, &result, access);
-    return true;
-}
-
-ALWAYS_INLINE bool try_store_uniform(const Op *op, Cpu *cpu, AccessType access)
-{
-    if (unlikely(!is_uniform(op, cpu)))
-        return false;
-    const Row *source = store_source(op, cpu, access);
-    store_lane(op->window.origin + first_base(op, cpu), source, lanes_last(active_lanes(cpu)),
-               access);
-    return true;
-}
-
-ALWAYS_INLINE Budget load_uniform(OP_PARAMS, AccessType access)
-{
-    return try_load_uniform(op, cpu, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
+    return finish_load(OP_ARGS, &result, access);
 }
 
 ALWAYS_INLINE Budget store_uniform(OP_PARAMS, AccessType access)
 {
-    return try_store_uniform(op, cpu, access) ? run_next(OP_ARGS) : choose_pattern(OP_ARGS);
+    if (unlikely(!is_uniform(op, cpu)))
+        return choose_pattern(OP_ARGS);
+    const Row *source = store_source(op, cpu, access);
+    store_lane(op->window.origin + first_base(op, cpu), source, lanes_last(active_lanes(cpu)),
+               access);
+    return run_next(OP_ARGS);
 }
 
 ALWAYS_INLINE Budget load_contiguous(OP_PARAMS, AccessType access)

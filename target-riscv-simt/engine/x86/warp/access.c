@@ -219,7 +219,9 @@ static void load_from_stacks(Builder *b, const Access *access)
         value = vector_binary(b, VPOR, vector_widen(b, VPMOVZXDQ, value),
                               vector_shift(b, VECTOR_SLL, upper, 32));
     } else if (size < b->word) {
-        value = vector_extend(b, vector_resize(b, vector_shift_each(b, VECTOR_SRL, value, rows.shift), 4), size, access->type.value == SIGNED);
+        value = vector_extend(
+            b, vector_resize(b, vector_shift_each(b, VECTOR_SRL, value, rows.shift), 4), size,
+            access->type.value == SIGNED);
     }
     write_loaded(b, access, value);
 }

@@ -37,7 +37,8 @@ static void compare_lane(Builder *b, const Op *op, unsigned lane)
 static void compare_vectors(Builder *b, const Op *op, unsigned unit)
 {
     Vector x = read_vector(b, op->rs1, unit), y = read_vector(b, op->rs2, unit);
-    flush_and_test(b, tests_equality(op) ? vector_equal(b, x, y) : vector_less(b, x, y, compares_signed(op)));
+    flush_and_test(b, tests_equality(op) ? vector_equal(b, x, y)
+                                         : vector_less(b, x, y, compares_signed(op)));
     if (op->opcode == OP_bne || op->opcode == OP_bge || op->opcode == OP_bgeu)
         x86_alu(b->as, ALU_XOR, 8, RDX, CPU_MEMBER(schedule.active.lanes));
 }
@@ -101,7 +102,9 @@ static void jump_indirectly(Builder *b, const Op *op)
     if (!is_uniform(b, op->rs1)) {
         Op jump = *op;
         jump.run = b->runtime->engine->backend->find_handler(op->opcode, b->lanes == FOR_ALL);
-        exit_if(b, ALWAYS, (Exit){EXIT_APART, .uncharged = 1, .jump = warp_runtime_keep(b->runtime, &jump, sizeof jump)});
+        exit_if(b, ALWAYS,
+                (Exit){EXIT_APART, .uncharged = 1,
+                       .op = warp_runtime_keep(b->runtime, &jump, sizeof jump)});
         return;
     }
     load_scalar(b, RDX, add_constant(b, value_of(b, op->rs1)->scalar, op->immediate), b->word);
@@ -110,8 +113,20 @@ static void jump_indirectly(Builder *b, const Op *op)
     leave_if(b, ALWAYS, EXIT_INDIRECT, op);
 }
 
+/* Short threads do little else than these, so they skip the handler that would call the helper. */
+static bool raise_event_by(Builder *b, const Op *op, Helper *helper)
+{
+    flush(b);
+    exit_if(b, ALWAYS,
+            (Exit){EXIT_EVENT, .uncharged = 1, .op = warp_runtime_keep(b->runtime, op, sizeof *op),
+                   .helper = helper});
+    return true;
+}
+
 bool compile_control(Builder *b, const Op *op)
 {
+    if (op->opcode == OP_simt_exit || op->opcode == OP_simt_barrier)
+        return raise_event_by(b, op, op->opcode == OP_simt_exit ? system_exit : system_barrier);
     if (opcode_has(op->opcode, BRANCHES)) {
         branch(b, op);
     } else if (op->opcode == OP_jal) {

@@ -18,7 +18,7 @@ enum {
     FAILURE_INTERVAL = 4096,
     /* Handing over to the interpreter loses what compiling gains on so many instructions. */
     HANDOVER_COST = 5,
-    MAX_CREDIT = 1 << 10,
+    MAX_DEBT = 256,
     REST_LENGTH = 16 * MAX_CHAIN,
 };
 
@@ -32,9 +32,11 @@ typedef struct {
     uint64_t stack_stride; /* that the code was compiled for */
     uint64_t clock;        /* instructions that compiled code has issued */
     Origin origin;         /* of the warp that runs next */
-    /* What compiled code has gained lately, in instructions. When that is used up, as in code that
-     * is full of probes, the interpreter takes over for a while. */
-    Budget credit, rest_left;
+    Label checked_end;     /* of the code, when it was last seen to have room */
+    /* The clock up to which compiled code has yet to pay for its handovers. If that gets far ahead,
+     * as in code that is full of probes, the interpreter takes over for a while. */
+    uint64_t paid_at;
+    Budget rest_left;
     Versions versions;
 } Dispatcher;
 
@@ -126,7 +128,8 @@ static void link_exit(Dispatcher *d, Exit *exit, Cpu *cpu, Budget *budget)
 static void add_sequel(Dispatcher *d, Exit *exit, Cpu *cpu, Budget *budget)
 {
     GuestAddr pc = cpu->schedule.active.pc;
-    exit->sequel = (JumpEntry){pc + 1, get_version(d, exit_sequel_context(exit), cpu, budget)->code};
+    exit->sequel =
+        (JumpEntry){pc + 1, get_version(d, exit_sequel_context(exit), cpu, budget)->code};
     exit->uses = 0;
 }
 
@@ -138,25 +141,24 @@ static bool is_hot(const Dispatcher *d, Exit *exit)
 }
 
 /* What is to be done after an exit. */
-typedef enum { GO_ON, LINK, ADD_SEQUEL, HAND_OVER } Task;
+typedef enum { GO_ON, LINK, ADD_SEQUEL } Task;
 
 /* With no budget left, the handler returns as soon as it has moved the lanes. */
 static void jump_apart(Dispatcher *d, const Exit *exit, Cpu *cpu, Budget left)
 {
     d->engine->core.counted -= left;
-    exit->jump->run(exit->jump, cpu, 0);
+    exit->op->run(exit->op, cpu, 0);
     d->engine->core.counted += left;
 }
 
 /* Moves the active path, and finds the code for the next one, if there is some. */
-static inline Task follow(Dispatcher *d, Departure departure, Cpu *cpu, Budget left, Label *code)
+static inline __attribute__((always_inline)) Task follow(Dispatcher *d, Departure departure,
+                                                         Cpu *cpu, Budget left, Label *code)
 {
     Exit *exit = departure.exit;
     Schedule *schedule = &cpu->schedule;
     LaneMask lanes = schedule->active.lanes;
     GuestAddr target = exit->kind == EXIT_INDIRECT ? departure.result : exit->target;
-    if (exit->kind > EXIT_APART)
-        return exit->kind == EXIT_RETIRED ? LINK : HAND_OVER;
     if (exit->kind == EXIT_APART) {
         jump_apart(d, exit, cpu, left);
     } else if (exit->kind != EXIT_SPLIT && flow_may_skip_mechanism(cpu, target, exit->calls)) {
@@ -221,7 +223,11 @@ static Budget stop_at_join(Dispatcher *d, const Exit *exit, Cpu *cpu, Budget bud
 /* Returns what it issues. */
 static Budget hand_over(Dispatcher *d, Exit *exit, Cpu *cpu, Budget budget)
 {
-    d->credit -= HANDOVER_COST;
+    d->paid_at = MAX(d->paid_at, d->clock) + HANDOVER_COST;
+    if (d->paid_at - d->clock > MAX_DEBT && !d->eager) {
+        d->paid_at = d->clock;
+        d->rest_left = REST_LENGTH;
+    }
     if (exit->kind == EXIT_RETRY)
         return retry(d, exit, cpu, budget);
     if (exit->kind == EXIT_JOIN)
@@ -231,72 +237,99 @@ static Budget hand_over(Dispatcher *d, Exit *exit, Cpu *cpu, Budget budget)
 
 /* ---- Running ---- */
 
-/* Any exit may emit a little code, so this also returns when the room for that runs out. */
-static Budget run_code(Dispatcher *d, Cpu *cpu, Label code, Budget budget)
+/* Returns what it issues. */
+static Budget do_task(Dispatcher *d, Task task, Exit *exit, Cpu *cpu, Budget budget)
 {
-    const WarpRuntime *runtime = d->versions.runtime;
-    Label end_of_code = runtime->base->as.next;
-    cpu->engine = d->engine;
-    d->engine->core.counted = budget;
-    clear_host_flags();
     Budget left = budget;
-    Departure departure;
-    Task task;
-    do {
-        departure = warp_runtime_run(runtime, lane_set(d, cpu), code, cpu, left);
-        left = runtime->data->budget;
-        task = follow(d, departure, cpu, left, &code);
-    } while (task == GO_ON && code && runtime->base->as.next == end_of_code);
-    core_count_issued(cpu, left);
-    d->clock += (uint64_t)(budget - left);
-    d->credit = MIN(d->credit + budget - left, MAX_CREDIT);
-    Exit *exit = departure.exit;
     if (exit->kind > EXIT_APART && exit->kind != EXIT_HANDLED)
         cpu->schedule.active.pc = exit->pc;
     bool may_record = left >= MAX_BLOCK_LENGTH || (d->eager && left);
-    if (task == HAND_OVER && exit->kind != EXIT_HANDLED)
-        left -= hand_over(d, exit, cpu, left);
-    else if (task == LINK && may_record)
+    if (exit->kind == EXIT_EVENT)
+        exit->helper(exit->op, cpu, d->engine);
+    else if ((task == LINK || exit->kind == EXIT_RETIRED) && may_record)
         link_exit(d, exit, cpu, &left);
     else if (task == ADD_SEQUEL && may_record)
         add_sequel(d, exit, cpu, &left);
+    else if (exit->kind > EXIT_RETIRED && exit->kind != EXIT_HANDLED)
+        left -= hand_over(d, exit, cpu, left);
     bool ends_turn = d->engine->event.kind != EVENT_NONE || left < MAX_BLOCK_LENGTH;
     d->origin = ends_turn ? FROM_OUTSIDE : FROM_CODE;
-    if (runtime->base->as.next != end_of_code && !versions_have_room(&d->versions))
-        versions_flush(&d->versions);
+    return budget - left;
+}
+
+static void note_issued(Dispatcher *d, Cpu *cpu, Budget budget, Budget left)
+{
+    core_count_issued(cpu, left);
+    d->clock += (uint64_t)(budget - left);
+}
+
+/* Goes on from a first departure, through splits and merges. Any exit may emit a little code, so
+ * this then returns, for `run` to see that there is still room. */
+static G_NO_INLINE Budget run_on(Dispatcher *d, Departure departure, Cpu *cpu, Budget budget)
+{
+    const WarpRuntime *runtime = d->versions.runtime;
+    Budget left = runtime->data->budget;
+    Task task = GO_ON;
+    Label code;
+    while (departure.exit->kind <= EXIT_APART &&
+           (task = follow(d, departure, cpu, left, &code)) == GO_ON && code &&
+           runtime->base->as.next == d->checked_end) {
+        departure = warp_runtime_run(runtime, lane_set(d, cpu), code, cpu, left);
+        left = runtime->data->budget;
+    }
+    note_issued(d, cpu, budget, left);
+    return budget - left + do_task(d, task, departure.exit, cpu, left);
+}
+
+static inline Budget run_code(Dispatcher *d, Cpu *cpu, Label code, Budget budget)
+{
+    const WarpRuntime *runtime = d->versions.runtime;
+    cpu->engine = d->engine;
+    d->engine->core.counted = budget;
+    clear_host_flags();
+    Departure departure = warp_runtime_run(runtime, lane_set(d, cpu), code, cpu, budget);
+    if (departure.exit->kind != EXIT_EVENT)
+        return run_on(d, departure, cpu, budget);
+    Budget left = runtime->data->budget;
+    note_issued(d, cpu, budget, left);
+    cpu->schedule.active.pc = departure.exit->pc;
+    departure.exit->helper(departure.exit->op, cpu, d->engine);
+    d->origin = FROM_OUTSIDE;
     return budget - left;
 }
 
 static Budget rest(Dispatcher *d, Cpu *cpu, Budget budget)
 {
-    if (d->credit < 0) {
-        d->credit = MAX_CREDIT / 8;
-        d->rest_left = REST_LENGTH;
-    }
     Budget issued = interpret(d, cpu, budget);
     d->rest_left -= MIN(d->rest_left, issued);
     d->origin = FROM_OUTSIDE;
     return issued;
 }
 
+static G_NO_INLINE Budget run_with_care(Dispatcher *d, Cpu *cpu, Budget budget)
+{
+    /* Only a debugger can set an odd PC. */
+    if ((budget < MAX_BLOCK_LENGTH && !d->eager) || cpu->schedule.active.pc % 2 || d->is_refused)
+        return interpret(d, cpu, budget);
+    if (d->rest_left)
+        return rest(d, cpu, budget);
+    if (cpu->stacks.stride != d->stack_stride || !versions_have_room(&d->versions))
+        versions_flush(&d->versions);
+    d->stack_stride = cpu->stacks.stride;
+    d->checked_end = d->versions.runtime ? d->versions.runtime->base->as.next : NULL;
+    Label code = recent_code(d, cpu);
+    return code ? run_code(d, cpu, code, budget) : run_cold(d, cpu, budget);
+}
+
 static Budget run(Compiler *compiler, Cpu *cpu, Budget budget)
 {
     Dispatcher *d = (Dispatcher *)compiler;
-    /* A debugger can set an odd PC, which the table could not tell from its neighbour. */
-    if ((budget < MAX_BLOCK_LENGTH && !d->eager) || cpu->schedule.active.pc % 2 || d->is_refused)
-        return interpret(d, cpu, budget);
-    if ((d->credit < 0 || d->rest_left) && !d->eager)
-        return rest(d, cpu, budget);
-    if (cpu->stacks.stride != d->stack_stride) {
-        d->stack_stride = cpu->stacks.stride;
-        versions_flush(&d->versions);
-    }
     Label code = recent_code(d, cpu);
-    if (code)
+    if (code && budget >= MAX_BLOCK_LENGTH && !d->rest_left &&
+        cpu->stacks.stride == d->stack_stride &&
+        d->versions.runtime->base->as.next == d->checked_end)
         return run_code(d, cpu, code, budget);
-    if (!versions_have_room(&d->versions))
-        versions_flush(&d->versions);
-    return run_cold(d, cpu, budget);
+    return run_with_care(d, cpu, budget);
 }
 
 static void flush_code(Compiler *compiler)
@@ -317,7 +350,6 @@ Compiler *warp_compiler_new(Engine *engine, bool eager)
     d->engine = engine;
     d->eager = eager;
     d->all_lanes = engine->lanes % GROUP_LANES ? 0 : lanes_below(engine->lanes);
-    d->credit = MAX_CREDIT;
     versions_init(&d->versions);
     return &d->base;
 }

@@ -2,6 +2,7 @@
  * it first is. That code brings the Cpu up to date and leaves; a link may replace it later. */
 #pragma once
 
+#include "target-riscv-simt/engine/helpers/entry_points.h"
 #include "target-riscv-simt/engine/x86/warp/runtime.h"
 
 typedef struct Version Version;
@@ -20,7 +21,8 @@ typedef enum {
     EXIT_JUMP,      /* all lanes go to `target` */
     EXIT_INDIRECT,  /* ... to the address in RDX */
     EXIT_SPLIT,     /* the lanes in RDX go to `target`, and the others to `next` */
-    EXIT_APART,     /* the lanes may have targets of their own: `jump` must be issued */
+    EXIT_APART,     /* the lanes may have targets of their own: `op` must be issued */
+    EXIT_EVENT,     /* `helper` must raise an event for `op` */
     EXIT_RETIRED,   /* the version is not to be used */
     EXIT_RETRY,     /* a guard has failed: the interpreter must issue `count` instructions */
     EXIT_INTERPRET, /* it may issue that many */
@@ -50,7 +52,8 @@ struct Exit {
     GuestAddr first_suspect, last_suspect;
 
     GatherWindow *window; /* that a gather has missed */
-    Op *jump;             /* for EXIT_APART */
+    Op *op;
+    Helper *helper;
 
     /* For the dispatcher. */
     JumpEntry sequel; /* the code for some of the same lanes, after a step of the mechanism */

@@ -32,10 +32,12 @@ enum { SCATTERED = -1 };
 static int observe_step(const Builder *b, const Op *op)
 {
     uint64_t step = cpu_integer(b->cpu, op->rs1, 1) - cpu_integer(b->cpu, op->rs1, 0);
-    if (b->lanes != FOR_ALL || b->doubts & DOUBT_SECOND || (step != op->size && (step || op->size < 4)))
+    if (b->lanes != FOR_ALL || b->doubts & DOUBT_SECOND ||
+        (step != op->size && (step || op->size < 4)))
         return SCATTERED;
     for (unsigned lane = 1; lane < b->groups * GROUP_LANES; lane++) {
-        uint64_t distance = cpu_integer(b->cpu, op->rs1, lane) - cpu_integer(b->cpu, op->rs1, lane - 1);
+        uint64_t distance =
+            cpu_integer(b->cpu, op->rs1, lane) - cpu_integer(b->cpu, op->rs1, lane - 1);
         if (lane % GROUP_LANES && distance != step)
             return SCATTERED;
     }
@@ -47,7 +49,8 @@ static Vector keeps_step(Builder *b, Vector bases, int step)
     uint8_t offsets[2][VECTOR_BYTES] = {0};
     for (unsigned lane = 0; lane < GROUP_LANES; lane++)
         ((uint8_t *)offsets)[lane * b->word] = lane * step;
-    Vector steps = {{vector_table(b, offsets[0]).parts[0], vector_table(b, offsets[1]).parts[0]}, b->word};
+    Vector steps = {{vector_table(b, offsets[0]).parts[0], vector_table(b, offsets[1]).parts[0]},
+                    b->word};
     Vector first = vector_unary(b, b->word == 4 ? VPBROADCASTD : VPBROADCASTQ,
                                 (Vector){{bases.parts[0], bases.parts[0]}, b->word});
     return vector_equal(b, step ? vector_add(b, first, steps) : first, bases);
@@ -68,9 +71,11 @@ static void check_addresses(Builder *b, const GatherWindow *window, int step)
     if (b->lanes == FOR_SOME)
         stored = vector_blend(b, MEMBER(start), bases, vector_active(b, b->word));
     vector_write_row(b, addresses(b), stored);
-    Vector fit = vector_less(b, vector_subtract(b, bases, MEMBER(flipped_start)), MEMBER(flipped_size), true);
+    Vector fit = vector_less(b, vector_subtract(b, bases, MEMBER(flipped_start)),
+                             MEMBER(flipped_size), true);
 #undef MEMBER
-    flush_and_test(b, step == SCATTERED ? fit : vector_binary(b, VPAND, fit, keeps_step(b, bases, step)));
+    flush_and_test(b, step == SCATTERED ? fit
+                                        : vector_binary(b, VPAND, fit, keeps_step(b, bases, step)));
     x86_alu(b->as, ALU_CMP, 8, RDX, CPU_MEMBER(schedule.active.lanes));
     Exit *miss = retry_if(b, IF_NOT_EQUAL, step == SCATTERED ? DOUBT_RECIPE : DOUBT_SECOND);
     miss->window = (void *)((uint8_t *)b->runtime->data + at);
@@ -86,7 +91,8 @@ Vector gather(Builder *b, const Op *op, bool is_signed)
 
     unsigned broadcast = op->size == 4 ? VPBROADCASTD : VPBROADCASTQ;
     Node node = {step ? load_opcode(op->size, is_signed) : broadcast,
-                 step == SCATTERED ? NODE_GATHER : NODE_GROUP_LOAD, op->size, .place = addresses(b)};
+                 step == SCATTERED ? NODE_GATHER : NODE_GROUP_LOAD, op->size,
+                 .place = addresses(b)};
     node.place.pointer = window.offset;
     Vector values = {.unit = MAX(op->size, 4)};
     values.parts[0] = values.parts[1] = run_add(&b->run, node);
@@ -94,5 +100,6 @@ Vector gather(Builder *b, const Op *op, bool is_signed)
     if (op->size == 8)
         values.parts[1] = run_add(&b->run, node);
     b->loads = true;
-    return step == SCATTERED && is_signed && op->size < 4 ? vector_extend(b, values, op->size, true) : values;
+    return step == SCATTERED && is_signed && op->size < 4 ? vector_extend(b, values, op->size, true)
+                                                          : values;
 }

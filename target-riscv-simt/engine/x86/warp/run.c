@@ -140,7 +140,8 @@ static unsigned eviction_merit(const Lowering *l, unsigned reg)
 static unsigned take_register(Lowering *l, NodeId id)
 {
     unsigned best = 0;
-    for (unsigned reg = 1; reg < VECTOR_REGISTERS && (l->holders[best] || l->locked >> best & 1); reg++)
+    for (unsigned reg = 1; reg < VECTOR_REGISTERS && (l->holders[best] || l->locked >> best & 1);
+         reg++)
         best = eviction_merit(l, reg) > eviction_merit(l, best) ? reg : best;
     NodeId evicted = l->holders[best];
     if (evicted && !is_in_memory(l, evicted)) {

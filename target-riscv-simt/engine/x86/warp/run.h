@@ -25,7 +25,7 @@ typedef enum {
     /* These two read memory that nobody else writes, whenever that suits. */
     NODE_ROW,
     NODE_BROADCAST, /* or any other load that cannot be an operand */
-    NODE_LOAD, /* from guest memory: once, and in order */
+    NODE_LOAD,      /* from guest memory: once, and in order */
     /* The same for `extra` bytes at each lane's own address, plus Place.pointer. The addresses are
      * at the place. Smaller values fill the low bytes of their words. */
     NODE_GATHER,
@@ -68,8 +68,8 @@ static inline void run_clear(Run *run)
 /* Returns an earlier node if that computes the same. */
 NodeId run_add(Run *run, Node node);
 
-/* Emits the run for each group. It uses RAX, GROUP_START and all vector registers, and may spill up to MAX_NODES
- * vectors to `spills`. It leaves out what is collected only into `unwanted`.
- * The code is a loop, unless the run is short and `is_hot`. */
+/* Emits the run for each group. It uses RAX, GROUP_START and all vector registers, and may spill up
+ * to MAX_NODES vectors to `spills`. It leaves out what is collected only into `unwanted`. The code
+ * is a loop, unless the run is short and `is_hot`. */
 void run_emit(const Run *run, Assembler *as, unsigned groups, Operand spills, HostRegister unwanted,
               bool is_hot);

@@ -23,8 +23,8 @@ typedef struct {
     uint64_t slots[SLOT_COUNT];
     uint64_t run_scalars[MAX_RUN_SCALARS]; /* what one fused run broadcasts, and its pointers */
     _Alignas(ROW_ALIGNMENT) uint32_t words[REGISTER_COUNT * MAX_LANES]; /* see IN_WORDS */
-    uint8_t active[MAX_LANES];     /* for FOR_SOME: all ones, or zero */
-    uint64_t addresses[MAX_LANES]; /* of the next gather */
+    uint8_t active[MAX_LANES];                     /* for FOR_SOME: all ones, or zero */
+    uint64_t addresses[MAX_LANES];                 /* of the next gather */
     uint64_t backups[GUEST_REGISTERS * MAX_LANES]; /* rows as they were before a run */
     uint8_t spills[MAX_NODES][VECTOR_BYTES];
     uint8_t constants[CONSTANT_BYTES];
@@ -76,7 +76,7 @@ static inline Departure
 warp_runtime_run(const WarpRuntime *runtime, LaneSet lanes, Label code, Cpu *cpu, Budget budget)
 {
     typedef Departure Entrance(uint8_t *, uint8_t *, Label, Budget, WarpData *, size_t);
-    return ((Entrance *)runtime->enter[lanes])((uint8_t *)cpu + CPU_BIAS, runtime->engine->core.flat, code,
-                                        budget, runtime->data,
-                                        lanes_first(cpu->schedule.active.lanes));
+    return ((Entrance *)runtime->enter[lanes])(
+        (uint8_t *)cpu + CPU_BIAS, runtime->engine->core.flat, code, budget, runtime->data,
+        lanes_first(cpu->schedule.active.lanes));
 }
