@@ -99,14 +99,6 @@ target_sources = files(
   'engine/tile_cache.c',
   'engine/translate.c',
   'engine/transpose.c',
-  'engine/x86/access.c',
-  'engine/x86/assembler.c',
-  'engine/x86/csr.c',
-  'engine/x86/emitter.c',
-  'engine/x86/float.c',
-  'engine/x86/integer.c',
-  'engine/x86/runtime.c',
-  'engine/x86/thread_compiler.c',
   'float/softfloat.c',
   'graph/digraph.c',
   'graph/flow_blocks.c',
@@ -119,6 +111,7 @@ target_sources = files(
   'isa/explain.c',
   'isa/fetch.c',
   'reconverge/activity_counter.c',
+  'reconverge/adaptive.c',
   'reconverge/depth_pc.c',
   'reconverge/ipdom_stack.c',
   'reconverge/lane_pcs.c',
@@ -140,8 +133,17 @@ target_sources = files(
   'warp/stack_use.c',
 )
 
-# This runs only on hosts with AVX2, and they all count bits in one instruction.
-warp_compiler = static_library('warp_compiler', files(
+# These run only on hosts with AVX2.
+compilers = static_library('compilers', files(
+    'engine/x86/access.c',
+    'engine/x86/assembler.c',
+    'engine/x86/csr.c',
+    'engine/x86/emitter.c',
+    'engine/x86/float.c',
+    'engine/x86/integer.c',
+    'engine/x86/runtime.c',
+    'engine/x86/thread.c',
+    'engine/x86/thread_compiler.c',
     'engine/x86/warp/access.c',
     'engine/x86/warp/call.c',
     'engine/x86/warp/control.c',
@@ -160,10 +162,10 @@ warp_compiler = static_library('warp_compiler', files(
     'engine/x86/warp/values.c',
     'engine/x86/warp/vectors.c',
     'engine/x86/warp/versions.c',
-  ), c_args: small_moves + cc.get_supported_arguments('-mpopcnt'), dependencies: emu)
+  ), c_args: cc.get_supported_arguments('-mavx2', '-mbmi', '-mbmi2', '-mpopcnt'), dependencies: emu)
 
 target = declare_dependency(
   link_with: [static_library('target', target_sources, c_args: small_moves, dependencies: emu),
-    warp_compiler] + handler_libraries,
+    compilers] + handler_libraries,
   dependencies: [emu, libm],
 )

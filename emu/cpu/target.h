@@ -33,6 +33,7 @@ typedef struct {
     Engine *leader;
     unsigned lanes;
     bool shared_sp, for_main_thread;
+    bool adapts; /* in place of the mechanism: a warp's lanes run apart where that is faster */
     JitMode jit;
     const char *simd, *mechanism; /* names that choose_simd and choose_mechanism have accepted */
 } EngineConfig;

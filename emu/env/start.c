@@ -17,8 +17,9 @@ static MachineConfig suit_to_kind(MachineConfig machine, const EnvironmentConfig
 {
     enum { TURN_APART = 1 << 17 };
     machine.mechanism = machine.mechanism ?: kind->default_mechanism;
-    machine.threads_apart = config->may_leave_lockstep && kind->needs_no_warps &&
-                            machine.jit != JIT_NEVER && machine.target->can_compile();
+    bool compiles = machine.jit != JIT_NEVER && machine.target->can_compile();
+    machine.threads_apart = config->may_leave_lockstep && kind->needs_no_warps && compiles;
+    machine.adapts &= compiles && !machine.threads_apart;
     if (machine.threads_apart) {
         machine.lanes = 1;
         machine.quantum = MAX(machine.quantum, TURN_APART);

@@ -6,6 +6,7 @@
 #include "emu/env/calls/calls.h"
 #include "emu/env/calls/semihosting.h"
 #include "emu/env/linux/process.h"
+#include "emu/host/cpu_time.h"
 #include "emu/host/journal.h"
 #include "emu/machine/control.h"
 
@@ -117,6 +118,7 @@ int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
 int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call)
 {
     host->caller = id;
+    cpu_time_note_host_call(host->cpu_time);
     return host_syscall(host, MAIN_THREAD, call);
 }
 

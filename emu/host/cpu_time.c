@@ -6,10 +6,11 @@
 #include <time.h>
 
 /* Reading the host's CPU clock takes a system call, and threads wait and wake very often. So such
- * a change is dated by the last reading, unless that is older than this. */
-enum { STALE_MICROSECONDS = 100 };
+ * a change is dated by the last reading, unless the guest has issued this much since. */
+enum { STALE_INSTRUCTIONS = 1 << 17, RECENT_THREADS = 64 };
 
 typedef struct {
+    pid_t id;
     bool running;
     int64_t used; /* while it runs, less the current `share` */
 } Thread;
@@ -17,9 +18,11 @@ typedef struct {
 struct CpuTime {
     GHashTable *threads; /* from an id to a Thread */
     unsigned running;
-    int64_t share;   /* the time of a thread that has never waited */
-    int64_t shared;  /* how much of the process's time has been shared out, */
-    int64_t read_at; /* and when, by g_get_monotonic_time */
+    int64_t share;    /* the time of a thread that has never waited */
+    int64_t shared;   /* how much of the process's time has been shared out, */
+    uint64_t read_at; /* and when, in instructions */
+    bool is_stale;
+    Thread *recent[RECENT_THREADS]; /* by id, in front of the table */
 };
 
 int64_t cpu_time_of_process(void)
@@ -35,24 +38,33 @@ static void share_out(CpuTime *clocks)
     if (clocks->running)
         clocks->share += (total - clocks->shared) / clocks->running;
     clocks->shared = total;
-    clocks->read_at = g_get_monotonic_time();
+}
+
+static Thread *find_or_add(CpuTime *clocks, pid_t id)
+{
+    Thread **recent = &clocks->recent[id % RECENT_THREADS];
+    if (!*recent || (*recent)->id != id)
+        *recent = g_hash_table_lookup(clocks->threads, GINT_TO_POINTER(id));
+    if (!*recent) {
+        *recent = g_memdup2(&(Thread){.id = id}, sizeof(Thread));
+        g_hash_table_insert(clocks->threads, GINT_TO_POINTER(id), *recent);
+    }
+    return *recent;
 }
 
 static void set_activity(CpuTime *clocks, pid_t id, ThreadActivity activity)
 {
-    Thread *thread = g_hash_table_lookup(clocks->threads, GINT_TO_POINTER(id));
-    if (!thread) {
-        thread = g_new0(Thread, 1);
-        g_hash_table_insert(clocks->threads, GINT_TO_POINTER(id), thread);
-    }
+    Thread *thread = find_or_add(clocks, id);
     bool running = activity == ACTIVITY_RUNNING;
     if (running != thread->running) {
         thread->running = running;
         thread->used += running ? -clocks->share : clocks->share;
         clocks->running += running ? 1 : -1;
     }
-    if (activity == ACTIVITY_ENDED)
+    if (activity == ACTIVITY_ENDED) {
+        clocks->recent[id % RECENT_THREADS] = NULL;
         g_hash_table_remove(clocks->threads, GINT_TO_POINTER(id));
+    }
 }
 
 CpuTime *cpu_time_new(pid_t first)
@@ -69,10 +81,18 @@ void cpu_time_free(CpuTime *clocks)
     g_free(clocks);
 }
 
-void cpu_time_note(CpuTime *clocks, pid_t id, ThreadActivity activity)
+void cpu_time_note_host_call(CpuTime *clocks)
 {
-    if (g_get_monotonic_time() - clocks->read_at >= STALE_MICROSECONDS)
+    clocks->is_stale = true;
+}
+
+void cpu_time_note(CpuTime *clocks, pid_t id, ThreadActivity activity, uint64_t instructions)
+{
+    if (clocks->is_stale || instructions - clocks->read_at >= STALE_INSTRUCTIONS) {
+        clocks->is_stale = false;
+        clocks->read_at = instructions;
         share_out(clocks);
+    }
     set_activity(clocks, id, activity);
 }
 

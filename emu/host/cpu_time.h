@@ -12,8 +12,11 @@ typedef struct CpuTime CpuTime;
 CpuTime *cpu_time_new(pid_t first);
 void cpu_time_free(CpuTime *clocks);
 
-/* A thread that is not known yet starts with no time. */
-void cpu_time_note(CpuTime *clocks, pid_t id, ThreadActivity activity);
+/* A thread that is not known yet starts with no time. `instructions` counts all threads' so far. */
+void cpu_time_note(CpuTime *clocks, pid_t id, ThreadActivity activity, uint64_t instructions);
+
+/* The host works for the guest, which takes time but no instructions. */
+void cpu_time_note_host_call(CpuTime *clocks);
 
 /* -EINVAL if there is no such thread. */
 int64_t cpu_time_of_thread(CpuTime *clocks, pid_t id);

@@ -89,10 +89,10 @@ void host_archive(Host *host, Archive *archive)
     heap_archive(host->heap, archive);
 }
 
-void host_note_thread(Host *host, pid_t id, ThreadActivity activity)
+void host_note_thread(Host *host, pid_t id, ThreadActivity activity, uint64_t instructions)
 {
     if (!host_is_replaying(host))
-        cpu_time_note(host->cpu_time, id, activity);
+        cpu_time_note(host->cpu_time, id, activity, instructions);
 }
 
 bool host_holds_lines(const Host *host)

@@ -29,7 +29,7 @@ void host_free(Host *host);
 
 /* Tells of a Linux program's thread that starts, waits, is woken or ends, for its CPU clock. At
  * first there is one thread, which runs, and has the process's id. */
-void host_note_thread(Host *host, pid_t id, ThreadActivity activity);
+void host_note_thread(Host *host, pid_t id, ThreadActivity activity, uint64_t instructions);
 
 /* Fails if the guest holds more memory than its cap. A guest that has to ask for memory cannot. */
 bool host_check_memory(const Host *host, GError **error);

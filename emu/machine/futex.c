@@ -8,6 +8,7 @@ void futexes_clear(Futexes *futexes)
 {
     g_queue_clear_full(&futexes->waiting, g_free);
     g_queue_clear_full(&futexes->chosen, g_free);
+    g_queue_clear_full(&futexes->spare, g_free);
     futexes->deadline_count = 0;
 }
 
@@ -30,7 +31,11 @@ void futexes_archive(Machine *machine, Archive *archive)
 
 void futex_enqueue(Futexes *futexes, const Waiter *waiter)
 {
-    g_queue_push_tail(&futexes->waiting, g_memdup2(waiter, sizeof *waiter));
+    if (!futexes->spare.length)
+        g_queue_push_tail(&futexes->spare, g_new(Waiter, 1));
+    GList *link = g_queue_pop_tail_link(&futexes->spare);
+    *(Waiter *)link->data = *waiter;
+    g_queue_push_tail_link(&futexes->waiting, link);
     if (waiter->deadline == NO_DEADLINE)
         return;
     if (futexes->deadline_count++ == 0 || waiter->deadline < futexes->earliest)
@@ -74,8 +79,12 @@ int32_t futex_requeue(Futexes *futexes, GuestAddr from, GuestAddr to, int32_t mo
 void futex_wake_chosen(Machine *machine)
 {
     const EnvironmentOps *ops = machine->environment.ops;
-    for (Waiter *waiter; (waiter = g_queue_pop_head(&machine->futexes.chosen)); g_free(waiter)) {
-        machine->futexes.deadline_count -= waiter->deadline != NO_DEADLINE;
+    Futexes *futexes = &machine->futexes;
+    while (futexes->chosen.length) {
+        GList *link = g_queue_pop_head_link(&futexes->chosen);
+        const Waiter *waiter = link->data;
+        g_queue_push_tail_link(&futexes->spare, link);
+        futexes->deadline_count -= waiter->deadline != NO_DEADLINE;
         scheduler_wake(machine, waiter->warp, lane_bit(waiter->lane));
         if (ops->woken)
             ops->woken(machine, waiter->warp, waiter->lane);

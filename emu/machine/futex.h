@@ -20,7 +20,7 @@ typedef struct {
 } Waiter;
 
 typedef struct {
-    GQueue waiting, chosen; /* of Waiter */
+    GQueue waiting, chosen, spare; /* of Waiter */
     unsigned deadline_count;
     uint64_t earliest; /* while there are deadlines, none is earlier */
 } Futexes;

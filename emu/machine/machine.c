@@ -21,6 +21,7 @@ Engine *machine_new_engine(Machine *machine, unsigned lanes, const ProbeSet *pro
         .lanes = lanes,
         .shared_sp = machine->config.shared_sp,
         .for_main_thread = counters == &machine->main_counters,
+        .adapts = machine->config.adapts,
         .jit = machine->config.jit,
         .simd = machine->config.simd,
         .mechanism = machine->config.mechanism,

@@ -27,6 +27,7 @@ typedef struct {
     JitMode jit;
     /* The threads were not written for warps, and each has one to itself, of one lane. */
     bool threads_apart;
+    bool adapts; /* see EngineConfig */
     bool yield, shared_sp;
     bool blames_branches; /* see Counters.branch_costs */
     /* Under a debugger, as many blocks as fit are resident, an endless loop is no livelock, and an
@@ -164,6 +165,12 @@ static inline bool machine_has_main_thread(const Machine *machine)
 static inline bool machine_in_launch(const Machine *machine)
 {
     return machine->launch.running;
+}
+
+/* Issued so far, by the main thread and by warps. */
+static inline uint64_t machine_instructions(const Machine *machine)
+{
+    return machine->main_counters.warp_instructions + launch_instructions(&machine->launch);
 }
 
 static inline bool machine_is_main(const Machine *machine, const Warp *warp)

@@ -40,6 +40,7 @@ void progress_init(Machine *machine)
 {
     Progress *progress = &machine->progress;
     progress->in_lockstep = true;
+    progress->lockstep_hangs = machine->config.adapts; /* the user has not asked for lockstep */
     progress->warps.interval = FIRST_INTERVAL;
     progress->main.interval = progress->main.next = FIRST_MAIN_INTERVAL;
     progress->poll_probe = (Probe){.hit = poll_hit,

@@ -1,5 +1,6 @@
 #include "emu/memory/memory.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "emu/memory/bus_errors.h"
@@ -50,11 +51,22 @@ static guint search(const Memory *memory, GuestAddr address)
     return low;
 }
 
+static bool holds(const Memory *memory, guint index, GuestAddr address)
+{
+    return index < memory->regions->len && region(memory, index)->start <= address &&
+           address < region(memory, index)->end;
+}
+
 const Region *memory_region_at(const Memory *memory, GuestAddr address)
 {
-    guint index = search(memory, address);
-    if (index == memory->regions->len || region(memory, index)->start > address)
+    _Atomic guint *hint = &((Memory *)memory)->hints[address / GUEST_PAGE_SIZE % REGION_HINTS];
+    guint index = atomic_load_explicit(hint, memory_order_relaxed);
+    if (holds(memory, index, address))
+        return region(memory, index);
+    index = search(memory, address);
+    if (!holds(memory, index, address))
         return NULL;
+    atomic_store_explicit(hint, index, memory_order_relaxed);
     return region(memory, index);
 }
 
@@ -91,7 +103,8 @@ static guint carve(Memory *memory, GuestAddr start, GuestAddr end, unsigned kept
     unsigned lost = 0;
     for (guint index = first; index < last; index++)
         lost |= region(memory, index)->permissions & ~kept;
-    memory->version += lost != 0;
+    memory->version += (lost & ACCESS_EXECUTE) != 0;
+    memory->data_version += lost != 0;
     g_array_remove_range(memory->regions, first, last - first);
     return first;
 }
@@ -275,11 +288,11 @@ typedef enum { FROM_GUEST, TO_GUEST } Direction;
 static bool copy(const Memory *memory, GuestAddr start, uint8_t *buffer, uint64_t size,
                  unsigned access, Direction direction)
 {
-    if (!memory_allows(memory, start, size, access))
-        return false;
     for (uint64_t done = 0, run = 0; done < size; done += run) {
         uint8_t *guest = locate(memory, start + done, access, &run);
-        if (!guest) /* a file has shrunk this very moment */
+        /* Later pieces are checked before the first is copied, but a file may shrink at any time.
+         */
+        if (!guest || (!done && run < size && !memory_allows(memory, start, size, access)))
             return false;
         run = MIN(run, size - done);
         if (direction == TO_GUEST)

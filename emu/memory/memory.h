@@ -30,15 +30,18 @@ typedef struct {
 
 typedef struct Space Space;
 
+enum { REGION_HINTS = 64 };
+
 typedef struct {
     uint8_t *flat;   /* a region's guest address A is flat[A] */
     GuestAddr size;  /* 2^32 or 2^38 */
     GArray *regions; /* of Region: sorted and disjoint; equal neighbours are joined */
     Stacks stacks;
-    /* Grows when what an engine has cached may be wrong: an address has lost a permission, or the
-     * guest has said that it wrote code. */
-    uint64_t version;
-    Space *space;   /* that begins at `flat` */
+    /* These grow when what an engine has cached may be wrong. The first is for code: it has lost
+     * its permission, or the guest has said that it wrote some. The second is for data. */
+    uint64_t version, data_version;
+    _Atomic guint hints[REGION_HINTS]; /* by a hash of the page: where in `regions` it last was */
+    Space *space;                      /* that begins at `flat` */
     bool exhausted; /* a region on demand was used, and the host had no room for it */
 } Memory;
 

@@ -18,7 +18,7 @@ static const struct {
 
 static const char *const simd_names[] = {"avx512", "avx2", "portable"};
 
-static bool host_has(const char *simd)
+bool backend_host_has(const char *simd)
 {
 #ifdef __x86_64__
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
@@ -50,12 +50,12 @@ const char *backend_choose_simd(const char *name, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(simd_names); i++) {
         const char *simd = simd_names[i];
         bool wanted = !name || g_str_equal(name, simd);
-        if (host_has(simd) && backend_find(simd, 32, 1)) {
+        if (backend_host_has(simd) && backend_find(simd, 32, 1)) {
             if (wanted)
                 return simd;
             g_string_append_printf(usable, "%s%s", usable->len ? " or " : "", simd);
         } else if (wanted) {
-            problem = host_has(simd) ? "this build leaves out" : "this processor lacks";
+            problem = backend_host_has(simd) ? "this build leaves out" : "this processor lacks";
         }
     }
     error_set(error, ERROR_OPTION, "--simd: %s '%s'; use %s", problem, name ? name : "portable",

@@ -15,6 +15,8 @@ typedef struct {
     RegisterStarter *start_registers;
 } Backend;
 
+bool backend_host_has(const char *simd);
+
 /* Checks a vector unit's name, and returns it. NULL asks for the best that the host has. */
 const char *backend_choose_simd(const char *name, GError **error);
 

@@ -75,6 +75,13 @@ static inline const CodeBlock *block_of(const Op *first)
 
 enum { MAX_BLOCK_LENGTH = 64 };
 
+/* Whether a block of `length` instructions ends before `next_pc`. Long code is cut at aligned
+ * addresses, so that entering it at a new place soon leads to blocks that exist already. */
+static inline bool block_is_long_enough(unsigned length, GuestAddr next_pc)
+{
+    return length == MAX_BLOCK_LENGTH || (length >= MAX_BLOCK_LENGTH / 2 && next_pc % 64 < 4);
+}
+
 typedef enum {
     BLOCK_MASKED,
     BLOCK_WHOLE, /* only for a warp whose live lanes are all active */

@@ -15,12 +15,15 @@ struct Compiler {
     Budget (*run)(Compiler *compiler, Cpu *cpu, Budget budget);
     /* Forgets all compiled code. Call it whenever the engine forgets its decoded code. */
     void (*flush)(Compiler *compiler);
+    /* Some address has lost a permission. */
+    void (*forget_windows)(Compiler *compiler);
     void (*free)(Compiler *compiler);
 };
 
 /* Whether this host can run what the compilers make. */
 bool compiler_suits_host(void);
 
-/* For engines of one lane, and for wider ones. `eager` compiles code as soon as it is met. */
+/* For a lane that runs alone (see flow_runs_alone), and for any path. `eager` compiles code as soon
+ * as it is met. */
 Compiler *thread_compiler_new(Engine *engine, bool eager);
 Compiler *warp_compiler_new(Engine *engine, bool eager);

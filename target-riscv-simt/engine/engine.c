@@ -35,17 +35,25 @@ static void init_core(Engine *engine, const EngineConfig *config)
     code_cache_init(&core->code);
 }
 
-static Compiler *new_compiler(Engine *engine, const EngineConfig *config)
+bool compiler_suits_host(void)
+{
+    return backend_host_has("avx2");
+}
+
+static void make_compilers(Engine *engine, const EngineConfig *config)
 {
     if (config->jit == JIT_NEVER || !compiler_suits_host())
-        return NULL;
-    if (config->lanes == 1)
-        return thread_compiler_new(engine, config->jit == JIT_ALWAYS);
+        return;
+    engine->thread_compiler = thread_compiler_new(engine, config->jit == JIT_ALWAYS);
     /* The structured mechanisms have a say in every branch. */
-    if (engine->mechanism->nesting || g_str_equal(config->simd, "portable"))
-        return NULL;
-    return warp_compiler_new(engine, config->jit == JIT_ALWAYS);
+    if (config->lanes > 1 && !engine->mechanism->nesting && !g_str_equal(config->simd, "portable"))
+        engine->warp_compiler = warp_compiler_new(engine, config->jit == JIT_ALWAYS);
 }
+
+#define FOR_EACH_COMPILER(compiler, engine)                                                        \
+    for (Compiler * compilers_[] = {(engine)->thread_compiler, (engine)->warp_compiler, NULL},     \
+                    **next_ = compilers_, *(compiler);                                             \
+         ((compiler) = *next_++);)
 
 Engine *engine_new(const EngineConfig *config)
 {
@@ -61,20 +69,24 @@ Engine *engine_new(const EngineConfig *config)
     engine->backend = backend_find(config->simd, config->isa.xlen, config->lanes);
     /* A lone thread has nothing to reconverge, and the default costs it nothing. */
     engine->mechanism = mechanism_find(config->lanes > 1 ? config->mechanism : NULL, NULL);
+    if (config->adapts && config->lanes > 1)
+        engine->mechanism = &adaptive_mechanism;
     engine->shared_sp = config->shared_sp && config->lanes > 1 && !engine->mechanism->nesting;
     engine->watches_sp = engine->shared_sp || engine->mechanism->watches_sp;
     engine->for_main_thread = config->for_main_thread;
     init_core(engine, config);
     engine->graph = config->leader ? NULL : flow_graph_new();
     engine->core.counts_missed = engine->leader->core.counts_missed;
-    engine->compiler = new_compiler(engine, config);
+    engine->aimed_ops = g_ptr_array_new();
+    make_compilers(engine, config);
     return engine;
 }
 
 void engine_free(Engine *engine)
 {
-    if (engine->compiler)
-        engine->compiler->free(engine->compiler);
+    FOR_EACH_COMPILER (compiler, engine)
+        compiler->free(compiler);
+    g_ptr_array_unref(engine->aimed_ops);
     code_cache_clear(&engine->core.code);
     tile_cache_clear(&engine->core.tiles);
     g_clear_pointer(&engine->graph, flow_graph_free);
@@ -138,22 +150,26 @@ void engine_end_dry_run(Engine *engine, SavedEngineState *saved)
     g_free(saved);
 }
 
-static G_NO_INLINE void forget_code(Engine *engine, uint64_t version)
+static G_NO_INLINE void forget(Engine *engine, bool code_too)
 {
-    code_cache_flush(&engine->core.code);
-    if (engine->compiler)
-        engine->compiler->flush(engine->compiler);
-    engine->core.pages = (PageCache){0};
-    engine->code_version = version;
+    engine_forget_windows(engine);
+    if (code_too)
+        code_cache_flush(&engine->core.code);
+    FOR_EACH_COMPILER (compiler, engine)
+        (code_too ? compiler->flush : compiler->forget_windows)(compiler);
+    engine->code_version = engine->memory->version + engine->probes->version;
+    engine->data_version = engine->memory->data_version;
 }
 
-/* Decoded code depends on the instructions, on the probes and, through the operations' windows, on
- * permissions. Their counters only grow, so the sum changes whenever one does. */
+/* Decoded code depends on the instructions and on the probes. Their counters only grow, so the sum
+ * changes whenever one does. */
 static inline void refresh_code(Engine *engine)
 {
-    uint64_t version = engine->memory->version + engine->probes->version;
-    if (version != engine->code_version || engine->core.code.bytes > MAX_CODE_BYTES)
-        forget_code(engine, version);
+    if (engine->memory->version + engine->probes->version != engine->code_version ||
+        engine->core.code.bytes > MAX_CODE_BYTES)
+        forget(engine, true);
+    else if (engine->memory->data_version != engine->data_version)
+        forget(engine, false);
 }
 
 /* A new epoch begins whenever the leader runs after a parallel phase. Engines do not see each
@@ -181,8 +197,10 @@ static inline Budget run_some(Engine *engine, Cpu *cpu, uint64_t budget)
 {
     if (monitor_is_watching(&engine->monitor))
         return reservation_step(engine, cpu);
-    if (engine->compiler && !engine->in_dry_run)
-        return engine->compiler->run(engine->compiler, cpu, (Budget)MIN(budget, INT32_MAX));
+    Compiler *compiler = flow_runs_alone(cpu, engine->core.counters) ? engine->thread_compiler
+                                                                     : engine->warp_compiler;
+    if (compiler && !engine->in_dry_run)
+        return compiler->run(compiler, cpu, (Budget)MIN(budget, INT32_MAX));
     return engine->backend->run(cpu, engine, (Budget)MIN(budget, MAX_CHAIN));
 }
 

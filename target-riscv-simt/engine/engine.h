@@ -33,7 +33,7 @@ struct Engine {
     EngineCore core;
     bool in_dry_run; /* probes must not hear of it */
     const Backend *backend;
-    Compiler *compiler; /* NULL if it only interprets */
+    Compiler *thread_compiler, *warp_compiler; /* either may be NULL */
     const Mechanism *mechanism;
     bool shared_sp, watches_sp, for_main_thread;
     Isa isa;
@@ -45,7 +45,8 @@ struct Engine {
     unsigned xlen, lanes;
     Event event;
 
-    uint64_t code_version; /* see refresh_code */
+    uint64_t code_version, data_version; /* see refresh_code */
+    GPtrArray *aimed_ops;                /* the accesses that have a window */
 
     Engine *leader; /* itself, unless it is concurrent */
     uint64_t epoch; /* in which it last ran */
@@ -62,6 +63,13 @@ Cpu *engine_new_cpu(const Engine *engine, const WarpStacks *stacks);
 
 void engine_add_program(Engine *engine, const Program *program);
 void engine_remove_program(Engine *engine, const Program *program);
+
+/* core_memory.c. The window of an access to `address`, which is empty unless that is allowed. */
+Window engine_window_at(const Engine *engine, const Op *op, GuestAddr address,
+                        unsigned permissions);
+
+/* core_memory.c. Call it before an operation is freed, or when a permission has been lost. */
+void engine_forget_windows(Engine *engine);
 
 /* A dry run issues instructions on a copy of a warp, without calling probes. This is the state that
  * it restores afterwards. */

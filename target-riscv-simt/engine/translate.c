@@ -238,7 +238,6 @@ static bool translate_instruction(Translation *t, const Insn *decoded)
 /* Returns the PC of the last instruction. */
 static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
 {
-    unsigned max_length = t->kind == BLOCK_STEP ? 1 : MAX_BLOCK_LENGTH;
     GuestAddr last_pc = t->pc;
     Insn insn;
     if (!insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn)) {
@@ -252,7 +251,7 @@ static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
         last_pc = t->pc;
         if (!translate_instruction(t, &insn))
             return last_pc;
-    } while (t->length < max_length && t->pc < limit &&
+    } while (t->kind != BLOCK_STEP && !block_is_long_enough(t->length, t->pc) && t->pc < limit &&
              insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn));
     emit_exit_to(t, OP_FALL_THROUGH, t->pc);
     return last_pc;

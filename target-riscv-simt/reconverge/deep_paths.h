@@ -87,6 +87,11 @@ static inline void deep_paths_admit(Cpu *cpu, LaneMask lanes)
     levels->at[0].lanes |= lanes;
 }
 
+static inline bool deep_paths_has_no_rival(const Cpu *cpu)
+{
+    return cpu->schedule.paths == 1;
+}
+
 static inline void deep_paths_list_waiting(const Cpu *cpu, Path *paths)
 {
     const DeepPaths *state = cpu_mechanism_state(cpu);

@@ -119,6 +119,7 @@ const Mechanism depth_pc_mechanism = {
     .start = deep_paths_start,
     .step = step,
     .wake = wake,
+    .has_no_rival = deep_paths_has_no_rival,
     .list_waiting = deep_paths_list_waiting,
     .describe = describe,
 };

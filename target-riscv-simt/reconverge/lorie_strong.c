@@ -93,6 +93,7 @@ const Mechanism lorie_strong_mechanism = {
     .start = deep_paths_start,
     .step = step,
     .wake = wake,
+    .has_no_rival = deep_paths_has_no_rival,
     .list_waiting = deep_paths_list_waiting,
     .describe = describe,
 };

@@ -180,28 +180,10 @@ void cpu_set_float(Cpu *cpu, unsigned reg, unsigned lane, uint64_t value)
     }
 }
 
-static unsigned read_bit_masks(const LaneMask *masks, unsigned count, unsigned lane)
-{
-    unsigned value = 0;
-    for (unsigned bit = 0; bit < count; bit++)
-        value |= (masks[bit] >> lane & 1) << bit;
-    return value;
-}
-
 static void write_bit_masks(LaneMask *masks, unsigned count, LaneMask lanes, unsigned value)
 {
     for (unsigned bit = 0; bit < count; bit++)
         masks[bit] = value >> bit & 1 ? masks[bit] | lanes : masks[bit] & ~lanes;
-}
-
-unsigned cpu_flags(const Cpu *cpu, unsigned lane)
-{
-    return read_bit_masks(cpu->flags, FLAG_COUNT, lane);
-}
-
-unsigned cpu_frm(const Cpu *cpu, unsigned lane)
-{
-    return read_bit_masks(cpu->frm, FRM_BITS, lane);
 }
 
 void cpu_set_flags(Cpu *cpu, LaneMask lanes, unsigned flags)

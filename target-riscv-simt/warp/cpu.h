@@ -158,8 +158,24 @@ void cpu_set_mask(Cpu *cpu, unsigned row, LaneMask lanes, LaneMask value);
 uint64_t cpu_float(const Cpu *cpu, unsigned reg, unsigned lane);
 void cpu_set_float(Cpu *cpu, unsigned reg, unsigned lane, uint64_t value);
 
-unsigned cpu_flags(const Cpu *cpu, unsigned lane);
-unsigned cpu_frm(const Cpu *cpu, unsigned lane);
+static inline unsigned read_bit_masks(const LaneMask *masks, unsigned count, unsigned lane)
+{
+    unsigned value = 0;
+    _Pragma("GCC unroll 8") for (unsigned bit = 0; bit < count; bit++) value |=
+        (masks[bit] >> lane & 1) << bit;
+    return value;
+}
+
+static inline unsigned cpu_flags(const Cpu *cpu, unsigned lane)
+{
+    return read_bit_masks(cpu->flags, FLAG_COUNT, lane);
+}
+
+static inline unsigned cpu_frm(const Cpu *cpu, unsigned lane)
+{
+    return read_bit_masks(cpu->frm, FRM_BITS, lane);
+}
+
 void cpu_set_flags(Cpu *cpu, LaneMask lanes, unsigned flags);
 void cpu_set_frm(Cpu *cpu, LaneMask lanes, unsigned frm);
 

@@ -17,8 +17,10 @@ static inline void flow_count_step(Cpu *cpu, Counters *counters, const Path *nex
 {
     unsigned unmerged = cpu->schedule.paths - 1 + count;
     cpu->mechanism->step(cpu, next, count, calls);
-    counters->splits += count ? count - 1 : 0;
-    counters->merges += unmerged - cpu->schedule.paths;
+    /* A mechanism may also part lanes of its own accord. */
+    unsigned parted = MAX(unmerged, cpu->schedule.paths);
+    counters->splits += (count ? count - 1 : 0) + parted - unmerged;
+    counters->merges += parted - cpu->schedule.paths;
     flow_note_peaks(cpu, counters);
 }
 
@@ -53,4 +55,15 @@ static inline bool flow_is_whole(const Cpu *cpu)
 static inline bool flow_may_skip_mechanism(const Cpu *cpu, GuestAddr pc, int calls)
 {
     return flow_is_whole(cpu) || (!calls && pc > cpu->schedule.floor && pc < cpu->schedule.limit);
+}
+
+/* Whether the active path is one lane, and the mechanism need only hear by how much its calls and
+ * returns have changed its depth. */
+static inline bool flow_runs_alone(const Cpu *cpu, const Counters *counters)
+{
+    LaneMask active = cpu->schedule.active.lanes;
+    if (active & (active - 1) || cpu->watches_sp || cpu->mechanism->nesting)
+        return false;
+    return flow_is_whole(cpu) || (!counters->branch_costs && cpu->mechanism->has_no_rival &&
+                                  cpu->mechanism->has_no_rival(cpu));
 }

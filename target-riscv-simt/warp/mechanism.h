@@ -49,6 +49,9 @@ typedef struct {
     void (*step)(Cpu *cpu, const Path *next, unsigned count, int calls);
     /* Parked lanes can run again. */
     void (*wake)(Cpu *cpu, Path woken);
+    /* May be NULL. Whether no step could take the turn from the active path, and the order of its
+     * calls and returns does not matter. */
+    bool (*has_no_rival)(const Cpu *cpu);
     /* Fills in the runnable paths behind the active one, by priority. */
     void (*list_waiting)(const Cpu *cpu, Path *paths);
     /* Appends lines of text about the state that the list of paths does not show. */

@@ -244,8 +244,8 @@ static void only_running_threads_use_time(void)
     enum { WORK = 2000000 };
     g_autoptr(Fixture) guest = start(64);
     pid_t first = getpid(), second = first + 1;
-    host_note_thread(guest->host, second, ACTIVITY_RUNNING);
-    host_note_thread(guest->host, first, ACTIVITY_WAITING);
+    host_note_thread(guest->host, second, ACTIVITY_RUNNING, 0);
+    host_note_thread(guest->host, first, ACTIVITY_WAITING, 0);
     int64_t idle = thread_time(guest, second, clock_of_thread(first)), busy;
     do
         busy = thread_time(guest, second, CLOCK_THREAD_CPUTIME_ID);
@@ -253,7 +253,7 @@ static void only_running_threads_use_time(void)
     CU_ASSERT(idle > 0 && busy >= WORK);
     CHECK_EQUAL(thread_time(guest, second, clock_of_thread(first)), idle);
     CU_ASSERT(idle + busy <= thread_time(guest, second, CLOCK_PROCESS_CPUTIME_ID));
-    host_note_thread(guest->host, second, ACTIVITY_ENDED);
+    host_note_thread(guest->host, second, ACTIVITY_ENDED, 0);
     CHECK_EQUAL(thread_time(guest, first, clock_of_thread(second)), -EINVAL);
 }
 

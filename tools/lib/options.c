@@ -255,8 +255,6 @@ bool options_parse(Options *options, char *const *words, GError **error)
         if (!(word[1] == '-' ? take_name : take_letters)(options, word, error))
             return false;
     }
-    if (options->lockstep == LOCKSTEP_NOT_GIVEN)
-        options->lockstep = options->implies_lockstep ? LOCKSTEP_ALWAYS : LOCKSTEP_AUTO;
     if (options->suppress_path && !options->check)
         return error_set(error, ERROR_OPTION, "--suppress needs --check");
     return true;

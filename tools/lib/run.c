@@ -74,6 +74,8 @@ static Machine *new_machine(const Run *run, Starter *start, void *context, GErro
         .lanes = options->lanes,
         .quantum = options->timing ? 1 : options->quantum,
         .jobs = count_jobs(run),
+        .adapts = options->lockstep == LOCKSTEP_AUTO && !options->mechanism &&
+                  !options->shared_sp && !options->no_yield,
         .yield = !options->no_yield,
         .shared_sp = options->shared_sp,
         .blames_branches = (options->stats.summary || options->report_path) && !options->gdb_where,
@@ -83,7 +85,9 @@ static Machine *new_machine(const Run *run, Starter *start, void *context, GErro
     EnvironmentConfig environment = {
         .boot_warps = options->warps,
         .cpus = options->threads,
-        .may_leave_lockstep = options->lockstep == LOCKSTEP_AUTO,
+        .may_leave_lockstep =
+            options->lockstep == LOCKSTEP_AUTO ||
+            (options->lockstep == LOCKSTEP_NOT_GIVEN && !options->implies_lockstep),
         .stdio = {session->stdio[0], session->stdio[1], session->stdio[2]},
         .memory_cap = (uint64_t)options->memory_mib << 20,
         .sandbox = options->sandbox,

@@ -27,7 +27,7 @@ static struct timespec from_nanoseconds(int64_t time)
  */
 static int64_t own_cpu_time(Host *host)
 {
-    cpu_time_note(host->cpu_time, host->caller, ACTIVITY_RUNNING);
+    cpu_time_note(host->cpu_time, host->caller, ACTIVITY_RUNNING, 0);
     return cpu_time_of_thread(host->cpu_time, host->caller);
 }
 

@@ -36,7 +36,8 @@ static void note_activity(Machine *machine, const Warp *warp, unsigned lane,
                           ThreadActivity activity)
 {
     ThreadId thread = machine_thread_id(machine, warp, lane);
-    host_note_thread(machine->host, process_of(machine)->threads[thread].id, activity);
+    host_note_thread(machine->host, process_of(machine)->threads[thread].id, activity,
+                     machine_instructions(machine));
 }
 
 static void make_calls(Machine *machine, Warp *warp, const Event *event)

@@ -81,7 +81,7 @@ int64_t process_clone(const ThreadCall *call)
         .blocked_signals = process_caller(call)->blocked_signals,
         .affinity = process_caller(call)->affinity,
     };
-    host_note_thread(machine->host, id, ACTIVITY_RUNNING);
+    host_note_thread(machine->host, id, ACTIVITY_RUNNING, machine_instructions(machine));
     process->thread_count++;
     process->pending_count++;
     process->cloning |= lane_bit(lane);
@@ -105,7 +105,7 @@ void process_thread_exits(const ThreadCall *call)
     if (exiting->exit_word &&
         memory_write(machine->memory, exiting->exit_word, &(uint32_t){0}, sizeof(uint32_t)))
         futex_choose(&machine->futexes, exiting->exit_word, FUTEX_ALL_BITS, 1);
-    host_note_thread(machine->host, exiting->id, ACTIVITY_ENDED);
+    host_note_thread(machine->host, exiting->id, ACTIVITY_ENDED, machine_instructions(machine));
     exiting->id = 0;
     process_of(machine)->thread_count--;
 }

@@ -108,6 +108,8 @@ enum { PREFIX_NONE, PREFIX_66, PREFIX_F3, PREFIX_F2 };
 enum { MAP_0F = 1, MAP_0F38, MAP_0F3A };
 enum { VEX_256 = 1 << 18, VEX_W = 1 << 23 }; /* may be added to such an opcode */
 enum {
+    X86_VMOVSD = VEX(PREFIX_F2, MAP_0F, 0x10),
+    X86_VMOVSD_STORE = VEX(PREFIX_F2, MAP_0F, 0x11),
     X86_ANDN = VEX(PREFIX_NONE, MAP_0F38, 0xf2),
     X86_VEX_MXCSR_GROUP = VEX(PREFIX_NONE, MAP_0F, 0xae),
 };

@@ -11,7 +11,7 @@ static void read_flags(Emitter *e)
     x86_alu_constant(e->as, ALU_AND, 4, in_register(RCX), MXCSR_FLAG_SETS - 1);
     x86(e->as, X86_LEA, 8, RAX, at_address(data->flags_by_mxcsr));
     x86(e->as, X86_MOVZX_BYTE, 4, RAX, indexed(RAX, RCX, 0, 0));
-    x86_alu(e->as, ALU_OR, 4, RAX, at_address(&data->fflags));
+    x86_alu(e->as, ALU_OR, 4, RAX, THREAD_MEMBER(fflags));
 }
 
 /* The old flags are in RAX, and the new ones in RDX. Writing MXCSR is slow, and mostly they are the
@@ -21,7 +21,7 @@ static void write_flags(Emitter *e)
     RuntimeData *data = e->runtime->data;
     x86_alu(e->as, ALU_CMP, 4, RAX, in_register(RDX));
     Label unchanged = x86_jump(e->as, IF_EQUAL, NULL);
-    x86(e->as, X86_STORE, 4, RDX, at_address(&data->fflags));
+    x86(e->as, X86_STORE, 4, RDX, THREAD_MEMBER(fflags));
     x86(e->as, X86_MXCSR_GROUP, 4, MXCSR_LOAD, at_address(&data->clean_mxcsr));
     x86_patch(e->as, unchanged, e->as->next);
 }
@@ -49,10 +49,11 @@ static void emit_csr_access(Emitter *e, const Op *op, const Recipe *recipe)
         give_up_if(e, ALWAYS);
         return;
     }
+    e->runtime->uses_floats = true;
     if (op->csr == CSR_FFLAGS)
         read_flags(e);
     else
-        x86_move(e->as, 4, RAX, at_address(&e->runtime->data->frm));
+        x86_move(e->as, 4, RAX, THREAD_MEMBER(frm));
     if (writes)
         load_new_value(e, op, op->csr == CSR_FFLAGS ? FLAG_COUNT : FRM_BITS);
     if (writes && op->csr == CSR_FFLAGS) {

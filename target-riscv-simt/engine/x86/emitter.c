@@ -130,9 +130,16 @@ static void emit_branch(Emitter *e, const Op *op, const Recipe *recipe)
     jump_to(e, recipe->code, op);
 }
 
-static void emit_jump(Emitter *e, const Op *op, const Recipe *recipe G_GNUC_UNUSED)
+static void write_link(Emitter *e, const Op *op)
 {
     write_constant(e, op, op->pc + op->length);
+    if (op->calls && e->engine->lanes > 1)
+        x86_alu_constant(e->as, ALU_ADD, 8, THREAD_MEMBER(calls), op->calls);
+}
+
+static void emit_jump(Emitter *e, const Op *op, const Recipe *recipe G_GNUC_UNUSED)
+{
+    write_link(e, op);
     charge_so_far(e, 1);
     jump_to(e, ALWAYS, op);
 }
@@ -143,7 +150,7 @@ static void emit_indirect_jump(Emitter *e, const Op *op, const Recipe *recipe G_
     x86(as, X86_LEA, e->word, RAX,
         in_memory(source_register(e, op->rs1, RAX), (int32_t)op->immediate));
     x86_alu_constant(as, ALU_OR, e->word, in_register(RAX), 1); /* see JumpEntry.key */
-    write_constant(e, op, op->pc + op->length);
+    write_link(e, op);
     charge_so_far(e, 1);
     /* An entry has 16 bytes, and the index is half of the PC. */
     x86_move(as, 4, RCX, in_register(RAX));
@@ -166,7 +173,7 @@ static void emit_fence(Emitter *e, const Op *op G_GNUC_UNUSED, const Recipe *rec
 static void emit_tls_check(Emitter *e, const Op *op G_GNUC_UNUSED,
                            const Recipe *recipe G_GNUC_UNUSED)
 {
-    x86(e->as, X86_TEST_BYTE_IMMEDIATE, 4, 0, runtime_cpu_member(offsetof(Cpu, tls_pending)));
+    x86(e->as, X86_TEST_BYTE_IMMEDIATE, 4, 0, THREAD_MEMBER(tls_pending));
     x86_bytes(e->as, 1, 1);
     give_up_if(e, IF_NOT_EQUAL);
 }
@@ -238,7 +245,8 @@ static void emit_body(Emitter *e, const Op *op)
     }
 }
 
-Label emit_block(Runtime *runtime, const Engine *engine, const CodeBlock *block, GArray *exits)
+Label emit_block(Runtime *runtime, const Engine *engine, bool has_stack_rows,
+                 const CodeBlock *block, GArray *exits)
 {
     g_autoptr(GArray) cold_paths = g_array_new(FALSE, FALSE, sizeof(ColdPath));
     Emitter e = {.runtime = runtime,
@@ -246,6 +254,7 @@ Label emit_block(Runtime *runtime, const Engine *engine, const CodeBlock *block,
                  .word = runtime->xlen / 8,
                  .homes = runtime->homes,
                  .engine = engine,
+                 .has_stack_rows = has_stack_rows,
                  .last_op = &block->ops[block->op_count - 1],
                  .pc = block->pc,
                  .cold_paths = cold_paths,

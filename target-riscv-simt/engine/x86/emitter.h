@@ -14,13 +14,10 @@ typedef struct {
 
 /* Emits a block, and returns its entry. It adds the block's direct jumps to `exits`. They lead out
  * of compiled code until the caller patches them. */
-Label emit_block(Runtime *runtime, const Engine *engine, const CodeBlock *block, GArray *exits);
+Label emit_block(Runtime *runtime, const Engine *engine, bool has_stack_rows,
+                 const CodeBlock *block, GArray *exits);
 
 /* ---- For the files that hold the recipes ---- */
-
-typedef enum { HOLDS_UNKNOWN, HOLDS_SINGLE = 4, HOLDS_DOUBLE = 8 } HeldFormat;
-
-enum { FIRST_CACHING_XMM = 2, XMM_COUNT = 16 };
 
 /* The offsets from a register's present value that are known to be accessible. */
 typedef struct {
@@ -45,6 +42,7 @@ typedef struct {
     unsigned word;        /* the size of a register */
     const Operand *homes; /* of the integer registers, by row */
     const Engine *engine;
+    bool has_stack_rows; /* the thread's stack is interleaved with others */
     const Op *last_op;
     GuestAddr pc;       /* of the instruction being emitted */
     unsigned uncharged; /* instructions before it that have yet to come off the budget */
@@ -52,9 +50,8 @@ typedef struct {
 
     /* What is known at this point in the block. */
     CheckedRange checked[INTEGER_ROWS];
-    HeldFormat formats[REGISTER_COUNT];
-    uint8_t cached[XMM_COUNT]; /* the float register of which each holds a copy, plus 1 */
-    bool rounds_to_nearest;    /* frm has been checked */
+    bool is_single[REGISTER_COUNT]; /* the float register is NaN-boxed */
+    bool rounds_to_nearest;         /* frm has been checked */
 } Emitter;
 
 typedef struct Recipe Recipe;
@@ -109,3 +106,6 @@ void emit_scalar_load(Emitter *e, Opcode opcode, HostRegister to, Operand place)
 /* access.c. Checks a load or store, and returns its place. That may use RCX, but no other
  * scratch register. */
 Operand access_place(Emitter *e, const Op *op);
+
+/* access.c. For a doubleword on RV32: how far above that place its upper word lies. */
+int32_t upper_word_offset(const Emitter *e, const Op *op);

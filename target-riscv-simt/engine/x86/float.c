@@ -4,8 +4,8 @@
  * gather in MXCSR until the code is left. A NaN result is left to the interpreter, which raises any
  * flag that the host has raised by then, too.
  *
- * Float registers stay in the Cpu. Within a block, vector registers 2 to 15 keep copies of the
- * latest results, and 0 and 1 are scratch. */
+ * A register holds all its 64 bits, so a single is NaN-boxed. The host's operations on singles take
+ * the upper bits from their first operand, and so keep the box. */
 #include "target-riscv-simt/engine/x86/emitter.h"
 
 /* Opcodes in MAP_0F, whose prefix gives the format: see scalar(). */
@@ -30,6 +30,10 @@ enum {
     VMOVAPS = VEX(PREFIX_NONE, MAP_0F, 0x28),
     VANDPS = VEX(PREFIX_NONE, MAP_0F, 0x54),
     VANDNPS = VEX(PREFIX_NONE, MAP_0F, 0x55),
+    VORPS = VEX(PREFIX_NONE, MAP_0F, 0x56),
+    VPTEST = VEX(PREFIX_66, MAP_0F38, 0x17),
+    VPINSRD = VEX(PREFIX_66, MAP_0F3A, 0x22),
+    VPEXTRD = VEX(PREFIX_66, MAP_0F3A, 0x16),
     VXORPS = VEX(PREFIX_NONE, MAP_0F, 0x57),
     VMOV_FROM_INTEGER = VEX(PREFIX_66, MAP_0F, 0x6e),
     VMOV_TO_INTEGER = VEX(PREFIX_66, MAP_0F, 0x7e),
@@ -45,148 +49,137 @@ enum { COMPARE_EQUAL, COMPARE_LESS, COMPARE_LESS_OR_EQUAL };
 
 enum { SIGN_COPY, SIGN_NEGATE, SIGN_XOR };
 
-static void scalar(Emitter *e, unsigned opcode, HeldFormat format, unsigned reg, unsigned second,
+typedef enum { SINGLE = 4, DOUBLE = 8 } Format;
+
+static void scalar(Emitter *e, unsigned opcode, Format format, unsigned reg, unsigned second,
                    Operand operand)
 {
-    unsigned prefix = format == HOLDS_DOUBLE ? PREFIX_F2 : PREFIX_F3;
+    unsigned prefix = format == DOUBLE ? PREFIX_F2 : PREFIX_F3;
     x86_vex(e->as, VEX(prefix, MAP_0F, opcode), 4, reg, second, operand);
 }
 
 /* Sets the parity flag if either is a NaN, and the zero flag then or if they are equal. */
-static void compare_quietly(Emitter *e, HeldFormat format, unsigned reg, Operand operand)
+static void compare_quietly(Emitter *e, Format format, unsigned reg, Operand operand)
 {
-    unsigned prefix = format == HOLDS_DOUBLE ? PREFIX_66 : PREFIX_NONE;
+    unsigned prefix = format == DOUBLE ? PREFIX_66 : PREFIX_NONE;
     x86_vex(e->as, VEX(prefix, MAP_0F, 0x2e), 4, reg, 0, operand);
 }
 
 /* ---- Registers ---- */
 
-static Operand row_of(const Emitter *e, unsigned reg, HeldFormat format)
+static Operand nan_box(const Emitter *e)
 {
-    size_t rows = format == HOLDS_DOUBLE ? rows_doubles_offset(8 * e->word, 1)
-                                         : rows_singles_offset(8 * e->word, 1);
-    return runtime_cpu_member(offsetof(Cpu, rows) + rows + (size_t)reg * format);
+    return at_address(e->runtime->data->nan_box);
 }
 
-static Operand boxed_flag(unsigned reg)
+static Operand home_of(Emitter *e, unsigned reg)
 {
-    return runtime_cpu_member(offsetof(Cpu, boxed) + reg * sizeof(LaneMask));
+    e->runtime->uses_floats = true;
+    return e->runtime->float_homes[reg];
 }
 
-static void test_first_lane(Emitter *e, Operand mask)
+/* Where a register's value is. Gives up at a single that is not boxed, and so reads as a NaN. */
+static Operand float_source(Emitter *e, unsigned reg, Format format)
 {
-    x86(e->as, X86_TEST_BYTE_IMMEDIATE, 4, 0, mask);
-    x86_bytes(e->as, 1, 1);
-}
-
-static unsigned caching_xmm(unsigned reg)
-{
-    return FIRST_CACHING_XMM + reg % (XMM_COUNT - FIRST_CACHING_XMM);
-}
-
-/* Where a register's value is. Gives up if it holds the other format, and so reads as a NaN. */
-static Operand float_source(Emitter *e, unsigned reg, HeldFormat format)
-{
-    if (e->formats[reg] != format) {
-        test_first_lane(e, boxed_flag(reg));
-        give_up_if(e, format == HOLDS_SINGLE ? IF_EQUAL : IF_NOT_EQUAL);
-        e->formats[reg] = format;
+    Operand home = home_of(e, reg);
+    if (format == DOUBLE || e->is_single[reg])
+        return home;
+    if (home.kind == IN_REGISTER) {
+        x86_vex(e->as, VPTEST, 4, home.base, 0, nan_box(e));
+        give_up_if(e, IF_ABOVE_OR_EQUAL);
+    } else {
+        x86_alu_constant(e->as, ALU_CMP, 4, in_memory(home.base, home.offset + 4), -1);
+        give_up_if(e, IF_NOT_EQUAL);
     }
-    unsigned xmm = caching_xmm(reg);
-    return e->cached[xmm] == reg + 1 ? in_register(xmm) : row_of(e, reg, format);
+    e->is_single[reg] = true;
+    return home;
 }
 
 /* The same as a vector register, which is `scratch` unless it has one. */
-static unsigned float_in_xmm(Emitter *e, unsigned reg, HeldFormat format, unsigned scratch)
+static unsigned float_in_xmm(Emitter *e, unsigned reg, Format format, unsigned scratch)
 {
     Operand source = float_source(e, reg, format);
     if (source.kind == IN_REGISTER)
         return source.base;
-    scalar(e, SCALAR_LOAD, format, scratch, 0, source);
+    scalar(e, SCALAR_LOAD, DOUBLE, scratch, 0, source);
     return scratch;
 }
 
-/* Puts all 64 bits of a register into RAX, whichever format it holds. */
-static void read_bits(Emitter *e, unsigned reg)
+/* Where to put a value for rd that needs no more checks. */
+static unsigned result_xmm(Emitter *e, const Op *op)
 {
-    x86_move(e->as, 4, RAX, row_of(e, reg, HOLDS_SINGLE));
-    x86_move_constant(e->as, RDX, NAN_BOX);
-    x86_alu(e->as, ALU_OR, 8, RAX, in_register(RDX));
-    test_first_lane(e, boxed_flag(reg));
-    x86(e->as, X86_CMOV + IF_EQUAL, 8, RAX, row_of(e, reg, HOLDS_DOUBLE));
+    return home_of(e, op->rd).kind == IN_REGISTER ? home_of(e, op->rd).base : 0;
 }
 
-static void keep_copy(Emitter *e, unsigned reg, unsigned xmm)
+/* A single must be boxed already. */
+static void write_float(Emitter *e, unsigned reg, unsigned xmm, Format format)
 {
-    if (xmm != caching_xmm(reg))
-        x86_vex(e->as, VMOVAPS, 4, caching_xmm(reg), 0, in_register(xmm));
-    e->cached[caching_xmm(reg)] = reg + 1;
+    Operand home = home_of(e, reg);
+    if (home.kind != IN_REGISTER)
+        scalar(e, SCALAR_STORE, DOUBLE, xmm, 0, home);
+    else if (home.base != xmm)
+        x86_vex(e->as, VMOVAPS, 4, home.base, 0, in_register(xmm));
+    e->is_single[reg] = format == SINGLE;
 }
 
-/* A double must not have the bits of a NaN-boxed single. */
-static void write_float(Emitter *e, unsigned reg, unsigned xmm, HeldFormat format)
+static void box_and_write(Emitter *e, unsigned reg, unsigned xmm, Format format)
 {
-    scalar(e, SCALAR_STORE, format, xmm, 0, row_of(e, reg, format));
-    if (e->formats[reg] != format) {
-        x86(e->as, X86_STORE_BYTE_IMMEDIATE, 4, 0, boxed_flag(reg));
-        x86_bytes(e->as, format == HOLDS_SINGLE, 1);
-        e->formats[reg] = format;
-    }
-    keep_copy(e, reg, xmm);
-}
-
-/* The same for any bits, such as a single that was saved and is restored as a double. */
-static void write_bits(Emitter *e, unsigned reg, unsigned xmm, HeldFormat format)
-{
-    if (format == HOLDS_SINGLE) {
-        write_float(e, reg, xmm, format);
-        return;
-    }
-    Operand whole = row_of(e, reg, HOLDS_DOUBLE), upper_half = whole;
-    upper_half.offset += 4;
-    scalar(e, SCALAR_STORE, HOLDS_DOUBLE, xmm, 0, whole);
-    scalar(e, SCALAR_STORE, HOLDS_SINGLE, xmm, 0, row_of(e, reg, HOLDS_SINGLE));
-    x86_alu_constant(e->as, ALU_CMP, 4, upper_half, -1);
-    x86(e->as, X86_SET + IF_EQUAL, 4, 0, boxed_flag(reg));
-    e->formats[reg] = HOLDS_UNKNOWN;
-    keep_copy(e, reg, xmm);
+    if (format == SINGLE)
+        x86_vex(e->as, VORPS, 4, xmm, xmm, nan_box(e));
+    write_float(e, reg, xmm, format);
 }
 
 /* ---- Moves ---- */
 
+static bool is_in_two_parts(const Emitter *e, const Op *op)
+{
+    return op->size > e->word && upper_word_offset(e, op) != 4;
+}
+
+static void move_upper_word(Emitter *e, const Op *op, unsigned opcode, unsigned xmm, Operand place)
+{
+    place.offset += upper_word_offset(e, op);
+    x86_vex(e->as, opcode, 4, xmm, opcode == VPINSRD ? xmm : 0, place);
+    x86_bytes(e->as, 1, 1);
+}
+
 static void emit_load(Emitter *e, const Op *op, const Recipe *recipe)
 {
-    scalar(e, SCALAR_LOAD, recipe->size, caching_xmm(op->rd), 0, access_place(e, op));
-    write_bits(e, op->rd, caching_xmm(op->rd), recipe->size);
+    Operand place = access_place(e, op);
+    unsigned xmm = result_xmm(e, op);
+    scalar(e, SCALAR_LOAD, is_in_two_parts(e, op) ? SINGLE : recipe->size, xmm, 0, place);
+    if (is_in_two_parts(e, op))
+        move_upper_word(e, op, VPINSRD, xmm, place);
+    box_and_write(e, op->rd, xmm, recipe->size);
 }
 
 static void emit_store(Emitter *e, const Op *op, const Recipe *recipe)
 {
     Operand place = access_place(e, op);
-    if (e->formats[op->rs2] == recipe->size) {
-        scalar(e, SCALAR_STORE, recipe->size, float_in_xmm(e, op->rs2, recipe->size, 0), 0, place);
-    } else {
-        read_bits(e, op->rs2);
-        x86(e->as, X86_STORE, recipe->size, RAX, place);
-    }
+    unsigned xmm = float_in_xmm(e, op->rs2, DOUBLE, 0);
+    scalar(e, SCALAR_STORE, is_in_two_parts(e, op) ? SINGLE : recipe->size, xmm, 0, place);
+    if (is_in_two_parts(e, op))
+        move_upper_word(e, op, VPEXTRD, xmm, place);
 }
 
 static void emit_move_to_integer(Emitter *e, const Op *op, const Recipe *recipe)
 {
-    read_bits(e, op->rs1);
+    x86_vex(e->as, VMOV_TO_INTEGER, recipe->size, float_in_xmm(e, op->rs1, DOUBLE, 0), 0,
+            in_register(RAX));
     write_result(e, op, RAX, recipe->size);
 }
 
 static void emit_move_from_integer(Emitter *e, const Op *op, const Recipe *recipe)
 {
-    x86_vex(e->as, VMOV_FROM_INTEGER, recipe->size, 0, 0, guest_register(e, op->rs1));
-    write_bits(e, op->rd, 0, recipe->size);
+    x86_vex(e->as, VMOV_FROM_INTEGER, recipe->size, result_xmm(e, op), 0,
+            guest_register(e, op->rs1));
+    box_and_write(e, op->rd, result_xmm(e, op), recipe->size);
 }
 
 /* The result is rs1 with its sign flipped, or not, by a mask that is made from both signs. */
 static void emit_sign_injection(Emitter *e, const Op *op, const Recipe *recipe)
 {
-    HeldFormat format = recipe->size;
+    Format format = recipe->size;
     unsigned first = float_in_xmm(e, op->rs1, format, 0);
     if (recipe->code == SIGN_COPY && op->rs1 == op->rs2) {
         write_float(e, op->rd, first, format);
@@ -198,9 +191,9 @@ static void emit_sign_injection(Emitter *e, const Op *op, const Recipe *recipe)
         second = 1;
     }
     x86_vex(e->as, recipe->code == SIGN_NEGATE ? VANDNPS : VANDPS, 4, 1, second,
-            at_address(e->runtime->data->sign_masks[format == HOLDS_DOUBLE]));
+            at_address(e->runtime->data->sign_masks[format == DOUBLE]));
     x86_vex(e->as, VXORPS, 4, 0, first, in_register(1));
-    write_bits(e, op->rd, 0, format);
+    write_float(e, op->rd, 0, format);
 }
 
 /* ---- Arithmetic ---- */
@@ -210,13 +203,13 @@ static void check_rounding(Emitter *e, const Op *op)
 {
     if (op->rounding != ROUND_DYNAMIC || e->rounds_to_nearest)
         return;
-    test_first_lane(e, runtime_cpu_member(offsetof(Cpu, nearest[ROUND_DYNAMIC])));
-    give_up_if(e, IF_EQUAL);
+    x86_alu_constant(e->as, ALU_CMP, 4, THREAD_MEMBER(frm), ROUND_NEAREST_EVEN);
+    give_up_if(e, IF_NOT_EQUAL);
     e->rounds_to_nearest = true;
 }
 
 /* The result is in vector register 0. */
-static void write_unless_nan(Emitter *e, const Op *op, HeldFormat format)
+static void write_unless_nan(Emitter *e, const Op *op, Format format)
 {
     compare_quietly(e, format, 0, in_register(0));
     give_up_if(e, IF_PARITY);
@@ -237,7 +230,10 @@ static void emit_unary(Emitter *e, const Op *op, const Recipe *recipe)
     check_rounding(e, op);
     unsigned source = float_in_xmm(e, op->rs1, recipe->size, 0);
     scalar(e, recipe->code, recipe->size, 0, source, in_register(source));
-    write_unless_nan(e, op, opcode_has(op->opcode, DOUBLE_OUT) ? HOLDS_DOUBLE : HOLDS_SINGLE);
+    Format format = opcode_has(op->opcode, DOUBLE_OUT) ? DOUBLE : SINGLE;
+    if (format < recipe->size)
+        x86_vex(e->as, VORPS, 4, 0, 0, nan_box(e));
+    write_unless_nan(e, op, format);
 }
 
 static void emit_fused(Emitter *e, const Op *op, const Recipe *recipe)
@@ -275,10 +271,10 @@ static void emit_compare(Emitter *e, const Op *op, const Recipe *recipe)
 
 /* ---- Conversions. A recipe's `code` is the size of the integer. ---- */
 
-static void convert_with_integer(Emitter *e, unsigned opcode, HeldFormat format, unsigned reg,
+static void convert_with_integer(Emitter *e, unsigned opcode, Format format, unsigned reg,
                                  Operand operand)
 {
-    unsigned prefix = format == HOLDS_DOUBLE ? PREFIX_F2 : PREFIX_F3;
+    unsigned prefix = format == DOUBLE ? PREFIX_F2 : PREFIX_F3;
     x86_vex(e->as, VEX(prefix, MAP_0F, opcode), 8, reg, 0, operand);
 }
 
@@ -295,7 +291,7 @@ static void emit_from_integer(Emitter *e, const Op *op, const Recipe *recipe)
     }
     x86_vex(e->as, VXORPS, 4, 0, 0, in_register(0)); /* so as not to wait for its last value */
     convert_with_integer(e, SCALAR_FROM_INTEGER, recipe->size, 0, in_register(RAX));
-    write_float(e, op->rd, 0, recipe->size);
+    box_and_write(e, op->rd, 0, recipe->size);
 }
 
 /* The bits of a positive float below which all fit the integer, however they are rounded. */
@@ -307,7 +303,7 @@ static uint64_t conversion_limit(const Recipe *recipe)
         double wide;
         uint64_t bits;
     } value = {.bits = 0};
-    if (recipe->size == HOLDS_DOUBLE)
+    if (recipe->size == DOUBLE)
         value.wide = limit;
     else
         value.single = (float)limit;
@@ -331,12 +327,12 @@ static void check_conversion_range(Emitter *e, const Recipe *recipe, unsigned so
 static void emit_to_integer(Emitter *e, const Op *op, const Recipe *recipe)
 {
     enum { HOST_DOWN = 1, HOST_UP = 2 };
-    HeldFormat format = recipe->size;
+    Format format = recipe->size;
     check_rounding(e, op);
     unsigned source = float_in_xmm(e, op->rs1, format, 0);
     check_conversion_range(e, recipe, source);
     if (op->rounding == ROUND_DOWN || op->rounding == ROUND_UP) {
-        unsigned round = VEX(PREFIX_66, MAP_0F3A, format == HOLDS_DOUBLE ? 0x0b : 0x0a);
+        unsigned round = VEX(PREFIX_66, MAP_0F3A, format == DOUBLE ? 0x0b : 0x0a);
         x86_vex(e->as, round, 4, 0, source, in_register(source));
         x86_bytes(e->as, op->rounding == ROUND_DOWN ? HOST_DOWN : HOST_UP, 1);
         source = 0;
@@ -348,8 +344,7 @@ static void emit_to_integer(Emitter *e, const Op *op, const Recipe *recipe)
 
 /* The same recipe for a single and for a double. */
 #define BOTH(single, wide, emitter, what, how)                                                     \
-    [OP_##single] = {emitter, what, HOLDS_SINGLE, how},                                            \
-    [OP_##wide] = {emitter, what, HOLDS_DOUBLE, how}
+    [OP_##single] = {emitter, what, SINGLE, how}, [OP_##wide] = {emitter, what, DOUBLE, how}
 #define FORMATS(name, ...) BOTH(name##_s, name##_d, __VA_ARGS__)
 
 const Recipe float_recipes[OPERATION_COUNT] = {

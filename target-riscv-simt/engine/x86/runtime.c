@@ -21,9 +21,15 @@ static const HostRegister callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
 
 typedef bool Entrance(uint8_t *cpu_base, uint8_t *memory_base, Label code, Budget budget);
 
-static Operand row_in_cpu(const Runtime *runtime, unsigned row)
+/* Those that gcc uses most: ft0 to ft5, and fa0 to fa7. 0 and 1 are scratch. */
+static const uint8_t vector_registers[REGISTER_COUNT] = {
+    10, 11, 12, 13, 14, 15, [10] = 2, 3, 4, 5, 6, 7, 8, 9,
+};
+
+static Operand integer_in_thread(const Runtime *runtime, unsigned row)
 {
-    return runtime_cpu_member(offsetof(Cpu, rows) + row * runtime->xlen / 8);
+    return runtime->xlen == 32 ? THREAD_MEMBER(integers.words[row])
+                               : THREAD_MEMBER(integers.doublewords[row]);
 }
 
 /* ---- The routines ---- */
@@ -33,7 +39,10 @@ static void move_guest_registers(Runtime *runtime, unsigned opcode)
     for (unsigned row = 0; row < REGISTER_COUNT; row++) {
         if (host_registers[row])
             x86(&runtime->as, opcode, runtime->xlen / 8, host_registers[row],
-                row_in_cpu(runtime, row));
+                integer_in_thread(runtime, row));
+        if (vector_registers[row])
+            x86_vex(&runtime->as, opcode == X86_LOAD ? X86_VMOVSD : X86_VMOVSD_STORE, 4,
+                    vector_registers[row], 0, THREAD_MEMBER(floats[row]));
     }
 }
 
@@ -154,10 +163,14 @@ Runtime *runtime_new(unsigned xlen)
     data->clean_mxcsr = CLEAN_MXCSR;
     data->sign_masks[0][0] = (uint64_t)1 << 31;
     data->sign_masks[1][0] = (uint64_t)1 << 63;
+    data->nan_box[0] = NAN_BOX;
     tabulate_flags(data);
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
+        runtime->float_homes[reg] =
+            vector_registers[reg] ? in_register(vector_registers[reg]) : THREAD_MEMBER(floats[reg]);
     for (unsigned row = 0; row < INTEGER_ROWS; row++)
-        runtime->homes[row] =
-            host_registers[row] ? in_register(host_registers[row]) : row_in_cpu(runtime, row);
+        runtime->homes[row] = host_registers[row] ? in_register(host_registers[row])
+                                                  : integer_in_thread(runtime, row);
     emit_entrance(runtime);
     runtime->leave = emit_exit(runtime, false);
     runtime->leave_to_interpreter = emit_exit(runtime, true);
@@ -173,10 +186,18 @@ void runtime_free(Runtime *runtime)
     g_free(runtime);
 }
 
+void runtime_forget_windows(Runtime *runtime)
+{
+    if (!runtime->knows_regions)
+        return;
+    runtime->knows_regions = false;
+    memset(runtime->data->regions, 0, sizeof runtime->data->regions);
+    memset(runtime->data->windows, 0, runtime->window_count * sizeof(AddressWindow));
+}
+
 void runtime_flush(Runtime *runtime)
 {
-    if (runtime->window_count)
-        memset(runtime->data->regions, 0, sizeof runtime->data->regions);
+    runtime_forget_windows(runtime);
     runtime->as.next = runtime->first_block;
     runtime->window_count = 0;
 }
@@ -200,6 +221,7 @@ bool runtime_learn_region(Runtime *runtime, const Memory *memory)
         return false;
     AddressWindow whole = {region->start, region->end - region->start};
     bool is_news = memcmp(&data->regions[0][region_index(address)], &whole, sizeof whole) != 0;
+    runtime->knows_regions = true;
     data->regions[0][region_index(address)] = whole;
     if (region->permissions & ACCESS_WRITE)
         data->regions[1][region_index(address)] = whole;
@@ -214,16 +236,14 @@ bool runtime_run(Runtime *runtime, Label code, Cpu *cpu, const Engine *engine, B
 {
     RuntimeData *data = runtime->data;
     const Memory *memory = engine->memory;
-    unsigned old_flags = data->fflags = cpu_flags(cpu, 0);
-    data->frm = cpu_frm(cpu, 0);
+    thread_load(&data->thread, cpu, runtime->uses_floats);
     data->word_versions = engine->core.versions;
-    bool needs_interpreter =
-        ((Entrance *)runtime->enter)((uint8_t *)cpu + CPU_BIAS, memory->flat, code, *budget);
+    bool needs_interpreter = ((Entrance *)runtime->enter)((uint8_t *)&data->thread + CPU_BIAS,
+                                                          memory->flat, code, *budget);
     *budget = data->budget;
     cpu->schedule.active.pc = data->pc & ~(GuestAddr)1;
-    unsigned flags = data->fflags | data->flags_by_mxcsr[data->mxcsr % MXCSR_FLAG_SETS];
-    if (flags != old_flags)
-        cpu_set_flags(cpu, lane_bit(0), flags);
+    data->thread.fflags |= data->flags_by_mxcsr[data->mxcsr % MXCSR_FLAG_SETS];
+    thread_store(&data->thread, cpu, runtime->uses_floats);
     if (needs_interpreter)
         runtime_learn_region(runtime, memory);
     return needs_interpreter;

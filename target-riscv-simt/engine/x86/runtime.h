@@ -7,14 +7,15 @@
 
 #include "target-riscv-simt/engine/engine.h"
 #include "target-riscv-simt/engine/x86/assembler.h"
+#include "target-riscv-simt/engine/x86/thread.h"
 
 /* RAX, RCX and RDX are scratch. The other registers hold these, and the busiest guest registers. */
-#define CPU_BASE RBP /* points CPU_BIAS bytes into the Cpu */
+#define CPU_BASE RBP /* points CPU_BIAS bytes into the Thread, or into a warp's Cpu */
 #define MEMORY_BASE R14
 #define BUDGET R15
 
 /* So that a one-byte offset reaches all integer registers. */
-#define CPU_BIAS (offsetof(Cpu, rows) + 128)
+enum { CPU_BIAS = 128 };
 
 enum { JUMP_TABLE_SIZE = 8192, REGION_TABLE_BITS = 10, MXCSR_FLAG_SETS = 64 };
 
@@ -28,10 +29,10 @@ typedef struct {
     Label code;
 } JumpEntry;
 
-/* All that compiled code reads and writes, besides the Cpu and guest memory. */
+/* All that compiled code reads and writes, besides guest memory. */
 typedef struct {
-    /* Set on entering. Compiled code may change fflags. */
-    uint32_t fflags, frm;
+    /* Set on entering. */
+    Thread thread;
     const WordVersions *word_versions;
 
     /* Set on leaving. */
@@ -44,6 +45,7 @@ typedef struct {
     uint32_t clean_mxcsr;
     uint8_t flags_by_mxcsr[MXCSR_FLAG_SETS];
     uint64_t sign_masks[2][2]; /* for a single and for a double, as vectors */
+    uint64_t nan_box[2];
 
     JumpEntry jumps[JUMP_TABLE_SIZE]; /* for indirect jumps, by PC */
     /* Regions by a hash of the page: those that may be read, and those that may be written too. */
@@ -57,7 +59,10 @@ typedef struct {
     Label start, first_block;
     RuntimeData *data;
     size_t window_count;
-    Operand homes[INTEGER_ROWS]; /* where compiled code keeps the integer registers */
+    bool knows_regions;
+    /* Where compiled code keeps the guest's registers. */
+    Operand homes[INTEGER_ROWS], float_homes[REGISTER_COUNT];
+    bool uses_floats; /* some compiled block does */
 
     Label enter;
     /* These two leave for the PC in RAX. The second has the interpreter issue that instruction. */
@@ -71,6 +76,9 @@ typedef struct {
 Runtime *runtime_new(unsigned xlen);
 void runtime_free(Runtime *runtime);
 
+/* Forgets the regions, and empties the windows. */
+void runtime_forget_windows(Runtime *runtime);
+
 /* Forgets all blocks and regions. The caller clears the entries that it has put into `jumps`. */
 void runtime_flush(Runtime *runtime);
 
@@ -81,10 +89,7 @@ bool runtime_has_room(const Runtime *runtime, size_t bytes);
  * whether that was news. */
 bool runtime_learn_region(Runtime *runtime, const Memory *memory);
 
-static inline Operand runtime_cpu_member(size_t offset)
-{
-    return in_memory(CPU_BASE, (int32_t)offset - (int32_t)CPU_BIAS);
-}
+#define THREAD_MEMBER(member) in_memory(CPU_BASE, (int32_t)offsetof(Thread, member) - CPU_BIAS)
 
 static inline JumpEntry *runtime_jump_entry(const Runtime *runtime, GuestAddr pc)
 {
@@ -92,5 +97,6 @@ static inline JumpEntry *runtime_jump_entry(const Runtime *runtime, GuestAddr pc
 }
 
 /* Runs compiled code, takes what it issues off *budget, and brings the Cpu's registers, flags and
- * PC up to date. Returns true if the interpreter must issue the next instruction. */
+ * PC up to date. The Cpu's active path is one lane. Returns true if the interpreter must issue the
+ * next instruction. */
 bool runtime_run(Runtime *runtime, Label code, Cpu *cpu, const Engine *engine, Budget *budget);

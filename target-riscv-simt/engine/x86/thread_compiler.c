@@ -6,6 +6,7 @@
 #include "target-riscv-simt/engine/compiler.h"
 
 #include "target-riscv-simt/engine/x86/emitter.h"
+#include "target-riscv-simt/warp/flow.h"
 
 enum {
     /* Leaving compiled code and coming back takes as long as interpreting so many instructions. */
@@ -30,21 +31,12 @@ typedef struct {
     Runtime *runtime;    /* NULL until the first block */
     bool is_refused;     /* the host has no executable memory for it */
     GHashTable *targets; /* of JumpTarget, by PC */
+    bool has_stack_rows; /* as all the threads of its engine have, or none */
     bool came_from_code; /* else from the interpreter */
     /* What compiled code has gained lately, in instructions. Code that is full of probes, or of
      * instructions without a recipe, runs faster if it stays in the interpreter. */
     Budget credit;
 } ThreadCompiler;
-
-bool compiler_suits_host(void)
-{
-#ifdef __x86_64__
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-#else
-    return false;
-#endif
-}
 
 static void jump_target_free(gpointer data)
 {
@@ -95,7 +87,7 @@ static void compile(ThreadCompiler *compiler, JumpTarget *target, GuestAddr pc)
     Engine *engine = compiler->engine;
     const CodeBlock *block = code_cache_find(engine, BLOCK_WHOLE, pc, UINT64_MAX);
     g_autoptr(GArray) exits = g_array_new(FALSE, FALSE, sizeof(BlockExit));
-    target->code = emit_block(compiler->runtime, engine, block, exits);
+    target->code = emit_block(compiler->runtime, engine, compiler->has_stack_rows, block, exits);
     for (guint i = 0; i < exits->len; i++)
         link_jump(compiler, &g_array_index(exits, BlockExit, i));
     for (const GSList *jump = target->waiting_jumps; jump; jump = jump->next)
@@ -140,12 +132,11 @@ static Budget interpret(ThreadCompiler *compiler, Cpu *cpu, Budget budget, Budge
     return compiler->engine->backend->run(cpu, compiler->engine, MIN(budget, most));
 }
 
-static void count_issued(Engine *engine, Cpu *cpu, Budget issued)
+static void tell_of_calls(Cpu *cpu, Counters *counters, int64_t calls)
 {
-    engine->core.counters->warp_instructions += (uint64_t)issued;
-    engine->core.counters->thread_instructions += (uint64_t)issued;
-    cpu->issued += (uint64_t)issued;
-    cpu->issuing |= cpu->schedule.active.lanes;
+    for (; calls && !flow_is_whole(cpu); calls -= calls > 0 ? 1 : -1)
+        flow_step(cpu, counters, &(Path){cpu->schedule.active.pc, cpu->schedule.active.lanes}, 1,
+                  calls > 0 ? 1 : -1);
 }
 
 static Budget run_code(ThreadCompiler *compiler, Cpu *cpu, Label code, Budget budget)
@@ -153,7 +144,10 @@ static Budget run_code(ThreadCompiler *compiler, Cpu *cpu, Label code, Budget bu
     Budget left = budget;
     bool needs_interpreter = runtime_run(compiler->runtime, code, cpu, compiler->engine, &left);
     Budget issued = budget - left;
-    count_issued(compiler->engine, cpu, issued);
+    cpu->engine = compiler->engine;
+    core_of(cpu)->counted = budget;
+    core_count_issued(cpu, left);
+    tell_of_calls(cpu, core_of(cpu)->counters, compiler->runtime->data->thread.calls);
     compiler->came_from_code = true;
     if (!compiler->eager)
         compiler->credit = MIN(compiler->credit + issued - ROUND_TRIP_COST, MAX_CREDIT);
@@ -172,6 +166,7 @@ static Budget run(Compiler *base, Cpu *cpu, Budget budget)
         compiler->came_from_code = false;
         return interpret(compiler, cpu, budget, MAX_CHAIN);
     }
+    compiler->has_stack_rows = cpu->interleaved_size;
     Label code = find_code(compiler, pc);
     if (code)
         return run_code(compiler, cpu, code, budget);
@@ -179,6 +174,13 @@ static Budget run(Compiler *base, Cpu *cpu, Budget budget)
     Budget most = compiler->came_from_code ? MAX_BLOCK_LENGTH : MAX_CHAIN;
     compiler->came_from_code = false;
     return interpret(compiler, cpu, budget, most);
+}
+
+static void forget_windows(Compiler *base)
+{
+    Runtime *runtime = ((ThreadCompiler *)base)->runtime;
+    if (runtime)
+        runtime_forget_windows(runtime);
 }
 
 static void free_compiler(Compiler *base)
@@ -192,7 +194,7 @@ static void free_compiler(Compiler *base)
 Compiler *thread_compiler_new(Engine *engine, bool eager)
 {
     ThreadCompiler *compiler = g_new0(ThreadCompiler, 1);
-    compiler->base = (Compiler){run, flush, free_compiler};
+    compiler->base = (Compiler){run, flush, forget_windows, free_compiler};
     compiler->engine = engine;
     compiler->eager = eager;
     compiler->targets = g_hash_table_new_full(NULL, NULL, NULL, jump_target_free);

@@ -49,7 +49,7 @@ void call_handler(Builder *b, const Op *op)
     ops[0].run = b->runtime->engine->backend->find_handler(op->opcode, b->lanes == FOR_ALL);
     ops[0].refund = 0;
     x86_move_constant(as, RDI, (uintptr_t)warp_runtime_keep(b->runtime, ops, sizeof ops));
-    x86(as, X86_LEA, 8, RSI, runtime_cpu_member(0));
+    x86(as, X86_LEA, 8, RSI, in_memory(CPU_BASE, -CPU_BIAS));
     x86(as, X86_LEA, 8, RDX, in_memory(BUDGET, -(int32_t)b->issued - 1));
     x86(as, X86_INDIRECT_GROUP, 4, INDIRECT_CALL, in_memory(RDI, offsetof(Op, run)));
     x86_move(as, 8, RDX, in_register(RAX));

@@ -273,7 +273,8 @@ static G_NO_INLINE Budget run_on(Dispatcher *d, Departure departure, Cpu *cpu, B
     Label code;
     while (departure.exit->kind <= EXIT_APART &&
            (task = follow(d, departure, cpu, left, &code)) == GO_ON && code &&
-           runtime->base->as.next == d->checked_end) {
+           runtime->base->as.next == d->checked_end &&
+           !flow_runs_alone(cpu, d->engine->core.counters)) {
         departure = warp_runtime_run(runtime, lane_set(d, cpu), code, cpu, left);
         left = runtime->data->budget;
     }
@@ -308,8 +309,7 @@ static Budget rest(Dispatcher *d, Cpu *cpu, Budget budget)
 
 static G_NO_INLINE Budget run_with_care(Dispatcher *d, Cpu *cpu, Budget budget)
 {
-    /* Only a debugger can set an odd PC. */
-    if ((budget < MAX_BLOCK_LENGTH && !d->eager) || cpu->schedule.active.pc % 2 || d->is_refused)
+    if ((budget < MAX_BLOCK_LENGTH && !d->eager) || d->is_refused)
         return interpret(d, cpu, budget);
     if (d->rest_left)
         return rest(d, cpu, budget);
@@ -337,6 +337,15 @@ static void flush_code(Compiler *compiler)
     versions_flush(&((Dispatcher *)compiler)->versions);
 }
 
+static void forget_windows(Compiler *compiler)
+{
+    WarpRuntime *runtime = ((Dispatcher *)compiler)->versions.runtime;
+    if (runtime) {
+        runtime_forget_windows(runtime->base);
+        gather_windows_forget(runtime);
+    }
+}
+
 static void free_dispatcher(Compiler *compiler)
 {
     versions_clear(&((Dispatcher *)compiler)->versions);
@@ -346,7 +355,7 @@ static void free_dispatcher(Compiler *compiler)
 Compiler *warp_compiler_new(Engine *engine, bool eager)
 {
     Dispatcher *d = g_new0(Dispatcher, 1);
-    d->base = (Compiler){run, flush_code, free_dispatcher};
+    d->base = (Compiler){run, flush_code, forget_windows, free_dispatcher};
     d->engine = engine;
     d->eager = eager;
     d->all_lanes = engine->lanes % GROUP_LANES ? 0 : lanes_below(engine->lanes);

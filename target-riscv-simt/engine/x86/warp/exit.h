@@ -76,3 +76,4 @@ void exit_link(Exit *exit, GuestAddr target, Label code, const WarpState *contex
 
 /* gather.c. Moves a window to the load that the warp stands at. Fails if no one window holds it. */
 bool gather_window_aim(GatherWindow *window, const Engine *engine, const Cpu *cpu);
+void gather_windows_forget(WarpRuntime *runtime);

@@ -14,7 +14,7 @@ bool gather_window_aim(GatherWindow *window, const Engine *engine, const Cpu *cp
     LaneMask active = cpu->schedule.active.lanes;
     GuestAddr first = cpu_integer(cpu, window->base, lanes_first(active)) + window->offset;
     Op load = {.immediate = window->offset, .size = window->size};
-    engine_move_window(engine, &load, first, ACCESS_READ);
+    load.window = engine_window_at(engine, &load, first, ACCESS_READ);
     FOR_EACH_LANE (lane, active) {
         if (cpu_integer(cpu, window->base, lane) - load.window.start >= load.window.size)
             return false;
@@ -24,6 +24,13 @@ bool gather_window_aim(GatherWindow *window, const Engine *engine, const Cpu *cp
     window->flipped_start = load.window.start ^ sign;
     window->flipped_size = load.window.size ^ sign;
     return true;
+}
+
+void gather_windows_forget(WarpRuntime *runtime)
+{
+    for (guint i = 0; i < runtime->gather_windows->len; i++)
+        ((GatherWindow *)runtime->gather_windows->pdata[i])->flipped_size =
+            (uint64_t)1 << (runtime->engine->xlen - 1);
 }
 
 enum { SCATTERED = -1 };
@@ -79,6 +86,7 @@ static void check_addresses(Builder *b, const GatherWindow *window, int step)
     x86_alu(b->as, ALU_CMP, 8, RDX, CPU_MEMBER(schedule.active.lanes));
     Exit *miss = retry_if(b, IF_NOT_EQUAL, step == SCATTERED ? DOUBT_RECIPE : DOUBT_SECOND);
     miss->window = (void *)((uint8_t *)b->runtime->data + at);
+    g_ptr_array_add(b->runtime->gather_windows, miss->window);
 }
 
 Vector gather(Builder *b, const Op *op, bool is_signed)

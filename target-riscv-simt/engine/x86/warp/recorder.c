@@ -138,7 +138,8 @@ static GuestAddr record_instructions(Versions *versions, Builder *b, Cpu *cpu, B
         if (has_left)
             return pc;
         site = versions_site(versions, b->lanes, b->pc);
-        if (!goes_on || !*budget || site->is_join || b->pc < pc || b->issued == MAX_BLOCK_LENGTH ||
+        if (!goes_on || !*budget || site->is_join || b->pc < pc ||
+            block_is_long_enough(b->issued, b->pc) ||
             b->as->next - b->version->code > MAX_VERSION_BYTES) {
             flush(b);
             exit_if(b, ALWAYS, (Exit){EXIT_JUMP, .target = b->pc});

@@ -79,6 +79,7 @@ WarpRuntime *warp_runtime_new(Engine *engine, Label (*prepare_exit)(Exit *exit))
     }
     runtime->constants =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    runtime->gather_windows = g_ptr_array_new();
     runtime->records = g_ptr_array_new_with_free_func(g_free);
     for (LaneSet lanes = 0; lanes < LANE_SET_COUNT; lanes++)
         runtime->enter[lanes] = emit_entrance(&base->as, lanes == FOR_SOME ? engine->lanes : 0);
@@ -93,6 +94,7 @@ void warp_runtime_free(WarpRuntime *runtime)
     runtime_free(runtime->base);
     g_aligned_free(runtime->data);
     g_hash_table_unref(runtime->constants);
+    g_ptr_array_unref(runtime->gather_windows);
     g_ptr_array_unref(runtime->records);
     g_free(runtime);
 }
@@ -100,6 +102,8 @@ void warp_runtime_free(WarpRuntime *runtime)
 void warp_runtime_flush(WarpRuntime *runtime)
 {
     runtime_flush(runtime->base);
+    engine_forget_windows(runtime->engine); /* some of those operations are records */
+    g_ptr_array_set_size(runtime->gather_windows, 0);
     g_hash_table_remove_all(runtime->constants);
     g_ptr_array_set_size(runtime->records, 0);
     runtime->constant_bytes = runtime->record_bytes = 0;

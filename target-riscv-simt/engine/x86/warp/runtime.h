@@ -31,7 +31,7 @@ typedef struct {
 } WarpData;
 
 #define DATA_MEMBER(member) in_memory(DATA_BASE, offsetof(WarpData, member))
-#define CPU_MEMBER(member) runtime_cpu_member(offsetof(Cpu, member))
+#define CPU_MEMBER(member) in_memory(CPU_BASE, (int32_t)offsetof(Cpu, member) - CPU_BIAS)
 
 typedef struct Exit Exit;
 
@@ -44,7 +44,8 @@ typedef struct {
     Label leave, prepare_exit;
     GHashTable *constants; /* from GBytes to their offset in the WarpData */
     size_t constant_bytes;
-    GPtrArray *records; /* all that is allocated on behalf of compiled code */
+    GPtrArray *gather_windows; /* which lie among the constants */
+    GPtrArray *records;        /* all that is allocated on behalf of compiled code */
     size_t record_bytes;
 } WarpRuntime;
 
