@@ -32,9 +32,16 @@ subdir('unit')
 subdir('step') # after unit, whose runner it uses
 
 fs = import('fs')
+# These programs are too short to get hot, so they run again with everything compiled.
+also_compiled = ['breakpoints', 'paths', 'reverse', 'stepping', 'traces']
 foreach driver : test_drivers
   folder = meson.project_source_root() / fs.parent(driver)
-  test(fs.stem(driver).substring(5), python,
-    args: ['-m', 'unittest', 'discover', '-v', '-s', folder, '-p', fs.name(driver)],
-    suite: fs.name(folder), env: test_env, depends: test_depends, timeout: 900)
+  name = fs.stem(driver).substring(5)
+  discover = ['-m', 'unittest', 'discover', '-v', '-s', folder, '-p', fs.name(driver)]
+  common = {'suite': fs.name(folder), 'env': test_env, 'depends': test_depends, 'timeout': 900}
+  test(name, python, args: discover, kwargs: common)
+  if name in also_compiled
+    test(name + '_compiled', find_program('env'), args: ['RVSIMT_TEST_JIT=always', python.full_path()] + discover,
+      kwargs: common)
+  endif
 endforeach

@@ -43,6 +43,9 @@ STRUCTURED_MECHANISMS = ("mask-stack", "activity-counter", "ptpc")
 # Random tests derive everything from this, so a run repeats; another value explores further.
 SEED = os.environ.get("RVSIMT_TEST_SEED", "1")
 
+# For a second run of a driver: what to compile, unless a test says otherwise.
+JIT_OPTIONS = [f"--jit={mode}" for mode in os.environ.get("RVSIMT_TEST_JIT", "").split()]
+
 # Only a hang should ever reach this, even under sanitizers on a busy machine.
 TIMEOUT_SECONDS = int(os.environ.get("RVSIMT_TEST_TIMEOUT", 300))
 
@@ -120,7 +123,7 @@ def run(*command, status=0, stdin=None, binary=False, timeout=TIMEOUT_SECONDS, *
 
 def rvsimt(*arguments, **options):
     """Runs rvsimt. Takes the options of `run`."""
-    return run(command_path("RVSIMT"), *arguments, **options)
+    return run(command_path("RVSIMT"), *JIT_OPTIONS, *arguments, **options)
 
 
 def rvsimt_cc(*arguments, **options):

@@ -70,6 +70,7 @@ static void set_activity(CpuTime *clocks, pid_t id, ThreadActivity activity)
 CpuTime *cpu_time_new(pid_t first)
 {
     CpuTime *clocks = g_new0(CpuTime, 1);
+    clocks->is_stale = true;
     clocks->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     set_activity(clocks, first, ACTIVITY_RUNNING);
     return clocks;

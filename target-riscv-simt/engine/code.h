@@ -84,7 +84,7 @@ static inline bool block_is_long_enough(unsigned length, GuestAddr next_pc)
 
 typedef enum {
     BLOCK_MASKED,
-    BLOCK_WHOLE, /* only for a warp whose live lanes are all active */
+    BLOCK_WHOLE, /* only for a warp whose lanes are all active */
     BLOCK_STEP,  /* masked, and one instruction long */
     BLOCK_KINDS,
 } CodeBlockKind;

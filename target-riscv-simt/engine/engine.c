@@ -45,8 +45,9 @@ static void make_compilers(Engine *engine, const EngineConfig *config)
     if (config->jit == JIT_NEVER || !compiler_suits_host())
         return;
     engine->thread_compiler = thread_compiler_new(engine, config->jit == JIT_ALWAYS);
+    bool wants_vectors = config->jit == JIT_ALWAYS || !g_str_equal(config->simd, "portable");
     /* The structured mechanisms have a say in every branch. */
-    if (config->lanes > 1 && !engine->mechanism->nesting && !g_str_equal(config->simd, "portable"))
+    if (config->lanes > 1 && wants_vectors && !engine->mechanism->nesting)
         engine->warp_compiler = warp_compiler_new(engine, config->jit == JIT_ALWAYS);
 }
 
@@ -63,6 +64,7 @@ Engine *engine_new(const EngineConfig *config)
     engine->nanoseconds = config->nanoseconds;
     engine->clock_context = config->clock_context;
     engine->probes = config->probes;
+    engine->jit = config->jit;
     engine->leader = config->leader ? config->leader : engine;
     engine->xlen = config->isa.xlen;
     engine->lanes = config->lanes;
@@ -159,6 +161,10 @@ static G_NO_INLINE void forget(Engine *engine, bool code_too)
         (code_too ? compiler->flush : compiler->forget_windows)(compiler);
     engine->code_version = engine->memory->version + engine->probes->version;
     engine->data_version = engine->memory->data_version;
+    unsigned dense = PROBE_ANY | PROBE_RUNS | PROBE_LOADS | PROBE_STORES;
+    engine->is_watched =
+        engine->jit == JIT_HOT &&
+        probes_cover(engine->probes, 0, dense | (engine->for_main_thread ? PROBE_IN_MAIN : 0));
 }
 
 /* Decoded code depends on the instructions and on the probes. Their counters only grow, so the sum
@@ -199,7 +205,7 @@ static inline Budget run_some(Engine *engine, Cpu *cpu, uint64_t budget)
         return reservation_step(engine, cpu);
     Compiler *compiler = flow_runs_alone(cpu, engine->core.counters) ? engine->thread_compiler
                                                                      : engine->warp_compiler;
-    if (compiler && !engine->in_dry_run)
+    if (compiler && !engine->in_dry_run && !engine->is_watched)
         return compiler->run(compiler, cpu, (Budget)MIN(budget, INT32_MAX));
     return engine->backend->run(cpu, engine, (Budget)MIN(budget, MAX_CHAIN));
 }

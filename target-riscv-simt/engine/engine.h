@@ -32,6 +32,8 @@ typedef struct {
 struct Engine {
     EngineCore core;
     bool in_dry_run; /* probes must not hear of it */
+    bool is_watched; /* nearly every block has a probe, so compiling would gain nothing */
+    JitMode jit;
     const Backend *backend;
     Compiler *thread_compiler, *warp_compiler; /* either may be NULL */
     const Mechanism *mechanism;

@@ -24,6 +24,7 @@ Cpu *cpu_new(const CpuConfig *config, const WarpStacks *stacks)
     cpu->isa = config->isa;
     cpu->xlen = xlen;
     cpu->width = width;
+    cpu->all_lanes = lanes_below(config->lanes);
     cpu->size = size;
     cpu->mechanism = config->mechanism;
     cpu->machine_csrs_offset = has_machine_mode ? csrs_offset : 0;

@@ -63,7 +63,8 @@ typedef struct {
 struct Cpu {
     Schedule schedule;
     LaneMask live, parked;
-    LaneMask issuing; /* see Target.take_issuing_lanes */
+    LaneMask all_lanes; /* of a full warp */
+    LaneMask issuing;   /* see Target.take_issuing_lanes */
     uint64_t issued;
     Engine *engine; /* that runs it, or ran it last */
     const Mechanism *mechanism;

@@ -44,9 +44,8 @@ void flow_forget_depths(Cpu *cpu);
 void flow_wake(Cpu *cpu, LaneMask lanes);
 unsigned flow_runnable_paths(const Cpu *cpu, Path *paths);
 
-/* A warp is whole while every live lane is active. The other lanes' registers are then unused, so
- * the engine may overwrite them, and needs no masks. */
-static inline bool flow_is_whole(const Cpu *cpu)
+/* Whether every live lane is active, so that the mechanism has nothing to decide. */
+static inline bool flow_is_converged(const Cpu *cpu)
 {
     return cpu->schedule.active.lanes == cpu->live;
 }
@@ -54,7 +53,8 @@ static inline bool flow_is_whole(const Cpu *cpu)
 /* Whether the active path can go to `pc`, after a call or a return or neither, without a step. */
 static inline bool flow_may_skip_mechanism(const Cpu *cpu, GuestAddr pc, int calls)
 {
-    return flow_is_whole(cpu) || (!calls && pc > cpu->schedule.floor && pc < cpu->schedule.limit);
+    return flow_is_converged(cpu) ||
+           (!calls && pc > cpu->schedule.floor && pc < cpu->schedule.limit);
 }
 
 /* Whether the active path is one lane, and the mechanism need only hear by how much its calls and
@@ -64,6 +64,6 @@ static inline bool flow_runs_alone(const Cpu *cpu, const Counters *counters)
     LaneMask active = cpu->schedule.active.lanes;
     if (active & (active - 1) || cpu->watches_sp || cpu->mechanism->nesting)
         return false;
-    return flow_is_whole(cpu) || (!counters->branch_costs && cpu->mechanism->has_no_rival &&
-                                  cpu->mechanism->has_no_rival(cpu));
+    return flow_is_converged(cpu) || (!counters->branch_costs && cpu->mechanism->has_no_rival &&
+                                      cpu->mechanism->has_no_rival(cpu));
 }

@@ -182,3 +182,15 @@ def openmp(repeats):
         efficiency = support.statistics(*arguments)["simd_efficiency"]
         yield (f"OpenMP {case}, side {side}, against qemu-riscv64, one core",
                f"{qemu / own:.1f} (SIMD efficiency {efficiency:.2f})")
+
+
+@feature
+def causes(repeats):
+    """QEMU gets one thread, and rvsimt 32."""
+    for case, size in workloads.CAUSES.items():
+        arguments = [workloads.build_causes(), case, size]
+        qemu, apart, together = best_seconds(
+            repeats, ["env", "OMP_NUM_THREADS=1", "qemu-riscv64", *arguments], rvsimt(*arguments),
+            rvsimt("--lockstep", "always", *arguments))
+        yield (f"`{case}` against qemu-riscv64, by default and in lockstep",
+               f"{qemu / apart:.2f} and {qemu / together:.2f}")

@@ -18,6 +18,10 @@ GROUPS = {
 NAMES = tuple(name for group in GROUPS.values() for name in group)
 CHECKSUMS = dict(line.split() for line in (FOLDER / "checksums.txt").read_text().splitlines())
 
+# The cases of causes.c, and sizes at which each takes QEMU some tenths of a second.
+CAUSES = {"owners": 100, "alone": 100, "afterwards": 100, "stacks": 100, "barriers": 100,
+          "scattered": 100}
+
 OPTIMISATION = ("-O2", "-fno-reorder-blocks", "-fno-thread-jumps")
 
 
@@ -37,6 +41,10 @@ def build_for_qemu(name, xlen):
         FOLDER / "harness_serial.c", FOLDER / "memops.c", _guest_object(name, xlen),
         "-O2", "-ffreestanding", "-T", FOLDER / "link.ld", "-lgcc", xlen=xlen,
     )
+
+
+def build_causes():
+    return support.compile_linux(FOLDER / "causes.c", "-fopenmp")
 
 
 def check_against_qemu(test, name, xlen, lane_counts):

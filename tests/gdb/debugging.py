@@ -41,6 +41,7 @@ class Setup:
     def debug(self, *commands, arguments=(), options=(), program=None, stdin=None):
         """Returns what gdb and the guest printed during each command. An error ends only that."""
         program = program or self.program()
+        options = [*support.JIT_OPTIONS, *options]
         if self.plain:
             remote = [support.command_path("RVSIMT"), "-g", "stdio", *options, program, *arguments]
             start = [*gdb_command(), "-batch", program,
@@ -102,8 +103,9 @@ class Server:
 
     def __init__(self, where, *arguments, **options):
         self.process = subprocess.Popen(
-            [support.command_path("RVSIMT"), "-g", where, *arguments], text=True,
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+            [support.command_path("RVSIMT"), *support.JIT_OPTIONS, "-g", where, *arguments],
+            text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+            **options)
         self.address = self.process.stderr.readline().rstrip().split("target remote ")[1]
 
     def __enter__(self):

@@ -18,8 +18,10 @@ class AgreesWithQemu(unittest.TestCase):
             for back_end, lanes in itertools.product(support.back_ends(), WIDTHS):
                 with self.subTest(group.__name__, xlen=xlen, simd=back_end, lanes=lanes):
                     self.assert_none(list(comparison.failures(back_end, lanes)))
-            with self.subTest(group.__name__, xlen=xlen, jit="always"):
-                self.assert_none(list(comparison.failures(support.back_ends()[0], 1, "always")))
+            for lanes in (1, 32, 33):
+                with self.subTest(group.__name__, xlen=xlen, lanes=lanes, jit="always"):
+                    back_end = support.back_ends()[0]
+                    self.assert_none(list(comparison.failures(back_end, lanes, "always")))
 
     def assert_none(self, failures):
         if failures:

@@ -100,11 +100,13 @@ static void only_lost_permissions_change_the_version(void)
     g_autoptr(Memory) memory = memory_new(32, NULL);
     memory_map(memory, 0x1000, 0x1000, ACCESS_READ);
     memory_map(memory, 0x1000, 0x2000, ACCESS_ALL);
-    CHECK_EQUAL(memory->version, 0);
+    CHECK_EQUAL(memory->version + memory->data_version, 0);
     memory_map(memory, 0x1000, 1, ACCESS_READ | ACCESS_EXECUTE);
-    CHECK_EQUAL(memory->version, 1);
+    CHECK_EQUAL(memory->version, 0);
+    CHECK_EQUAL(memory->data_version, 1);
     memory_unmap(memory, 0x2000, 1);
-    CHECK_EQUAL(memory->version, 2);
+    CHECK_EQUAL(memory->version, 1);
+    CHECK_EQUAL(memory->data_version, 2);
 }
 
 static void strings_must_end_within_their_bounds(void)

@@ -1,7 +1,7 @@
 /* The macros that turn a shape into an operation's handlers. Most make two copies from one shape,
  * each of which the compiler simplifies by what it knows of the active lanes:
  *
- *   whole and masked  In a whole warp every live lane is active, so results need no mask. A code
+ *   whole and masked  In a whole warp every lane is active, so results need no mask. A code
  *                     block is translated for one case or the other.
  *   full and partial  In a full row all LANES lanes are active, so there is no search for the first
  *                     one either. The handler finds out when it runs.

@@ -206,7 +206,7 @@ ALWAYS_INLINE bool treat_as_full(LaneMask lanes)
 
 ALWAYS_INLINE bool is_whole(const Cpu *cpu)
 {
-    return LANES == 1 || known_full(active_lanes(cpu)) || flow_is_whole(cpu);
+    return LANES == 1 || known_full(active_lanes(cpu)) || active_lanes(cpu) == cpu->all_lanes;
 }
 
 /* Whether `truth` is set in all of `lanes`. For a full row, ANDing the vectors together is cheaper

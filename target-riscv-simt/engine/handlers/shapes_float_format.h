@@ -47,7 +47,7 @@ SHARED_STEP LaneMask F(commit_sure_lanes)(const Op *op, Cpu *cpu, Row *values, c
     LaneMask inexact = LANES_WHERE(lane, UNIT, F(magnitude)(((const real *)errors)[lane]) > 0);
     if (unlikely(active_lanes(cpu) & ~cpu->nearest[op->rounding]))
         done &= F(redirect)(values, errors, common_rounding(op, cpu));
-    if (done == cpu->live)
+    if (done == cpu->all_lanes)
         row_copy(float_row(cpu, op->rd, UNIT), values, UNIT);
     else
         row_blend(float_row(cpu, op->rd, UNIT), values, UNIT, done);

@@ -134,7 +134,7 @@ static Budget interpret(ThreadCompiler *compiler, Cpu *cpu, Budget budget, Budge
 
 static void tell_of_calls(Cpu *cpu, Counters *counters, int64_t calls)
 {
-    for (; calls && !flow_is_whole(cpu); calls -= calls > 0 ? 1 : -1)
+    for (; calls && !flow_is_converged(cpu); calls -= calls > 0 ? 1 : -1)
         flow_step(cpu, counters, &(Path){cpu->schedule.active.pc, cpu->schedule.active.lanes}, 1,
                   calls > 0 ? 1 : -1);
 }
