@@ -22,10 +22,16 @@ typedef struct {
     unsigned issued;
 } Checkpoint;
 
+enum { INEXACT_BIT = 0 };
+
+/* Predicates of VCMPPS. The second and the third signal on any NaN, as in RISC-V. */
+enum { COMPARE_EQUAL, COMPARE_LESS, COMPARE_LESS_OR_EQUAL, COMPARE_UNORDERED, COMPARE_UNEQUAL };
+
 /* What the float operations of a fused run must check. */
 typedef struct {
     bool may_raise;              /* an exception, which shows in MXCSR */
     bool rounds, uses_frm;       /* only to nearest even */
+    bool may_be_exact;           /* some lane may lack the inexact flag */
     Vector inexact[2], wrong[2]; /* lanes with their sign bit set; by unit */
     /* The results from which no other was computed. Any NaN in the run reaches one of them. */
     Vector ends[MAX_BLOCK_LENGTH];
@@ -33,7 +39,7 @@ typedef struct {
     bool is_zero_when_off[MAX_NODES]; /* by a Vector's first part */
 } FloatChecks;
 
-typedef struct {
+struct Builder {
     WarpRuntime *runtime;
     Assembler *as;
     LaneSet lanes;
@@ -63,10 +69,11 @@ typedef struct {
 
     FloatChecks floats;
     Run run;
-} Builder;
+};
 
 /* ---- values.c: registers ---- */
 
+/* A runtime has one at a time. */
 Builder *builder_new(WarpRuntime *runtime, LaneSet lanes, const WarpState *state);
 void builder_free(Builder *b);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)

@@ -10,7 +10,8 @@ enum {
      * without code, and more if the interpreter has just run for long. */
     HOT = 32,
     SAMPLE_HEAT = 16,
-    USES_TO_LINK = 128,
+    /* A link or a sequel saves less than a first version does, but may cost a version too. */
+    USES_TO_LINK = 512,
     MAX_INDIRECT_LINKS = 8,
     /* A guard is given up after failing this often in a row, each time within so many
      * instructions. */

@@ -10,11 +10,12 @@ typedef struct GatherWindow GatherWindow;
 
 /* Guesses that have proved wrong at an instruction, and are not made again. */
 enum {
-    DOUBT_FIRST = 1,  /* that rs1 is affine */
-    DOUBT_SECOND = 2, /* that rs2 is; for a load, that its groups keep a pattern */
-    DOUBT_RANGE = 4,  /* that a scalar stays within a range */
-    DOUBT_FLOATS = 8, /* that the floats of its fused run are ordinary */
-    DOUBT_RECIPE = 16 /* anything else that its recipe assumes */
+    DOUBT_FIRST = 1,    /* that rs1 is affine */
+    DOUBT_SECOND = 2,   /* that rs2 is; for a load, that its groups keep a pattern */
+    DOUBT_RANGE = 4,    /* that a scalar stays within a range */
+    DOUBT_FLOATS = 8,   /* that the floats of its fused run are ordinary */
+    DOUBT_INEXACT = 16, /* that all lanes have the inexact flag already */
+    DOUBT_RECIPE = 32   /* anything else that its recipe assumes */
 };
 
 typedef enum {

@@ -4,9 +4,6 @@
  * was inexact, by working backwards from its result. */
 #include "target-riscv-simt/engine/x86/warp/builder.h"
 
-/* The first and the last are quiet, and the others signal, as in RISC-V. */
-enum { COMPARE_EQUAL, COMPARE_LESS, COMPARE_LESS_OR_EQUAL, COMPARE_UNEQUAL = 4 };
-
 enum { SIGN_COPY, SIGN_NEGATE, SIGN_XOR };
 
 typedef struct FloatRecipe FloatRecipe;
@@ -196,6 +193,9 @@ static void multiply_and_add(Builder *b, const Op *op, const FloatRecipe *recipe
     Vector x = passing_operand(b, op->rs1, recipe->unit);
     Vector y = passing_operand(b, op->rs2, recipe->unit);
     Vector z = passing_operand(b, op->rs3, recipe->unit), result = fuse(b, recipe->code, x, y, z);
+    write_rounded(b, op, result);
+    if (!b->floats.may_be_exact)
+        return;
     if (recipe->code == VFNMADDPS || recipe->code == VFNMSUBPS)
         x = negate(b, x);
     if (recipe->code == VFMADDPS || recipe->code == VFNMADDPS)
@@ -206,7 +206,6 @@ static void multiply_and_add(Builder *b, const Op *op, const FloatRecipe *recipe
     inexact_unless_equal(b, product, rest);
     inexact_unless_equal(b, fuse(b, VFMSUBPS, x, y, product),
                          apply(b, VADDPS, result_error, apply(b, VSUBPS, z, z_part)));
-    write_rounded(b, op, result);
 }
 
 /* The host raises invalid for any NaN. Of two zeros it gives the second, so both orders are
@@ -222,7 +221,6 @@ static void choose_extreme(Builder *b, const Op *op, const FloatRecipe *recipe)
 /* A NaN fails the run, even if the result is never used. */
 static void compare_floats(Builder *b, const Op *op, const FloatRecipe *recipe)
 {
-    enum { COMPARE_UNORDERED = 3 };
     Vector x = read_vector(b, FIRST_FLOAT + op->rs1, recipe->unit);
     Vector y = read_vector(b, FIRST_FLOAT + op->rs2, recipe->unit);
     if (b->lanes == FOR_SOME) {
@@ -350,6 +348,9 @@ bool compile_float(Builder *b, const Op *op)
         (uses_frm && b->cpu->schedule.active.lanes & ~b->cpu->nearest[ROUND_DYNAMIC]) ||
         !has_operands(b, op, recipe))
         return false;
+    if (rounds && !b->floats.rounds)
+        b->floats.may_be_exact = b->doubts & DOUBT_INEXACT ||
+                                 b->cpu->schedule.active.lanes & ~b->cpu->flags[INEXACT_BIT];
     b->floats.rounds |= rounds;
     b->floats.uses_frm |= uses_frm;
     recipe->compile(b, op, recipe);

@@ -10,8 +10,6 @@
 #define INEXACT RCX
 #define WRONG RSI
 
-enum { INEXACT_BIT = 0, COMPARE_UNORDERED = 3 };
-
 void set_checkpoint(Builder *b)
 {
     b->checkpoint = (Checkpoint){b->state, NULL, b->pc, b->issued};
@@ -67,14 +65,13 @@ static void emit_run(Builder *b, HostRegister unwanted, bool is_hot)
     run_emit(&b->run, b->as, b->groups, DATA_MEMBER(spills), unwanted, is_hot);
 }
 
-static Exit *retry_run_if(Builder *b, Condition condition, RegisterSet saved)
+static void retry_run_if(Builder *b, Condition condition, unsigned doubt, RegisterSet saved)
 {
-    Exit *exit = retry_if(b, condition, DOUBT_FLOATS);
+    Exit *exit = retry_if(b, condition, doubt);
     exit->first_suspect = b->checkpoint.pc;
     exit->undone = saved;
     if (saved)
         exit->undone_state = warp_runtime_keep(b->runtime, &b->state, sizeof b->state);
-    return exit;
 }
 
 /* Clears the zero flag if an active lane is missing from the mask in RAX. */
@@ -92,19 +89,25 @@ static void keep_active_lanes(Builder *b, HostRegister collected)
     x86_alu(b->as, ALU_AND, 8, collected, CPU_MEMBER(schedule.active.lanes));
 }
 
-/* The inexact flag is sticky, and most threads soon have it set. So there is a second copy of the
- * run, which does not work it out. */
+/* The inexact flag is sticky, and most threads soon have it set. So the run has a copy that does
+ * not work it out, and often no other. */
 static void emit_rounding_run(Builder *b)
 {
     Assembler *as = b->as;
     if (b->floats.uses_frm) {
         x86_move(as, 8, RAX, CPU_MEMBER(nearest[ROUND_DYNAMIC]));
         test_missing_lanes(b);
-        retry_run_if(b, IF_NOT_EQUAL, 0);
+        retry_run_if(b, IF_NOT_EQUAL, DOUBT_FLOATS, 0);
     }
-    x86_alu(as, ALU_XOR, 4, INEXACT, in_register(INEXACT));
+    if (b->floats.may_be_exact)
+        x86_alu(as, ALU_XOR, 4, INEXACT, in_register(INEXACT));
     x86_move(as, 8, RAX, CPU_MEMBER(flags[INEXACT_BIT]));
     test_missing_lanes(b);
+    if (!b->floats.may_be_exact) {
+        retry_run_if(b, IF_NOT_EQUAL, DOUBT_INEXACT, 0);
+        emit_run(b, INEXACT, true);
+        return;
+    }
     Label to_quick_copy = x86_jump(as, IF_EQUAL, NULL);
     emit_run(b, NO_REGISTER, false);
     keep_active_lanes(b, INEXACT);
@@ -125,15 +128,15 @@ static void emit_checked_run(Builder *b, RegisterSet saved)
         emit_run(b, NO_REGISTER, true);
     if (has_wrong_lanes(floats)) {
         keep_active_lanes(b, WRONG);
-        retry_run_if(b, IF_NOT_EQUAL, saved);
+        retry_run_if(b, IF_NOT_EQUAL, DOUBT_FLOATS, saved);
     }
     if (floats->may_raise) {
         x86_vex(b->as, X86_VEX_MXCSR_GROUP, 4, MXCSR_STORE, 0, DATA_MEMBER(mxcsr));
         x86(b->as, X86_TEST_BYTE_IMMEDIATE, 4, 0, DATA_MEMBER(mxcsr));
         x86_bytes(b->as, MXCSR_EXCEPTIONS, 1);
-        retry_run_if(b, IF_NOT_EQUAL, saved);
+        retry_run_if(b, IF_NOT_EQUAL, DOUBT_FLOATS, saved);
     }
-    if (floats->rounds)
+    if (floats->may_be_exact)
         x86_alu_into(b->as, ALU_OR, 8, CPU_MEMBER(flags[INEXACT_BIT]), INEXACT);
 }
 

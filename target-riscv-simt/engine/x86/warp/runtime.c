@@ -93,6 +93,7 @@ void warp_runtime_free(WarpRuntime *runtime)
 {
     runtime_free(runtime->base);
     g_aligned_free(runtime->data);
+    g_free(runtime->builder);
     g_hash_table_unref(runtime->constants);
     g_ptr_array_unref(runtime->gather_windows);
     g_ptr_array_unref(runtime->records);

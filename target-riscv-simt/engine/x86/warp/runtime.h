@@ -33,12 +33,14 @@ typedef struct {
 #define DATA_MEMBER(member) in_memory(DATA_BASE, offsetof(WarpData, member))
 #define CPU_MEMBER(member) in_memory(CPU_BASE, (int32_t)offsetof(Cpu, member) - CPU_BIAS)
 
+typedef struct Builder Builder;
 typedef struct Exit Exit;
 
 typedef struct {
     Engine *engine;
     Runtime *base; /* has the memory for code, and the windows */
     WarpData *data;
+    Builder *builder; /* is large, and so is used again */
     Label enter[LANE_SET_COUNT];
     /* These two take an Exit in RAX. The second emits that exit's code first, and goes on there. */
     Label leave, prepare_exit;

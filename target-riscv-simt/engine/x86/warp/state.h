@@ -28,7 +28,7 @@ enum {
 
 /* In lane n, this is the value in the slot, if there is one, plus offset + n * stride. It is called
  * uniform if the stride is 0. */
-typedef struct {
+typedef struct __attribute__((packed)) { /* since every exit keeps a whole state */
     int64_t stride, offset;
     uint8_t slot;
 } Affine;

@@ -5,7 +5,7 @@
 Builder *builder_new(WarpRuntime *runtime, LaneSet lanes, const WarpState *state)
 {
     const Engine *engine = runtime->engine;
-    Builder *b = g_new(Builder, 1);
+    Builder *b = runtime->builder = runtime->builder ?: g_new(Builder, 1);
     memset(b, 0, offsetof(Builder, run)); /* the nodes are large, and need no zeros */
     b->runtime = runtime;
     b->as = &runtime->base->as;
@@ -33,7 +33,6 @@ void builder_free(Builder *b)
     g_ptr_array_unref(b->exits);
     g_array_unref(b->window_misses);
     g_array_unref(b->scalar.cold_paths);
-    g_free(b);
 }
 
 /* ---- Rows ---- */

@@ -2,7 +2,7 @@
 
 /* Beyond the first number a site's versions grow more general, and beyond the second no more
  * special ones are made. */
-enum { EXACT_VERSIONS = 4, MAX_VERSIONS = 16, MAX_SITES = 1 << 18 };
+enum { EXACT_VERSIONS = 3, MAX_VERSIONS = 16, MAX_SITES = 1 << 18 };
 
 void versions_init(Versions *versions)
 {
