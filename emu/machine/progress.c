@@ -12,7 +12,9 @@ enum {
     MAX_FIRST_INTERVAL = 1 << 20, /* a later launch starts with no more than this */
     FIRST_MAIN_INTERVAL = 1 << 21,
     MAX_INTERVAL = 1 << 28,
-    INTERVAL_PER_STEP = 1024, /* instructions run for each one that a proof may follow */
+    /* Instructions run for each one that a proof may follow, which takes thousands of times longer.
+     */
+    INTERVAL_PER_STEP = 1 << 14,
     MIN_STEPS = 1 << 8,
     MAX_STEPS = 1 << 14,
     POLLS_PER_TRY = 4,

@@ -128,7 +128,7 @@ const Option option_table[] = {
      ABOUT_WARPS},
     {"quantum", " N", "warp instructions per turn; 1 is Simty's order (16384)", NUMBER(quantum, 1),
      ABOUT_WARPS},
-    {"lockstep", " WHEN", "always, or auto: a Linux program's threads may run apart (auto)",
+    {"lockstep", " WHEN", "always, or auto: threads may run apart (auto for Linux programs)",
      FIELD(parse_choice, lockstep), .values = "auto always"},
 
     {"jobs", " N", "host threads (all usable cores)", COUNT(jobs, MAX_JOBS), .letter = 'j'},

@@ -38,6 +38,12 @@ void write_constant(Emitter *e, const Op *op, uint64_t value)
 {
     if (op->rd == ROW_SINK)
         return;
+    if (result_register(e, op) == RAX && (int64_t)value == (int32_t)value) {
+        x86(e->as, X86_STORE_IMMEDIATE, e->word, 0, guest_register(e, op->rd));
+        x86_bytes(e->as, value, 4);
+        e->checked[op->rd] = (CheckedRange){0};
+        return;
+    }
     HostRegister reg = result_register(e, op) == RAX ? RDX : result_register(e, op);
     x86_move_constant(e->as, reg, wrap_to_xlen(value, 8 * e->word));
     write_result(e, op, reg, e->word);

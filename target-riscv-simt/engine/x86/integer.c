@@ -95,7 +95,8 @@ static void emit_shift(Emitter *e, const Op *op, const Recipe *recipe)
         x86_move(e->as, size, result, guest_register(e, op->rs1));
         x86(e->as, X86_SHIFT_BY_CL_GROUP, size, recipe->code, in_register(result));
     }
-    write_result(e, op, result, size);
+    bool clears_sign = has_immediate(recipe) && recipe->code == SHIFT_SHR && op->immediate;
+    write_result(e, op, result, clears_sign ? e->word : size);
 }
 
 static void emit_shift_low_word(Emitter *e, const Op *op, const Recipe *recipe G_GNUC_UNUSED)
