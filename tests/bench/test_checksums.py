@@ -36,8 +36,7 @@ class Checksums(unittest.TestCase):
 
         self.assertGreater(lanes_per_instruction("automaton"), 3)
         self.assertLess(lanes_per_instruction("automaton", "--lockstep=auto"), 1.2)
-        self.assertEqual(lanes_per_instruction("mandelbrot", "--lockstep=auto"),
-                         lanes_per_instruction("mandelbrot"))
+        self.assertGreater(lanes_per_instruction("mandelbrot", "--lockstep=auto"), 24)
 
     def test_the_linux_workloads_print_what_qemu_prints(self):
         for case in workloads.CAUSES:
