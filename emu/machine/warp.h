@@ -24,6 +24,7 @@ typedef struct {
     Block *block;
     uint32_t id; /* within the block */
     LaneMask live, at_barrier;
+    bool awaits_scheduler; /* during a parallel phase: it stands before a system call */
     /* The environment has parked these lanes, and will wake them by itself. The first are new
      * threads, and the second stand before an instruction. */
     LaneMask unstarted, held;

@@ -5,7 +5,10 @@
 
 enum {
     STRETCH = 1 << 13, /* in instructions: enough to time */
-    PHASES_PER_STRETCH = 4,
+    /* One thread is tried again now and then. Its first stretches find their data in other cores'
+     * caches, so a trial has several. */
+    MICROSECONDS_PER_TRIAL = 16000,
+    PIECES_PER_TRIAL = 3,
     /* Contended atomics and system calls make parallel phases lose time. A kernel then runs on one
      * thread until the loss is only this fraction of the whole. */
     LOSS_RATIO = 32,
@@ -28,9 +31,11 @@ static void run_stretch(Machine *machine, Pace *pace, uint64_t *budget)
     const Launch *launch = &machine->launch;
     uint32_t ended = launch->blocks_ended;
     int64_t start = g_get_monotonic_time();
-    uint64_t issued = run_serially(machine, budget, MAX(pace->serial_left, STRETCH));
+    uint64_t timed = STRETCH * phase_scale(machine), least = pace->cost ? STRETCH : timed;
+    uint64_t issued =
+        run_serially(machine, budget, CLAMP(pace->serial_left, least, timed * PIECES_PER_TRIAL));
     pace->serial_left -= MIN(pace->serial_left, issued);
-    if (issued >= STRETCH) {
+    if (issued >= timed) {
         double cost = (double)(g_get_monotonic_time() - start) / (double)issued;
         /* Other work on the host can only make a stretch look slower. So a lower cost is taken at
          * once, and a higher one by degrees. */
@@ -46,15 +51,21 @@ static void run_phase(Machine *machine, Pace *pace, uint64_t *budget)
         machine->phase_runner = phase_runner_new(machine);
     int64_t start = g_get_monotonic_time();
     uint64_t issued = phase_run(machine->phase_runner);
-    double gain = (double)issued * pace->cost - (double)(g_get_monotonic_time() - start);
+    int64_t took = g_get_monotonic_time() - start;
+    double gain = (double)issued * pace->cost - (double)took;
     *budget -= MIN(*budget, MAX(issued, 1));
 
     /* After many gains, one loss is more likely the host's doing, however large it is. */
     if (pace->balance == MAX_CREDIT)
         gain = MAX(gain, -MAX_CREDIT);
     pace->balance = MIN(pace->balance + gain + (pace->phases ? 0 : FIRST_CREDIT), MAX_CREDIT);
-    if (++pace->phases % PHASES_PER_STRETCH == 0 || (issued < STRETCH && machine->launch.running))
+    pace->phases++;
+    if ((pace->untried += took) >= MICROSECONDS_PER_TRIAL) {
+        pace->untried = 0;
+        pace->serial_left = STRETCH * phase_scale(machine) * PIECES_PER_TRIAL * PIECES_PER_TRIAL;
+    } else if (issued < STRETCH && machine->launch.running) {
         pace->serial_left = STRETCH;
+    }
     if (pace->balance < 0) {
         pace->serial_left += (uint64_t)MIN(-pace->balance * LOSS_RATIO / pace->cost, MAX_PENALTY);
         pace->balance = 0;

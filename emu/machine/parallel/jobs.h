@@ -9,6 +9,7 @@ typedef struct {
     double balance;       /* microseconds that parallel phases have saved lately */
     uint64_t serial_left; /* instructions until the next parallel phase */
     uint64_t per_block;   /* instructions that a block takes; 0 until known */
+    int64_t untried;      /* microseconds of parallel phases since one thread was tried */
     unsigned phases;
 } Pace;
 

@@ -9,6 +9,8 @@
 enum {
     PHASE_LENGTH = 1 << 18, /* instructions per job */
     STRIDE = 2048,          /* between looks at whether the parallel phase is over */
+    MAX_MICROSECONDS = 2000,
+    LOOKS_PER_PHASE = 16, /* at the clock */
     CACHE_LINE = 64,
 };
 
@@ -22,8 +24,10 @@ typedef struct {
     Block *slots[MAX_RESIDENT_BLOCKS]; /* those without live threads are free */
     unsigned slot_count;
     Warp *current;
+    GPtrArray *set_aside; /* warps whose next instruction is the scheduler's to issue */
     bool polled_in_vain;
     uint64_t spent, useful; /* instructions */
+    uint64_t next_look;     /* the value of `spent` at which to read the clock */
     uint32_t blocks_ended;
     bool threads_ended;
     const Event *fault; /* of the current warp */
@@ -35,6 +39,8 @@ struct PhaseRunner {
     Job *jobs;
     unsigned count;
     uint64_t helped;
+    int64_t deadline;
+    uint64_t scale; /* see phase_scale */
     _Alignas(CACHE_LINE) atomic_bool over;
     _Alignas(CACHE_LINE) _Atomic uint64_t next_block;
 };
@@ -49,10 +55,13 @@ static bool is_over(const Job *job)
     return atomic_load_explicit(&job->runner->over, memory_order_relaxed);
 }
 
-static ProbeVerdict on_system_instruction(void *job, GuestAddr pc G_GNUC_UNUSED,
+/* The job goes on with its other warps, so that one pause serves many system calls. */
+static ProbeVerdict on_system_instruction(void *context, GuestAddr pc G_GNUC_UNUSED,
                                           LaneMask lanes G_GNUC_UNUSED)
 {
-    end_phase(job);
+    Job *job = context;
+    job->current->awaits_scheduler = true;
+    g_ptr_array_add(job->set_aside, job->current);
     return PROBE_STOP;
 }
 
@@ -72,15 +81,24 @@ static ProbeVerdict on_poll(void *context, GuestAddr pc G_GNUC_UNUSED, LaneMask 
     return PROBE_STOP;
 }
 
+/* Where threads contend for a word, a phase's instructions may take a hundred times longer. */
+static bool is_overdue(Job *job)
+{
+    if (job->spent < job->next_look)
+        return false;
+    job->next_look = job->spent + PHASE_LENGTH / LOOKS_PER_PHASE;
+    return g_get_monotonic_time() > job->runner->deadline;
+}
+
 /* Returns whether the warp can go on. */
 static bool run_stride(Job *job, Warp *warp)
 {
     const Target *target = job->runner->machine->target;
-    uint64_t left = STRIDE;
+    uint64_t stride = STRIDE * job->runner->scale, left = stride;
     const Event *event = target->run(job->engine, warp->cpu, &left);
-    job->spent += STRIDE - left;
-    job->useful += job->polled_in_vain ? 0 : STRIDE - left;
-    progress_note_issued(&warp->progress, STRIDE - left);
+    job->spent += stride - left;
+    job->useful += job->polled_in_vain ? 0 : stride - left;
+    progress_note_issued(&warp->progress, stride - left);
     if (event->kind == EVENT_BARRIER) {
         threads_arrive_at_barrier(target, job->engine, warp, event);
     } else if (event->kind == EVENT_THREAD_END) {
@@ -89,8 +107,7 @@ static bool run_stride(Job *job, Warp *warp)
     } else if (event->kind == EVENT_FAULT) {
         job->fault = event;
     }
-    bool needs_scheduler = job->fault || (event->kind == EVENT_PROBE && !job->polled_in_vain);
-    if (needs_scheduler || job->spent >= PHASE_LENGTH)
+    if (job->fault || job->spent >= PHASE_LENGTH * job->runner->scale || is_overdue(job))
         end_phase(job);
     return event->kind != EVENT_PROBE && machine_can_run(job->runner->machine, warp);
 }
@@ -102,7 +119,7 @@ static bool run_block(Job *job, Block *block)
     bool ran = false;
     for (unsigned i = 0; i < block->warp_count && !is_over(job); i++) {
         Warp *warp = &block->warps[i];
-        if (!machine_can_run(machine, warp))
+        if (warp->awaits_scheduler || !machine_can_run(machine, warp))
             continue;
         ran = true;
         job->current = warp;
@@ -136,7 +153,7 @@ static void run_job(Job *job)
         bool ran = false;
         for (unsigned i = 0; i < job->slot_count; i++)
             ran |= job->slots[i]->live_threads && run_block(job, job->slots[i]);
-        if (!ran && !start_block(job))
+        if (!ran && (job->set_aside->len || !start_block(job)))
             end_phase(job);
     }
 }
@@ -146,14 +163,21 @@ static void run_helper(void *context, unsigned worker)
     run_job(&((PhaseRunner *)context)->jobs[worker + 1]);
 }
 
+uint64_t phase_scale(const Machine *machine)
+{
+    return machine->config.threads_apart ? 8 : 1;
+}
+
 PhaseRunner *phase_runner_new(Machine *machine)
 {
     PhaseRunner *runner = g_aligned_alloc0(1, sizeof *runner, CACHE_LINE);
     runner->machine = machine;
     runner->count = machine->config.jobs;
+    runner->scale = phase_scale(machine);
     runner->jobs = g_aligned_alloc0(runner->count, sizeof(Job), CACHE_LINE);
     for (Job *job = runner->jobs; job < runner->jobs + runner->count; job++) {
         job->runner = runner;
+        job->set_aside = g_ptr_array_new();
         job->counters.branch_costs = machine->config.blames_branches ? branch_costs_new() : NULL;
         job->system_probe =
             (Probe){.hit = on_system_instruction, .context = job, .classes = PROBE_SYSTEM};
@@ -175,6 +199,7 @@ void phase_runner_free(PhaseRunner *runner)
     for (Job *job = runner->jobs; job < runner->jobs + runner->count; job++) {
         runner->machine->target->engine_free(job->engine);
         probes_clear(&job->probes);
+        g_ptr_array_unref(job->set_aside);
         g_clear_pointer(&job->counters.branch_costs, g_hash_table_unref);
     }
     g_aligned_free(runner->jobs);
@@ -243,10 +268,21 @@ static uint64_t collect(Machine *machine, Job *job)
         threads_handle_event(machine, job->current, job->fault);
 
     job->slot_count = job->blocks_ended = 0;
-    job->spent = job->useful = 0;
+    job->spent = job->useful = job->next_look = 0;
     job->threads_ended = false;
     job->fault = NULL;
     return useful;
+}
+
+static void serve_set_aside(Machine *machine, Job *job)
+{
+    for (guint i = 0; i < job->set_aside->len; i++) {
+        Warp *warp = job->set_aside->pdata[i];
+        warp->awaits_scheduler = false;
+        if (machine->launch.running && !*machine->config.interrupted)
+            scheduler_step(machine, warp);
+    }
+    g_ptr_array_set_size(job->set_aside, 0);
 }
 
 uint64_t phase_run(PhaseRunner *runner)
@@ -255,6 +291,7 @@ uint64_t phase_run(PhaseRunner *runner)
     unsigned busy = deal(runner);
     runner->next_block = machine->launch.blocks_started;
     runner->over = busy < 2;
+    runner->deadline = g_get_monotonic_time() + MAX_MICROSECONDS;
     thread_pool_offer(runner->pool, busy < 2 ? 0 : busy - 1);
     run_job(&runner->jobs[0]);
     thread_pool_wait(runner->pool);
@@ -270,5 +307,7 @@ uint64_t phase_run(PhaseRunner *runner)
         residency_sort(&machine->residency);
         scheduler_resume(machine);
     }
+    for (unsigned i = 0; i < busy; i++)
+        serve_set_aside(machine, &runner->jobs[i]);
     return useful;
 }

@@ -21,3 +21,7 @@ bool phase_is_possible(const Machine *machine);
 
 /* Returns how many instructions it issued, not counting those that polled in vain. */
 uint64_t phase_run(PhaseRunner *runner);
+
+/* By how much lengths in instructions are multiplied. A lone thread's take less time than a warp's.
+ */
+uint64_t phase_scale(const Machine *machine);
