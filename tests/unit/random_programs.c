@@ -1,8 +1,7 @@
 #include "tests/unit/random_programs.h"
 
-#include <stdio.h>
-
 #include <math.h>
+#include <stdio.h>
 
 #include "target-riscv-simt/engine/compiler.h"
 
