@@ -1,9 +1,11 @@
 /* causes CASE SIZE: OpenMP programs, one for each thing that makes real programs slow on warps.
  * Each prints a checksum that does not depend on the number of threads. */
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* From <omp.h>, which the linter does not find for RISC-V. */
+int omp_get_thread_num(void), omp_get_num_threads(void);
 
 enum { CELLS = 1 << 14, SIDE = 128 };
 

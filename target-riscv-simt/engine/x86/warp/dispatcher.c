@@ -318,7 +318,7 @@ static G_NO_INLINE Budget run_with_care(Dispatcher *d, Cpu *cpu, Budget budget)
         versions_flush(&d->versions);
     d->stack_stride = cpu->stacks.stride;
     d->checked_end = d->versions.runtime ? d->versions.runtime->base->as.next : NULL;
-    Label code = recent_code(d, cpu);
+    Label code = d->versions.runtime ? recent_code(d, cpu) : NULL;
     return code ? run_code(d, cpu, code, budget) : run_cold(d, cpu, budget);
 }
 
