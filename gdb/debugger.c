@@ -117,11 +117,15 @@ static void complete_stack_at(Inferior *inferior, GuestAddr address)
         inferior->debug->complete_memory(warp->cpu);
 }
 
-static size_t read_memory(void *target, uint64_t address, uint8_t *bytes, size_t size)
+static size_t read_memory(void *target, GdbThread thread, uint64_t address, uint8_t *bytes,
+                          size_t size)
 {
     Inferior *inferior = inferior_of(target);
     if (!inferior)
         return 0;
+    Lane found = thread_find(inferior->machine, thread);
+    if (coordinates_read(found.warp, found.lane, address, bytes, size))
+        return size;
     const Memory *memory = inferior->machine->memory;
     complete_stack_at(inferior, address);
     size_t done = memory_peek(memory, address, bytes, size) ? size : 0;

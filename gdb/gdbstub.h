@@ -94,7 +94,8 @@ typedef struct {
     bool (*write_register)(void *target, GdbThread thread, unsigned number, uint64_t value,
                            GError **error);
     /* Returns how many bytes from the start it could read. */
-    size_t (*read_memory)(void *target, uint64_t address, uint8_t *bytes, size_t size);
+    size_t (*read_memory)(void *target, GdbThread thread, uint64_t address, uint8_t *bytes,
+                          size_t size);
     bool (*write_memory)(void *target, uint64_t address, const uint8_t *bytes, size_t size);
 
     /* `conditions` holds agent expressions as GBytes. They replace those that the point had. */

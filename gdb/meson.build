@@ -1,6 +1,7 @@
 gdb_sources = files(
   'agent.c',
   'connection.c',
+  'control/coordinates.c',
   'control/edits.c',
   'control/forward.c',
   'control/hits.c',
@@ -29,4 +30,7 @@ gdb_sources = files(
 gdb = declare_dependency(link_with: static_library('gdb', gdb_sources, dependencies: emu),
   dependencies: emu)
 
-gdb_commands = import('fs').copyfile('simt_commands.py', install: true, install_dir: sdk_install_dir)
+gdb_commands = []
+foreach name : ['cuda_commands.py', 'host_program.py', 'simt_commands.py']
+  gdb_commands += import('fs').copyfile(name, install: true, install_dir: sdk_install_dir)
+endforeach

@@ -12,13 +12,39 @@ rvsimt_cc = executable('rvsimt-cc', 'rvsimt-cc.c',
   c_args: ['-DPICOLIBC_DIR="@0@"'.format(picolibc_dir), sdk_location],
   dependencies: glib, link_depends: sdk, install: true)
 
-rvsimt = executable('rvsimt', 'run/main.c', 'run/refusal.c', 'run/signals.c', 'run/stack.c',
-  include_directories: root_include, dependencies: library_static, install: true)
+rvsimt = executable('rvsimt', 'run/host_program.c', 'run/main.c', 'run/refusal.c', 'run/signals.c',
+  'run/stack.c',
+  include_directories: root_include, dependencies: [library_static, glib, libelf], install: true)
 
 # It checks rvsimt's options before it passes them on, and makes no machine.
-rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c',
+rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/host_program.c',
   objects: options_object,
   c_args: sdk_location, dependencies: emu, link_depends: gdb_commands, install: true)
 
 rvsimt_compare = configure_file(input: 'rvsimt-compare.py', output: 'rvsimt-compare',
   configuration: {'VERSION': meson.project_version()}, install_dir: get_option('bindir'))
+
+# CUDA. Only rvsimt-lower links LLVM, and only rvsimt-nvcc runs that.
+llvm_major = '19'
+libclc_path = '/usr/lib/clc/nvptx64--nvidiacl.bc'
+clang = find_program('clang-' + llvm_major, required: get_option('cuda'))
+llvm_config = find_program('llvm-config-' + llvm_major, required: get_option('cuda'))
+has_cuda = clang.found() and llvm_config.found()
+if has_cuda
+  llvm_variable = {}
+  foreach name : ['bindir', 'includedir', 'libdir']
+    llvm_variable += {name: run_command(llvm_config, '--' + name, check: true).stdout().strip()}
+  endforeach
+  has_cuda = get_option('cuda').require(
+    import('fs').exists(libclc_path) and import('fs').exists(llvm_variable['includedir'] / 'llvm-c/Core.h'),
+    error_message: f'on Debian, install llvm-@llvm_major@-dev and libclc-@llvm_major@').allowed()
+endif
+if has_cuda
+  subdir('lower')
+  subdir('devlib')
+  subdir('offload')
+  subdir('cuda')
+  rvsimt_nvcc = executable('rvsimt-nvcc', nvcc_sources, include_directories: root_include,
+    c_args: [sdk_location, f'-DLLVM_MAJOR="@llvm_major@"'], dependencies: glib, install: true)
+  cuda_tools = [rvsimt_nvcc, rvsimt_lower, devlib, toolkit]
+endif

@@ -15,6 +15,7 @@
 
 #include "emu/base/error.h"
 #include "tools/lib/options.h"
+#include "tools/run/host_program.h"
 
 static const char usage[] =
     "Usage: rvsimt-gdb [OPTIONS] PROGRAM [ARGS...]\n"
@@ -247,6 +248,40 @@ static bool become_gdb(const Request *request, const char *path, const char *com
     return error_set(error, ERROR_FILE, "cannot run %s: %s", path, g_strerror(errno));
 }
 
+/* ---- A program that runs on the host ---- */
+
+static void pass_words(const char *variable, char *const *words, char *const *end)
+{
+    g_autofree char *line = quote_words((const char *const *)words, (size_t)(end - words));
+    g_setenv(variable, line, TRUE);
+}
+
+/* gdb cannot read that program, and finds the kernels as libraries. host_program.py starts it. */
+static bool become_gdb_for_host(Request *request, const Options *options, const char *path,
+                                char *rvsimt, const char *commands, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(commands);
+    g_autofree char *starter = g_build_filename(folder, "host_program.py", NULL);
+    g_autofree char *cuda = g_build_filename(folder, "cuda_commands.py", NULL);
+    char **words = (char **)request->for_rvsimt->pdata;
+    words[0] = rvsimt;
+    pass_words("RVSIMT_GDB_COMMAND", words, options->rest + 1);
+    pass_words("RVSIMT_GDB_ARGUMENTS", options->rest + 1, words + g_strv_length(words));
+    g_setenv("RVSIMT_GDB_TERMINAL", request->terminal ?: "", TRUE);
+    g_setenv("RVSIMT_GDB_MI", request->machine_interface ? "yes" : "", TRUE);
+
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, path, "-q", "-ix", starter, "-ix", cuda, "-ex", "rvsimt-start",
+                            NULL);
+    for (guint i = 0; i < request->for_gdb->len; i++)
+        g_strv_builder_add(builder, request->for_gdb->pdata[i]);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    execv(path, argv);
+    return error_set(error, ERROR_FILE, "cannot run %s: %s", path, g_strerror(errno));
+}
+
+/* ---- Starting ---- */
+
 /* Returns only if it fails. */
 static bool start(Request *request, const Options *options, GError **error)
 {
@@ -256,7 +291,11 @@ static bool start(Request *request, const Options *options, GError **error)
     Meeting meeting = {-1, -1};
     if (!(rvsimt = find_beside_self(here, "rvsimt", error)) ||
         !(commands = find_beside_self(library, "simt_commands.py", error)) ||
-        !(gdb = find_gdb(error)) || !arrange_meeting(&meeting, error))
+        !(gdb = find_gdb(error)))
+        return false;
+    if (is_host_program(options->rest[0]))
+        return become_gdb_for_host(request, options, gdb, rvsimt, commands, error);
+    if (!arrange_meeting(&meeting, error))
         return false;
 
     pid_t child = fork();

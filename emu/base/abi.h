@@ -69,6 +69,10 @@ enum { RVSIMT_CHECK_GAP = 64 };
 /* What a launch gets unless it asks for something else. */
 enum { RVSIMT_DEFAULT_SHARED_SIZE = 64 * 1024, RVSIMT_DEFAULT_STACK_SIZE = 16 * 1024 };
 
+/* To a debugger, twelve words here hold the selected thread's ids and sizes, as simt.coord has
+ * them. */
+#define RVSIMT_COORDINATE_WINDOW 0x7fffffffffff0000
+
 struct rvsimt_launch {
     uint32_t size;  /* of this structure, so that it can grow */
     uint32_t flags; /* must be 0 */

@@ -49,6 +49,7 @@ typedef struct {
      * again. */
     GHashTable *writers;
     bool found_writers;
+    bool is_a_guess;   /* it may take for granted that nothing outside the machine writes memory */
     GHashTable *polls; /* gathers the PCs at which the loops read what they wait for */
 } SpinInquiry;
 

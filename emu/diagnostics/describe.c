@@ -44,6 +44,13 @@ void describe_thread(GString *text, const Machine *machine, const Warp *warp, un
         g_string_append(text, "the main thread");
         return;
     }
+    if (machine->config.dialect->name_thread) {
+        const Kernel *kernel = warp->block->kernel;
+        Coordinates where =
+            coordinates_of(kernel->grid, kernel->block, (uint64_t)warp_global_id(warp, lane));
+        machine->config.dialect->name_thread(text, &where);
+        return;
+    }
     g_string_append_printf(text, "thread %" PRId64, warp_global_id(warp, lane));
     if (machine->config.threads_apart)
         return;
@@ -199,8 +206,8 @@ static LaneMask describe_wait(GString *text, const Machine *machine, const Warp 
     }
     CollectiveWait wait;
     if (machine->target->collective_wait(warp->cpu, lane, &wait)) {
-        g_string_append_printf(text, "waits in %s (members 0x%" PRIx64 ") for ", wait.operation,
-                               wait.members);
+        g_string_append_printf(text, "waits in %s (members 0x%" PRIx64 ") for ",
+                               dialect_name(machine->config.dialect, wait.operation), wait.members);
         describe_threads(text, warp, &wait.missing, 1);
         return wait.lanes;
     }
@@ -275,4 +282,22 @@ void describe_guest_string(GString *text, const Machine *machine, GuestAddr addr
     g_autofree char *string = memory_read_string(machine->memory, address, MAX_STRING);
     g_autofree char *printable = text_printable(string ? string : "?");
     g_string_append(text, printable);
+}
+
+char *describe_caller(const Machine *machine, uint64_t caller)
+{
+    const MachineConfig *config = &machine->config;
+    const char *name =
+        caller && config->name_caller ? config->name_caller(config->caller_context, caller) : NULL;
+    return name ? text_printable(name) : NULL;
+}
+
+void describe_launch(GString *text, const Machine *machine)
+{
+    const Launch *launch = &machine->launch;
+    g_autofree char *place = launch->running ? describe_caller(machine, launch->caller) : NULL;
+    if (place)
+        g_string_append_printf(text, "  %s was launched at %s\n",
+                               debuginfo_function(machine->debug_info, launch->kernel.entry),
+                               place);
 }

@@ -51,3 +51,9 @@ PathVisitor describe_path_state;
 
 /* A string of the guest's, with control characters escaped. */
 void describe_guest_string(GString *text, const Machine *machine, GuestAddr address);
+
+/* Where the host made a call, or NULL if it does not say. The caller frees it. */
+char *describe_caller(const Machine *machine, uint64_t caller);
+
+/* A line on where the host started the running launch, if it says. */
+void describe_launch(GString *text, const Machine *machine);

@@ -44,6 +44,7 @@ void diagnose_whereabouts(const Machine *machine, GString *text)
 {
     const Launch *launch = &machine->launch;
     if (launch->running) {
+        describe_launch(text, machine);
         g_string_append(text, "  ");
         if (!machine->environment.has_grid)
             g_string_append_printf(text, "threads: %u", machine_count_threads(machine));
@@ -116,7 +117,8 @@ static void describe_starvation(GString *text, const Machine *machine)
     g_string_append(text, ", and keeps other lanes of its warp from running\n"
                           "  lockstep hardware hangs so; ");
     if (machine->environment.has_grid)
-        g_string_append(text, "repeat the attempt until simt_any finds no lane left to serve, or ");
+        g_string_append_printf(text, "repeat the attempt until %s finds no lane left to serve, or ",
+                               dialect_name(machine->config.dialect, "simt_any"));
     g_string_append(text, machine->mechanism->can_yield
                               ? "leave out --no-yield\n"
                               : "use a mechanism that can yield, such as depth-pc\n");

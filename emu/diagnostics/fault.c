@@ -2,6 +2,8 @@
 #include "emu/diagnostics/fault.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "emu/diagnostics/describe.h"
 
@@ -94,11 +96,22 @@ static const char *why_bad(const Machine *machine, const Fault *fault)
         return "through a null pointer";
     if (stacks_span(&memory->stacks, fault->address))
         return "which lies between two threads' stacks; check the indexes into local arrays";
-    if (fault->address - memory_shared_start(memory) < MEMORY_SHARED_SPAN &&
-        (!machine->program || machine->program->kind == PROGRAM_RVSIMT))
-        return "which lies outside the block's shared memory; simt_launch_grid can ask for more";
     return memory_allows(memory, fault->address, 1, 0) ? "which runs past the end of mapped memory"
                                                        : "where nothing is mapped";
+}
+
+static bool is_beside_shared(const Machine *machine, const Fault *fault)
+{
+    return fault->address - memory_shared_start(machine->memory) < MEMORY_SHARED_SPAN &&
+           (!machine->program || machine->program->kind == PROGRAM_RVSIMT);
+}
+
+/* mincore fails where nothing is mapped. */
+static bool is_hosts_address(const Machine *machine, GuestAddr address)
+{
+    return !memory_allows(machine->memory, address, 1, 0) &&
+           mincore(GSIZE_TO_POINTER(address & -(uint64_t)getpagesize()), 1, &(unsigned char){0}) ==
+               0;
 }
 
 static void describe_bad_access(GString *text, const Machine *machine, const Fault *fault)
@@ -106,7 +119,15 @@ static void describe_bad_access(GString *text, const Machine *machine, const Fau
     g_string_append_printf(text, "%u-byte %s ", fault->size,
                            fault->kind == FAULT_LOAD ? "load from" : "store to");
     describe_named_address(text, machine, fault->address);
-    g_string_append_printf(text, ", %s", why_bad(machine, fault));
+    const Dialect *dialect = machine->config.dialect;
+    if (is_beside_shared(machine, fault))
+        g_string_append_printf(
+            text, ", which lies outside the block's shared memory; check the index, or %s",
+            dialect->for_more_shared);
+    else if (dialect->for_host_pointer && is_hosts_address(machine, fault->address))
+        g_string_append_printf(text, ", which is a host pointer; %s", dialect->for_host_pointer);
+    else
+        g_string_append_printf(text, ", %s", why_bad(machine, fault));
 }
 
 static void describe_bad_structure(GString *text, const Machine *machine, const Stop *stop)
@@ -132,18 +153,20 @@ static void describe_overflow(GString *text, const Machine *machine, const Stop 
     g_string_append_printf(
         text, "the thread has %" PRIu64 " bytes of stack and needs at least %" PRIu64 "; ", size,
         size + stop->fault.excess);
-    g_string_append(text, is_main || machine->launch.kind == LAUNCH_SOLE
-                              ? "recurse less deeply, or make large arrays static"
-                              : "use less, or give simt_launch_grid a larger stack_size");
+    if (is_main || machine->launch.kind == LAUNCH_SOLE)
+        g_string_append(text, "recurse less deeply, or make large arrays static");
+    else
+        g_string_append_printf(text, "use less, or %s", machine->config.dialect->for_more_stack);
 }
 
 static void describe_assertion(GString *text, const Machine *machine, const Stop *stop)
 {
     Syscall call = last_call(machine, stop);
     describe_guest_string(text, machine, call.args[1]);
-    g_string_append_printf(text, ":%d: assert(", (int32_t)call.args[2]);
+    g_string_append_printf(text, ":%d: %s", (int32_t)call.args[2],
+                           machine->config.dialect->assertion_before);
     describe_guest_string(text, machine, call.args[0]);
-    g_string_append_c(text, ')');
+    g_string_append(text, machine->config.dialect->assertion_after);
 }
 
 static void describe_detail(GString *text, const Machine *machine, const Stop *stop)
@@ -217,6 +240,7 @@ void fault_describe(GString *text, const Machine *machine, const Stop *stop)
     describe_backtrace(text, machine, warp, lane, stop->pc);
     if (machine_is_main(machine, warp))
         return;
+    describe_launch(text, machine);
     g_string_append(text, "  the warp's paths");
     if (machine->environment.has_grid)
         g_string_append_printf(text, " in %s",

@@ -16,6 +16,8 @@ static MachineConfig suit_to_kind(MachineConfig machine, const EnvironmentConfig
                                   const EnvironmentKind *kind)
 {
     enum { TURN_APART = 1 << 17 };
+    if (!machine.mechanism && machine.dialect && !machine.adapts)
+        machine.mechanism = machine.dialect->default_mechanism;
     machine.mechanism = machine.mechanism ?: kind->default_mechanism;
     bool compiles = machine.jit != JIT_NEVER && machine.target->can_compile();
     machine.threads_apart = config->may_leave_lockstep && kind->needs_no_warps && compiles;

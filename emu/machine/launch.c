@@ -68,6 +68,7 @@ static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size, L
     Launch *launch = &machine->launch;
     launch->kernel = *kernel;
     launch->kind = kind;
+    launch->caller = machine->caller;
     if (!residency_prepare(machine, stack_size))
         return false;
     launch->running = true;

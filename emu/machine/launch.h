@@ -27,6 +27,7 @@ typedef struct {
     LaunchKind kind;
     uint64_t count; /* of launches so far */
     Kernel kernel;
+    uint64_t caller; /* see Machine */
     GByteArray *tls_image;
     uint32_t blocks_started, blocks_ended;
     int64_t start_time; /* by g_get_monotonic_time */

@@ -43,6 +43,7 @@ Machine *machine_new(const MachineConfig *config, const MachineParts *parts, GEr
 {
     g_autoptr(Machine) machine = g_aligned_alloc0(1, sizeof(Machine), _Alignof(Machine));
     machine->config = *config;
+    machine->config.dialect = config->dialect ?: &simt_dialect;
     machine->config.jobs = MAX(config->jobs, 1);
     machine->target = config->target;
     machine->isa = parts->isa;

@@ -7,6 +7,7 @@
 #include "emu/cpu/debug_target.h"
 #include "emu/debuginfo/debuginfo.h"
 #include "emu/host/host.h"
+#include "emu/machine/dialect.h"
 #include "emu/machine/environment.h"
 #include "emu/machine/futex.h"
 #include "emu/machine/launch.h"
@@ -21,6 +22,10 @@ enum { DEFAULT_LANES = 32, DEFAULT_QUANTUM = 16384, MAX_JOBS = MAX_RESIDENT_BLOC
 typedef struct {
     const Target *target;
     const char *simd, *mechanism; /* NULL for the default */
+    const Dialect *dialect;       /* likewise */
+    /* Says where a host made a call: see Machine.caller. It may be NULL, and may return NULL. */
+    const char *(*name_caller)(void *context, uint64_t caller);
+    void *caller_context;
     unsigned lanes;
     uint64_t quantum;
     unsigned jobs; /* host threads */
@@ -85,6 +90,7 @@ struct Machine {
     Warp main;     /* has no Cpu if there is no main thread */
     Warp *current; /* that is running, or ran last */
     Stop stop;
+    uint64_t caller; /* the host's number for the call that it is making; a device sets it */
 
     /* Environments and observers may read these. A debugger goes through control.h. */
     Launch launch;

@@ -1,5 +1,6 @@
 emu_sources += files(
   'control.c',
+  'dialect.c',
   'futex.c',
   'launch.c',
   'machine.c',

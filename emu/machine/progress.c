@@ -42,7 +42,9 @@ void progress_init(Machine *machine)
 {
     Progress *progress = &machine->progress;
     progress->in_lockstep = true;
-    progress->lockstep_hangs = machine->config.adapts; /* the user has not asked for lockstep */
+    /* Neither the user nor the language has asked for lockstep. */
+    progress->lockstep_hangs =
+        machine->config.adapts || machine->config.dialect->lanes_are_independent;
     progress->warps.interval = FIRST_INTERVAL;
     progress->main.interval = progress->main.next = FIRST_MAIN_INTERVAL;
     progress->poll_probe = (Probe){.hit = poll_hit,

@@ -23,6 +23,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpinInquiry, inquiry_clear)
 bool verdict_warp_waits(Machine *machine, const Warp *warp, uint64_t steps, GHashTable *polls)
 {
     g_auto(SpinInquiry) inquiry = inquiry_new(steps, false, polls);
+    inquiry.is_a_guess = true;
     return machine->target->prove_spin(machine_engine(machine, warp), warp->cpu, 0, &inquiry,
                                        &(Spin){0});
 }

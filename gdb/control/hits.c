@@ -20,9 +20,11 @@ static bool read_register(const void *context, unsigned number, uint64_t *value)
 
 static bool read_memory(const void *context, uint64_t address, void *bytes, size_t size)
 {
-    const Machine *machine = ((const Subject *)context)->inferior->machine;
+    const Subject *subject = context;
+    const Machine *machine = subject->inferior->machine;
     GuestAddr wrapped = machine->isa.xlen == 32 ? (uint32_t)address : address;
-    return memory_peek(machine->memory, wrapped, bytes, size);
+    return coordinates_read(subject->lane.warp, subject->lane.lane, address, bytes, size) ||
+           memory_peek(machine->memory, wrapped, bytes, size);
 }
 
 /* Why a lane should stop: a bit for each condition that holds, or that cannot be evaluated. */

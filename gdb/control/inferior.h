@@ -212,3 +212,8 @@ void reverse_abandon(Inferior *inferior);
 
 /* monitor.c */
 void monitor_handle(Inferior *inferior, const char *command, GString *reply);
+
+/* ---- coordinates.c ---- */
+
+/* False if there is no warp, or the range is not within RVSIMT_COORDINATE_WINDOW. */
+bool coordinates_read(const Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t size);

@@ -1,6 +1,7 @@
 /* Lanes as gdb's threads. */
 #include <inttypes.h>
 
+#include "emu/diagnostics/describe.h"
 #include "emu/env/device.h"
 #include "gdb/control/inferior.h"
 
@@ -133,6 +134,17 @@ static const char *state_of(const Machine *machine, const Warp *warp, unsigned l
     return states[machine_lane_activity(machine, warp, lane)];
 }
 
+static void describe_lane(const Machine *machine, Lane found, GString *text)
+{
+    if (machine->config.dialect->name_thread)
+        describe_thread(text, machine, found.warp, found.lane);
+    else
+        g_string_append_printf(text, "tid %" PRId64 ", block %u",
+                               warp_global_id(found.warp, found.lane), found.warp->block->id);
+    g_string_append_printf(text, ", warp %u, lane %u, %s", found.warp->id, found.lane,
+                           state_of(machine, found.warp, found.lane));
+}
+
 bool thread_describe(const Inferior *inferior, GdbThread thread, GString *text)
 {
     Machine *machine = inferior->machine;
@@ -144,9 +156,6 @@ bool thread_describe(const Inferior *inferior, GdbThread thread, GString *text)
     else if (machine_is_main(machine, found.warp))
         g_string_append(text, machine_in_launch(machine) ? "main, waiting for its launch" : "main");
     else
-        g_string_append_printf(text, "tid %" PRId64 ", block %u, warp %u, lane %u, %s",
-                               warp_global_id(found.warp, found.lane), found.warp->block->id,
-                               found.warp->id, found.lane,
-                               state_of(machine, found.warp, found.lane));
+        describe_lane(machine, found, text);
     return thread_exists(inferior, thread);
 }

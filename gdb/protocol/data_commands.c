@@ -112,7 +112,8 @@ Reply command_read_memory(GdbStub *stub, Scanner *arguments)
     if (!scan_pair(arguments, &address, &size) || !scan_end(arguments))
         return REPLY_MALFORMED;
     uint8_t bytes[GDB_PACKET_SIZE / 2];
-    size = stub->callbacks->read_memory(stub->target, address, bytes, MIN(size, sizeof bytes));
+    size = stub->callbacks->read_memory(stub->target, stub_data_thread(stub), address, bytes,
+                                        MIN(size, sizeof bytes));
     append_hex(stub->reply, bytes, size);
     return size ? REPLY_WRITTEN : REPLY_FAILED;
 }

@@ -64,6 +64,15 @@ static void emit_csr_access(Translation *t, const Insn *insn)
     }
 }
 
+/* It is read as the id CSRs are; a thread's id only in a warp that is one row. */
+static void emit_coordinate(Translation *t, const Insn *insn)
+{
+    Op *op =
+        emit_with_operands(t, insn->immediate < COORD_BLOCK ? OP_simt_coord : OP_READ_ID, insn);
+    op->csr = CSR_GLOBAL_ID + ID_CSR_COUNT + insn->immediate;
+    op->immediate = insn->immediate == COORD_THREAD ? -1 : 0;
+}
+
 /* Rewrites c.mv as an addi, and li as a constant, so that neither reads the row of x0. */
 static Insn simplify(Insn insn)
 {
@@ -80,6 +89,10 @@ static void emit_instruction(Translation *t, const Insn *insn)
 {
     if (insn_is_csr_access(insn)) {
         emit_csr_access(t, insn);
+        return;
+    }
+    if (insn->opcode == OP_simt_coord) {
+        emit_coordinate(t, insn);
         return;
     }
     Op *op = emit_with_operands(t, insn->opcode, insn);

@@ -218,5 +218,8 @@ int insn_call_depth_change(const Insn *insn)
 /* It reads the instruction's row, not its bits, so compressed forms need no case. */
 unsigned insn_access_size(const Insn *insn)
 {
-    return 1u << bit_field(tables()->patterns[insn->opcode].match, 13, 12);
+    uint32_t match = tables()->patterns[insn->opcode].match;
+    if (opcode_extension(insn->opcode) == EXTENSION_XSIMT) /* funct3 is the same in all of those */
+        return 4u << bit_field(match, 27, 27);
+    return 1u << bit_field(match, 13, 12);
 }

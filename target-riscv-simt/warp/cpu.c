@@ -57,6 +57,29 @@ static void set_id(Cpu *cpu, unsigned csr, uint64_t value)
     cpu->ids[csr - CSR_GLOBAL_ID] = value;
 }
 
+static void split_id(uint64_t axes[3], uint32_t id, const uint32_t sizes[3])
+{
+    bool is_in_first_row = id < sizes[0]; /* which saves the divisions */
+    uint32_t row = is_in_first_row ? 0 : id / sizes[0];
+    axes[2] = is_in_first_row ? 0 : row / sizes[1];
+    axes[1] = row - axes[2] * sizes[1];
+    axes[0] = id - row * sizes[0];
+}
+
+static void start_coordinates(Cpu *cpu, const WarpStart *start)
+{
+    const Kernel *kernel = start->kernel;
+    uint64_t *coordinates = cpu->ids + ID_CSR_COUNT;
+    split_id(coordinates + COORD_THREAD, start->warp_id * kernel->warp_size, kernel->block);
+    split_id(coordinates + COORD_BLOCK, start->block_id, kernel->grid);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        coordinates[COORD_BLOCK_SIZE + axis] = kernel->block[axis];
+        coordinates[COORD_GRID_SIZE + axis] = kernel->grid[axis];
+    }
+    cpu->is_one_row = kernel->block[0] == kernel->block_size ||
+                      coordinates[COORD_THREAD] + kernel->warp_size <= kernel->block[0];
+}
+
 static void start_ids(Cpu *cpu, const WarpStart *start)
 {
     const Kernel *kernel = start->kernel;
@@ -82,6 +105,7 @@ void cpu_start(Cpu *cpu, const WarpStart *start)
     if (cpu->counts_missed)
         memset(cpu->missed, 0, sizeof cpu->missed);
     start_ids(cpu, start);
+    start_coordinates(cpu, start);
     if (cpu->machine_csrs_offset)
         machine_mode_reset(cpu);
     memset(cpu->flags, 0, sizeof cpu->flags);

@@ -23,6 +23,10 @@ enum {
 
 enum { FLAG_COUNT = 5, FRM_BITS = 3, ROW_ALIGNMENT = 64 };
 
+/* simt.coord's numbers, to which an axis is added. */
+enum { COORD_THREAD = 0, COORD_BLOCK = 4, COORD_BLOCK_SIZE = 8, COORD_GRID_SIZE = 12 };
+enum { ID_COUNT = ID_CSR_COUNT + COORD_GRID_SIZE + 3 };
+
 /* Lanes that wait at one collective instruction with the same members. */
 typedef struct {
     LaneMask lanes, members;
@@ -82,9 +86,10 @@ struct Cpu {
     LaneMask boxed[REGISTER_COUNT];
 
     const Kernel *kernel;
-    uint64_t ids[ID_CSR_COUNT]; /* lane 0's values of the id CSRs */
-    bool tls_pending;           /* thread-local storage is filled when tp is first read */
-    LaneMask reserving;         /* the lanes whose Reservation means something */
+    uint64_t ids[ID_COUNT]; /* lane 0's values of the id CSRs, and then of simt.coord */
+    bool is_one_row;        /* its lanes differ only in x */
+    bool tls_pending;       /* thread-local storage is filled when tp is first read */
+    LaneMask reserving;     /* the lanes whose Reservation means something */
     unsigned parked_count, arrival_count;
 
     unsigned xlen;

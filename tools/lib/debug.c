@@ -64,7 +64,8 @@ void gdb_server_free(GdbServer *server)
     Interrupts *interrupts = server->session->interrupts;
     if (server->debugger && debugger_state(server->debugger) == DEBUGGER_HOSTS_TURN) {
         GdbStub *stub = debugger_stub(server->debugger);
-        gdbstub_report(stub, (GdbStop){.kind = GDB_STOP_EXITED});
+        gdbstub_report(stub,
+                       (GdbStop){.kind = GDB_STOP_EXITED, .code = server->session->hosts_status});
         connection_send(&server->connection, stub, &interrupts->fatal);
     }
     g_clear_pointer(&server->debugger, debugger_free);

@@ -58,3 +58,19 @@ rvsimt_status rvsimt_drop_launch(rvsimt_machine *machine)
     session_drop_launch(session);
     return RVSIMT_OK;
 }
+
+rvsimt_status rvsimt_note_caller(rvsimt_machine *machine, uint64_t caller)
+{
+    ENTER(session, machine);
+    rvsimt_status status = session_need_device(session, NULL);
+    if (!status)
+        session_machine(session)->caller = caller;
+    return status;
+}
+
+rvsimt_status rvsimt_note_exit(rvsimt_machine *machine, int status)
+{
+    ENTER(session, machine);
+    session->hosts_status = status & UINT8_MAX;
+    return RVSIMT_OK;
+}

@@ -43,6 +43,9 @@ const char *rvsimt_version(void);
 
 typedef struct rvsimt_machine rvsimt_machine;
 
+/* Messages use its words. It also chooses the default of --reconverge. */
+typedef enum { RVSIMT_LANGUAGE_SIMT, RVSIMT_LANGUAGE_CUDA } rvsimt_language;
+
 typedef struct {
     size_t size;
     const char *const *options; /* those of the rvsimt command, ended by NULL */
@@ -55,6 +58,10 @@ typedef struct {
     const int *stdio;
     /* If messages go to a terminal, a long launch shows a progress line there. */
     int shows_progress;
+    rvsimt_language language; /* of a device's kernels */
+    /* Gets `context` and a number from rvsimt_note_caller, when a message wants to say where the
+     * host launched or allocated. Returns a place such as "app.cu:12", or NULL. */
+    const char *(*name_caller)(void *context, uint64_t caller);
 } rvsimt_config;
 
 /* `config` may be NULL, for the defaults. */
@@ -142,6 +149,12 @@ rvsimt_status rvsimt_launch(rvsimt_machine *machine, const rvsimt_launch_config 
 
 /* Ends the launch wherever its threads are. Memory keeps what they have written. */
 rvsimt_status rvsimt_drop_launch(rvsimt_machine *machine);
+
+/* Later launches and allocations are put down to this caller, such as a return address. */
+rvsimt_status rvsimt_note_caller(rvsimt_machine *machine, uint64_t caller);
+
+/* The host is about to end with this status. gdb hears of it at rvsimt_finish. */
+rvsimt_status rvsimt_note_exit(rvsimt_machine *machine, int status);
 
 /* ---- Running ---- */
 

@@ -36,6 +36,9 @@ struct Session {
     Options options;
     int stdio[3];
     Messages messages;
+    const Dialect *dialect;
+    const char *(*name_caller)(void *context, uint64_t caller);
+    int hosts_status; /* see rvsimt_note_exit */
 
     ProgramRequest program; /* all NULL unless a program was loaded */
     Run *run;               /* NULL before the start, and when gdb has ended the program */

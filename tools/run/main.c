@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "tools/run/host_program.h"
 #include "tools/run/refusal.h"
 #include "tools/run/signals.h"
 #include "tools/run/stack.h"
@@ -81,7 +82,10 @@ static int handle_command_line(int argc, char **argv)
     if (!words[option_count])
         return refuse("no program given; use 'rvsimt [OPTIONS] PROGRAM [ARGS...]', or see "
                       "'rvsimt --help'");
-    return run_command(words, option_count);
+    if (!is_host_program(words[option_count]))
+        return run_command(words, option_count);
+    host_program_run(words, option_count, words + option_count);
+    return refuse("cannot run %s: %s", words[option_count], strerror(errno));
 }
 
 int main(int argc, char **argv)

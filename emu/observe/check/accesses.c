@@ -24,15 +24,28 @@ static Action action_of(const Visit *v, unsigned lane)
                           v->access->pc);
 }
 
-static const char *missing_order(const WarpOrder *warp, const Record *other)
+G_GNUC_PRINTF(1, 2) static const char *lasting(const char *format, ...)
 {
-    if (!order_same_block(warp, other))
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_intern_string(text);
+}
+
+static const char *missing_order(const Visit *v, const Record *other)
+{
+    const Dialect *dialect = v->checker->machine->config.dialect;
+    const char *barrier = dialect_name(dialect, "simt_barrier");
+    if (!order_same_block(v->warp, other))
         return "they are in different blocks: use atomics, with release and acquire order to "
                "publish other data, or separate launches";
-    if (other->thread - warp->first_thread < warp->width)
-        return "they are in one warp, but lockstep orders nothing: put simt_sync_warp or "
-               "simt_barrier between them, or use atomics";
-    return "they are in one block, with no barrier between them: add simt_barrier, or use atomics";
+    if (other->thread - v->warp->first_thread < v->warp->width)
+        return lasting("they are in one warp, but lockstep orders nothing: put %s or %s between "
+                       "them, or use atomics",
+                       dialect_name(dialect, "simt_sync_warp"), barrier);
+    return lasting("they are in one block, with no barrier between them: add %s, or use atomics",
+                   barrier);
 }
 
 static __attribute__((noinline)) void report_race(const Visit *v, unsigned lane, GuestAddr address,
@@ -42,12 +55,12 @@ static __attribute__((noinline)) void report_race(const Visit *v, unsigned lane,
     GuestAddr other_pc = (v->access->pc & ~(GuestAddr)UINT32_MAX) | (other->site & ~1U);
     if (findings_count(&checker->findings, FINDING_RACE, v->access->pc, other_pc))
         return;
-    Action earlier = {verb(other_wrote, other->site & 1), other->thread, v->warp->block_size,
-                      other_pc};
+    Action earlier = action_in(&v->checker->machine->launch.kernel,
+                               verb(other_wrote, other->site & 1), other->thread, other_pc);
     findings_add(&checker->findings, (FindingReport){FINDING_RACE,
                                                      {action_of(v, lane), earlier},
                                                      checker_name_object(checker, address),
-                                                     missing_order(v->warp, other)});
+                                                     missing_order(v, other)});
 }
 
 static __attribute__((noinline)) void report_alone(const Visit *v, unsigned lane, FindingKind kind,
@@ -144,7 +157,7 @@ static void check_shared(const Visit *v, unsigned lane)
     uint32_t size = v->warp ? machine->launch.kernel.shared_size : 0;
     if (!v->warp || offset >= size || v->access->size > size - offset)
         report_alone(v, lane, FINDING_SHARED_OVERFLOW,
-                     "check the index, or give simt_launch_grid a larger shared_size");
+                     lasting("check the index, or %s", machine->config.dialect->for_more_shared));
     else if (v->access->kind != PROBED_LOAD_RESERVED && !visit_bytes(v, lane, true) && v->reads)
         report_alone(v, lane, FINDING_UNINITIALIZED_SHARED,
                      "no thread of this block has written it: shared memory starts with junk, so "

@@ -98,7 +98,7 @@ void allocations_note(void *context, unsigned lane, const uint64_t *args)
     if (note == RVSIMT_CHECK_PAUSE || note == RVSIMT_CHECK_RESUME)
         set_paused(checker, lane, note == RVSIMT_CHECK_PAUSE);
     else if (note == RVSIMT_CHECK_ALLOCATED)
-        note_allocated(checker, (Allocation){args[ADDRESS], args[SIZE], action, {0}});
+        note_allocated(checker, (Allocation){args[ADDRESS], args[SIZE], .allocated = action});
     else if (note == RVSIMT_CHECK_FREED && block)
         note_freed(checker, block, action);
     else if (note == RVSIMT_CHECK_RETIRED && block)
@@ -107,7 +107,8 @@ void allocations_note(void *context, unsigned lane, const uint64_t *args)
 
 void allocations_note_host(void *checker, GuestAddr start, uint64_t size)
 {
-    note_allocated(checker, (Allocation){.start = start, .size = size});
+    note_allocated(checker,
+                   (Allocation){start, size, .caller = ((Checker *)checker)->machine->caller});
 }
 
 void allocations_forget(void *context, GuestAddr start, uint64_t size)

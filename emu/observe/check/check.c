@@ -1,13 +1,14 @@
 #include <inttypes.h>
 
 #include "emu/base/error.h"
+#include "emu/diagnostics/describe.h"
 #include "emu/observe/check/checker.h"
 
 Action checker_action(const Checker *checker, const char *what, unsigned lane, GuestAddr pc)
 {
     const Warp *warp = checker->machine->current;
-    return (Action){what, machine_thread_id(checker->machine, warp, lane),
-                    warp->block->kernel->block_size, pc};
+    return action_in(warp->block->kernel, what, machine_thread_id(checker->machine, warp, lane),
+                     pc);
 }
 
 bool checker_has_seen(Checker *checker)
@@ -35,11 +36,15 @@ char *checker_name_object(const Checker *checker, GuestAddr address)
 {
     const Machine *machine = checker->machine;
     const Allocation *block = allocations_near(checker, address);
+    g_autofree char *hosts_line = block ? describe_caller(machine, block->caller) : NULL;
     GString *name = g_string_new(NULL);
     GuestAddr shared = residency_shared_address(machine, machine->current->block->slot);
     if (address - memory_shared_start(machine->memory) < MEMORY_SHARED_SPAN)
         g_string_printf(name, "shared memory, byte %" PRId64 " of %u", (int64_t)(address - shared),
                         machine->residency.shared_size);
+    else if (hosts_line)
+        g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " allocated at %s",
+                        (int64_t)(address - block->start), block->size, hosts_line);
     else if (block && !block->allocated.what)
         g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " that the host allocated",
                         (int64_t)(address - block->start), block->size);

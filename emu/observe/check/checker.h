@@ -9,6 +9,7 @@ typedef struct {
     GuestAddr start;
     uint64_t size;
     Action allocated, freed; /* `allocated` is blank if that was the host's doing */
+    uint64_t caller;         /* and then this is its call: see Machine */
 } Allocation;
 
 struct Checker {

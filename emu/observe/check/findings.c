@@ -113,6 +113,14 @@ static bool is_suppressed(const Findings *findings, const Finding *finding)
 
 /* ---- Collecting ---- */
 
+Action action_in(const Kernel *kernel, const char *what, ThreadId thread, GuestAddr pc)
+{
+    Action action = {.what = what, .thread = thread, .pc = pc};
+    memcpy(action.grid, kernel->grid, sizeof action.grid);
+    memcpy(action.block, kernel->block, sizeof action.block);
+    return action;
+}
+
 bool findings_init(Findings *findings, Machine *machine, const char *suppressions, GError **error)
 {
     *findings = (Findings){machine, g_hash_table_new(NULL, NULL),
@@ -149,9 +157,22 @@ typedef struct {
 
 static Position position_of(const Machine *machine, const Action *action)
 {
-    uint32_t within = (uint32_t)action->thread % action->block_size, lanes = machine->config.lanes;
-    return (Position){(uint32_t)action->thread / action->block_size, within / lanes,
-                      within % lanes};
+    uint32_t block_size = action->block[0] * action->block[1] * action->block[2];
+    uint32_t within = (uint32_t)action->thread % block_size, lanes = machine->config.lanes;
+    return (Position){(uint32_t)action->thread / block_size, within / lanes, within % lanes};
+}
+
+static void describe_actor(GString *text, const Machine *machine, const Action *action)
+{
+    Position at = position_of(machine, action);
+    Coordinates where = coordinates_of(action->grid, action->block, (uint64_t)action->thread);
+    if (action->thread == MAIN_THREAD)
+        g_string_append(text, "the main thread");
+    else if (machine->config.dialect->name_thread)
+        machine->config.dialect->name_thread(text, &where);
+    else
+        g_string_append_printf(text, "thread %" PRId64 " (block %u, warp %u, lane %u)",
+                               action->thread, at.block, at.warp, at.lane);
 }
 
 static char *compose_message(const Machine *machine, const Finding *finding)
@@ -162,15 +183,12 @@ static char *compose_message(const Machine *machine, const Finding *finding)
                     report->object ?: "");
     for (size_t i = 0; i < 2 && report->actions[i].what; i++) {
         const Action *action = &report->actions[i];
-        Position at = position_of(machine, action);
-        if (action->thread == MAIN_THREAD)
-            g_string_append_printf(text, "  %s by the main thread", action->what);
-        else
-            g_string_append_printf(text, "  %s by thread %" PRId64 " (block %u, warp %u, lane %u)",
-                                   action->what, action->thread, at.block, at.warp, at.lane);
+        g_string_append_printf(text, "  %s by ", action->what);
+        describe_actor(text, machine, action);
         g_string_append_printf(text, " at %s, in %s\n", finding->locations[i],
                                finding->functions[i]);
     }
+    describe_launch(text, machine);
     g_string_append_printf(text, "  %s\n", report->remedy);
     return g_string_free(text, FALSE);
 }

@@ -21,15 +21,17 @@ typedef enum {
 typedef struct {
     const char *what; /* "write"; NULL if there is none */
     ThreadId thread;
-    uint32_t block_size;
     GuestAddr pc;
+    uint32_t grid[3], block[3]; /* of its launch */
 } Action;
+
+Action action_in(const Kernel *kernel, const char *what, ThreadId thread, GuestAddr pc);
 
 typedef struct {
     FindingKind kind;
-    Action actions[2]; /* the current one first */
-    char *object;      /* the variable or allocation, or NULL */
-    const char *remedy;
+    Action actions[2];  /* the current one first */
+    char *object;       /* the variable or allocation, or NULL */
+    const char *remedy; /* it must last for good */
 } FindingReport;
 
 typedef struct {

@@ -13,7 +13,8 @@ static void warn_of_exits(Checker *checker, const Block *block, GuestAddr pc)
            lanes_below(MIN(width, size - warp_thread_id(short_of_lanes, 0))))
         short_of_lanes++;
     ThreadId first_gone = warp_global_id(short_of_lanes, lanes_first(~short_of_lanes->live));
-    Action wait = {"barrier", warp_global_id(waiting, lanes_first(waiting->live)), size, pc};
+    Action wait = action_in(block->kernel, "barrier",
+                            warp_global_id(waiting, lanes_first(waiting->live)), pc);
     findings_add(
         &checker->findings,
         (FindingReport){FINDING_SKIPPED_BARRIER,

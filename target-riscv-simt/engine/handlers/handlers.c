@@ -72,8 +72,7 @@ ALWAYS_INLINE Budget probe_access(OP_PARAMS)
 }
 
 DEFINE_WHOLE_AND_MASKED(fall_through, jump_directly(OP_ARGS, whole))
-DEFINE_WHOLE_AND_MASKED(read_id, shape_sequence(OP_ARGS, (xreg)cpu_id(cpu, op->csr, 0),
-                                                (xreg)op->immediate, whole))
+DEFINE_WHOLE_AND_MASKED(read_id, shape_id(OP_ARGS, whole))
 DEFINE_HANDLER(step_mechanism, step_mechanism(OP_ARGS))
 DEFINE_HANDLER(fill_tls, cpu->tls_pending ? fill_tls(OP_ARGS) : run_next(OP_ARGS))
 DEFINE_HANDLER(check_stack, check_stack(OP_ARGS))

@@ -3,6 +3,21 @@
 
 #include "target-riscv-simt/engine/handlers/shapes_memory.h"
 
+/* The sum of two floats that are given as bits. It rounds to nearest, and raises no flags. */
+#define FLOAT_SUM(name, real, bits, canonical_nan)                                                 \
+    ALWAYS_INLINE xreg sem_##name(xreg a, xreg b)                                                  \
+    {                                                                                              \
+        union {                                                                                    \
+            bits word;                                                                             \
+            real value;                                                                            \
+        } sum = {(bits)a}, addend = {(bits)b};                                                     \
+        sum.value += addend.value;                                                                 \
+        return (xreg)(__builtin_isnan(sum.value) ? (canonical_nan) : sum.word);                    \
+    }
+
+FLOAT_SUM(add_singles, float, uint32_t, 0x7fc00000)
+FLOAT_SUM(add_doubles, double, uint64_t, 0x7ff8000000000000)
+
 /* Updates memory for one lane, and returns the old value. Sign extension keeps the order of words,
  * signed or unsigned, so one XLEN-wide function serves both sizes. */
 ALWAYS_INLINE xreg update(uint8_t *place, xreg operand, unsigned size, IntegerSemantics *semantics)

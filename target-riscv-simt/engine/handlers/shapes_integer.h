@@ -54,6 +54,15 @@ ALWAYS_INLINE Budget shape_sequence(OP_PARAMS, xreg first, xreg counting, bool w
     return run_next(OP_ARGS);
 }
 
+ALWAYS_INLINE Budget shape_id(OP_PARAMS, bool whole)
+{
+    return shape_sequence(OP_ARGS, (xreg)cpu_id(cpu, op->csr, 0), (xreg)op->immediate, whole);
+}
+
+#define SHAPE_coordinate(name, helper)                                                             \
+    DEFINE_HANDLER(name, cpu->is_one_row ? shape_id(OP_ARGS, is_whole(cpu))                        \
+                                         : run_helper(OP_ARGS, helper))
+
 /* No vector unit has 64-bit division or high multiplication. But operands are often below 2^31,
  * and then `narrow`, which works on words, gives the same. */
 ALWAYS_INLINE Budget shape_rr_wide(OP_PARAMS, IntegerSemantics *semantics, IntegerSemantics *narrow)

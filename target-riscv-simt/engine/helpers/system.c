@@ -78,24 +78,21 @@ bool system_active(const Op *op, Cpu *cpu, Engine *engine G_GNUC_UNUSED)
     return true;
 }
 
+/* A thread's id, in a warp that spans rows of its block. The lanes count on from lane 0's. */
 bool system_coordinate(const Op *op, Cpu *cpu, Engine *engine G_GNUC_UNUSED)
 {
-    enum { THREAD_ID, BLOCK_ID, BLOCK_SIZE, GRID_SIZE };
-    unsigned what = (unsigned)op->immediate / 4, axis = (unsigned)op->immediate % 4;
-    const uint32_t *sizes =
-        what == THREAD_ID || what == BLOCK_SIZE ? cpu->kernel->block : cpu->kernel->grid;
-    uint32_t step = (axis > 0 ? sizes[0] : 1) * (axis > 1 ? sizes[1] : 1);
-
-    /* Lane 0's coordinate, and its place within the step; other lanes count on from there. */
-    uint32_t id = (uint32_t)cpu_id(cpu, what == THREAD_ID ? CSR_THREAD_ID : CSR_BLOCK_ID, 0);
-    uint32_t value = what >= BLOCK_SIZE ? sizes[axis] : id / step % sizes[axis], place = id % step;
-    LaneMask active = cpu->schedule.active.lanes;
-    for (unsigned lane = 0; lane <= lanes_last(active); lane++) {
-        if (active & lane_bit(lane))
-            cpu_set_integer(cpu, op->rd, lane, value);
-        if (what == THREAD_ID && ++place == step) {
-            place = 0;
-            value = value + 1 == sizes[axis] ? 0 : value + 1;
+    const uint64_t *first = cpu->ids + ID_CSR_COUNT + COORD_THREAD;
+    const uint32_t width = cpu->kernel->block[0], height = cpu->kernel->block[1];
+    const unsigned axis = op->csr - CSR_GLOBAL_ID - ID_CSR_COUNT, row = op->rd;
+    uint64_t x = first[0], y = first[1], z = first[2];
+    LaneMask left = cpu->schedule.active.lanes;
+    for (unsigned lane = 0; left; lane++, left >>= 1) {
+        if (left & 1)
+            cpu_set_integer(cpu, row, lane, axis == 0 ? x : axis == 1 ? y : z);
+        if (++x == width) {
+            x = 0;
+            z += ++y == height;
+            y = y == height ? 0 : y;
         }
     }
     return true;

@@ -28,7 +28,7 @@ static uint64_t word_found(const SpinSearch *search, GuestAddr word)
 static bool is_shared(const SpinSearch *search, GuestAddr word)
 {
     const Region *region = memory_region_at(search->engine->memory, word);
-    return region && region->traits & REGION_SHARED;
+    return !search->inquiry->is_a_guess && region && region->traits & REGION_SHARED;
 }
 
 static uint64_t read_word(const SpinSearch *search, SpinState *state, unsigned lane, GuestAddr word)

@@ -60,6 +60,7 @@ void call_handler(Builder *b, const Op *op)
     /* Handlers compute in lanes that are off too, and so raise flags that mean nothing. */
     bool computes_floats = (sources_of(op) | destination_of(op)) >> FIRST_FLOAT &&
                            !opcode_has(op->opcode, LOADS | STORES);
+    computes_floats |= op->opcode == OP_simt_amofadd_w || op->opcode == OP_simt_amofadd_d;
     if (computes_floats)
         x86_vex(as, X86_VEX_MXCSR_GROUP, 4, MXCSR_LOAD, 0, DATA_MEMBER(clean_mxcsr));
     RegisterSet written = destination_of(op);

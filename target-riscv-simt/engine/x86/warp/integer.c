@@ -320,7 +320,13 @@ static void read_id(Builder *b, const Op *op)
 
 bool compile_integer(Builder *b, const Op *op)
 {
-    if (op->opcode == OP_READ_ID) {
+    bool is_in_row = op->opcode == OP_simt_coord && b->cpu->is_one_row;
+    if (is_in_row) {
+        x86(b->as, X86_TEST_BYTE_IMMEDIATE, 4, 0, CPU_MEMBER(is_one_row));
+        x86_bytes(b->as, 1, 1);
+        retry_if(b, IF_EQUAL, DOUBT_RECIPE);
+    }
+    if (op->opcode == OP_READ_ID || is_in_row) {
         read_id(b, op);
         return true;
     }

@@ -1,0 +1,2 @@
+/* Programs ask for this header by name. */
+#include <cuda_runtime_api.h>

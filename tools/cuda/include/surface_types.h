@@ -1,0 +1,2 @@
+/* Programs ask for this header by name. */
+#include <texture_types.h>

@@ -1,0 +1,2 @@
+/* Stands in for a library of the CUDA runtime. */
+INPUT(librvsimt-cuda.so)
