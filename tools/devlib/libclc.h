@@ -7,8 +7,9 @@
 // clang-format off
 #define EACH_UNARY_OF_LIBCLC(X)                                                                    \
     X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(cospi) X(erf)      \
-    X(erfc) X(exp) X(exp10) X(exp2) X(expm1) X(log) X(log10) X(log1p) X(log2) X(sin) X(sinh)       \
-    X(sinpi) X(tan) X(tanh)
+    X(expm1) X(log) X(log10) X(log1p) X(log2) X(sin) X(sinh) X(sinpi) X(tan) X(tanh)
+/* Their float forms flush subnormal results to zero. */
+#define EACH_FLUSHING_OF_LIBCLC(X) X(erfc) X(exp) X(exp10) X(exp2)
 #define EACH_BINARY_OF_LIBCLC(X) X(atan2) X(hypot) X(pow)
 // clang-format on
 
@@ -22,4 +23,5 @@
     OVERLOADED f64 name(f64 x, f64 y);
 
 EACH_UNARY_OF_LIBCLC(DECLARE_UNARY)
+EACH_FLUSHING_OF_LIBCLC(DECLARE_UNARY)
 EACH_BINARY_OF_LIBCLC(DECLARE_BINARY)

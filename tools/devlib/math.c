@@ -25,6 +25,10 @@ DEFINE(bool, __clc_subnormals_disabled, (void), false)
 EACH_UNARY_OF_LIBCLC(FROM_LIBCLC_1)
 EACH_BINARY_OF_LIBCLC(FROM_LIBCLC_2)
 
+#define DOUBLE_FROM_LIBCLC(name) DEFINE(f64, __nv_##name, (f64 x), name(x))
+EACH_FLUSHING_OF_LIBCLC(DOUBLE_FROM_LIBCLC)
+DEFINE(f32, __nv_erfcf, (f32 x), (f32)erfc((f64)x))
+
 /* An instruction, or a call of the C library. */
 #define BUILT_IN(name, parameters, ...)                                                            \
     DEFINE(f32, __nv_##name##f, parameters(f32), __builtin_##name##f(__VA_ARGS__))                 \
@@ -59,7 +63,6 @@ BOTH(y0, X, y0(x))
 BOTH(y1, X, y1(x))
 BOTH(yn, N_X, n < 0 ? __builtin_nan("") : yn(n, x))
 BOTH(lgamma, X, lgamma_r(x, &(s32){0}))
-BOTH(tgamma, X, __builtin_tgamma(x))
 
 BOTH(fdim, X_Y, x <= y ? 0 : x - y)
 BOTH(rcbrt, X, 1 / cbrt(x))
@@ -95,12 +98,9 @@ SINE_AND_COSINE(sincospif, f32, sinpi, cospi)
 FAST(sin)
 FAST(cos)
 FAST(tan)
-FAST(exp)
-FAST(exp10)
 FAST(log)
 FAST(log2)
 FAST(log10)
-DEFINE(f32, __nv_fast_powf, (f32 x, f32 y), exp2(y *log2(x)))
 
 #define NORMS(real, f)                                                                             \
     PRIMITIVE real __nv_norm##f(s32 count, const real *parts)                                      \

@@ -9,6 +9,7 @@ devlib_parts = []
 foreach source : [
   'atomics.c',
   'c_library.c',
+  'exponentials.c',
   'floats.c',
   'integers.c',
   'math.c',

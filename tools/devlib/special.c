@@ -1,4 +1,5 @@
-/* The functions of CUDA that neither C nor OpenCL has. The float forms compute in doubles. */
+/* The functions of CUDA that neither C nor OpenCL has accurately. The float forms compute in
+ * doubles. */
 #include "tools/devlib/libclc.h"
 
 #define HALF_ROOT_PI 0.886226925452758013649
@@ -82,7 +83,25 @@ static OUT_OF_LINE f64 modified_bessel(int order, f64 x)
 DEFINE(f64, __nv_cyl_bessel_i0, (f64 x), modified_bessel(0, x))
 DEFINE(f64, __nv_cyl_bessel_i1, (f64 x), modified_bessel(1, x))
 
+/* The C library's is accurate only near 1. The factors that lead there are multiplied in twice a
+ * double's precision. */
+OUT_OF_LINE f64 __nv_tgamma(f64 x)
+{
+    if (!(x > -170 && x < 171.6) || (x <= 0 && x == __builtin_floor(x)))
+        return __builtin_tgamma(x);
+    bool is_below = x < 0.5;
+    f64 product = 1, lost = 0;
+    while (x > 2 || x < 0.5) {
+        f64 factor = is_below ? x++ : --x, next = product * factor;
+        lost = lost * factor + __builtin_fma(product, factor, -next);
+        product = next;
+    }
+    f64 near = __builtin_tgamma(x);
+    return is_below ? near / (product + lost) : near * (product + lost);
+}
+
 #define IN_DOUBLES(name) DEFINE(f32, __nv_##name##f, (f32 x), (f32)__nv_##name(x))
+IN_DOUBLES(tgamma)
 IN_DOUBLES(erfinv)
 IN_DOUBLES(erfcinv)
 IN_DOUBLES(erfcx)

@@ -29,13 +29,20 @@ static Value load_address(Builder builder, Value variable, void *pointer)
     return LLVMBuildLoad2(builder, LLVMTypeOf(variable), pointer, "");
 }
 
+/* Such lists only keep their members from being deleted. */
+static bool is_compiler_list(Value global)
+{
+    return g_str_has_prefix(name_of(global), "llvm.") ||
+           g_str_has_prefix(name_of(global), "__clang_gpu_used_external");
+}
+
 static void check_unstored(Value variable, Value constant)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(constant); use; use = LLVMGetNextUse(use)) {
         Value user = LLVMGetUser(use);
         if (!LLVMIsAGlobalValue(user))
             check_unstored(variable, user);
-        else if (!g_str_has_prefix(name_of(user), "llvm."))
+        else if (!is_compiler_list(user))
             refuse(NULL,
                    "the address of the __managed__ variable '%s' is not a constant, and cannot "
                    "initialise '%s'; assign it in a function",

@@ -125,9 +125,10 @@ static Value read_address(const Translation *t, const PtxOperand *operand, bool 
     Value sum = word(offset);
     for (GStrv part = operand->parts; *part; part++)
         sum = LLVMBuildAdd(t->builder, sum, read_operand(t, *part, I64), "");
-    if (is_shared)
-        sum = build_call(t->builder, library_function(t, "__ptx_cvta_shared_u64"), &sum, 1);
-    return from_bits(t, sum, POINTER);
+    if (!is_shared)
+        return from_bits(t, sum, POINTER);
+    sum = from_bits(t, sum, I32);
+    return build_call(t->builder, library_function(t, "__ptx_cvta_shared_u64"), &sum, 1);
 }
 
 /* ---- Instructions ---- */

@@ -1,5 +1,6 @@
 /* Each function against the host's C library in long double, in units of the last place. */
 #include <cmath>
+#include <iterator>
 #include <limits>
 
 #include "expect.h"

@@ -23,4 +23,12 @@
 #include "bits/device-atomics.h"
 #include "bits/device-textures.h"
 #include "bits/device-warps.h"
+
+/* CUB and Thrust name these in code that they never run. A kernel that calls one is refused. */
+extern "C" {
+__device__ void *cudaGetParameterBuffer(size_t alignment, size_t size);
+__device__ cudaError_t cudaLaunchDevice(void *kernel, void *parameters, dim3 grid, dim3 block,
+                                        unsigned shared_size, cudaStream_t stream);
+}
+__host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance();
 #endif

@@ -90,9 +90,11 @@ static Command *clang_command(const Unit *unit, const char *side)
         command_new(CLANG, "-x", "cuda", side, "-nocudainc", "-nocudalib",
                     "--cuda-path=/nonexistent", "-Xclang", "-target-sdk-version=11.0",
                     g_strdup_printf("--cuda-gpu-arch=sm_%u", request->architecture),
-                    joined("-cuid=", unit->name), "-Qunused-arguments", "-D__CUDACC__",
-                    "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__", "-include",
-                    "cuda_runtime.h", NULL);
+                    "-Qunused-arguments", "-D__CUDACC__", "-D__CUDACC_EXTENDED_LAMBDA__",
+                    "-D__CUDACC_RELAXED_CONSTEXPR__", "-include", "cuda_runtime.h", NULL);
+    /* Both halves must give a static kernel one name, but the driver tells only the device's. */
+    command_add(command, joined("-cuid=", unit->name), "-Xclang", joined("-cuid=", unit->name),
+                NULL);
     /* nvcc lets all of these pass. */
     command_add(command, "-Wno-c++11-narrowing", "-Wno-register",
                 "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs",

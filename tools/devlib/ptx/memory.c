@@ -23,9 +23,10 @@ ACCESS(f64, f64)
 
 #define ATOMICS(bits)                                                                              \
     FETCH_AND(add, u##bits)                                                                        \
-    FETCH_AND(min, u##bits) FETCH_AND(max, u##bits) FETCH_AND(add, s##bits)                        \
-        FETCH_AND(min, s##bits) FETCH_AND(max, s##bits) FETCH_AND(and, b##bits)                    \
-            FETCH_AND(or, b##bits) FETCH_AND(xor, b##bits)                                         \
+    FETCH_AND(min, u##bits)                                                                        \
+    FETCH_AND(max, u##bits) FETCH_AND(add, s##bits) FETCH_AND(min, s##bits)                        \
+        FETCH_AND(max, s##bits) FETCH_AND(and, b##bits) FETCH_AND(or, b##bits)                     \
+            FETCH_AND(xor, b##bits)                                                                \
                 ATOMIC(exch, b##bits, __atomic_exchange_n(place, value, __ATOMIC_RELAXED))         \
                     ATOMIC(add, f##bits, __rvsimt_atomic_add_f##bits(place, value))                \
                         PRIMITIVE b##bits __ptx_atom_cas_b##bits(b##bits *place, b##bits old,      \
@@ -47,8 +48,8 @@ DEFINE(void, __ptx_fence, (void), __rvsimt_fence())
 DEFINE(void, __ptx_fence_sc, (void), __rvsimt_fence())
 
 /* An address in the shared state space fits a word, since it counts from the block's memory. */
-DEFINE(u64, __ptx_cvta_shared_u64, (u32 offset), READ_ID(0xcf8) + offset)
-DEFINE(u64, __ptx_cvta_to_shared_u64, (u64 address), address - READ_ID(0xcf8))
+DEFINE(void *, __ptx_cvta_shared_u64, (u32 offset), (char *)READ_ID(0xcf8) + offset)
+DEFINE(u64, __ptx_cvta_to_shared_u64, (const void *address), (u64)address - READ_ID(0xcf8))
 DEFINE(u64, __ptx_cvta_u64, (u64 address), address)
 DEFINE(u64, __ptx_cvta_to_u64, (u64 address), address)
 DEFINE(bool, __rvsimt_is_shared, (u64 address), address - READ_ID(0xcf8) < READ_ID(0xcf9))
