@@ -34,7 +34,11 @@ LAYERS: dict[str, list[str]] = {
     "tools/lib": ["gdb", TARGET],
     "tools/run": [],
     "tools/sdk": [],
-    "tools": ["tools/lib"],
+    "tools/offload": [],
+    "tools/devlib": [],
+    "tools/lower": ["tools/offload"],
+    "tools/cuda": ["tools/offload", "tools/devlib"],
+    "tools": ["tools/lib", "tools/run"],
 }
 
 # The two contracts with the world outside, which anyone may include.
@@ -70,7 +74,7 @@ def problems(path: str) -> Iterator[str]:
         header = include[1] if include and (ROOT / include[1]).exists() else None
         if header and header not in PUBLIC_HEADERS and layer_of(header) not in reachable(layer):
             yield f"{path}:{number}: {layer} may not include {header}"
-        if include and ".." in include[1]:
+        if include and ".." in include[1] and "/include/" not in path:
             yield f"{path}:{number}: name the header from the top of the tree"
         if layer in HIDDEN_MEMBERS and re.search(rf"machine->({HIDDEN_MEMBERS[layer]})\b", line):
             yield f"{path}:{number}: {layer} may not use this member of Machine"

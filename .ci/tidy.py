@@ -26,6 +26,9 @@ LINUX_PROGRAMS = ("tests/linux/*.c", "tests/syscalls/*.c", "tests/memory/mapping
 LINUX_FLAGS = ["--target=riscv64-linux-gnu", "-std=gnu11", f"-I{ROOT}", "-D_GNU_SOURCE",
                "-nostdlibinc", "-isystem", "/usr/riscv64-linux-gnu/include"]
 
+DEVICE_LIBRARY_FLAGS = ["--target=riscv64-unknown-elf", "-march=rv64imafdc", "-std=gnu11",
+                        "-ffreestanding", f"-I{ROOT}"]
+
 # The rest of gcc's flags do not change what a file means, and clang lacks some.
 MEANINGFUL_FLAGS = ("-I", "-isystem", "-D", "-std=", "-march=", "-mavx", "-mfma", "-mbmi",
                     "-mf16c", "-mlzcnt", "-mpopcnt", "-fopenmp-simd")
@@ -35,7 +38,7 @@ def host_files(build: Path) -> dict[Path, list[str]]:
     """Maps each file that Meson compiles to its flags."""
     variants = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        flags = [flag for flag in shlex.split(entry["command"])
+        flags = [flag for flag in shlex.split(entry["command"].replace("-isystem ", "-isystem"))
                  if flag.startswith(MEANINGFUL_FLAGS)]
         variants[(build / entry["file"]).resolve()].append(flags)
     # The engine is compiled once per XLEN and back end. Its files take turns among those
@@ -47,6 +50,7 @@ def host_files(build: Path) -> dict[Path, list[str]]:
 def guest_files() -> dict[Path, list[str]]:
     hosted = {file: GUEST_FLAGS for top in GUEST_FOLDERS for file in (ROOT / top).rglob("*.c")}
     hosted[ROOT / "examples/host/host.c"] = [f"-I{ROOT}/tools/lib"]
+    hosted |= dict.fromkeys((ROOT / "tools/devlib").rglob("*.c"), DEVICE_LIBRARY_FLAGS)
     return hosted | {file: LINUX_FLAGS for pattern in LINUX_PROGRAMS for file in ROOT.glob(pattern)}
 
 

@@ -1,6 +1,6 @@
 other_commands = ['rvsimt-cc', 'rvsimt-compare', 'rvsimt-gdb']
 
-foreach command : ['rvsimt'] + other_commands
+foreach command : ['rvsimt', 'rvsimt-nvcc'] + other_commands
   install_man('man' / command + '.1')
 endforeach
 

@@ -27,15 +27,15 @@ rvsimt_compare = configure_file(input: 'rvsimt-compare.py', output: 'rvsimt-comp
 # CUDA. Only rvsimt-lower links LLVM, and only rvsimt-nvcc runs that.
 llvm_major = '19'
 libclc_path = '/usr/lib/clc/nvptx64--nvidiacl.bc'
-clang = find_program('clang-' + llvm_major, required: get_option('cuda'))
-llvm_config = find_program('llvm-config-' + llvm_major, required: get_option('cuda'))
+clang = find_program('clang-' + llvm_major, required: get_option('gpu_languages'))
+llvm_config = find_program('llvm-config-' + llvm_major, required: get_option('gpu_languages'))
 has_cuda = clang.found() and llvm_config.found()
 if has_cuda
   llvm_variable = {}
   foreach name : ['bindir', 'includedir', 'libdir']
     llvm_variable += {name: run_command(llvm_config, '--' + name, check: true).stdout().strip()}
   endforeach
-  has_cuda = get_option('cuda').require(
+  has_cuda = get_option('gpu_languages').require(
     import('fs').exists(libclc_path) and import('fs').exists(llvm_variable['includedir'] / 'llvm-c/Core.h'),
     error_message: f'on Debian, install llvm-@llvm_major@-dev and libclc-@llvm_major@').allowed()
 endif

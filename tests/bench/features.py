@@ -194,3 +194,22 @@ def causes(repeats):
             rvsimt("--lockstep", "always", *arguments))
         yield (f"`{case}` against qemu-riscv64, by default and in lockstep",
                f"{qemu / apart:.2f} and {qemu / together:.2f}")
+
+
+@feature
+def cuda(repeats):
+    source = workloads.FOLDER / "twins.cu"
+    program, twin = support.scratch_path("cuda"), support.scratch_path("twin")
+    [seconds] = best_seconds(
+        repeats, [support.command_path("RVSIMT_NVCC"), "-O2", source, "-o", program])
+    yield "building a CUDA program of one file", f"{seconds:.1f} s"
+    support.run(support.command_path("RVSIMT_CC"), "--rv64", "-x", "c", source, "-o", twin)
+    for case, count in (("multiply", 8), ("reduce", 100)):
+        commands = [rvsimt(each, case, count) for each in (twin, program)]
+        assert len({support.run(*command).stdout for command in commands}) == 1
+        plain, own = best_seconds(repeats, *commands)
+        yield f"speed of CUDA's `{case}` against <simt.h> on RV64", f"{plain / own:.2f}"
+    [seconds] = best_seconds(repeats, rvsimt(program, "launches", 500000))
+    yield "a CUDA launch of 256 empty threads", f"{seconds * 2:.2f} us"
+    small, large = (peak_megabytes(rvsimt(program, "blocks", n)) for n in (4000, 400000))
+    yield "peak memory for 1 and 100 million CUDA threads", f"{small:.1f} and {large:.1f} MB"

@@ -114,6 +114,7 @@ class Disassembler(unittest.TestCase):
             r_type(OP_CUSTOM_0, 5, 0x41, a0, 0, 0): ILLEGAL,
             r_type(OP_CUSTOM_0, 5, 0x42, a0, 0, 0): "simt.active a0",
             r_type(OP_CUSTOM_0, 5, 0x43, a0, 0, 5): "simt.coord a0,5",
+            r_type(OP_CUSTOM_0, 5, 0x58, a0, a1, a2): "simt.amofadd.w a0,a2,(a1)",
             r_type(OP_CUSTOM_0, 5, 0x48, 0, 0, a2): "simt.sync a2",
             r_type(OP_CUSTOM_0, 0, 0, a0, a1, a2): ILLEGAL,
         }

@@ -156,11 +156,12 @@ static char *compile_for_device(Unit *unit)
     return bitcode;
 }
 
-/* Warnings that gcc would not have given must not stop a build. */
+/* Programs were tested with gcc. So warnings that it would not have given must not stop a build,
+ * and signed overflows that it happens to leave alone must wrap. */
 static void add_host_options(Command *command, const Request *request)
 {
-    command_add(command, "-ffp-contract=off", request->debugs_host ? "-g" : "-gline-tables-only",
-                NULL);
+    command_add(command, "-ffp-contract=off", "-fwrapv",
+                request->debugs_host ? "-g" : "-gline-tables-only", NULL);
     for (guint i = 0; i < request->host->len; i++) {
         if (!g_regex_match_simple("^-(Werror|pedantic-errors|Wl,)", request->host->pdata[i], 0, 0))
             command_add(command, request->host->pdata[i], NULL);
