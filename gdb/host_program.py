@@ -31,13 +31,6 @@ def redirections() -> str:
     return "</dev/null >&2" if USES_MI else ""
 
 
-def connect(path: str) -> None:
-    """If a signal ended the last run, gdb would announce the first stop as one too."""
-    silence = "with logging file /dev/null -- with logging redirect -- with logging enabled -- "
-    run(f"{'' if gdb.parameter('logging enabled') else silence}"
-        f"with suppress-cli-notifications -- target remote {path}")
-
-
 class Program:
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
@@ -66,7 +59,8 @@ class Program:
                 if not self.spawn(listener):
                     return False
                 listener.close()
-                connect(f"/proc/self/fd/{handle}/socket")
+                run("with suppress-cli-notifications on -- "
+                    f"target remote /proc/self/fd/{handle}/socket")
                 run("sharedlibrary")
             finally:
                 os.close(handle)

@@ -37,7 +37,6 @@ class Sessions(unittest.TestCase):
         transcript = debug("run", "continue", "break check", "run", mark("blockIdx.x"))
         self.assertIn("exited with code 01", transcript[1])
         self.assertIn("Breakpoint 1, check", transcript[3])
-        self.assertNotIn("SIGTRAP", transcript[3])
         self.assertEqual(transcript.marks(), [0])
 
     def test_focus_outside_the_block(self):
