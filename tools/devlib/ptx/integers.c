@@ -91,10 +91,11 @@ BINARY(sub_sat, s32, MAX(MIN((s64)a - b, INT32_MAX), INT32_MIN))
 
 /* The result fills a register of any width. */
 #define CONVERT(to, from) DEFINE(s64, __ptx_cvt_##to##_##from, (from a), (s64)(to)a)
+// clang-format off
 #define CONVERT_FROM(from)                                                                         \
-    CONVERT(s8, from)                                                                              \
-    CONVERT(u8, from) CONVERT(s16, from) CONVERT(u16, from) CONVERT(s32, from) CONVERT(u32, from)  \
-        CONVERT(s64, from) CONVERT(u64, from)
+    CONVERT(s8, from) CONVERT(u8, from) CONVERT(s16, from) CONVERT(u16, from) CONVERT(s32, from)   \
+    CONVERT(u32, from) CONVERT(s64, from) CONVERT(u64, from)
+// clang-format on
 
 CONVERT_FROM(s8)
 CONVERT_FROM(u8)

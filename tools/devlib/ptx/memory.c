@@ -21,16 +21,17 @@ ACCESS(f64, f64)
 #define FETCH_AND(name, type)                                                                      \
     ATOMIC(name, type, __atomic_fetch_##name(place, value, __ATOMIC_RELAXED))
 
+// clang-format off
 #define ATOMICS(bits)                                                                              \
-    FETCH_AND(add, u##bits)                                                                        \
-    FETCH_AND(min, u##bits)                                                                        \
-    FETCH_AND(max, u##bits) FETCH_AND(add, s##bits) FETCH_AND(min, s##bits)                        \
-        FETCH_AND(max, s##bits) FETCH_AND(and, b##bits) FETCH_AND(or, b##bits)                     \
-            FETCH_AND(xor, b##bits)                                                                \
-                ATOMIC(exch, b##bits, __atomic_exchange_n(place, value, __ATOMIC_RELAXED))         \
-                    ATOMIC(add, f##bits, __rvsimt_atomic_add_f##bits(place, value))                \
-                        PRIMITIVE b##bits __ptx_atom_cas_b##bits(b##bits *place, b##bits old,      \
-                                                                 b##bits value)                    \
+    FETCH_AND(add, u##bits) FETCH_AND(min, u##bits) FETCH_AND(max, u##bits)                        \
+    FETCH_AND(add, s##bits) FETCH_AND(min, s##bits) FETCH_AND(max, s##bits)                        \
+    FETCH_AND(and, b##bits) FETCH_AND(or, b##bits) FETCH_AND(xor, b##bits)                         \
+    ATOMIC(exch, b##bits, __atomic_exchange_n(place, value, __ATOMIC_RELAXED))                     \
+    ATOMIC(add, f##bits, __rvsimt_atomic_add_f##bits(place, value)) \ COMPARE_AND_SWAP(bits)
+// clang-format on
+
+#define COMPARE_AND_SWAP(bits)                                                                     \
+    PRIMITIVE b##bits __ptx_atom_cas_b##bits(b##bits *place, b##bits old, b##bits value)           \
     {                                                                                              \
         __atomic_compare_exchange_n(place, &old, value, false, __ATOMIC_RELAXED,                   \
                                     __ATOMIC_RELAXED);                                             \
