@@ -29,7 +29,8 @@ class Failures(unittest.TestCase):
     def test_host_pointer(self):
         result = cuda.run(program(), "host")
         self.assertIn("cudaErrorIllegalAddress", result.stdout)
-        self.assertRegex(result.stderr, f"at {at('host')}\n.*is a host pointer; .*cudaMallocManaged")
+        self.assertRegex(result.stderr,
+                         f"at {at('host')}\n.*is a host pointer; .*cudaMallocManaged")
 
     def test_output_waits_for_the_host_and_keeps_its_order(self):
         self.assertEqual(cuda.run(program(), "print", options="-j 1").stdout,
@@ -76,7 +77,8 @@ class Options(unittest.TestCase):
     def test_compare(self):
         compare = support.command_path("RVSIMT").with_name("rvsimt-compare")
         rows = json.loads(support.run(compare, "--json", program(), "none").stdout)
-        self.assertEqual([row["output"] for row in rows], ["same"] * len(support.ORDINARY_MECHANISMS))
+        self.assertEqual([row["output"] for row in rows],
+                         ["same"] * len(support.ORDINARY_MECHANISMS))
 
     def test_bad_options_end_the_program_at_once(self):
         for options, cause in ("--lanez 3", "unknown option"), ("'open", "RVSIMT_OPTIONS"):

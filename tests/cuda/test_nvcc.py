@@ -66,7 +66,8 @@ class InFolder(unittest.TestCase):
 
 class Builds(InFolder):
     def test_static_kernels_of_one_name_in_objects_and_libraries(self):
-        self.enter(a_cu=STATIC_KERNEL % (1, "first"), b_cu=STATIC_KERNEL % (2, "second"), main_cpp=MAIN)
+        self.enter(a_cu=STATIC_KERNEL % (1, "first"), b_cu=STATIC_KERNEL % (2, "second"),
+                   main_cpp=MAIN)
         self.nvcc("-c a.cu b.cu -Xcompiler -fPIC,-Wall -gencode arch=compute_52,code=sm_52 -MMD")
         self.assertRegex((self.folder / "a.d").read_text(), r"^a\.o: a\.cu")
         self.nvcc("main.cpp a.o b.o -lcudart -lcuda")
@@ -78,13 +79,15 @@ class Builds(InFolder):
 
     def test_relocatable_device_code(self):
         self.enter(user_cu=USER, provider_cu=PROVIDER)
-        self.assertRegex(self.nvcc("-c user.cu", status=1).stderr, r"user.cu:5: .*'times\(int\)'.*-rdc=true")
+        self.assertRegex(self.nvcc("-c user.cu", status=1).stderr,
+                         r"user.cu:5: .*'times\(int\)'.*-rdc=true")
         self.nvcc("-dc user.cu provider.cu")
         self.nvcc("user.o provider.o")
         self.assertEqual(self.output(), "42")
         self.nvcc("-dlink user.o provider.o -o link.o")
         libraries = prefix() / "lib" / "rvsimt" / "cuda" / "lib64"
-        support.run("g++", "user.o", "provider.o", "link.o", f"-L{libraries}", f"-Wl,-rpath,{libraries}",
+        support.run("g++", "user.o", "provider.o", "link.o", f"-L{libraries}",
+                    f"-Wl,-rpath,{libraries}",
                     "-lcudart", "-o", "by_hand", cwd=self.folder)
         self.assertEqual(self.output("by_hand"), "42")
 
@@ -99,16 +102,19 @@ class Builds(InFolder):
     def test_one_file_frees_what_another_has_allocated(self):
         self.enter(a_cu="__global__ void get(int **p) { **p = (*p = new int, 5); }",
                    b_cu="""__global__ void get(int **);
-                   __global__ void put(int **p) { int *old = *p; delete old; printf("%d", (*p = new int) == old); }
-                   int main() { int **p; cudaMalloc(&p, 8); get<<<1, 1>>>(p); put<<<1, 1>>>(p); }""")
+                   __global__ void put(int **p) {
+                       int *old = *p; delete old; printf("%d", (*p = new int) == old); }
+                   int main() {
+                       int **p; cudaMalloc(&p, 8); get<<<1, 1>>>(p); put<<<1, 1>>>(p); }""")
         self.nvcc("a.cu b.cu")
         self.assertEqual(self.output(), "1")
 
     def test_source_as_people_save_it(self):
-        self.enter(kernel_cuh='__global__ void k() { printf("%d", __CUDA_ARCH__ + N); }\r\n'.replace(
-                       "__CUDA_ARCH__", "ARCH") + "void go() { k << <1, 1 >> > (); }\r\n",
+        self.enter(kernel_cuh='__global__ void k() { printf("%d", ARCH + N); }\r\n'
+                              "void go() { k << <1, 1 >> > (); }\r\n",
                    APP_CU='\ufeff#ifdef __CUDA_ARCH__\r\n#define ARCH __CUDA_ARCH__\r\n#else\r\n'
-                          '#define ARCH 0\r\n#endif\r\n#include "kernel.cuh"\r\nint main() { go(); }\r\n')
+                          '#define ARCH 0\r\n#endif\r\n#include "kernel.cuh"\r\n'
+                          'int main() { go(); }\r\n')
         self.nvcc("APP.CU -arch sm_75 -D N=3")
         self.assertEqual(self.output(), "753")
 
@@ -131,7 +137,8 @@ class Errors(InFolder):
             "#include <mma.h>": "tensor cores",
             "#include <cuda.h>\nint main() { cuInit(0); }": "the driver API",
             "cudaGraph_t graph;": "graphs",
-            "__global__ void a() {} __global__ void b() { a<<<1, 1>>>(); }": "launches from kernels",
+            "__global__ void a() {} __global__ void b() { a<<<1, 1>>>(); }":
+                "launches from kernels",
             '__global__ void k() { asm("wgmma.fence.sync.aligned;"); }': "tensor cores",
             '__global__ void k() { asm("mbarrier.init.b64 [0], 1;"); }': "mbarrier.init.b64",
         }
@@ -140,11 +147,14 @@ class Errors(InFolder):
                 self.assertIn(name, self.complaint(source))
 
     def test_missing_clang(self):
-        self.assertRegex(self.complaint("", env={"PATH": "/nonexistent"}), r"clang-\d+ is not on the PATH; .*install")
+        self.assertRegex(self.complaint("", env={"PATH": "/nonexistent"}),
+                         r"clang-\d+ is not on the PATH; .*install")
 
     def test_bad_command_lines(self):
-        for line, cause in {"app.cu -o app.cu": "would overwrite", "app.cu --frob": "unknown option",
-                            "-ptx app.cu": "no PTX", "other.cu": "no file 'other.cu'", "app.cu -o": "needs a value"}.items():
+        causes = {"app.cu -o app.cu": "would overwrite", "app.cu --frob": "unknown option",
+                  "-ptx app.cu": "no PTX", "other.cu": "no file 'other.cu'",
+                  "app.cu -o": "needs a value"}
+        for line, cause in causes.items():
             with self.subTest(line):
                 self.assertIn(cause, self.complaint("int main() {}", line))
 

@@ -153,7 +153,8 @@ def half_results():
           for i in range(64)]
     halves = [rounded(x, form=HALF) for x in xs]
     return ([bits_of(h, "e") << 16 | bits_of(rounded(h * third, form=HALF), "e") for h in halves]
-            + [bits_of(rounded(x, form=BFLOAT16)) | bits_of(rounded(third * (i + 1), form=HALF), "e")
+            + [bits_of(rounded(x, form=BFLOAT16))
+               | bits_of(rounded(third * (i + 1), form=HALF), "e")
                for i, x in enumerate(xs)])
 
 
@@ -170,8 +171,10 @@ def language_lines():
     steps = {
         "arguments": lambda: [1 + 10 + 2 + i * (i % 5 == 1) + 6 + 1 - 3 + 8 + 16 + 7 + 72
                               for i in range(32)],
-        "shared": lambda: [63 - i + block + 64 * block + 32 for block in range(4) for i in range(64)],
-        "objects": lambda: [(i * i if i & 1 else 7) + 1 + (2 * (i % 12) if i & 2 else fibonacci(i % 12))
+        "shared": lambda: [63 - i + block + 64 * block + 32
+                           for block in range(4) for i in range(64)],
+        "objects": lambda: [(i * i if i & 1 else 7) + 1
+                            + (2 * (i % 12) if i & 2 else fibonacci(i % 12))
                             for i in range(64)],
         "lambda": lambda: [3 * i for i in range(50)],
         "vectors": vectors,
@@ -216,7 +219,8 @@ class Semantics:
         ids = range(1000)
         xors = functools.reduce(operator.xor, (i * i for i in ids))
         self.assertEqual(self.lines("atomics"), [
-            f"{sum(ids) - 2000} {50 - 999} {max(i * 7 % 1001 for i in ids)} locked {len(ids[::16])}",
+            f"{sum(ids) - 2000} {50 - 999} {max(i * 7 % 1001 for i in ids)} "
+            f"locked {len(ids[::16])}",
             f"{1000 % 18} {-1000 % 138} {ALL >> 29 << 29:x} {(1 << 13) - 1:x} {xors:x}",
             f"{sum(ids) << 30:x} {1 << 60:x} 250 {sum(ids) // 2} 500 500",
             f"last block 3000, chain {1 + sum(range(3000))}"])
@@ -231,7 +235,8 @@ class Semantics:
 
     def test_runtime(self):
         lines = self.lines("runtime")
-        ends = [line.rpartition(": ")[2].removeprefix("cuda").removeprefix("Error") for line in lines]
+        ends = [line.rpartition(": ")[2].removeprefix("cuda").removeprefix("Error")
+                for line in lines]
         self.assertEqual(ends, RUNTIME.replace("\n", "|").split("|"))
         self.assertIn("streams 1118, time is not negative: 1", lines)
         self.assertIn("null for no bytes: 1, aligned to 256: 1", lines)

@@ -27,7 +27,7 @@ ACCESS(f64, f64)
     FETCH_AND(add, s##bits) FETCH_AND(min, s##bits) FETCH_AND(max, s##bits)                        \
     FETCH_AND(and, b##bits) FETCH_AND(or, b##bits) FETCH_AND(xor, b##bits)                         \
     ATOMIC(exch, b##bits, __atomic_exchange_n(place, value, __ATOMIC_RELAXED))                     \
-    ATOMIC(add, f##bits, __rvsimt_atomic_add_f##bits(place, value)) \ COMPARE_AND_SWAP(bits)
+    ATOMIC(add, f##bits, __rvsimt_atomic_add_f##bits(place, value)) COMPARE_AND_SWAP(bits)
 // clang-format on
 
 #define COMPARE_AND_SWAP(bits)                                                                     \
