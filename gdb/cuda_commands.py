@@ -152,7 +152,7 @@ def live_threads(focus: Focus) -> Iterator[tuple[int, int, str]]:
     for block, warp in resident_warps():
         first = block * size + warp * width
         simt.run(f"monitor focus {next(tid for tid in itertools.count(first) if tid in listed)}")
-        places = {}
+        places: dict[int, str] = {}
         for lanes, pc, place in LANES_ROW.findall(simt.run("monitor lanes")):
             for ends in (each.split("-") for each in lanes.split(",")):
                 places |= dict.fromkeys(range(int(ends[0]), int(ends[-1]) + 1), f"{pc} {place}")
