@@ -85,7 +85,7 @@ def first_start(_argument: str) -> None:
     run(f"set args {os.environ.pop('RVSIMT_GDB_ARGUMENTS', '')}")
     if not program.start():
         gdb.execute(f"quit {REFUSED}")
-    gdb.write("The kernels are loaded. The host's code runs between them, without breakpoints.\n")
+    gdb.write("gdb sees the kernels. The host's code runs between them, without breakpoints.\n")
 
 
 @command("run", gdb.COMPLETE_FILENAME)

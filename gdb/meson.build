@@ -31,6 +31,6 @@ gdb = declare_dependency(link_with: static_library('gdb', gdb_sources, dependenc
   dependencies: emu)
 
 gdb_commands = []
-foreach name : ['cuda_commands.py', 'host_program.py', 'simt_commands.py']
+foreach name : ['cuda_commands.py', 'host_program.py', 'opencl_ids.py', 'simt_commands.py']
   gdb_commands += import('fs').copyfile(name, install: true, install_dir: sdk_install_dir)
 endforeach

@@ -14,7 +14,8 @@ rvsimt_cc = executable('rvsimt-cc', 'rvsimt-cc.c',
 
 rvsimt = executable('rvsimt', 'run/host_program.c', 'run/main.c', 'run/refusal.c', 'run/signals.c',
   'run/stack.c',
-  include_directories: root_include, dependencies: [library_static, glib, libelf], install: true)
+  c_args: sdk_location, include_directories: root_include,
+  dependencies: [library_static, glib, libelf], install: true)
 
 # It checks rvsimt's options before it passes them on, and makes no machine.
 rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/host_program.c',
@@ -24,27 +25,30 @@ rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/host_program.c',
 rvsimt_compare = configure_file(input: 'rvsimt-compare.py', output: 'rvsimt-compare',
   configuration: {'VERSION': meson.project_version()}, install_dir: get_option('bindir'))
 
-# CUDA. Only rvsimt-lower links LLVM, and only rvsimt-nvcc runs that.
+# CUDA and OpenCL. Only rvsimt-lower links LLVM.
 llvm_major = '19'
 libclc_path = '/usr/lib/clc/nvptx64--nvidiacl.bc'
 clang = find_program('clang-' + llvm_major, required: get_option('gpu_languages'))
 llvm_config = find_program('llvm-config-' + llvm_major, required: get_option('gpu_languages'))
-has_cuda = clang.found() and llvm_config.found()
-if has_cuda
+has_gpu_languages = clang.found() and llvm_config.found()
+if has_gpu_languages
   llvm_variable = {}
   foreach name : ['bindir', 'includedir', 'libdir']
     llvm_variable += {name: run_command(llvm_config, '--' + name, check: true).stdout().strip()}
   endforeach
-  has_cuda = get_option('gpu_languages').require(
-    import('fs').exists(libclc_path) and import('fs').exists(llvm_variable['includedir'] / 'llvm-c/Core.h'),
-    error_message: f'on Debian, install llvm-@llvm_major@-dev and libclc-@llvm_major@').allowed()
+  has_gpu_languages = get_option('gpu_languages').require(
+    import('fs').exists(libclc_path) and import('fs').exists(llvm_variable['includedir'] / 'llvm-c/Core.h')
+    and meson.get_compiler('c').has_header('CL/cl_icd.h'),
+    error_message: f'on Debian, install llvm-@llvm_major@-dev, libclc-@llvm_major@ and ocl-icd-opencl-dev').allowed()
 endif
-if has_cuda
+if has_gpu_languages
   subdir('lower')
   subdir('devlib')
   subdir('offload')
   subdir('cuda')
+  subdir('opencl')
   rvsimt_nvcc = executable('rvsimt-nvcc', nvcc_sources, include_directories: root_include,
     c_args: [sdk_location, f'-DLLVM_MAJOR="@llvm_major@"'], dependencies: glib, install: true)
   cuda_tools = [rvsimt_nvcc, rvsimt_lower, devlib, toolkit]
+  opencl_tools = [opencl_driver, rvsimt_lower, devlib, opencl_built_ins]
 endif

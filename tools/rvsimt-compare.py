@@ -92,7 +92,7 @@ def parse_arguments() -> argparse.Namespace:
         passed.add_argument(*(["-j"] if name == "jobs" else []), f"--{name}", dest="options",
                             action="append", default=[], metavar="VALUE",
                             type=f"--{name}={{}}".format)
-    for name in ("shared-sp", "no-yield", "timing"):
+    for name in ("shared-sp", "no-yield", "timing", "opencl"):
         passed.add_argument(f"--{name}", dest="options", action="append_const", const=f"--{name}")
     parser.add_argument("--version", action="version", version="rvsimt-compare @VERSION@")
     parser.add_argument("words", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)

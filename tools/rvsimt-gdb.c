@@ -262,7 +262,8 @@ static bool become_gdb_for_host(Request *request, const Options *options, const 
 {
     g_autofree char *folder = g_path_get_dirname(commands);
     g_autofree char *starter = g_build_filename(folder, "host_program.py", NULL);
-    g_autofree char *cuda = g_build_filename(folder, "cuda_commands.py", NULL);
+    g_autofree char *language =
+        g_build_filename(folder, options->opencl ? "opencl_ids.py" : "cuda_commands.py", NULL);
     char **words = (char **)request->for_rvsimt->pdata;
     words[0] = rvsimt;
     pass_words("RVSIMT_GDB_COMMAND", words, options->rest + 1);
@@ -271,8 +272,8 @@ static bool become_gdb_for_host(Request *request, const Options *options, const 
     g_setenv("RVSIMT_GDB_MI", request->machine_interface ? "yes" : "", TRUE);
 
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, path, "-q", "-ix", starter, "-ix", cuda, "-ex", "rvsimt-start",
-                            NULL);
+    g_strv_builder_add_many(builder, path, "-q", "-ix", starter, "-ix", language, "-ex",
+                            "rvsimt-start", NULL);
     for (guint i = 0; i < request->for_gdb->len; i++)
         g_strv_builder_add(builder, request->for_gdb->pdata[i]);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
@@ -293,7 +294,7 @@ static bool start(Request *request, const Options *options, GError **error)
         !(commands = find_beside_self(library, "simt_commands.py", error)) ||
         !(gdb = find_gdb(error)))
         return false;
-    if (is_host_program(options->rest[0]))
+    if (options->opencl || is_host_program(options->rest[0]))
         return become_gdb_for_host(request, options, gdb, rvsimt, commands, error);
     if (!arrange_meeting(&meeting, error))
         return false;

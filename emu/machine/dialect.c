@@ -29,6 +29,7 @@ const Dialect simt_dialect = {
     .names = (const char *const[]){NULL},
     .assertion_before = "assert(",
     .assertion_after = ")",
+    .before_owner = "allocated at",
     .for_more_shared = "give simt_launch_grid a larger shared_size",
     .for_more_stack = "give simt_launch_grid a larger stack_size",
 };
@@ -57,7 +58,30 @@ const Dialect cuda_dialect = {
     .names = cuda_names,
     .assertion_before = "Assertion `",
     .assertion_after = "` failed.",
+    .before_owner = "allocated at",
     .for_more_shared = "ask for more in the third place of <<<...>>>",
     .for_more_stack = "raise cudaLimitStackSize with cudaDeviceSetLimit",
     .for_host_pointer = "copy the data to memory from cudaMalloc, or use cudaMallocManaged",
+};
+
+static void name_work_item(GString *text, const Coordinates *where)
+{
+    g_string_append_printf(text, "work-item (%u,%u,%u) of work-group (%u,%u,%u)", where->thread[0],
+                           where->thread[1], where->thread[2], where->block[0], where->block[1],
+                           where->block[2]);
+}
+
+const Dialect opencl_dialect = {
+    .default_mechanism = "lorie-strong",
+    .lanes_are_independent = true,
+    .name_thread = name_work_item,
+    .names = (const char *const[]){"simt_barrier", "barrier", "simt_sync_warp", "sub_group_barrier",
+                                   "simt_any", "sub_group_any", "simt_shuffle",
+                                   "sub_group_broadcast", NULL},
+    .assertion_before = "assert(",
+    .assertion_after = ")",
+    .before_owner = "in",
+    .for_more_shared = "give clSetKernelArg a larger size for the __local argument",
+    .for_more_stack = "do not recurse, which OpenCL forbids",
+    .for_host_pointer = "copy the data to a buffer, and pass that as an argument",
 };

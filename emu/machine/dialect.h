@@ -22,12 +22,13 @@ typedef struct {
     /* Pairs of a name in <simt.h> and the language's own, up to a NULL. */
     const char *const *names;
     const char *assertion_before, *assertion_after; /* the expression that has failed */
+    const char *before_owner; /* what leads to the name that the host gives a buffer */
 
     /* Remedies. The last is NULL if a kernel cannot be handed a host's pointer by mistake. */
     const char *for_more_shared, *for_more_stack, *for_host_pointer;
 } Dialect;
 
-extern const Dialect simt_dialect, cuda_dialect;
+extern const Dialect simt_dialect, cuda_dialect, opencl_dialect;
 
 /* What the language calls a function of <simt.h>. */
 const char *dialect_name(const Dialect *dialect, const char *name);

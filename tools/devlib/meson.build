@@ -13,6 +13,8 @@ foreach source : [
   'floats.c',
   'integers.c',
   'math.c',
+  'opencl/printf.c',
+  'opencl/support.c',
   'ptx/floats.c',
   'ptx/integers.c',
   'ptx/memory.c',
@@ -29,5 +31,24 @@ foreach source : [
 endforeach
 
 devlib = custom_target(input: devlib_parts, output: 'devlib.bc',
+  command: [llvm_variable['bindir'] / 'llvm-link', '@INPUT@', '-o', '@OUTPUT@'],
+  install: true, install_dir: sdk_install_dir / 'devlib')
+
+opencl_flags = [
+  '--target=nvptx64-nvidia-nvcl', '-march=sm_70', '--cuda-path=/nonexistent', '-cl-std=CL3.0',
+  '-Xclang', '-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue',
+  '-Xclang', '-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics',
+  '-Dcl_khr_subgroups', '-Wall', get_option('werror') ? '-Werror' : [],
+  '-O2', '-Xclang', '-disable-llvm-passes', '-I', meson.project_source_root(),
+]
+
+opencl_parts = []
+foreach name : ['arithmetic', 'atomics', 'sub_groups', 'work_items']
+  opencl_parts += custom_target(input: f'opencl/@name@.cl', output: f'opencl_@name@.bc',
+    depend_files: 'opencl/builtins.h',
+    command: [clang, opencl_flags, '-emit-llvm', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+endforeach
+
+opencl_built_ins = custom_target(input: opencl_parts, output: 'opencl.bc',
   command: [llvm_variable['bindir'] / 'llvm-link', '@INPUT@', '-o', '@OUTPUT@'],
   install: true, install_dir: sdk_install_dir / 'devlib')

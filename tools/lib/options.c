@@ -164,6 +164,7 @@ const Option option_table[] = {
     {"memory", " MIB", "the most memory that the guest may use (3/4 of the host's)",
      COUNT(memory_mib, MAX_MEMORY_MIB)},
 
+    {"opencl", "", "PROGRAM runs on the host, with rvsimt as its OpenCL platform", FLAG(opencl)},
     {"format", " KIND", "PROGRAM is a raw, ihex or verilog image (by its name and text)",
      TEXT(image.format), .values = "raw ihex verilog"},
     {"load-address", " A", "is added to the image's addresses (0)",

@@ -55,6 +55,7 @@ typedef struct {
     const char *commit_log_path, *signature_path;
     bool timing;
 
+    bool opencl; /* only the commands act on it */
     bool check;
     const char *suppress_path;
 

@@ -44,7 +44,7 @@ const char *rvsimt_version(void);
 typedef struct rvsimt_machine rvsimt_machine;
 
 /* Messages use its words. It also chooses the default of --reconverge. */
-typedef enum { RVSIMT_LANGUAGE_SIMT, RVSIMT_LANGUAGE_CUDA } rvsimt_language;
+typedef enum { RVSIMT_LANGUAGE_SIMT, RVSIMT_LANGUAGE_CUDA, RVSIMT_LANGUAGE_OPENCL } rvsimt_language;
 
 typedef struct {
     size_t size;

@@ -83,7 +83,7 @@ rvsimt_status rvsimt_create(const rvsimt_config *given, rvsimt_machine **machine
     session->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
     if (!take_options(session, config.options, &error))
         return fail_with(error);
-    static const Dialect *const dialects[] = {&simt_dialect, &cuda_dialect};
+    static const Dialect *const dialects[] = {&simt_dialect, &cuda_dialect, &opencl_dialect};
     if ((size_t)config.language >= G_N_ELEMENTS(dialects))
         return fail(RVSIMT_ERROR_ARGUMENT, "`language` must be one of rvsimt_language's values");
     session->dialect = dialects[config.language];

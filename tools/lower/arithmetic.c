@@ -80,3 +80,33 @@ void remove_float_branches(Module module)
         }
     }
 }
+
+static void convert_half(Module module, Value conversion)
+{
+    Builder builder = builder_before(conversion);
+    Value operand = LLVMGetOperand(conversion, 0), result;
+    Type type = LLVMTypeOf(conversion), bits = LLVMInt16Type(), real = LLVMDoubleType();
+    if (type == LLVMHalfType()) {
+        Value narrow =
+            need_function(module, "__rvsimt_to_half", LLVMFunctionType(bits, &real, 1, false));
+        operand = LLVMBuildFPCast(builder, operand, real, "");
+        result = LLVMBuildBitCast(builder, build_call(builder, narrow, &operand, 1), type, "");
+    } else {
+        Value widen = need_function(module, "__rvsimt_from_half",
+                                    LLVMFunctionType(LLVMFloatType(), &bits, 1, false));
+        operand = LLVMBuildBitCast(builder, operand, bits, "");
+        result = LLVMBuildFPCast(builder, build_call(builder, widen, &operand, 1), type, "");
+    }
+    replace_instruction(conversion, result);
+}
+
+void convert_halves_by_call(Module module)
+{
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_INSTRUCTION (each, function) {
+            if ((LLVMIsAFPTruncInst(each) && LLVMTypeOf(each) == LLVMHalfType()) ||
+                (LLVMIsAFPExtInst(each) && LLVMTypeOf(LLVMGetOperand(each, 0)) == LLVMHalfType()))
+                convert_half(module, each);
+        }
+    }
+}

@@ -32,6 +32,18 @@ void compute_coordinates(Module module)
     }
 }
 
+void define_range(Program *program)
+{
+    Value range =
+        LLVMGetNamedGlobal(program->module, RANGE_EXPORT)
+            ?: LLVMAddGlobal(program->module, LLVMArrayType2(I8, sizeof(Range)), RANGE_EXPORT);
+    LLVMSetInitializer(range, LLVMConstNull(LLVMGlobalGetValueType(range)));
+    LLVMSetExternallyInitialized(range, true);
+    LLVMSetGlobalConstant(range, true);
+    LLVMSetSection(range, ".data");
+    export_add(program, EXPORT_VARIABLE, range);
+}
+
 #define TEXT(string) string, strlen(string)
 
 static LLVMMetadataRef describe_triple(LLVMDIBuilderRef describer, LLVMMetadataRef file)
@@ -64,6 +76,13 @@ void describe_coordinates(Module module)
             LLVMDIBuilderCreateExpression(describer, location, G_N_ELEMENTS(location)), NULL, 0);
         LLVMGlobalSetMetadata(new_anchor(module), LLVMGetMDKindID(TEXT("dbg")), description);
     }
+    Value range = LLVMGetNamedGlobal(module, RANGE_EXPORT);
+    if (range) /* so that gdb finds the one of the current module */
+        LLVMGlobalSetMetadata(range, LLVMGetMDKindID(TEXT("dbg")),
+                              LLVMDIBuilderCreateGlobalVariableExpression(
+                                  describer, unit, TEXT(RANGE_EXPORT), TEXT(""), file, 0, type,
+                                  false, LLVMDIBuilderCreateExpression(describer, NULL, 0), NULL,
+                                  0));
     LLVMDIBuilderFinalize(describer);
     LLVMDisposeDIBuilder(describer);
 }

@@ -50,6 +50,12 @@ static Value add_constant(Module module, const char *name, Value value)
     return global;
 }
 
+static Value add_text(Module module, const char *text)
+{
+    return text ? add_constant(module, "", LLVMConstString(text, (unsigned)strlen(text), false))
+                : NULL;
+}
+
 static Value add_words(Module module, const char *name, GPtrArray *words)
 {
     return add_constant(module, name, LLVMConstArray2(I64, (Value *)words->pdata, words->len));
@@ -100,8 +106,8 @@ static void append_record(Module module, GPtrArray *table, Export *export)
     append_words(table, &export->record, WORDS(ExportRecord));
 
     Value *record = (Value *)table->pdata + table->len - WORDS(ExportRecord);
-    Value name = LLVMConstString(export->name, (unsigned)strlen(export->name), false);
-    record[WORD_OF(name)] = address_of(add_constant(module, "", name));
+    record[WORD_OF(name)] = address_of(add_text(module, export->name));
+    record[WORD_OF(signature)] = address_of(add_text(module, export->signature));
     record[WORD_OF(address)] = address_of(export->value);
     record[WORD_OF(initial)] = address_of(export->initial);
     record[WORD_OF(parameters)] = address_of(add_words(module, "", parameters));

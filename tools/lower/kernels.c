@@ -4,9 +4,8 @@
 
 enum { ARGUMENTS_ALIGNMENT = 256 };
 
-static void copy_attributes(Value to, Value from)
+static void copy_attributes(Value to, Value from, LLVMAttributeIndex index)
 {
-    const LLVMAttributeIndex index = LLVMAttributeFunctionIndex;
     unsigned count = LLVMGetAttributeCountAtIndex(from, index);
     g_autofree LLVMAttributeRef *attributes = g_new(LLVMAttributeRef, count);
     LLVMGetAttributesAtIndex(from, index, attributes);
@@ -39,6 +38,16 @@ static Value copy_structure(Value entry, Value source, Type type, unsigned align
     return copy;
 }
 
+/* A pointer to OpenCL's local memory comes as an offset, since each block has its own. */
+static Value load_value(Builder builder, Module module, Value source, Type type)
+{
+    if (LLVMGetTypeKind(type) != LLVMPointerTypeKind ||
+        LLVMGetPointerAddressSpace(type) != SHARED_SPACE)
+        return LLVMBuildLoad2(builder, type, source, "");
+    Value offset = LLVMBuildLoad2(builder, I64, source, "");
+    return LLVMBuildGEP2(builder, I8, dynamic_shared_memory(module), &offset, 1, "");
+}
+
 /* nvptx has one IR parameter for each in the source. */
 static void load_parameter(Export *kernel, Value old, unsigned index)
 {
@@ -59,7 +68,7 @@ static void load_parameter(Export *kernel, Value old, unsigned index)
     Builder builder = builder_at_start(entry);
     Value source = build_offset(builder, LLVMGetParam(entry, 0), (int64_t)place.offset);
     LLVMReplaceAllUsesWith(parameter, by_value ? copy_structure(entry, source, type, alignment)
-                                               : LLVMBuildLoad2(builder, type, source, ""));
+                                               : load_value(builder, module, source, type));
 }
 
 static uint64_t architecture_of(Value function)
@@ -71,15 +80,46 @@ static uint64_t architecture_of(Value function)
     return g_str_has_prefix(name, "sm_") ? g_ascii_strtoull(name + strlen("sm_"), NULL, 10) : 0;
 }
 
+static bool is_called(Value function)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
+        if (LLVMIsACallInst(LLVMGetUser(use)) && LLVMGetCalledValue(LLVMGetUser(use)) == function)
+            return true;
+    }
+    return false;
+}
+
+/* In OpenCL one kernel may call another, which then stays as it is and gets a wrapper after all. */
+static Value wrap(Value body)
+{
+    Value wrapper = LLVMAddFunction(LLVMGetGlobalParent(body), "", LLVMGlobalGetValueType(body));
+    unsigned count = LLVMCountParams(body);
+    g_autofree Value *arguments = g_new(Value, count);
+    LLVMGetParams(wrapper, arguments);
+    for (unsigned i = 1; i <= count; i++)
+        copy_attributes(wrapper, body, i);
+    Builder builder = builder_at_end(LLVMAppendBasicBlock(wrapper, ""));
+    build_call(builder, body, arguments, count);
+    LLVMBuildRetVoid(builder);
+    /* The wrapper has no debug information, and inlining would lose the body's. */
+    LLVMRemoveEnumAttributeAtIndex(body, LLVMAttributeFunctionIndex,
+                                   attribute_kind("alwaysinline"));
+    add_attribute(body, LLVMAttributeFunctionIndex, "noinline", 0);
+    set_name(body, g_strconcat(name_of(body), ".body", NULL));
+    return wrapper;
+}
+
 static void rewrite_kernel(Program *program, Value old, uint64_t max_threads)
 {
     Export *kernel = export_add(program, EXPORT_KERNEL, old);
+    kernel->signature = signature_of(old);
+    old = is_called(old) ? wrap(old) : old;
     Value entry = kernel->value = LLVMAddFunction(
         program->module, "", LLVMFunctionType(LLVMVoidType(), (Type[]){POINTER}, 1, false));
     kernel->record.max_threads = max_threads;
     kernel->record.architecture = architecture_of(old);
     kernel->record.size = sizeof(ArgumentHeader);
-    copy_attributes(entry, old);
+    copy_attributes(entry, old, LLVMAttributeFunctionIndex);
     move_body(entry, old);
     for (unsigned i = 0; i < LLVMCountParams(old); i++)
         load_parameter(kernel, old, i);

@@ -39,14 +39,24 @@ static void bind_wrappers(Module module)
     }
 }
 
+static bool is_missing(Value symbol)
+{
+    return LLVMIsDeclaration(symbol) && !g_str_has_prefix(name_of(symbol), "llvm.") &&
+           !g_strv_contains(from_runtime, name_of(symbol)) && address_space(symbol) != SHARED_SPACE;
+}
+
+static Value first_use(Value symbol)
+{
+    g_autoptr(GPtrArray) users = instructions_using(symbol);
+    return users->len ? users->pdata[0] : NULL;
+}
+
 static void check_defined(Value symbol, bool is_in_library)
 {
     const char *name = name_of(symbol);
-    if (!LLVMIsDeclaration(symbol) || is_in_library || g_str_has_prefix(name, "llvm.") ||
-        g_strv_contains(from_runtime, name) || address_space(symbol) == SHARED_SPACE)
+    if (!is_missing(symbol) || is_in_library)
         return;
-    g_autoptr(GPtrArray) users = instructions_using(symbol);
-    Value where = users->len ? users->pdata[0] : NULL;
+    Value where = first_use(symbol);
     if (g_str_has_prefix(name, "__nvvm_") && strstr(name, "mma"))
         refuse(where, "rvsimt has no tensor cores; multiply with ordinary arithmetic");
     if (g_str_has_prefix(name, "__nvvm_") || g_str_has_prefix(name, "__nv_"))
@@ -86,7 +96,17 @@ static bool lacks_mangled_function(Module module)
     return false;
 }
 
-void link_libraries(Module module, const Libraries *libraries)
+/* It is slow to open, so that is done only if need be. */
+static bool link_libclc(Module module, const Libraries *libraries)
+{
+    if (!lacks_mangled_function(module))
+        return false;
+    link_into(module, open_library(libraries->libclc));
+    bind_intrinsics(module);
+    return true;
+}
+
+void link_cuda_libraries(Module module, const Libraries *libraries)
 {
     Module library = open_library(libraries->device_library);
     translate_ptx(module, library);
@@ -97,9 +117,26 @@ void link_libraries(Module module, const Libraries *libraries)
     FOR_EACH_GLOBAL (global, module)
         check_defined(global, false);
     link_into(module, library);
-    if (!lacks_mangled_function(module)) /* libclc is slow to open */
-        return;
-    link_into(module, open_library(libraries->libclc));
-    bind_intrinsics(module);
+    if (link_libclc(module, libraries))
+        link_into(module, open_library(libraries->device_library));
+}
+
+static void check_opencl_symbol(Value symbol)
+{
+    if (is_missing(symbol) && !g_str_has_prefix(name_of(symbol), "__rvsimt_") &&
+        !g_str_has_prefix(name_of(symbol), "__nv"))
+        refuse(first_use(symbol), "'%s' is used, but neither the program nor rvsimt defines it",
+               demangle(name_of(symbol)));
+}
+
+void link_opencl_libraries(Module module, const Libraries *libraries)
+{
+    link_into(module, open_library(libraries->opencl));
+    link_libclc(module, libraries);
+    FOR_EACH_FUNCTION (function, module)
+        check_opencl_symbol(function);
+    FOR_EACH_GLOBAL (global, module)
+        check_opencl_symbol(global);
+    convert_halves_by_call(module);
     link_into(module, open_library(libraries->device_library));
 }

@@ -4,10 +4,12 @@
 
 #include "tools/lower/passes.h"
 
-static const char usage[] = "Usage: rvsimt-lower cuda OUTPUT.o DEVICE_LIBRARY.bc INPUT.bc...\n"
-                            "       rvsimt-lower cuda-host OUTPUT.bc UNIT_NAME INPUT.bc\n"
-                            "       rvsimt-lower has-managed INPUT.bc\n"
-                            "This is a part of rvsimt-nvcc; run that instead.\n";
+static const char usage[] =
+    "Usage: rvsimt-lower cuda OUTPUT.o DEVICE_LIBRARY.bc INPUT.bc...\n"
+    "       rvsimt-lower opencl OUTPUT.o DEVICE_LIBRARY.bc BUILT_INS.bc INPUT.bc...\n"
+    "       rvsimt-lower cuda-host OUTPUT.bc UNIT_NAME INPUT.bc\n"
+    "       rvsimt-lower has-managed INPUT.bc\n"
+    "rvsimt-nvcc and the OpenCL driver run this for you.\n";
 
 static Module read_all(char **paths)
 {
@@ -18,6 +20,22 @@ static Module read_all(char **paths)
 }
 
 /* Shared variables are placed last, so that the optimiser still knows them apart. */
+static void finish(Program *program, const char *output)
+{
+    Module module = program->module;
+    retarget(module);
+    keep_only_exports(program);
+    protect_shared_variables(module);
+    run_passes(module, "default<O2>,function(scalarizer)");
+
+    remove_float_branches(module);
+    study_kernels(program);
+    place_shared_variables(program);
+    describe_coordinates(module);
+    write_export_table(program);
+    write_object(module, output);
+}
+
 static void lower_cuda(const char *output, const Libraries *libraries, char **inputs)
 {
     Program program = {read_all(inputs), g_ptr_array_new()};
@@ -30,19 +48,22 @@ static void lower_cuda(const char *output, const Libraries *libraries, char **in
 
     compute_coordinates(module);
     define_arithmetic(module);
-    link_libraries(module, libraries);
-    retarget(module);
+    link_cuda_libraries(module, libraries);
     export_library_state(&program);
-    keep_only_exports(&program);
-    protect_shared_variables(module);
-    run_passes(module, "default<O2>");
+    finish(&program, output);
+}
 
-    remove_float_branches(module);
-    study_kernels(&program);
-    place_shared_variables(&program);
-    describe_coordinates(module);
-    write_export_table(&program);
-    write_object(module, output);
+static void lower_opencl(const char *output, const Libraries *libraries, char **inputs)
+{
+    Program program = {read_all(inputs), g_ptr_array_new()};
+    rewrite_kernels(&program);
+    retarget(program.module);
+    keep_only_exports(&program);
+
+    pack_printf_arguments(program.module);
+    link_opencl_libraries(program.module, libraries);
+    define_range(&program);
+    finish(&program, output);
 }
 
 /* Under -rdc, the host's code registers itself through a function that the device link defines.
@@ -67,7 +88,9 @@ int main(int argc, char **argv)
 {
     target_initialise();
     if (argc >= 5 && g_str_equal(argv[1], "cuda"))
-        lower_cuda(argv[2], &(Libraries){argv[3], LIBCLC}, argv + 4);
+        lower_cuda(argv[2], &(Libraries){argv[3], LIBCLC, NULL}, argv + 4);
+    else if (argc >= 6 && g_str_equal(argv[1], "opencl"))
+        lower_opencl(argv[2], &(Libraries){argv[3], LIBCLC, argv[4]}, argv + 5);
     else if (argc == 5 && g_str_equal(argv[1], "cuda-host"))
         adapt_host(argv[2], argv[3], argv[4]);
     else if (argc == 3 && g_str_equal(argv[1], "has-managed"))

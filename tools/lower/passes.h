@@ -13,6 +13,7 @@ typedef struct {
     ExportRecord record; /* without its addresses */
     GArray *parameters;  /* of ParameterRecord */
     GHashTable *reach;   /* the functions that a kernel may run */
+    char *signature;     /* NULL but for OpenCL's kernels */
 } Export;
 
 typedef struct {
@@ -56,12 +57,25 @@ void write_export_table(Program *program);
 /* Makes each kernel a function of one pointer, and exports it. */
 void rewrite_kernels(Program *program);
 
+/* ---- signatures.c ---- */
+
+/* See SIGNATURE_TYPE. NULL if the kernel is not from OpenCL. */
+char *signature_of(Value kernel);
+
+/* ---- printf.c ---- */
+
+/* OpenCL's printf takes vectors, which no C function can. So its arguments go into an array. */
+void pack_printf_arguments(Module module);
+
 /* ---- reach.c ---- */
 
 /* Finds what each kernel may run, and what follows from that: its stack, and its use of warps. */
 void study_kernels(Program *program);
 
 /* ---- shared.c ---- */
+
+/* Where the memory starts whose size a launch gives. */
+Value dynamic_shared_memory(Module module);
 
 /* Keeps the optimiser from taking a shared variable for one that a single thread owns. */
 void protect_shared_variables(Module module);
@@ -73,11 +87,17 @@ void place_shared_variables(Program *program);
 void define_arithmetic(Module module);
 void remove_float_branches(Module module);
 
+/* Leaves conversions of `half` to the device library, since the guest's libgcc lacks them. */
+void convert_halves_by_call(Module module);
+
 /* ---- coordinates.c ---- */
 
 /* threadIdx and its kin: for the code, and for a debugger. */
 void compute_coordinates(Module module);
 void describe_coordinates(Module module);
+
+/* Defines the variable of RANGE_EXPORT, where only the host stores. */
+void define_range(Program *program);
 
 /* ---- managed.c ---- */
 
@@ -89,10 +109,12 @@ void redirect_managed_on_host(Module module);
 
 typedef struct {
     const char *device_library, *libclc;
+    const char *opencl; /* the built-ins that go before libclc's */
 } Libraries;
 
 /* Defines all that the module calls, or says what is missing. */
-void link_libraries(Module module, const Libraries *libraries);
+void link_cuda_libraries(Module module, const Libraries *libraries);
+void link_opencl_libraries(Module module, const Libraries *libraries);
 
 /* ---- ptx.c ---- */
 

@@ -9,7 +9,7 @@ enum { GP = 3, LEAST_ALIGNMENT = 16 };
 
 #define DYNAMIC_SHARED "__rvsimt_dynamic_shared"
 
-static Value dynamic_memory(Module module)
+Value dynamic_shared_memory(Module module)
 {
     Value memory = LLVMGetNamedGlobal(module, DYNAMIC_SHARED)
                        ?: LLVMAddGlobalInAddressSpace(module, LLVMArrayType2(I8, 0), DYNAMIC_SHARED,
@@ -25,7 +25,7 @@ void protect_shared_variables(Module module)
             continue;
         /* All extern arrays are one and the same, which the optimiser must see. */
         if (LLVMIsDeclaration(variable) && !g_str_equal(name_of(variable), DYNAMIC_SHARED)) {
-            LLVMReplaceAllUsesWith(variable, dynamic_memory(module));
+            LLVMReplaceAllUsesWith(variable, dynamic_shared_memory(module));
             continue;
         }
         LLVMSetLinkage(variable, LLVMExternalLinkage);

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tools/offload/callers.h"
 #include "tools/offload/mirrors.h"
 
 enum { STATUS_FINDINGS = 66, STATUS_REFUSED = 125, STATUS_SIGNAL_BASE = 128 };
@@ -92,7 +91,7 @@ static void catch_interrupts(void)
     }
 }
 
-void device_start(rvsimt_language language)
+void device_start(rvsimt_language language, const char *(*name_caller)(void *, uint64_t))
 {
     if (device.machine)
         return;
@@ -109,7 +108,7 @@ void device_start(rvsimt_language language)
         .stdio = (int[]){-1, held_output < 0 ? STDOUT_FILENO : held_output, STDERR_FILENO},
         .shows_progress = text != NULL,
         .language = language,
-        .name_caller = caller_name,
+        .name_caller = name_caller,
     };
     /* The second call makes the machine, and so opens the files that the options name. */
     if (rvsimt_create(&config, &device.machine) || rvsimt_note_caller(device.machine, 0))

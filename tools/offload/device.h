@@ -17,7 +17,7 @@ typedef struct {
 extern Device device;
 
 /* Does nothing the second time. Bad options end the process, as they end the command. */
-void device_start(rvsimt_language language);
+void device_start(rvsimt_language language, const char *(*name_caller)(void *, uint64_t));
 
 /* Call this from a constructor of the library, so that it outlasts the program's destructors. */
 void device_finish_at_exit(void (*settle)(void));

@@ -10,6 +10,19 @@
 /* The variable that holds the functions behind malloc and free, if the module uses them. */
 #define HEAP_EXPORT "__rvsimt_heap"
 
+/* The variable that holds the Range of an OpenCL module's launch. */
+#define RANGE_EXPORT "__rvsimt_range"
+
+typedef struct {
+    uint64_t offset[3], dimensions;
+} Range;
+
+/* What OpenCL tells of a kernel, as a GVariant: its attributes, the work-group size that it
+ * requires or zeros, and each parameter's address space, name, type and qualifiers. */
+#define SIGNATURE_TYPE "(s(ttt)a(usss))"
+
+enum { SIGNATURE_PRIVATE, SIGNATURE_GLOBAL, SIGNATURE_CONSTANT, SIGNATURE_LOCAL };
+
 typedef enum {
     EXPORT_KERNEL,
     EXPORT_VARIABLE,
@@ -29,6 +42,7 @@ typedef struct {
     uint64_t max_threads;          /* per block; 0 if it sets no bound */
     uint64_t architecture;         /* 80 for sm_80 */
     uint64_t needs_full_warps;     /* it takes a warp to have 32 lanes */
+    uint64_t signature;            /* the address of its text, if it is from OpenCL */
 } ExportRecord;
 
 typedef struct {

@@ -8,6 +8,7 @@ static void export_free(void *data)
     Export *export = data;
     g_free(export->name);
     g_free(export->parameters);
+    g_free(export->signature);
     g_free(export);
 }
 
@@ -26,7 +27,8 @@ static void read_exports(Module *module, uint64_t table)
          table += sizeof record) {
         Export *export = g_new(Export, 1);
         *export = (Export){read_string(record.name), record,
-                           g_new0(ParameterRecord, record.parameter_count)};
+                           g_new0(ParameterRecord, record.parameter_count),
+                           read_string(record.signature)};
         rvsimt_read(device.machine, record.parameters, export->parameters,
                     record.parameter_count * sizeof(ParameterRecord));
         g_hash_table_replace(module->exports, export->name, export);

@@ -8,6 +8,7 @@ typedef struct {
     char *name;
     ExportRecord record;
     ParameterRecord *parameters;
+    char *signature;
 } Export;
 
 typedef struct {

@@ -38,6 +38,22 @@ bool is_host_program(const char *path)
     return found;
 }
 
+bool choose_opencl_driver(void)
+{
+    static const char *const places[] = {"." /* in the build tree */, SDK_FROM_BINDIR};
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ?: ".");
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *root = g_canonicalize_filename(places[i], folder);
+        g_autofree char *driver = g_build_filename(root, "opencl", "librvsimt-opencl.so", NULL);
+        /* ocl-icd reads the first variable, and Khronos's loader both. */
+        if (g_file_test(driver, G_FILE_TEST_EXISTS))
+            return g_setenv("OCL_ICD_VENDORS", driver, TRUE) &&
+                   g_setenv("OCL_ICD_FILENAMES", driver, TRUE);
+    }
+    return false;
+}
+
 char *quote_words(const char *const *words, size_t count)
 {
     GString *line = g_string_new(NULL);
@@ -52,5 +68,7 @@ void host_program_run(const char *const *options, size_t option_count, const cha
 {
     g_autofree char *line = quote_words(options, option_count);
     g_setenv("RVSIMT_OPTIONS", line, TRUE);
-    execv(arguments[0], (char *const *)arguments);
+    /* Unlike a shell, rvsimt looks in the current folder first. */
+    (g_file_test(arguments[0], G_FILE_TEST_IS_REGULAR) ? execv : execvp)(arguments[0],
+                                                                         (char *const *)arguments);
 }

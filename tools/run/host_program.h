@@ -1,10 +1,14 @@
-/* Programs from rvsimt-nvcc run on the host, and bring the machine with them as a library. */
+/* Programs from rvsimt-nvcc, and OpenCL applications, run on the host and get the machine as a
+ * library. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
 bool is_host_program(const char *path);
+
+/* Makes rvsimt the one platform that an OpenCL loader finds. False if there is no driver. */
+bool choose_opencl_driver(void);
 
 /* As a shell would need them. The caller frees the line. */
 char *quote_words(const char *const *words, size_t count);

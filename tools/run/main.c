@@ -82,7 +82,12 @@ static int handle_command_line(int argc, char **argv)
     if (!words[option_count])
         return refuse("no program given; use 'rvsimt [OPTIONS] PROGRAM [ARGS...]', or see "
                       "'rvsimt --help'");
-    if (!is_host_program(words[option_count]))
+    bool is_opencl = false;
+    for (size_t i = 0; i < option_count; i++)
+        is_opencl |= strcmp(words[i], "--opencl") == 0;
+    if (is_opencl && !choose_opencl_driver())
+        return refuse("this rvsimt has no OpenCL driver; run tools/setup without --minimal");
+    if (!is_opencl && !is_host_program(words[option_count]))
         return run_command(words, option_count);
     host_program_run(words, option_count, words + option_count);
     return refuse("cannot run %s: %s", words[option_count], strerror(errno));

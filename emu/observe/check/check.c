@@ -43,8 +43,9 @@ char *checker_name_object(const Checker *checker, GuestAddr address)
         g_string_printf(name, "shared memory, byte %" PRId64 " of %u", (int64_t)(address - shared),
                         machine->residency.shared_size);
     else if (hosts_line)
-        g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " allocated at %s",
-                        (int64_t)(address - block->start), block->size, hosts_line);
+        g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " %s %s",
+                        (int64_t)(address - block->start), block->size,
+                        machine->config.dialect->before_owner, hosts_line);
     else if (block && !block->allocated.what)
         g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " that the host allocated",
                         (int64_t)(address - block->start), block->size);

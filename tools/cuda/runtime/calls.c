@@ -17,7 +17,7 @@ cudaError_t call_begin(const void *caller)
 {
     call_lock();
     site = (uintptr_t)caller;
-    device_start(RVSIMT_LANGUAGE_CUDA);
+    device_start(RVSIMT_LANGUAGE_CUDA, caller_name);
     return sticky_error;
 }
 

@@ -58,7 +58,7 @@ static bool load(Binary *binary)
     const Image *image = binary->image;
     if (binary->module)
         return true;
-    device_start(RVSIMT_LANGUAGE_CUDA);
+    device_start(RVSIMT_LANGUAGE_CUDA, caller_name);
     queue_drain();
     if (binary->module) /* another thread was quicker */
         return true;

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "tools/offload/callers.h"
 #include "tools/offload/module.h"
 
 #define EXPORTED __attribute__((visibility("default")))
