@@ -26,6 +26,8 @@ LINUX_PROGRAMS = ("tests/linux/*.c", "tests/syscalls/*.c", "tests/memory/mapping
 LINUX_FLAGS = ["--target=riscv64-linux-gnu", "-std=gnu11", f"-I{ROOT}", "-D_GNU_SOURCE",
                "-nostdlibinc", "-isystem", "/usr/riscv64-linux-gnu/include"]
 
+OPENCL_PROGRAMS = ("tests/opencl/*.c", "examples/opencl/*.c", "tests/bench/ranges.c")
+
 DEVICE_LIBRARY_FLAGS = ["--target=riscv64-unknown-elf", "-march=rv64imafdc", "-std=gnu11",
                         "-ffreestanding", f"-I{ROOT}"]
 
@@ -50,6 +52,7 @@ def host_files(build: Path) -> dict[Path, list[str]]:
 def guest_files() -> dict[Path, list[str]]:
     hosted = {file: GUEST_FLAGS for top in GUEST_FOLDERS for file in (ROOT / top).rglob("*.c")}
     hosted[ROOT / "examples/host/host.c"] = [f"-I{ROOT}/tools/lib"]
+    hosted |= {file: [f"-I{ROOT}"] for pattern in OPENCL_PROGRAMS for file in ROOT.glob(pattern)}
     hosted |= dict.fromkeys((ROOT / "tools/devlib").rglob("*.c"), DEVICE_LIBRARY_FLAGS)
     return hosted | {file: LINUX_FLAGS for pattern in LINUX_PROGRAMS for file in ROOT.glob(pattern)}
 

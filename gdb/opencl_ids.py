@@ -4,12 +4,10 @@ They are macros that read memory, so that rvsimt can evaluate a condition on the
 
 import gdb
 
-COORDINATE_WINDOW = 0x7fffffffffff0000  # see emu/base/abi.h
+VARIABLES = {"local_id": "threadIdx", "group_id": "blockIdx", "local_size": "blockDim",
+             "num_groups": "gridDim"}
 
-MACROS = {
-    name: f"((unsigned int *){COORDINATE_WINDOW:#x})[{3 * index} + (axis)]"
-    for index, name in enumerate(["local_id", "group_id", "local_size", "num_groups"])
-} | {
+MACROS = {name: f"((unsigned int *)&{variable})[axis]" for name, variable in VARIABLES.items()} | {
     "global_offset": "((unsigned long *)&__rvsimt_range)[axis]",
     "global_size": "get_num_groups(axis) * get_local_size(axis)",
     "global_id": "get_global_offset(axis) + get_group_id(axis) * get_local_size(axis)"
@@ -23,3 +21,6 @@ gdb.execute("macro define get_sub_group_local_id() $lane")
 
 # Kernels appear only when the application builds them.
 gdb.execute("set breakpoint pending on")
+
+# gdb cannot hand an expression in its OpenCL mode to the stub, and would stop every work-item.
+gdb.execute("set language c")

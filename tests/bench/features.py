@@ -1,5 +1,6 @@
 """What the options cost or gain. Each function yields rows of (what, figure), for RV32."""
 
+import math
 import os
 import re
 import statistics
@@ -213,3 +214,38 @@ def cuda(repeats):
     yield "a CUDA launch of 256 empty threads", f"{seconds * 2:.2f} us"
     small, large = (peak_megabytes(rvsimt(program, "blocks", n)) for n in (4000, 400000))
     yield "peak memory for 1 and 100 million CUDA threads", f"{small:.1f} and {large:.1f} MB"
+
+
+@feature
+def opencl(repeats):
+    """The checkers get smaller ranges, so that Oclgrind ends."""
+    program = support.scratch_path("ranges")
+    support.run("cc", "-O2", f"-I{support.ROOT}", workloads.FOLDER / "ranges.c", "-o", program,
+                "-lOpenCL")
+    env = os.environ | {"XDG_CACHE_HOME": str(support.scratch_path("cache"))}
+
+    def measure(platform, *arguments, times=repeats):
+        """Returns the seconds of the build, those of the kernel, and a checksum."""
+        return [min(column) for column in zip(*(
+            map(float, support.run(*platform, program, workloads.FOLDER / "ranges.cl", *arguments,
+                                   env=env).stdout.split()) for _ in range(times)))]
+
+    own = rvsimt("--opencl")
+    for what in ("building a small OpenCL program", "the same, from the cache"):
+        yield what, f"{measure(own, 'waves', 16, times=1)[0] * 1e3:.0f} ms"
+    oclgrind = [support.require_tool("oclgrind"), "--num-threads", 1]
+    pocl = ["env", "OCL_ICD_VENDORS=pocl.icd", "POCL_DEVICES=basic"]
+    for peer, theirs, ours, sides in (
+            ("PoCL", pocl, own, (384, 512, 1024)),
+            ("Oclgrind", oclgrind, own, (96, 96, 256)),
+            ("Oclgrind, both checking", [*oclgrind, "--data-races"], [*own, "--check"],
+             (96, 96, 256))):
+        ratios = {}
+        for case in zip(("multiply", "mandelbrot", "waves"), sides):
+            (_, before, expected), (_, after, actual) = (
+                measure(theirs, *case, times=repeats if theirs is pocl else 1), measure(ours, *case))
+            assert math.isclose(actual, expected, rel_tol=1e-3)
+            ratios[case[0]] = before / after
+        yield (f"speed of OpenCL kernels against {peer}",
+               f"{statistics.geometric_mean(ratios.values()):.2f} "
+               f"({', '.join(f'{name} {ratio:.2f}' for name, ratio in ratios.items())})")

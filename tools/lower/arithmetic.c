@@ -1,4 +1,6 @@
 /* Arithmetic that a GPU does otherwise than RISC-V. */
+#include <float.h>
+
 #include "tools/lower/passes.h"
 
 static bool is_integer(Type type)
@@ -102,11 +104,49 @@ static void convert_half(Module module, Value conversion)
 
 void convert_halves_by_call(Module module)
 {
+    run_passes(module, "function(scalarizer)");
     FOR_EACH_FUNCTION (function, module) {
         FOR_EACH_INSTRUCTION (each, function) {
             if ((LLVMIsAFPTruncInst(each) && LLVMTypeOf(each) == LLVMHalfType()) ||
                 (LLVMIsAFPExtInst(each) && LLVMTypeOf(LLVMGetOperand(each, 0)) == LLVMHalfType()))
                 convert_half(module, each);
+        }
+    }
+}
+
+static bool is_float_arithmetic(Value instruction)
+{
+    Type type = LLVMTypeOf(instruction);
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+        type = LLVMGetElementType(type);
+    return type == LLVMFloatType() &&
+           (LLVMIsABinaryOperator(instruction) || LLVMIsAIntrinsicInst(instruction));
+}
+
+static void flush_result(Module module, Value instruction)
+{
+    Type type = LLVMTypeOf(instruction);
+    Builder builder = builder_before(instruction);
+    Value result = LLVMInstructionClone(instruction);
+    LLVMInsertIntoBuilder(builder, result);
+    Value size = build_call(builder, intrinsic(module, "llvm.fabs", &type, 1), &result, 1);
+    Value zero = build_call(builder, intrinsic(module, "llvm.copysign", &type, 1),
+                            (Value[]){LLVMConstNull(type), result}, 2);
+    Value is_tiny = LLVMBuildFCmp(builder, LLVMRealOLT, size, LLVMConstReal(type, FLT_MIN), "");
+    replace_instruction(instruction, LLVMBuildSelect(builder, is_tiny, zero, result, ""));
+}
+
+void flush_subnormals(Module module)
+{
+    static const char mode[] = "denormal-fp-math-f32";
+    FOR_EACH_FUNCTION (function, module) {
+        if (!LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, mode,
+                                           strlen(mode)))
+            continue;
+        LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, mode, strlen(mode));
+        FOR_EACH_INSTRUCTION (instruction, function) {
+            if (is_float_arithmetic(instruction))
+                flush_result(module, instruction);
         }
     }
 }

@@ -60,6 +60,7 @@ static void lower_opencl(const char *output, const Libraries *libraries, char **
     retarget(program.module);
     keep_only_exports(&program);
 
+    flush_subnormals(program.module);
     pack_printf_arguments(program.module);
     link_opencl_libraries(program.module, libraries);
     define_range(&program);

@@ -87,6 +87,9 @@ void place_shared_variables(Program *program);
 void define_arithmetic(Module module);
 void remove_float_branches(Module module);
 
+/* Of float results, where -cl-denorms-are-zero asks for it. */
+void flush_subnormals(Module module);
+
 /* Leaves conversions of `half` to the device library, since the guest's libgcc lacks them. */
 void convert_halves_by_call(Module module);
 

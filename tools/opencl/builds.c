@@ -22,6 +22,7 @@ static Build begin(cl_program program, const char *options, Listener *listener, 
     program_unload(program);
     g_free(program->options);
     program->options = g_strdup(options);
+    program->tells_of_arguments = options && strstr(options, "-cl-kernel-arg-info");
     program->status = CL_BUILD_IN_PROGRESS;
     return (Build){hold(program), listener, data, g_string_new(NULL)};
 }
@@ -161,11 +162,12 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id *
         NEED_OR_NULL(inputs[i]->type & LINKABLE, CL_INVALID_OPERATION);
     }
     cl_program program = program_new(context);
+    Build build = begin(program, options, listener, data);
     for (cl_uint i = 0; i < input_count; i++) {
+        program->tells_of_arguments |= inputs[i]->tells_of_arguments;
         for (guint unit = 0; unit < inputs[i]->units->len; unit++)
             g_ptr_array_add(program->units, g_bytes_ref(inputs[i]->units->pdata[unit]));
     }
-    Build build = begin(program, options, listener, data);
     status = is_library || link_and_load(&build) ? CL_SUCCESS : CL_LINK_PROGRAM_FAILURE;
     /* Even after a failure there is a program, which has the log. */
     return with_status(

@@ -110,7 +110,7 @@ static char *name_source(const char *source, char **folder)
 
 #define ENABLE(name) ",+" #name
 
-static GStrv clang_words(char **flags, const char *folder)
+static GStrv clang_words(const char *source, char **flags, const char *folder)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     /* OpenCL C 1.2 has sub-groups only if the macro says so. The optimiser runs later, for RV64. */
@@ -119,14 +119,18 @@ static GStrv clang_words(char **flags, const char *folder)
         "--cuda-path=/nonexistent", "-cl-std=CL1.2", "-cl-kernel-arg-info", "-fno-builtin-printf",
         "-D__OPENCL_VERSION__=300", "-D__rvsimt__", "-Xclang",
         "-cl-ext=-all" EACH_EXTENSION(ENABLE) EACH_FEATURE(ENABLE), "-Dcl_khr_subgroups",
-        "-Wno-ignored-pragmas", "-Qunused-arguments", "-Xclang", "-disable-llvm-passes",
-        "--cuda-noopt-device-debug", "-fdebug-compilation-dir", folder, NULL);
+        "-Qunused-arguments", "-Xclang", "-disable-llvm-passes", "--cuda-noopt-device-debug",
+        "-fdebug-compilation-dir", folder, NULL);
     if (device.is_debugged)
         g_strv_builder_add_many(command, "-O0", "-g", NULL);
     else /* the last option keeps the names of all functions */
         g_strv_builder_add_many(command, "-O2", "-gline-tables-only", "-Xclang",
                                 "-fdebug-info-for-profiling", NULL);
+    if (strstr(source, "cl_khr_subgroups"))
+        g_strv_builder_add(command, "-Wno-ignored-pragmas");
     g_strv_builder_addv(command, (const char **)flags);
+    /* Debian 12's linker crashes on relocations that DWARF 5 needs. */
+    g_strv_builder_add_many(command, "-Xclang", "-dwarf-version=4", NULL);
     return g_strv_builder_end(command);
 }
 
@@ -165,7 +169,7 @@ GBytes *compile_source(const char *source, char **flags, GHashTable *headers, GS
     g_autofree char *text = g_strdup_printf(
         "#line 1 \"%s\"\n%s", quoted,
         source + (g_str_has_prefix(source, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
-    g_auto(GStrv) words = clang_words(flags, folder);
+    g_auto(GStrv) words = clang_words(source, flags, folder);
     g_autofree char *line = g_strjoinv("\n", words), *all = g_strconcat(line, text, NULL);
     if (g_regex_match_simple("#[\\s\\\\]*(/\\*.*\\*/"
                              "\\s*)?(include|import|embed)|__has_(include|embed)|__DATE__|__TIME",

@@ -208,6 +208,7 @@ struct _cl_program {
     Range range;        /* what the module's variable holds */
     GPtrArray *exports; /* its kernels */
     cl_uint live_kernels;
+    bool tells_of_arguments; /* it was built with -cl-kernel-arg-info */
 };
 
 cl_program program_new(cl_context context);

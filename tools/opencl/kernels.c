@@ -152,6 +152,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info wh
     LOCKED;
     NEED_A(kernel_class, kernel);
     NEED(index < argument_count(kernel), CL_INVALID_ARG_INDEX);
+    NEED(kernel->program->tells_of_arguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     const Argument *argument = &kernel->arguments[index];
     switch (what) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

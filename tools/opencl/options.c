@@ -2,8 +2,8 @@
 #include "tools/opencl/compiler.h"
 
 #define FOR_ARITHMETIC                                                                             \
-    "-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations",                \
-        "-cl-finite-math-only", "-cl-fast-relaxed-math"
+    "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only",                \
+        "-cl-fast-relaxed-math"
 
 static const char *const passed_on[] = {FOR_ARITHMETIC,
                                         "-cl-single-precision-constant",
@@ -20,9 +20,13 @@ static const char *const passed_on[] = {FOR_ARITHMETIC,
                                         "-g",
                                         NULL};
 static const char *const ignored[] = {"-cl-strict-aliasing", "-cl-no-subgroup-ifp", NULL};
-static const char *const for_linking[] = {FOR_ARITHMETIC,         "-cl-no-signed-zeroes",
-                                          "-cl-no-subgroup-ifp",  "-create-library",
-                                          "-enable-link-options", NULL};
+static const char *const for_linking[] = {FOR_ARITHMETIC,
+                                          "-cl-denorms-are-zero",
+                                          "-cl-no-signed-zeroes",
+                                          "-cl-no-subgroup-ifp",
+                                          "-create-library",
+                                          "-enable-link-options",
+                                          NULL};
 
 /* NULL if a quote is not closed. */
 static GStrv split(const char *options)
@@ -52,6 +56,8 @@ GStrv read_compiler_options(const char *options, GString *log)
             g_strv_builder_add(flags, *word);
         } else if (g_str_equal(*word, "-cl-opt-disable")) {
             g_strv_builder_add(flags, "-O0");
+        } else if (g_str_equal(*word, "-cl-denorms-are-zero")) {
+            g_strv_builder_add_many(flags, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign", NULL);
         } else if (!g_strv_contains(ignored, *word)) {
             g_string_append_printf(
                 log, "error: rvsimt does not know the build option '%s'%s\n", *word,
