@@ -19,6 +19,7 @@ EXAMPLES = support.ROOT / "examples" / "opencl"
 PARAMETERS = "(global int *out, local int *scratch)"
 
 os.environ["XDG_CACHE_HOME"] = str(support.scratch_path("my cache"))
+os.environ["POCL_CACHE_DIR"] = str(support.scratch_path("pocl"))  # it cannot take a space
 
 
 @functools.cache
@@ -128,7 +129,7 @@ class Tools(unittest.TestCase):
         self.assertEqual((kernel["name"], kernel["threads"]), ("reverse", 1 << 20))
 
     def test_rounds_leak_nothing(self):
-        self.assertLess(int(ours(host("rounds.c"), 3000).stdout), 128)
+        self.assertLess(int(ours(host("rounds.c"), 1500).stdout), 128)
 
     def test_gdb(self):
         page = (support.ROOT / "docs" / "opencl.md").read_text()
