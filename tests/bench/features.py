@@ -243,7 +243,8 @@ def opencl(repeats):
         ratios = {}
         for case in zip(("multiply", "mandelbrot", "waves"), sides):
             (_, before, expected), (_, after, actual) = (
-                measure(theirs, *case, times=repeats if theirs is pocl else 1), measure(ours, *case))
+                measure(theirs, *case, times=repeats if theirs is pocl else 1),
+                measure(ours, *case))
             assert math.isclose(actual, expected, rel_tol=1e-3)
             ratios[case[0]] = before / after
         yield (f"speed of OpenCL kernels against {peer}",

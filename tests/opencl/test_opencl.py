@@ -158,7 +158,8 @@ class Cache(unittest.TestCase):
         self.env = os.environ | {"XDG_CACHE_HOME": str(self.cache)}
 
     def value(self, flags, prefix=""):
-        return results(run_text(prefix + self.SOURCE, "k", flags=flags, env=self.env).stdout)["k"][0]
+        result = run_text(prefix + self.SOURCE, "k", flags=flags, env=self.env)
+        return results(result.stdout)["k"][0]
 
     def test_options_and_headers_count(self):
         self.assertEqual([self.value(f"-DN={n}") for n in (1, 2, 1)], [1, 2, 1])
