@@ -110,6 +110,7 @@ target_sources = files(
   'isa/disassemble.c',
   'isa/explain.c',
   'isa/fetch.c',
+  'isa/idioms.c',
   'reconverge/activity_counter.c',
   'reconverge/adaptive.c',
   'reconverge/depth_pc.c',

@@ -6,6 +6,7 @@
 #include "target-riscv-simt/engine/helpers/helpers.h"
 #include "target-riscv-simt/engine/spin/spin.h"
 #include "target-riscv-simt/isa/explain.h"
+#include "target-riscv-simt/isa/idioms.h"
 #include "target-riscv-simt/warp/flow.h"
 
 const MechanismInfo *riscv_simt_mechanism(size_t index)
@@ -153,6 +154,7 @@ const Target riscv_simt_target = {
     .describe_mechanism = describe_mechanism,
     .join_of = join_of,
     .collective_members = collective_members,
+    .access_idiom = access_idiom,
     .collective_wait = collective_describe,
     .prove_spin = prove_spin,
     .read_registers = read_registers,

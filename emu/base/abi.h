@@ -62,9 +62,15 @@ enum {
     RVSIMT_CHECK_ALLOCATED, /* a block, which RVSIMT_CHECK_GAP unused bytes follow */
     RVSIMT_CHECK_FREED,     /* the program has passed `address` to free */
     RVSIMT_CHECK_RETIRED,   /* the allocator takes it back */
+    RVSIMT_CHECK_GUARDED,   /* the block's gap has `size` bytes */
+    RVSIMT_CHECK_UNSET,     /* the block holds nothing yet */
 };
 
 enum { RVSIMT_CHECK_GAP = 64 };
+
+/* The unused bytes on either side of an array that a hint marks. So many leave its banks as they
+ * are. */
+enum { RVSIMT_ARRAY_GAP = 128 };
 
 /* What a launch gets unless it asks for something else. */
 enum { RVSIMT_DEFAULT_SHARED_SIZE = 64 * 1024, RVSIMT_DEFAULT_STACK_SIZE = 16 * 1024 };

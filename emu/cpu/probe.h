@@ -31,7 +31,9 @@ enum {
     PROBE_POINTER_CALLS = 128,
     PROBE_ENDLESS_JUMPS = 256, /* jumps to their own address */
     PROBE_COLLECTIVES = 512,
-    PROBE_IN_MAIN = 1024, /* not for Probe.classes: it marks code that the main thread runs */
+    PROBE_BARRIERS = 1024,
+    PROBE_ARRAY_MARKS = 2048, /* the hints that tell where an array lies */
+    PROBE_IN_MAIN = 4096,     /* not for Probe.classes: it marks code that the main thread runs */
 };
 
 typedef struct {

@@ -37,3 +37,11 @@ typedef struct {
      * all ones. */
     uint8_t changed_bytes[MAX_LANES];
 } ProbedAccess;
+
+/* What the code around a memory access says about it. */
+typedef struct {
+    bool is_atomic;    /* though the instruction is a plain load or store */
+    bool is_volatile;  /* the compiler has marked it so */
+    bool only_stores;  /* an atomic operation that drops the old value */
+    bool only_carries; /* a load whose value is moved about, and may never matter */
+} AccessIdiom;

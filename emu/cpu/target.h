@@ -128,7 +128,9 @@ typedef struct {
     /* Where the sides of the branch at `pc` are sure to meet; NO_JOIN if not before a return. */
     GuestAddr (*join_of)(Engine *engine, GuestAddr pc);
     /* Each active lane's member mask, when the active path is at a vote or a shuffle. */
-    void (*collective_members)(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES]);
+    void (*collective_members)(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES],
+                               unsigned sources[MAX_LANES]);
+    AccessIdiom (*access_idiom)(const Memory *memory, unsigned xlen, GuestAddr pc);
     bool (*collective_wait)(const Cpu *cpu, unsigned lane, CollectiveWait *wait);
 
     /* Whether the warp is certain to loop for ever, unless another thread changes memory. Its

@@ -240,16 +240,40 @@ const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
     return remember(info, info->names, describe_symbol, address);
 }
 
-bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part)
+static const StaticVariable *find_variable(DebugInfo *info, GuestAddr address, GuestAddr *linked)
 {
     ProgramInfo *own = program_at(info, address);
     if (!own)
-        return false;
+        return NULL;
     need_dwarf(info, own);
     if (!own->variables)
         own->variables = variables_new(own->dwarf);
-    GuestAddr linked = address - own->program->load_bias;
-    const StaticVariable *found = variables_find(own->variables, linked);
+    *linked = address - own->program->load_bias;
+    return variables_find(own->variables, *linked);
+}
+
+unsigned debuginfo_qualifiers(DebugInfo *info, GuestAddr address)
+{
+    GuestAddr linked;
+    const StaticVariable *found = find_variable(info, address, &linked);
+    g_autoptr(GString) path = g_string_new(NULL);
+    return found ? variable_select(found, linked, path) : 0;
+}
+
+bool debuginfo_extent(DebugInfo *info, GuestAddr address, GuestAddr *start, GuestAddr *end)
+{
+    const Symbol *symbol = find_symbol(info, address);
+    if (!symbol || symbol_is_label(symbol))
+        return false;
+    *start = symbol->span.start;
+    *end = symbol->span.end;
+    return true;
+}
+
+bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part)
+{
+    GuestAddr linked;
+    const StaticVariable *found = find_variable(info, address, &linked);
     if (found) {
         g_autoptr(GString) path = g_string_new(found->name);
         variable_select(found, linked, path);

@@ -41,6 +41,13 @@ const char *debuginfo_symbol(DebugInfo *info, GuestAddr address);
  * as "bodies[3].mass". */
 bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part);
 
+/* Of that part, and of all that holds it: bits of QUALIFIER_ATOMIC and QUALIFIER_VOLATILE. */
+enum { QUALIFIER_ATOMIC = 1, QUALIFIER_VOLATILE = 2 };
+unsigned debuginfo_qualifiers(DebugInfo *info, GuestAddr address);
+
+/* The bounds of the symbol that holds an address. */
+bool debuginfo_extent(DebugInfo *info, GuestAddr address, GuestAddr *start, GuestAddr *end);
+
 typedef struct {
     GuestAddr pc;
     const char *function;

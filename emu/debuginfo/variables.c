@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
+#include "emu/debuginfo/debuginfo.h"
 #include "emu/debuginfo/dies.h"
 
 /* The most members that are looked at, so that a corrupt structure cannot take for ever. */
@@ -116,6 +117,7 @@ static bool select_part(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
     case DW_TAG_class_type:
     case DW_TAG_structure_type:
         return select_member(type, offset, path);
+    case DW_TAG_atomic_type:
     case DW_TAG_const_type:
     case DW_TAG_typedef:
     case DW_TAG_volatile_type:
@@ -125,10 +127,20 @@ static bool select_part(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
     }
 }
 
-void variable_select(const StaticVariable *variable, GuestAddr address, GString *path)
+static unsigned qualifier_of(Dwarf_Die *type)
+{
+    if (dwarf_tag(type) == DW_TAG_atomic_type ||
+        g_str_has_prefix(dwarf_diename(type) ?: "", "atomic<"))
+        return QUALIFIER_ATOMIC;
+    return dwarf_tag(type) == DW_TAG_volatile_type ? QUALIFIER_VOLATILE : 0;
+}
+
+unsigned variable_select(const StaticVariable *variable, GuestAddr address, GString *path)
 {
     Dwarf_Die type = variable->type;
     Dwarf_Word offset = address - variable->start;
+    unsigned qualifiers = qualifier_of(&type);
     for (unsigned depth = 0; depth < MAX_DIE_DEPTH && select_part(&type, &offset, path); depth++)
-        continue;
+        qualifiers |= qualifier_of(&type);
+    return qualifiers;
 }

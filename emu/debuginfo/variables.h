@@ -16,5 +16,6 @@ GArray *variables_new(Dwarf *dwarf);
 
 const StaticVariable *variables_find(const GArray *variables, GuestAddr address);
 
-/* Appends the way to the innermost part that holds `address`, as in "[3].mass". */
-void variable_select(const StaticVariable *variable, GuestAddr address, GString *path);
+/* Appends the way to the innermost part that holds `address`, as in "[3].mass". Returns the
+ * qualifiers on that way; see debuginfo_qualifiers. */
+unsigned variable_select(const StaticVariable *variable, GuestAddr address, GString *path);

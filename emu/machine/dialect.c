@@ -54,6 +54,9 @@ static const char *const cuda_names[] = {
 const Dialect cuda_dialect = {
     .default_mechanism = "lorie-strong",
     .lanes_are_independent = true,
+    .marks_atomics = true,
+    .forbidden = FORBIDS_SPLIT_BARRIERS | FORBIDS_ABSENT_SOURCES | FORBIDS_MISALIGNMENT |
+                 FORBIDS_UNSET_BUFFERS,
     .name_thread = name_cuda_thread,
     .names = cuda_names,
     .assertion_before = "Assertion `",
@@ -74,6 +77,9 @@ static void name_work_item(GString *text, const Coordinates *where)
 const Dialect opencl_dialect = {
     .default_mechanism = "lorie-strong",
     .lanes_are_independent = true,
+    .marks_atomics = true,
+    .forbidden = FORBIDS_SPLIT_BARRIERS | FORBIDS_ABSENT_SOURCES | FORBIDS_MISALIGNMENT |
+                 FORBIDS_UNSET_BUFFERS | FORBIDS_SKIPPED_BARRIERS,
     .name_thread = name_work_item,
     .names = (const char *const[]){"simt_barrier", "barrier", "simt_sync_warp", "sub_group_barrier",
                                    "simt_any", "sub_group_any", "simt_shuffle",

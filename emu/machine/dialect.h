@@ -12,10 +12,21 @@ typedef struct {
 /* `thread` counts through the launch. */
 Coordinates coordinates_of(const uint32_t grid[3], const uint32_t block[3], uint64_t thread);
 
+/* What rvsimt carries out, but a language may forbid. */
+enum {
+    FORBIDS_SPLIT_BARRIERS = 1,
+    FORBIDS_SKIPPED_BARRIERS = 2,
+    FORBIDS_ABSENT_SOURCES = 4,
+    FORBIDS_MISALIGNMENT = 8,
+    FORBIDS_UNSET_BUFFERS = 16, /* counting on the zeros in a new one */
+};
+
 typedef struct {
     const char *default_mechanism; /* NULL for the target's */
     /* The language lets one lane wait for another, so lanes that spin yield at once, unwarned. */
     bool lanes_are_independent;
+    bool marks_atomics; /* its compiler tells atomic loads and stores from plain ones */
+    unsigned forbidden;
 
     /* NULL if threads are known by their numbers. */
     void (*name_thread)(GString *text, const Coordinates *where);
@@ -29,6 +40,11 @@ typedef struct {
 } Dialect;
 
 extern const Dialect simt_dialect, cuda_dialect, opencl_dialect;
+
+static inline bool dialect_forbids(const Dialect *dialect, unsigned what)
+{
+    return dialect->forbidden & what;
+}
 
 /* What the language calls a function of <simt.h>. */
 const char *dialect_name(const Dialect *dialect, const char *name);

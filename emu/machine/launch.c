@@ -82,6 +82,7 @@ static bool start(Machine *machine, const Kernel *kernel, uint64_t stack_size, L
     progress_launch_started(&machine->progress, machine->environment.has_grid);
     FOR_EACH_OBSERVER (observer, machine, launch_began)
         observer->launch_began(observer->context);
+    g_clear_pointer(&machine->launch_order.concurrent, g_array_unref);
     if (machine->config.jobs > 1)
         machine_pause(machine);
     return true;

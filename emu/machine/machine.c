@@ -70,6 +70,7 @@ void machine_free(Machine *machine)
 {
     if (!machine)
         return;
+    g_clear_pointer(&machine->launch_order.concurrent, g_array_unref);
     const Target *target = machine->target;
     g_clear_pointer(&machine->phase_runner, phase_runner_free);
     if (machine->environment.state)

@@ -74,13 +74,24 @@ typedef struct {
     const char *finding; /* a message */
 } Stop;
 
+typedef struct {
+    uint64_t first, last;
+} LaunchRange;
+
+/* What the host says of its next launch: see rvsimt_note_order. */
+typedef struct {
+    uint64_t number;
+    GArray *concurrent; /* of LaunchRange, or NULL */
+} LaunchOrder;
+
 struct Machine {
     /* Anyone may read these. */
     MachineConfig config; /* with the defaults filled in */
     const Target *target;
     const MechanismInfo *mechanism;
     Isa isa;
-    Program *program;    /* that the machine was started with; NULL on a device */
+    Program *program; /* that the machine was started with; NULL on a device */
+    LaunchOrder launch_order;
     GPtrArray *programs; /* all that are loaded: that one, or a device's modules */
     Memory *memory;
     DebugInfo *debug_info;

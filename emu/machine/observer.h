@@ -10,13 +10,18 @@
 /* Any hook may be NULL. */
 typedef struct {
     void (*launch_began)(void *context);
+    /* A thread has asked for one, and got this negative error number. */
+    void (*launch_refused)(void *context, unsigned lane, int error);
+    /* The host has noticed a mistake of its application's; see rvsimt_note_finding. */
+    void (*host_found)(void *context, const char *kind, uint64_t caller, const char *text,
+                       bool is_error);
     void (*barrier_passed)(void *context, const Block *block);
     /* The guest's runtime tells of its heap, with the arguments of RVSIMT_SYS_CHECK. */
     void (*heap_note)(void *context, unsigned lane, const uint64_t *args);
     /* A lane's wait on a futex, or its sleep, is over, and its call has its final result. */
     void (*lane_woken)(void *context, const Warp *warp, unsigned lane);
     /* The host has allocated a buffer, with RVSIMT_CHECK_GAP spare bytes on either side. */
-    void (*host_allocated)(void *context, GuestAddr start, uint64_t size);
+    void (*host_allocated)(void *context, GuestAddr start, uint64_t size, bool is_shared);
     /* The host has unmapped a range, with whatever blocks were in it. */
     void (*host_released)(void *context, GuestAddr start, uint64_t size);
 

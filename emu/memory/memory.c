@@ -300,6 +300,8 @@ static bool copy(const Memory *memory, GuestAddr start, uint8_t *buffer, uint64_
         else
             memcpy(buffer + done, guest, run);
     }
+    if (direction == TO_GUEST && memory->on_write)
+        memory->on_write(memory->write_context, start, size);
     return true;
 }
 

@@ -43,6 +43,9 @@ typedef struct {
     _Atomic guint hints[REGION_HINTS]; /* by a hash of the page: where in `regions` it last was */
     Space *space;                      /* that begins at `flat` */
     bool exhausted; /* a region on demand was used, and the host had no room for it */
+    /* If set, it hears of what memory_write and memory_poke have written. */
+    void (*on_write)(void *context, GuestAddr start, uint64_t size);
+    void *write_context;
 } Memory;
 
 Memory *memory_new(unsigned xlen, GError **error);

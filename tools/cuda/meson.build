@@ -10,6 +10,7 @@ cuda_runtime_sources = files(
   'runtime/allocations.c',
   'runtime/arrays.c',
   'runtime/calls.c',
+  'runtime/concurrency.c',
   'runtime/copies.c',
   'runtime/events.c',
   'runtime/hints.c',

@@ -68,6 +68,38 @@ rvsimt_status rvsimt_note_caller(rvsimt_machine *machine, uint64_t caller)
     return status;
 }
 
+rvsimt_status rvsimt_note_order(rvsimt_machine *machine, uint64_t number,
+                                const rvsimt_launch_range *concurrent, size_t count)
+{
+    ENTER(session, machine);
+    rvsimt_status status = count && !concurrent
+                               ? fail(RVSIMT_ERROR_ARGUMENT, "`concurrent` is NULL")
+                               : session_need_device(session, NULL);
+    if (status)
+        return status;
+    LaunchOrder *order = &session_machine(session)->launch_order;
+    g_clear_pointer(&order->concurrent, g_array_unref);
+    *order = (LaunchOrder){number, g_array_new(FALSE, FALSE, sizeof(LaunchRange))};
+    for (size_t i = 0; i < count; i++)
+        g_array_append_vals(order->concurrent,
+                            &(LaunchRange){concurrent[i].first, concurrent[i].last}, 1);
+    return RVSIMT_OK;
+}
+
+rvsimt_status rvsimt_note_finding(rvsimt_machine *machine, const char *kind, uint64_t caller,
+                                  const char *text, int is_error)
+{
+    ENTER(session, machine);
+    rvsimt_status status = kind && text
+                               ? session_need_device(session, NULL)
+                               : fail(RVSIMT_ERROR_ARGUMENT, "a finding needs a kind and a text");
+    if (status)
+        return status;
+    FOR_EACH_OBSERVER (observer, session_machine(session), host_found)
+        observer->host_found(observer->context, kind, caller, text, is_error);
+    return RVSIMT_OK;
+}
+
 rvsimt_status rvsimt_note_exit(rvsimt_machine *machine, int status)
 {
     ENTER(session, machine);

@@ -153,6 +153,19 @@ rvsimt_status rvsimt_drop_launch(rvsimt_machine *machine);
 /* Later launches and allocations are put down to this caller, such as a return address. */
 rvsimt_status rvsimt_note_caller(rvsimt_machine *machine, uint64_t caller);
 
+typedef struct {
+    uint64_t first, last;
+} rvsimt_launch_range;
+
+/* Gives the next launch a number of the host's choosing. To --check, it may run at the same time as
+ * the earlier launches whose numbers are in these ranges. With no range, it forgets them all. */
+rvsimt_status rvsimt_note_order(rvsimt_machine *machine, uint64_t number,
+                                const rvsimt_launch_range *concurrent, size_t count);
+
+/* Adds to the findings of --check, if that is on. `kind` is one of docs/checking.md's. */
+rvsimt_status rvsimt_note_finding(rvsimt_machine *machine, const char *kind, uint64_t caller,
+                                  const char *text, int is_error);
+
 /* The host is about to end with this status. gdb hears of it at rvsimt_finish. */
 rvsimt_status rvsimt_note_exit(rvsimt_machine *machine, int status);
 

@@ -29,6 +29,7 @@ static void finish(Program *program, const char *output)
     run_passes(module, "default<O2>,function(scalarizer)");
 
     remove_float_branches(module);
+    leave_marks(module);
     study_kernels(program);
     place_shared_variables(program);
     describe_coordinates(module);

@@ -102,6 +102,12 @@ void describe_coordinates(Module module);
 /* Defines the variable of RANGE_EXPORT, where only the host stores. */
 void define_range(Program *program);
 
+/* ---- marks.c ---- */
+
+/* Of volatile accesses and local arrays. Shared arrays get theirs when they are placed. */
+void leave_marks(Module module);
+void mark_array(Builder builder, Value start, uint64_t size);
+
 /* ---- managed.c ---- */
 
 bool has_managed_variables(Module module);

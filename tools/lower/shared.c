@@ -3,6 +3,7 @@
  * that no kernel has in common overlap. */
 #include <dwarf.h>
 
+#include "emu/base/abi.h"
 #include "tools/lower/passes.h"
 
 enum { GP = 3, LEAST_ALIGNMENT = 16 };
@@ -62,6 +63,12 @@ static GPtrArray *kernels_using(Program *program, Value variable)
     return kernels;
 }
 
+static bool is_array(Value variable)
+{
+    return !LLVMIsDeclaration(variable) &&
+           LLVMGetTypeKind(LLVMGlobalGetValueType(variable)) == LLVMArrayTypeKind;
+}
+
 /* Returns the variable's offset from gp. */
 static int64_t reserve(Program *program, Value variable, const GPtrArray *kernels)
 {
@@ -72,10 +79,11 @@ static int64_t reserve(Program *program, Value variable, const GPtrArray *kernel
     bool is_the_librarys = strstr(name_of(variable), "__rvsimt");
     for (guint i = 0; i < kernels->len; i++)
         depth = MAX(depth, ((Export *)kernels->pdata[i])->record.shared_size);
-    depth = (depth + size + alignment - 1) & -alignment;
+    uint64_t gap = is_array(variable) ? RVSIMT_ARRAY_GAP : 0;
+    depth = (depth + gap + size + alignment - 1) & -alignment;
     for (guint i = 0; i < kernels->len; i++) {
         ExportRecord *record = &((Export *)kernels->pdata[i])->record;
-        record->shared_size = depth;
+        record->shared_size = depth + gap;
         record->declared_shared_size += is_the_librarys ? 0 : size;
     }
     return -(int64_t)depth;
@@ -84,6 +92,11 @@ static int64_t reserve(Program *program, Value variable, const GPtrArray *kernel
 static void place(Program *program, Value variable, const GPtrArray *kernels)
 {
     int64_t offset = LLVMIsDeclaration(variable) ? 0 : reserve(program, variable, kernels);
+    for (guint i = 0; is_array(variable) && i < kernels->len; i++) {
+        Builder builder = builder_at_start(((Export *)kernels->pdata[i])->value);
+        mark_array(builder, address_from_gp(builder, variable, &offset),
+                   size_of(program->module, LLVMGlobalGetValueType(variable)));
+    }
     const uint64_t location[] = {FROM_ZERO, DW_OP_bregx, GP, (uint64_t)offset, DW_OP_plus};
     locate_variable(variable, new_anchor(program->module), location, G_N_ELEMENTS(location));
     replace_address(variable, address_from_gp, &offset);

@@ -9,7 +9,7 @@
 #include "tools/lower/passes.h"
 
 #define TRIPLE "riscv64-unknown-elf"
-#define FEATURES "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+zicond,+unaligned-scalar-mem"
+#define FEATURES "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+zicond"
 
 static LLVMTargetMachineRef machine;
 

@@ -95,6 +95,8 @@ static void *new_mirrored(size_t size)
         rvsimt_free(device.machine, address);
         return NULL;
     }
+    if (device.is_checked) /* which would not hear of the zeros that the host stores */
+        rvsimt_write(device.machine, address, GSIZE_TO_POINTER(address), size);
     mirror_add(GSIZE_TO_POINTER(address), address, size);
     return GSIZE_TO_POINTER(address);
 }

@@ -21,7 +21,7 @@ static int read_request(const Memory *memory, GuestAddr address, struct rvsimt_l
     return 0;
 }
 
-int64_t sys_launch(const ThreadCall *call)
+static int64_t launch(const ThreadCall *call)
 {
     Machine *machine = call->machine;
     struct rvsimt_launch given;
@@ -48,6 +48,16 @@ int64_t sys_launch(const ThreadCall *call)
         .tls_alignment = given.tls_align,
     };
     return machine_launch(machine, &request);
+}
+
+int64_t sys_launch(const ThreadCall *call)
+{
+    int64_t result = launch(call);
+    FOR_EACH_OBSERVER (observer, call->machine, launch_refused) {
+        if (result < 0 && result != NO_RESULT)
+            observer->launch_refused(observer->context, call->lane, (int)result);
+    }
+    return result;
 }
 
 /* The lanes that fail the same assertion as the first share its fault. */

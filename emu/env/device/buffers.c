@@ -52,6 +52,23 @@ static GuestAddr share_at_equal_address(const Machine *machine, uint64_t size, u
     return 0;
 }
 
+/* For a checker, each buffer goes far below the last. So an access that misses one, or comes after
+ * its end, hits no other. */
+static GuestAddr place_apart(const Machine *machine, uint64_t size)
+{
+    enum { LEAST_DISTANCE = 16 << 20 };
+    GuestAddr *last = &device_of(machine)->last_apart;
+    uint64_t distance = LEAST_DISTANCE + size;
+    bool is_watched = false;
+    FOR_EACH_OBSERVER (observer, machine, host_allocated)
+        is_watched = true;
+    if (!is_watched || machine->isa.xlen != 64)
+        return 0;
+    if (*last < 2 * (LUI_REACH + distance))
+        *last = memory_program_end(machine->memory);
+    return *last = find_room(machine, *last - distance, size);
+}
+
 /* 0 if there is no room. An RV32 guest cannot hold a host pointer, so any will do there. */
 static GuestAddr place(const Machine *machine, uint64_t size, uint8_t **view)
 {
@@ -59,7 +76,7 @@ static GuestAddr place(const Machine *machine, uint64_t size, uint8_t **view)
         return share_at_equal_address(machine, size, view);
     if (view && !(*view = map_shared(NULL, size, 0)))
         return 0;
-    return find_room(machine, UINT64_MAX, size);
+    return (view ? 0 : place_apart(machine, size)) ?: find_room(machine, UINT64_MAX, size);
 }
 
 static bool map_buffer(Machine *machine, const Buffer *buffer)
@@ -96,7 +113,7 @@ GuestAddr device_allocate(Machine *machine, uint64_t size, void **pointer, GErro
     if (pointer)
         *pointer = buffer->host_view + BUFFER_ALIGNMENT;
     FOR_EACH_OBSERVER (observer, machine, host_allocated)
-        observer->host_allocated(observer->context, address, size);
+        observer->host_allocated(observer->context, address, size, pointer);
     return address;
 }
 

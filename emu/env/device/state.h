@@ -20,8 +20,9 @@ typedef struct {
     const Module *launched; /* whose kernel runs, or ran last */
 
     unsigned shared_buffers;
-    GHashTable *buffers; /* by address */
-    GuestAddr arguments; /* a buffer that every launch uses, or 0 */
+    GuestAddr last_apart; /* see place_apart */
+    GHashTable *buffers;  /* by address */
+    GuestAddr arguments;  /* a buffer that every launch uses, or 0 */
     uint64_t arguments_capacity;
 } Device;
 

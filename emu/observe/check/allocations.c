@@ -10,12 +10,26 @@ static Allocation *allocation_at(const Checker *checker, GuestAddr start)
     return g_tree_lookup(checker->allocations, GSIZE_TO_POINTER(start));
 }
 
+static GTreeNode *last_up_to(const Checker *checker, GuestAddr address)
+{
+    GTreeNode *above = g_tree_upper_bound(checker->allocations, GSIZE_TO_POINTER(address));
+    return above ? g_tree_node_previous(above) : g_tree_node_last(checker->allocations);
+}
+
+/* The host's buffers lie far apart, with no memory between them. */
 const Allocation *allocations_near(const Checker *checker, GuestAddr address)
 {
-    GTreeNode *above = g_tree_upper_bound(checker->allocations, GSIZE_TO_POINTER(address + HEADER));
-    GTreeNode *node = above ? g_tree_node_previous(above) : g_tree_node_last(checker->allocations);
+    enum { FAR = 8 << 20 };
+    GTreeNode *node = last_up_to(checker, address + HEADER);
     const Allocation *found = node ? g_tree_node_value(node) : NULL;
-    return found && address < found->start + found->size + RVSIMT_CHECK_GAP ? found : NULL;
+    if (found && address < found->start + found->size + found->gap)
+        return found;
+    node = memory_allows(checker->machine->memory, address, 1, 0)
+               ? NULL
+               : last_up_to(checker, address + FAR);
+    found = node ? g_tree_node_value(node) : NULL;
+    return found && !found->allocated.what && address < found->start + found->size + FAR ? found
+                                                                                         : NULL;
 }
 
 void allocations_blame(Checker *checker, Action action, GuestAddr address)
@@ -35,29 +49,72 @@ void allocations_blame(Checker *checker, Action action, GuestAddr address)
     findings_add(&checker->findings, report);
 }
 
-static void set_gaps(Checker *checker, const Allocation *block, bool poisoned)
+/* Only the part of it from `low` to `high`. */
+static void mark_block(Checker *checker, const Allocation *block, GuestAddr low, GuestAddr high)
 {
-    shadow_set_poison(&checker->shadow, block->start - HEADER, HEADER, poisoned);
-    shadow_set_poison(&checker->shadow, block->start + block->size, RVSIMT_CHECK_GAP, poisoned);
+    GuestAddr end = block->start + block->size;
+    const GuestAddr edges[] = {block->start - block->lead, block->start, end, end + block->gap};
+    for (size_t i = 0; i + 1 < G_N_ELEMENTS(edges); i++) {
+        GuestAddr from = MAX(edges[i], low), to = MIN(edges[i + 1], high);
+        bool is_usable = i == 1 && !block->freed.what;
+        if (from < to && (!is_usable || block->starts_unset))
+            shadow_mark(&checker->shadow, from, to - from, is_usable ? MARK_UNSET : MARK_POISON,
+                        true);
+    }
+}
+
+void allocations_mark_page(Checker *checker, GuestAddr start)
+{
+    GuestAddr end = start + GUEST_PAGE_SIZE;
+    for (GTreeNode *node = last_up_to(checker, end + HEADER); node;
+         node = g_tree_node_previous(node)) {
+        const Allocation *block = g_tree_node_value(node);
+        if (block->start + block->size + block->gap <= start)
+            break;
+        mark_block(checker, block, start, end);
+    }
+}
+
+static void renew(Checker *checker, const Allocation *block)
+{
+    shadow_renew(&checker->shadow, block->start - block->lead,
+                 block->lead + block->size + block->gap, false);
 }
 
 static void note_allocated(Checker *checker, Allocation block)
 {
-    if (block.size > checker->machine->memory->size ||
-        !memory_allows(checker->machine->memory, block.start - HEADER,
-                       HEADER + block.size + RVSIMT_CHECK_GAP, 0))
+    const Memory *memory = checker->machine->memory;
+    if (block.size > memory->size || block.gap > memory->size ||
+        !memory_allows(memory, block.start - block.lead, block.lead + block.size + block.gap, 0))
         return;
-    shadow_set_poison(&checker->shadow, block.start, block.size, false);
-    set_gaps(checker, &block, true);
+    renew(checker, &block);
+    mark_block(checker, &block, 0, UINT64_MAX);
     g_tree_insert(checker->allocations, GSIZE_TO_POINTER(block.start),
                   g_memdup2(&block, sizeof block));
+}
+
+/* The runtime tells more of a block that it has just told of. */
+static void note_details(Checker *checker, Allocation block, uint64_t note, uint64_t size)
+{
+    block.gap = note == RVSIMT_CHECK_GUARDED ? size : block.gap;
+    block.starts_unset |= note == RVSIMT_CHECK_UNSET;
+    note_allocated(checker, block);
+}
+
+static void report_bad_free(Checker *checker, Action action, GuestAddr address)
+{
+    if (!findings_count(&checker->findings, FINDING_BAD_FREE, action.pc, 0))
+        findings_add(&checker->findings, (FindingReport){FINDING_BAD_FREE,
+                                                         {action},
+                                                         checker_name_object(checker, address),
+                                                         "pass the pointer that malloc gave"});
 }
 
 static void note_freed(Checker *checker, Allocation *block, Action action)
 {
     if (!block->freed.what) {
         block->freed = action;
-        shadow_set_poison(&checker->shadow, block->start, block->size, true);
+        mark_block(checker, block, 0, UINT64_MAX);
     } else if (!findings_count(&checker->findings, FINDING_DOUBLE_FREE, action.pc,
                                block->freed.pc)) {
         findings_add(&checker->findings, (FindingReport){FINDING_DOUBLE_FREE,
@@ -69,20 +126,14 @@ static void note_freed(Checker *checker, Allocation *block, Action action)
 
 static void note_retired(Checker *checker, const Allocation *block)
 {
-    shadow_set_poison(&checker->shadow, block->start, block->size, false);
-    set_gaps(checker, block, false);
+    renew(checker, block);
     g_tree_remove(checker->allocations, GSIZE_TO_POINTER(block->start));
 }
 
 static void set_paused(Checker *checker, unsigned lane, bool paused)
 {
-    const Machine *machine = checker->machine;
-    if (machine_is_main(machine, machine->current)) {
-        checker->main_is_paused = paused;
-        return;
-    }
-    WarpOrder *warp = order_of(&checker->order, machine, machine->current);
-    warp->paused = (warp->paused & ~lane_bit(lane)) | (LaneMask)paused << lane;
+    Watch *watch = watch_of(checker, checker->machine->current);
+    watch->paused = (watch->paused & ~lane_bit(lane)) | (LaneMask)paused << lane;
 }
 
 void allocations_note(void *context, unsigned lane, const uint64_t *args)
@@ -98,17 +149,29 @@ void allocations_note(void *context, unsigned lane, const uint64_t *args)
     if (note == RVSIMT_CHECK_PAUSE || note == RVSIMT_CHECK_RESUME)
         set_paused(checker, lane, note == RVSIMT_CHECK_PAUSE);
     else if (note == RVSIMT_CHECK_ALLOCATED)
-        note_allocated(checker, (Allocation){args[ADDRESS], args[SIZE], .allocated = action});
+        note_allocated(checker, (Allocation){args[ADDRESS], args[SIZE], HEADER, RVSIMT_CHECK_GAP,
+                                             .allocated = action});
+    else if ((note == RVSIMT_CHECK_GUARDED || note == RVSIMT_CHECK_UNSET) && block)
+        note_details(checker, *block, note, args[SIZE]);
+    else if (note == RVSIMT_CHECK_FREED && !block)
+        report_bad_free(checker, action, args[ADDRESS]);
     else if (note == RVSIMT_CHECK_FREED && block)
         note_freed(checker, block, action);
     else if (note == RVSIMT_CHECK_RETIRED && block)
         note_retired(checker, block);
 }
 
-void allocations_note_host(void *checker, GuestAddr start, uint64_t size)
+/* The whole of its pages is the buffer's. The host's own stores to a shared one cannot be seen. */
+void allocations_note_host(void *context, GuestAddr start, uint64_t size, bool is_shared)
 {
-    note_allocated(checker,
-                   (Allocation){start, size, .caller = ((Checker *)checker)->machine->caller});
+    Checker *checker = context;
+    const Machine *machine = checker->machine;
+    note_allocated(
+        checker,
+        (Allocation){start, size, start % GUEST_PAGE_SIZE,
+                     RVSIMT_CHECK_GAP + -(start + size + RVSIMT_CHECK_GAP) % GUEST_PAGE_SIZE,
+                     !is_shared && dialect_forbids(machine->config.dialect, FORBIDS_UNSET_BUFFERS),
+                     .caller = machine->caller});
 }
 
 void allocations_forget(void *context, GuestAddr start, uint64_t size)
@@ -117,5 +180,6 @@ void allocations_forget(void *context, GuestAddr start, uint64_t size)
     for (GTreeNode *node;
          (node = g_tree_lower_bound(checker->allocations, GSIZE_TO_POINTER(start))) &&
          GPOINTER_TO_SIZE(g_tree_node_key(node)) - start < size;)
-        note_retired(checker, g_tree_node_value(node));
+        g_tree_remove(checker->allocations, g_tree_node_key(node));
+    shadow_drop_pages(&checker->shadow, start, size);
 }

@@ -11,6 +11,14 @@ Action checker_action(const Checker *checker, const char *what, unsigned lane, G
                      pc);
 }
 
+uint64_t checker_read_register(const Checker *checker, unsigned lane, unsigned number)
+{
+    const Machine *machine = checker->machine;
+    uint64_t value = 0;
+    machine->target->debug->read_register(machine->current->cpu, lane, number, &value);
+    return machine->isa.xlen == 32 ? (uint32_t)value : value;
+}
+
 bool checker_has_seen(Checker *checker)
 {
     const Machine *machine = checker->machine;
@@ -54,9 +62,11 @@ char *checker_name_object(const Checker *checker, GuestAddr address)
                         (int64_t)(address - block->start), block->size,
                         debuginfo_location(machine->debug_info, block->allocated.pc));
     else if (!debuginfo_variable(machine->debug_info, address, name))
-        g_string_printf(
-            name, "0x%" PRIx64 "%s", address,
-            address >= memory_program_end(machine->memory) ? ", on the main thread's stack" : "");
+        g_string_printf(name, "0x%" PRIx64 "%s", address,
+                        address >= memory_stacks_start(machine->memory) ? ", on a thread's stack"
+                        : address >= memory_program_end(machine->memory)
+                            ? ", on the main thread's stack"
+                            : "");
     return g_string_free(name, FALSE);
 }
 
@@ -64,6 +74,33 @@ static int compare_addresses(const void *a, const void *b, void *unused G_GNUC_U
 {
     return (GPOINTER_TO_SIZE(a) > GPOINTER_TO_SIZE(b)) -
            (GPOINTER_TO_SIZE(a) < GPOINTER_TO_SIZE(b));
+}
+
+static void note_refusal(void *context, unsigned lane, int error)
+{
+    Checker *checker = context;
+    const Machine *machine = checker->machine;
+    GuestAddr pc = machine->target->active_path(machine->current->cpu).pc;
+    if (!host_is_replaying(machine->host))
+        findings_add(
+            &checker->findings,
+            (FindingReport){FINDING_REFUSED_LAUNCH,
+                            {checker_action(checker, "launch", lane, pc)},
+                            g_strdup_printf("(%s)", g_strerror(-error)),
+                            "the kernel has not run: check the sizes, and the result of the call"});
+}
+
+static void note_hosts_finding(void *checker, const char *kind, uint64_t caller, const char *text,
+                               bool is_error)
+{
+    findings_add_hosts(&((Checker *)checker)->findings, kind, caller, text, is_error);
+}
+
+static void add_probe(Checker *checker, Probe *probe, unsigned classes,
+                      ProbeVerdict (*hit)(void *, GuestAddr, LaneMask))
+{
+    *probe = (Probe){.hit = hit, .context = checker, .classes = classes, .warps_only = true};
+    probes_add(&checker->machine->probes, probe);
 }
 
 Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
@@ -77,6 +114,7 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
     Checker *checker = g_new0(Checker, 1);
     checker->machine = machine;
     checker->allocations = g_tree_new_full(compare_addresses, NULL, NULL, g_free);
+    checker->watches = g_ptr_array_new_with_free_func(g_free);
     shadow_init(&checker->shadow);
     order_init(&checker->order);
     if (!findings_init(&checker->findings, machine, suppressions, error)) {
@@ -86,13 +124,17 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
     checker->access_probe = (Probe){.access = accesses_check,
                                     .context = checker,
                                     .classes = PROBE_LOADS | PROBE_STORES | PROBE_FENCES};
-    checker->collective_probe = (Probe){.hit = synchronisation_check_collective,
-                                        .context = checker,
-                                        .classes = PROBE_COLLECTIVES,
-                                        .warps_only = true};
     probes_add(&machine->probes, &checker->access_probe);
-    probes_add(&machine->probes, &checker->collective_probe);
-    checker->observer = (Observer){.barrier_passed = synchronisation_note_barrier,
+    add_probe(checker, &checker->collective_probe, PROBE_COLLECTIVES,
+              synchronisation_check_collective);
+    add_probe(checker, &checker->barrier_probe, PROBE_BARRIERS, synchronisation_check_arrival);
+    add_probe(checker, &checker->array_probe, PROBE_ARRAY_MARKS, objects_note_array);
+    machine->memory->on_write = objects_note_host_write;
+    machine->memory->write_context = checker;
+    checker->observer = (Observer){.launch_began = watches_begin_launch,
+                                   .launch_refused = note_refusal,
+                                   .host_found = note_hosts_finding,
+                                   .barrier_passed = synchronisation_note_barrier,
                                    .heap_note = allocations_note,
                                    .host_allocated = allocations_note_host,
                                    .host_released = allocations_forget,
@@ -104,6 +146,9 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
 
 void checker_free(Checker *checker)
 {
+    checker->machine->memory->on_write = NULL;
+    watches_end_orders(checker);
+    g_ptr_array_unref(checker->watches);
     findings_clear(&checker->findings);
     order_clear(&checker->order);
     shadow_clear(&checker->shadow);
@@ -119,7 +164,15 @@ bool checker_found_errors(const Checker *checker)
 void checker_report(const Checker *checker, void (*say)(void *context, const char *text),
                     void *context)
 {
-    findings_report(&checker->findings, say, context);
+    bool has_forgotten = checker->order.has_forgotten || checker->shadow.groups.has_forgotten;
+    g_autofree char *ending = g_strdup_printf(
+        "\n  it looked at the races, memory accesses, barriers and collectives of %" PRIu64
+        " launch%s%s",
+        checker->launches, checker->launches == 1 ? "" : "es",
+        has_forgotten ? "\n  it ran out of room and forgot some accesses, so it may have missed a "
+                        "race; try a smaller input"
+                      : "");
+    findings_report(&checker->findings, ending, say, context);
 }
 
 void checker_add_json(const Checker *checker, json_t *statistics)

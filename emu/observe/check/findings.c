@@ -10,16 +10,38 @@ enum { MAX_FINDINGS = 1000 };
 
 static const struct {
     const char *name, *title;
+    bool is_warning;
+    unsigned unless_forbidden; /* see Dialect */
 } kinds[FINDING_KINDS] = {
-    [FINDING_RACE] = {"race", "data race on"},
-    [FINDING_HEAP_OVERFLOW] = {"heap-overflow", "heap overflow at"},
-    [FINDING_USE_AFTER_FREE] = {"use-after-free", "use after free of"},
-    [FINDING_DOUBLE_FREE] = {"double-free", "double free of"},
-    [FINDING_SHARED_OVERFLOW] = {"shared-overflow", "shared memory overflow at"},
-    [FINDING_UNINITIALIZED_SHARED] = {"uninitialized-shared", "read of uninitialized"},
-    [FINDING_COLLECTIVE_MEMBERS] = {"collective-members", "wrong members of a collective"},
+    [FINDING_RACE] = {"race", .title = "data race on"},
+    [FINDING_POSSIBLE_RACE] = {"possible-race",
+                               .title = "data race, unless the read is a relaxed atomic one, on",
+                               true},
+    [FINDING_STREAM_RACE] = {"stream-race", .title = "race between streams on"},
+    [FINDING_HEAP_OVERFLOW] = {"heap-overflow", .title = "heap overflow at"},
+    [FINDING_GLOBAL_OVERFLOW] = {"global-overflow", .title = "overflow of the variable"},
+    [FINDING_SHARED_OVERFLOW] = {"shared-overflow", .title = "shared memory overflow at"},
+    [FINDING_STACK_OVERFLOW] = {"stack-overflow", .title = "overflow of a local array at"},
+    [FINDING_USE_AFTER_FREE] = {"use-after-free", .title = "use after free of"},
+    [FINDING_DOUBLE_FREE] = {"double-free", .title = "double free of"},
+    [FINDING_BAD_FREE] = {"bad-free", .title = "bad free of"},
+    [FINDING_BAD_COPY] = {"bad-copy", .title = "bad copy"},
+    [FINDING_LEAK] = {"leak", .title = "leak"},
+    [FINDING_MISALIGNED] = {"misaligned", .title = "misaligned access to"},
+    [FINDING_UNINITIALIZED_HEAP] = {"uninitialized-heap", .title = "read of uninitialized"},
+    [FINDING_UNINITIALIZED_SHARED] = {"uninitialized-shared", .title = "read of uninitialized"},
+    [FINDING_UNINITIALIZED_STACK] = {"uninitialized-stack", .title = "read of uninitialized"},
+    [FINDING_COLLECTIVE_MEMBERS] = {"collective-members", .title = "wrong members of a collective"},
+    [FINDING_ABSENT_SOURCE] = {"absent-source",
+                               .title = "a shuffle reads from a lane that takes no part", true,
+                               FORBIDS_ABSENT_SOURCES},
     [FINDING_SKIPPED_BARRIER] = {"skipped-barrier",
-                                 "warning: a barrier was skipped by threads that have exited"},
+                                 .title = "a barrier was skipped by threads that have exited", true,
+                                 FORBIDS_SKIPPED_BARRIERS},
+    [FINDING_SPLIT_BARRIER] = {"split-barrier",
+                               .title = "threads meet at barriers on different lines", true,
+                               FORBIDS_SPLIT_BARRIERS},
+    [FINDING_REFUSED_LAUNCH] = {"refused-launch", .title = "a launch was refused", true},
 };
 
 typedef struct {
@@ -27,7 +49,7 @@ typedef struct {
     const char *locations[2], *functions[2];
     char *message;
     uint64_t count;
-    bool suppressed;
+    bool is_error, suppressed;
 } Finding;
 
 static void finding_free(void *data)
@@ -140,7 +162,7 @@ void findings_clear(Findings *findings)
 
 static gpointer pcs_key(FindingKind kind, GuestAddr pc, GuestAddr other_pc)
 {
-    return GSIZE_TO_POINTER((pc / 2 << 34) ^ (other_pc / 2 << 3) ^ kind);
+    return GSIZE_TO_POINTER((pc / 2 << 35) ^ (other_pc / 2 << 5) ^ kind);
 }
 
 bool findings_count(Findings *findings, FindingKind kind, GuestAddr pc, GuestAddr other_pc)
@@ -175,12 +197,28 @@ static void describe_actor(GString *text, const Machine *machine, const Action *
                                action->thread, at.block, at.warp, at.lane);
 }
 
-static char *compose_message(const Machine *machine, const Finding *finding)
+/* Where the access is in a kernel's own body, its line has said it all. */
+static void describe_callers(GString *text, Machine *machine, const Action *action)
+{
+    unsigned lane;
+    uint64_t registers[UNWIND_REGISTERS];
+    const Warp *warp = machine_find_thread(machine, action->thread, &lane);
+    if (!warp || !(warp->live & lane_bit(lane)))
+        return;
+    machine->target->read_registers(warp->cpu, lane, registers);
+    g_autoptr(GArray) frames =
+        debuginfo_backtrace(machine->debug_info, machine->memory, action->pc, registers, 2);
+    if (frames->len > 1)
+        describe_backtrace(text, machine, warp, lane, action->pc);
+}
+
+static char *compose_message(Machine *machine, const Finding *finding)
 {
     const FindingReport *report = &finding->report;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s%s%s\n", kinds[report->kind].title, report->object ? " " : "",
-                    report->object ?: "");
+    g_string_printf(text, "%s%s%s%s\n",
+                    finding->is_error ? "" : "warning: ", kinds[report->kind].title,
+                    report->object ? " " : "", report->object ?: "");
     for (size_t i = 0; i < 2 && report->actions[i].what; i++) {
         const Action *action = &report->actions[i];
         g_string_append_printf(text, "  %s by ", action->what);
@@ -188,6 +226,7 @@ static char *compose_message(const Machine *machine, const Finding *finding)
         g_string_append_printf(text, " at %s, in %s\n", finding->locations[i],
                                finding->functions[i]);
     }
+    describe_callers(text, machine, report->actions);
     describe_launch(text, machine);
     g_string_append_printf(text, "  %s\n", report->remedy);
     return g_string_free(text, FALSE);
@@ -230,6 +269,9 @@ void findings_add(Findings *findings, FindingReport report)
     } else {
         g_hash_table_insert(findings->by_lines, key, known = finding);
         g_ptr_array_add(findings->all, finding);
+        finding->is_error =
+            !kinds[report.kind].is_warning ||
+            dialect_forbids(machine->config.dialect, kinds[report.kind].unless_forbidden);
         finding->message = compose_message(machine, finding);
         finding->suppressed = is_suppressed(findings, finding);
         if (!finding->suppressed)
@@ -241,11 +283,34 @@ void findings_add(Findings *findings, FindingReport report)
                             pcs_key(report.kind, report.actions->pc, report.actions[1].pc), known);
 }
 
+void findings_add_hosts(Findings *findings, const char *kind, uint64_t caller, const char *text,
+                        bool is_error)
+{
+    FindingKind found = 0;
+    while (found < FINDING_KINDS && !g_str_equal(kinds[found].name, kind))
+        found++;
+    if (found == FINDING_KINDS || findings_count(findings, found, 2 * caller, 0))
+        return;
+    g_autofree char *place = describe_caller(findings->machine, caller);
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){{found, .object = text_printable(text), .remedy = ""},
+                         {g_intern_string(place ?: "the host")},
+                         {""},
+                         .count = 1,
+                         .is_error = is_error};
+    finding->message =
+        g_strdup_printf("%s%s at %s: %s\n", is_error ? "" : "warning: ", kinds[found].title,
+                        finding->locations[0], finding->report.object);
+    finding->suppressed = is_suppressed(findings, finding);
+    g_ptr_array_add(findings->all, finding);
+    g_hash_table_insert(findings->by_pcs, pcs_key(found, 2 * caller, 0), finding);
+}
+
 /* ---- Telling ---- */
 
 static bool is_error(const Finding *finding)
 {
-    return !finding->suppressed && finding->report.kind != FINDING_SKIPPED_BARRIER;
+    return !finding->suppressed && finding->is_error;
 }
 
 bool findings_hold_errors(const Findings *findings)
@@ -257,7 +322,8 @@ bool findings_hold_errors(const Findings *findings)
     return false;
 }
 
-void findings_report(const Findings *findings, void (*say)(void *, const char *), void *context)
+void findings_report(const Findings *findings, const char *ending,
+                     void (*say)(void *, const char *), void *context)
 {
     unsigned errors = 0, shown = 0;
     for (guint i = 0; i < findings->all->len; i++) {
@@ -270,12 +336,11 @@ void findings_report(const Findings *findings, void (*say)(void *, const char *)
         errors += is_error(finding);
         shown++;
     }
-    g_autofree char *total =
-        g_strdup_printf("--check found %u error%s and %u warning%s%s\n", errors,
-                        errors == 1 ? "" : "s", shown - errors, shown - errors == 1 ? "" : "s",
-                        findings->all->len == MAX_FINDINGS ? ", and looked no further" : "");
-    if (shown)
-        say(context, total);
+    g_autofree char *total = g_strdup_printf(
+        "--check found %u error%s and %u warning%s%s%s\n", errors, errors == 1 ? "" : "s",
+        shown - errors, shown - errors == 1 ? "" : "s",
+        findings->all->len == MAX_FINDINGS ? ", and looked no further" : "", ending);
+    say(context, total);
 }
 
 static json_t *action_to_json(const Machine *machine, const Finding *finding, size_t index)

@@ -7,13 +7,26 @@
 
 typedef enum {
     FINDING_RACE,
+    FINDING_POSSIBLE_RACE,
+    FINDING_STREAM_RACE,
     FINDING_HEAP_OVERFLOW,
+    FINDING_GLOBAL_OVERFLOW,
+    FINDING_SHARED_OVERFLOW,
+    FINDING_STACK_OVERFLOW,
     FINDING_USE_AFTER_FREE,
     FINDING_DOUBLE_FREE,
-    FINDING_SHARED_OVERFLOW,
+    FINDING_BAD_FREE,
+    FINDING_BAD_COPY,
+    FINDING_LEAK,
+    FINDING_MISALIGNED,
+    FINDING_UNINITIALIZED_HEAP,
     FINDING_UNINITIALIZED_SHARED,
+    FINDING_UNINITIALIZED_STACK,
     FINDING_COLLECTIVE_MEMBERS,
-    FINDING_SKIPPED_BARRIER, /* only a warning */
+    FINDING_ABSENT_SOURCE,
+    FINDING_SKIPPED_BARRIER,
+    FINDING_SPLIT_BARRIER,
+    FINDING_REFUSED_LAUNCH,
     FINDING_KINDS,
 } FindingKind;
 
@@ -50,6 +63,12 @@ bool findings_count(Findings *findings, FindingKind kind, GuestAddr pc, GuestAdd
 /* Takes the report's object. Under a debugger, a finding that is new stops the machine. */
 void findings_add(Findings *findings, FindingReport report);
 
+/* One that the host has made itself. `kind` is as in a suppression. */
+void findings_add_hosts(Findings *findings, const char *kind, uint64_t caller, const char *text,
+                        bool is_error);
+
 bool findings_hold_errors(const Findings *findings);
-void findings_report(const Findings *findings, void (*say)(void *, const char *), void *context);
+/* `ending` follows the count. */
+void findings_report(const Findings *findings, const char *ending,
+                     void (*say)(void *, const char *), void *context);
 json_t *findings_to_json(const Findings *findings);

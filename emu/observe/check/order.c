@@ -2,221 +2,247 @@
 
 #include "emu/machine/machine.h"
 
-enum { MAX_RELEASES = 1 << 18 };
+enum { MAX_CLOCK_NODES = 1 << 23 };
 
-/* The releases on one word by one thread, or on behalf of one block. */
-typedef struct {
-    Time first;
-    Time covers; /* it orders the releaser's accesses before this time */
-} Release;
+/* A clock has a time for threads, and for warps and blocks, which go by their first threads. */
+typedef enum { OF_THREAD, OF_WARP, OF_BLOCK } Scope;
 
-struct SyncWord {
-    GHashTable *releases; /* by thread_key or block_key */
-    Clock known;          /* what its releasers had acquired */
-};
-
-static gpointer thread_key(uint32_t thread)
+static uint64_t key_of(Scope scope, uint32_t thread)
 {
-    return GSIZE_TO_POINTER((size_t)thread * 2);
-}
-
-static gpointer block_key(uint32_t block)
-{
-    return GSIZE_TO_POINTER((size_t)block * 2 + 1);
-}
-
-static void word_free(void *word)
-{
-    g_hash_table_unref(((SyncWord *)word)->releases);
-    g_free(word);
+    return (uint64_t)scope << 32 | thread;
 }
 
 void order_init(Order *order)
 {
-    order->words = g_hash_table_new_full(NULL, NULL, NULL, word_free);
-    order->warps = g_ptr_array_new_with_free_func(g_free);
+    order->words = g_hash_table_new(NULL, NULL);
+    order->releasers = g_hash_table_new(NULL, NULL);
+    order->launches = g_array_new(FALSE, FALSE, sizeof(PastLaunch));
+    order->concurrent = g_array_new(FALSE, FALSE, sizeof(LaunchRange));
+}
+
+static gboolean drop_word(void *address G_GNUC_UNUSED, void *clock, void *order)
+{
+    clock_drop(&((Order *)order)->pool, &(Clock *){clock});
+    return TRUE;
+}
+
+static void drop_releases(Order *order)
+{
+    g_hash_table_foreach_remove(order->words, drop_word, order);
+    g_hash_table_remove_all(order->releasers);
 }
 
 void order_clear(Order *order)
 {
+    drop_releases(order);
     g_hash_table_unref(order->words);
-    g_ptr_array_unref(order->warps);
+    g_hash_table_unref(order->releasers);
+    g_array_unref(order->launches);
+    g_array_unref(order->concurrent);
 }
 
 static Time tick(Order *order)
 {
-    return order->now += order->now < UINT32_MAX;
+    if (order->now < UINT32_MAX - 1)
+        return ++order->now;
+    order->has_forgotten = true;
+    return order->floor = UINT32_MAX;
 }
 
-WarpOrder *order_of(Order *order, const Machine *machine, const Warp *warp)
+bool order_is_full(const Order *order)
 {
-    if (order->launch != machine->launch.count) {
-        g_hash_table_remove_all(order->words);
-        *order = (Order){machine->launch.count, 1, order->words, 0, order->warps};
+    return order->pool.nodes > MAX_CLOCK_NODES;
+}
+
+void order_forget(Order *order)
+{
+    drop_releases(order);
+    order->floor = tick(order);
+    order->has_forgotten = true;
+}
+
+/* ---- Launches and warps ---- */
+
+void order_begin_launch(Order *order, const Machine *machine)
+{
+    const LaunchOrder *given = &machine->launch_order;
+    drop_releases(order);
+    g_array_set_size(order->concurrent, 0);
+    if (given->concurrent)
+        g_array_append_vals(order->concurrent, given->concurrent->data, given->concurrent->len);
+    if (!order->concurrent->len) {
+        g_array_set_size(order->launches, 0);
+        order->now = order->floor = 0;
+        order->era++;
     }
-    guint index = (guint)(warp - machine->residency.warps);
-    while (order->warps->len <= index)
-        g_ptr_array_add(order->warps, g_new0(WarpOrder, 1));
-    WarpOrder *own = order->warps->pdata[index];
-    if (own->launch != order->launch || own->number != warp_number(warp)) {
-        memset(own, 0, offsetof(WarpOrder, lanes));
-        own->launch = order->launch;
-        own->number = warp_number(warp);
-        own->first_thread = (uint32_t)warp_global_id(warp, 0);
-        own->block = warp->block->id;
-        own->block_size = warp->block->kernel->block_size;
-        own->block_first_thread = own->block * own->block_size;
-        own->width = machine->config.lanes;
-    }
-    return own;
+    order->first_live_thread = 0;
+    PastLaunch launch = {tick(order), given->number, .caller = machine->launch.caller};
+    memcpy(launch.grid, machine->launch.kernel.grid, sizeof launch.grid);
+    memcpy(launch.block, machine->launch.kernel.block, sizeof launch.block);
+    g_array_append_val(order->launches, launch);
 }
 
-/* A block's last warp may be short. */
-static unsigned thread_count(const WarpOrder *warp)
+const PastLaunch *order_launch_at(const Order *order, Time time)
 {
-    return MIN(warp->width, warp->block_first_thread + warp->block_size - warp->first_thread);
+    const PastLaunch *first = (PastLaunch *)order->launches->data;
+    for (size_t count = order->launches->len; count > 1; count -= count / 2)
+        first += first[count / 2].began <= time ? count / 2 : 0;
+    return first;
 }
 
-static LaneState *inform(WarpOrder *warp, unsigned lane)
+static bool is_concurrent(const Order *order, const PastLaunch *launch)
 {
-    if (!(warp->informed & lane_bit(lane)))
-        memset(&warp->lanes[lane], 0, offsetof(LaneState, members));
-    warp->informed |= lane_bit(lane);
-    return &warp->lanes[lane];
-}
-
-/* ---- Clock ---- */
-
-static void learn(Clock *known, const SyncWord *word, Time time)
-{
-    unsigned slot = 0, oldest = 0;
-    for (; slot < known->count && known->acquired[slot].word != word; slot++)
-        oldest = known->acquired[slot].time < known->acquired[oldest].time ? slot : oldest;
-    if (slot < known->count) {
-        time = MAX(time, known->acquired[slot].time);
-    } else if (slot < KNOWN_WORDS) {
-        known->count++;
-    } else {
-        slot = oldest;
-        known->floor = MAX(known->floor, known->acquired[oldest].time);
-    }
-    known->acquired[slot].word = word;
-    known->acquired[slot].time = time;
-}
-
-static void learn_all(Clock *known, const Clock *more)
-{
-    known->floor = MAX(known->floor, more->floor);
-    for (unsigned i = 0; i < more->count; i++)
-        learn(known, more->acquired[i].word, more->acquired[i].time);
-}
-
-static bool was_released(const SyncWord *word, gpointer key, Time accessed, Time acquired)
-{
-    const Release *release = g_hash_table_lookup(word->releases, key);
-    return release && accessed < release->covers && release->first <= acquired;
-}
-
-bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record)
-{
-    const LaneState *own = &warp->lanes[lane];
-    uint32_t sibling = record->thread - warp->first_thread,
-             block = record->thread / warp->block_size;
-    if (record->time < own->known.floor ||
-        (block == warp->block && sibling < warp->width && record->time < own->lane_clock[sibling]))
-        return true;
-    for (unsigned i = 0; i < own->known.count; i++) {
-        const SyncWord *word = own->known.acquired[i].word;
-        Time time = own->known.acquired[i].time;
-        if (record->time < time &&
-            (record->time < word->known.floor ||
-             was_released(word, thread_key(record->thread), record->time, time) ||
-             was_released(word, block_key(block), record->time, time)))
+    for (guint i = 0; i < order->concurrent->len; i++) {
+        LaunchRange range = g_array_index(order->concurrent, LaunchRange, i);
+        if (launch->number >= range.first && launch->number <= range.last)
             return true;
     }
     return false;
 }
 
-/* ---- Barriers and collectives ---- */
-
-static void join_clocks(const WarpOrder *warp, LaneMask lanes, Clock *pool)
+void order_begin_warp(const Order *order, WarpOrder *own, const Warp *warp)
 {
-    FOR_EACH_LANE (lane, lanes & warp->informed)
-        learn_all(pool, &warp->lanes[lane].known);
+    const Kernel *kernel = warp->block->kernel;
+    memset(own, 0, offsetof(WarpOrder, lanes));
+    own->order = order;
+    own->first_thread = (uint32_t)warp_global_id(warp, 0);
+    own->block_size = kernel->block_size;
+    own->block_first_thread = warp->block->id * own->block_size;
+    own->width = kernel->warp_size;
+    own->thread_count = MIN(own->width, own->block_size - warp_thread_id(warp, 0));
+    own->began = order_launch_at(order, order->now)->began;
 }
 
-static void share_clocks(WarpOrder *warp, LaneMask lanes, const Clock *pool)
+void order_end_warp(Order *order, WarpOrder *warp)
 {
-    FOR_EACH_LANE (lane, pool->count || pool->floor ? lanes : 0)
-        inform(warp, lane)->known = *pool;
+    FOR_EACH_LANE (lane, warp->informed) {
+        for (unsigned i = 0; i < CLOCKS; i++)
+            clock_drop(&order->pool, &warp->lanes[lane].clocks[i]);
+    }
+    warp->informed = 0;
 }
 
-static void complete_collective(Order *order, WarpOrder *warp, LaneMask group)
+static LaneOrder *inform(WarpOrder *warp, unsigned lane)
 {
-    Clock pool = {0};
-    join_clocks(warp, group, &pool);
-    share_clocks(warp, group, &pool);
-    if (group == lanes_below(thread_count(warp))) {
+    if (!(warp->informed & lane_bit(lane)))
+        memset(warp->lanes[lane].lane_clock, 0, warp->width * sizeof(Time));
+    warp->informed |= lane_bit(lane);
+    return &warp->lanes[lane];
+}
+
+bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record)
+{
+    const Order *order = warp->order;
+    if (record->time < order->floor)
+        return true;
+    if (record->time < warp->began)
+        return !is_concurrent(order, order_launch_at(order, record->time));
+    if (!(warp->informed & lane_bit(lane)))
+        return false;
+    const LaneOrder *own = &warp->lanes[lane];
+    const Clock *known = own->clocks[KNOWN];
+    uint32_t sibling = record->thread - warp->first_thread;
+    if (sibling < warp->thread_count && record->time < own->lane_clock[sibling])
+        return true;
+    uint32_t in_block = known ? record->thread % warp->block_size : 0;
+    return known &&
+           (record->time < clock_get(known, key_of(OF_THREAD, record->thread)) ||
+            record->time < clock_get(known, key_of(OF_BLOCK, record->thread - in_block)) ||
+            record->time <
+                clock_get(known, key_of(OF_WARP, record->thread - in_block % warp->width)));
+}
+
+/* ---- Barriers and collectives. As on GPUs, one thread's fence serves all that meet. ---- */
+
+static void gather(Order *order, const WarpOrder *warp, LaneMask lanes, Clock *pooled[CLOCKS])
+{
+    FOR_EACH_LANE (lane, lanes & warp->informed) {
+        for (unsigned i = 0; i < CLOCKS; i++)
+            clock_join(&order->pool, &pooled[i], warp->lanes[lane].clocks[i]);
+    }
+}
+
+static void scatter(Order *order, WarpOrder *warp, LaneMask lanes, Clock *pooled[CLOCKS])
+{
+    for (unsigned i = 0; i < CLOCKS; i++) {
+        FOR_EACH_LANE (lane, pooled[i] ? lanes : 0) {
+            Clock **own = &inform(warp, lane)->clocks[i];
+            clock_drop(&order->pool, own);
+            clock_join(&order->pool, own, pooled[i]);
+        }
+    }
+}
+
+static void drop_all(Order *order, Clock *pooled[CLOCKS])
+{
+    for (unsigned i = 0; i < CLOCKS; i++)
+        clock_drop(&order->pool, &pooled[i]);
+}
+
+void order_meet(Order *order, WarpOrder *warp, LaneMask group)
+{
+    Clock *pooled[CLOCKS] = {0};
+    gather(order, warp, group, pooled);
+    scatter(order, warp, group, pooled);
+    drop_all(order, pooled);
+    if (group == lanes_below(warp->thread_count)) {
         warp->together = tick(order);
         return;
     }
     Time lane_clock[MAX_LANES] = {0}, now = tick(order);
     FOR_EACH_LANE (lane, group) {
-        const LaneState *own = inform(warp, lane);
+        const LaneOrder *own = inform(warp, lane);
         for (unsigned other = 0; other < warp->width; other++)
             lane_clock[other] =
                 other == lane ? now : MAX(lane_clock[other], own->lane_clock[other]);
     }
     FOR_EACH_LANE (lane, group)
-        memcpy(warp->lanes[lane].lane_clock, lane_clock, sizeof lane_clock);
+        memcpy(warp->lanes[lane].lane_clock, lane_clock, warp->width * sizeof(Time));
 }
 
-void order_collect(WarpOrder *warp, unsigned lane, LaneMask members)
+void order_pass_barrier(Order *order, WarpOrder **warps, unsigned count)
 {
-    warp->collecting |= lane_bit(lane);
-    warp->lanes[lane].members = members;
-}
-
-void order_resume(Order *order, WarpOrder *warp, LaneMask lanes, LaneMask live)
-{
-    while (warp->collecting & lanes) {
-        unsigned first = lanes_first(warp->collecting & lanes);
-        LaneMask members = warp->lanes[first].members, group = lane_bit(first);
-        FOR_EACH_LANE (lane, warp->collecting & members)
-            group |= (LaneMask) !((warp->lanes[lane].members ^ members) & live) << lane;
-        warp->collecting &= ~group;
-        complete_collective(order, warp, group);
-    }
-}
-
-void order_pass_barrier(Order *order, const Machine *machine, const Block *block)
-{
-    Clock pool = {0};
-    for (unsigned i = 0; i < block->warp_count; i++) {
-        WarpOrder *warp = order_of(order, machine, &block->warps[i]);
-        warp->collecting = 0;
-        join_clocks(warp, ~(LaneMask)0, &pool);
-    }
+    Clock *pooled[CLOCKS] = {0};
+    for (unsigned i = 0; i < count; i++)
+        gather(order, warps[i], ~(LaneMask)0, pooled);
     Time now = tick(order);
-    for (unsigned i = 0; i < block->warp_count; i++) {
-        WarpOrder *warp = order_of(order, machine, &block->warps[i]);
-        share_clocks(warp, block->warps[i].live, &pool);
-        warp->barrier = now;
+    for (unsigned i = 0; i < count; i++) {
+        order_end_warp(order, warps[i]);
+        scatter(order, warps[i], lanes_below(warps[i]->thread_count), pooled);
+        warps[i]->barrier = now;
     }
+    drop_all(order, pooled);
 }
 
 /* ---- Acquire and release ---- */
 
+/* Adds all that is ordered before the lane's next step. */
+static void release_into(Order *order, WarpOrder *warp, unsigned lane, Clock **clock)
+{
+    const LaneOrder *own = inform(warp, lane);
+    ClockPool *pool = &order->pool;
+    g_hash_table_add(order->releasers, GUINT_TO_POINTER(warp->block_first_thread));
+    clock_join(pool, clock, own->clocks[KNOWN]);
+    clock_raise(pool, clock, key_of(OF_THREAD, warp->first_thread + lane), tick(order));
+    clock_raise(pool, clock, key_of(OF_BLOCK, warp->block_first_thread), warp->barrier);
+    clock_raise(pool, clock, key_of(OF_WARP, warp->first_thread), warp->together);
+    for (unsigned sibling = 0; sibling < warp->thread_count; sibling++) {
+        if (own->lane_clock[sibling] > warp->together)
+            clock_raise(pool, clock, key_of(OF_THREAD, warp->first_thread + sibling),
+                        own->lane_clock[sibling]);
+    }
+}
+
 void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, bool releases)
 {
-    Time now = tick(order);
     FOR_EACH_LANE (lane, lanes) {
-        LaneState *own = inform(warp, lane);
+        Clock **clocks = inform(warp, lane)->clocks;
         if (acquires) {
-            learn_all(&own->known, &own->pending);
-            own->pending.count = 0;
+            clock_join(&order->pool, &clocks[KNOWN], clocks[PENDING]);
+            clock_drop(&order->pool, &clocks[PENDING]);
         }
-        own->fenced = releases ? now : own->fenced;
+        if (releases)
+            release_into(order, warp, lane, &clocks[FENCED]);
     }
 }
 
@@ -227,63 +253,26 @@ static gpointer word_key(GuestAddr address)
 
 void order_read(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once)
 {
-    const SyncWord *word = g_hash_table_lookup(order->words, word_key(address));
-    if (!word)
-        return;
-    LaneState *own = inform(warp, lane);
-    Clock *known = at_once ? &own->known : &own->pending;
-    learn_all(known, &word->known);
-    learn(known, word, order->now);
+    Clock *released = g_hash_table_lookup(order->words, word_key(address));
+    if (released)
+        clock_join(&order->pool, &inform(warp, lane)->clocks[at_once ? KNOWN : PENDING], released);
 }
 
-static void note_release(Order *order, SyncWord *word, gpointer key, Time covers)
+bool order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once,
+                 bool replaces)
 {
-    Release *release = g_hash_table_lookup(word->releases, key);
-    if (!release && covers) {
-        g_hash_table_insert(word->releases, key,
-                            g_memdup2(&(Release){order->now, covers}, sizeof *release));
-        order->releases++;
-    } else if (release) {
-        release->covers = MAX(release->covers, covers);
-    }
-}
-
-static void forget_releases(gpointer key G_GNUC_UNUSED, gpointer value, gpointer order)
-{
-    SyncWord *word = value;
-    g_hash_table_remove_all(word->releases);
-    word->known.floor = ((const Order *)order)->now;
-}
-
-static SyncWord *word_at(Order *order, GuestAddr address)
-{
-    if (order->releases > MAX_RELEASES + (size_t)4 * g_hash_table_size(order->words)) {
-        g_hash_table_foreach(order->words, forget_releases, order);
-        order->releases = 0;
-    }
-    SyncWord *word = g_hash_table_lookup(order->words, word_key(address));
-    if (!word) {
-        word = g_new0(SyncWord, 1);
-        word->releases = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        g_hash_table_insert(order->words, word_key(address), word);
-    }
-    return word;
-}
-
-/* A release passes on what barriers and collectives have ordered before it, too. */
-void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once)
-{
-    if (!at_once && !((warp->informed & lane_bit(lane)) && warp->lanes[lane].fenced))
-        return;
-    const LaneState *own = inform(warp, lane);
-    SyncWord *word = word_at(order, address);
-    Time now = tick(order), covers = at_once ? now : own->fenced;
-    learn_all(&word->known, &own->known);
-    note_release(order, word, thread_key(warp->first_thread + lane), covers);
-    note_release(order, word, block_key(warp->block), warp->barrier);
-    for (unsigned sibling = 0; sibling < thread_count(warp); sibling++) {
-        Time lane_clock = MAX(warp->together, own->lane_clock[sibling]);
-        if (lane_clock > warp->barrier)
-            note_release(order, word, thread_key(warp->first_thread + sibling), lane_clock);
-    }
+    if (!at_once && !order->pool.nodes)
+        return false;
+    Clock *released = g_hash_table_lookup(order->words, word_key(address));
+    if (replaces)
+        clock_drop(&order->pool, &released);
+    if (warp->informed & lane_bit(lane))
+        clock_join(&order->pool, &released, warp->lanes[lane].clocks[FENCED]);
+    if (at_once)
+        release_into(order, warp, lane, &released);
+    if (released)
+        g_hash_table_insert(order->words, word_key(address), released);
+    else
+        g_hash_table_remove(order->words, word_key(address));
+    return released;
 }

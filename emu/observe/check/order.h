@@ -1,89 +1,124 @@
-/* Happens-before within one launch, in memory that does not grow with the number of threads.
+/* Happens-before among a launch's threads, and among launches.
  *
- * All times are read off one clock. So a barrier is one time per block, and a thread's knowledge of
- * a lock is the time at which it acquired that. Where a bound is reached, more counts as ordered: a
- * race may then be missed, but none is invented. */
+ * All times are read off one counter. So a barrier is one time per block, and a collective one per
+ * warp. Only a thread that uses fences or ordered atomics needs a vector clock. */
 #pragma once
 
 #include "emu/machine/warp.h"
-#include "emu/observe/check/shadow.h"
+#include "emu/observe/check/clock.h"
 
-enum { KNOWN_WORDS = 8 };
+/* An access by one thread. */
+typedef struct {
+    uint32_t thread;
+    Time time;     /* 0 if there has been no such access */
+    uint32_t site; /* the low half of the PC */
+} Record;
 
-typedef struct SyncWord SyncWord;
+enum {
+    KNOWN,   /* what is ordered before the thread */
+    PENDING, /* what will be after its next acquiring fence */
+    FENCED,  /* what was at its last releasing fence, and so goes with its atomic writes */
+    CLOCKS,
+};
 
 typedef struct {
-    Time floor; /* all before this counts as known */
-    unsigned count;
-    struct {
-        const SyncWord *word;
-        Time time;
-    } acquired[KNOWN_WORDS];
-} Clock;
-
-typedef struct {
-    Clock known, pending;       /* acquired so far; and at the next acquiring fence */
-    Time fenced;                /* when it last passed a releasing fence, or 0 */
+    Clock *clocks[CLOCKS];
     Time lane_clock[MAX_LANES]; /* up to when each lane of its warp is ordered before it */
-    LaneMask members;           /* of the collective that it has come to */
-    GuestAddr collective_pc;
-} LaneState;
+} LaneOrder;
+
+typedef struct Order Order;
 
 typedef struct {
-    uint64_t launch, number;
-    uint32_t first_thread, block_first_thread, block_size, block, width;
-    Time barrier;  /* of the block's last barrier */
-    Time together; /* the last collective of all its lanes */
-    /* The lanes whose LaneState is valid. The others have synchronised only with the whole warp or
-     * block. */
+    const Order *order;
+    uint32_t first_thread, block_first_thread, block_size, width;
+    uint32_t thread_count; /* a block's last warp may be short */
+    Time began;            /* its launch */
+    Time barrier;          /* the block's last barrier */
+    Time together;         /* the last collective of all its lanes */
+    /* The lanes whose LaneOrder is valid. The others have met only the whole warp or block. */
     LaneMask informed;
-    LaneMask collecting;  /* lanes that were last seen at a collective */
-    LaneMask paused;      /* in the runtime's allocator */
-    LaneMask just_fenced; /* lanes with no access since the fence at fence_pc */
-    GuestAddr fence_pc, maybe_atomic_pc;
-    LaneState lanes[MAX_LANES];
+    LaneOrder lanes[MAX_LANES];
 } WarpOrder;
 
 typedef struct {
-    uint64_t launch;
+    Time began;
+    uint64_t number, caller; /* the host's */
+    uint32_t grid[3], block[3];
+} PastLaunch;
+
+struct Order {
     Time now;
-    GHashTable *words; /* SyncWord, by address */
-    size_t releases;   /* how many those words hold in all */
-    GPtrArray *warps;  /* WarpOrder, by index among the resident ones */
-} Order;
+    Time floor;   /* all before this counts as ordered */
+    uint64_t era; /* it changes when times start anew */
+    bool has_forgotten;
+    ClockPool pool;
+    GHashTable *words;          /* what has been released on each, by address */
+    GHashTable *releasers;      /* the blocks that have released anything, by their first threads */
+    uint32_t first_live_thread; /* the blocks below have ended */
+    GArray *launches;           /* of PastLaunch: this era's, the running one last */
+    GArray *concurrent; /* of LaunchRange: those that are not ordered before the running one */
+};
 
 void order_init(Order *order);
 void order_clear(Order *order);
 
-/* The state of a resident warp. */
-WarpOrder *order_of(Order *order, const Machine *machine, const Warp *warp);
+/* The WarpOrders of the last launch must have been ended. */
+void order_begin_launch(Order *order, const Machine *machine);
+const PastLaunch *order_launch_at(const Order *order, Time time);
 
-/* Call this before these lanes do anything. If they were waiting at a collective, it is complete by
- * now, and orders them. */
-void order_resume(Order *order, WarpOrder *warp, LaneMask lanes, LaneMask live);
-void order_collect(WarpOrder *warp, unsigned lane, LaneMask members);
-void order_pass_barrier(Order *order, const Machine *machine, const Block *block);
+void order_begin_warp(const Order *order, WarpOrder *own, const Warp *warp);
+void order_end_warp(Order *order, WarpOrder *warp);
+
+/* These lanes of a warp, or all of a block's warps, have met. */
+void order_meet(Order *order, WarpOrder *warp, LaneMask group);
+void order_pass_barrier(Order *order, WarpOrder **warps, unsigned count);
 
 void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, bool releases);
+
 /* A lane reads or writes a word that may serve to synchronise. With `at_once`, the instruction
- * acquires or releases by itself, and needs no fence. */
+ * acquires or releases by itself, and needs no fence. A write that `replaces` is a store, which
+ * ends the earlier releases' effect. Returns whether the word now has any. */
 void order_read(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
-void order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
+bool order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once,
+                 bool replaces);
+
+/* From now on, all that has happened counts as ordered. The caller ends every warp's order. */
+void order_forget(Order *order);
+bool order_is_full(const Order *order);
 
 bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record);
 
+/* Whether nothing that is yet to happen in this launch can be ordered after the access. */
+static inline bool order_is_final(const WarpOrder *warp, const Record *record)
+{
+    const Order *order = warp->order;
+    return record->thread < order->first_live_thread &&
+           record->time >= MAX(warp->began, order->floor) &&
+           !(order->pool.nodes &&
+             g_hash_table_contains(
+                 order->releasers,
+                 GUINT_TO_POINTER(record->thread - record->thread % warp->block_size)));
+}
+
 static inline bool order_same_block(const WarpOrder *warp, const Record *record)
 {
-    return record->thread - warp->block_first_thread < warp->block_size;
+    return record->thread - warp->block_first_thread < warp->block_size &&
+           record->time >= warp->began;
+}
+
+/* Whether a barrier or collective has ordered the access before all the warp's lanes. */
+static inline bool order_precedes_warp(const WarpOrder *warp, const Record *record)
+{
+    return !record->time ||
+           (order_same_block(warp, record) &&
+            (record->time < warp->barrier ||
+             (record->thread - warp->first_thread < warp->width && record->time < warp->together)));
 }
 
 /* Whether the access happens before what this lane does now. */
 static inline bool order_precedes(const WarpOrder *warp, unsigned lane, const Record *record)
 {
-    uint32_t sibling = record->thread - warp->first_thread;
-    bool in_block = order_same_block(warp, record);
-    if (!record->time || sibling == lane || (in_block && record->time < warp->barrier) ||
-        (in_block && sibling < warp->width && record->time < warp->together))
-        return true;
-    return (warp->informed & lane_bit(lane)) && order_knows(warp, lane, record);
+    return order_precedes_warp(warp, record) ||
+           (record->thread == warp->first_thread + lane && record->time >= warp->began) ||
+           order_knows(warp, lane, record);
 }

@@ -4,7 +4,8 @@ static void page_free(void *data)
 {
     ShadowPage *page = data;
     g_free(page->cells);
-    g_free(page->poison);
+    g_free(page->marks[MARK_POISON]);
+    g_free(page->marks[MARK_UNSET]);
     g_free(page);
 }
 
@@ -16,61 +17,141 @@ void shadow_init(Shadow *shadow)
 void shadow_clear(Shadow *shadow)
 {
     g_hash_table_unref(shadow->pages);
+    groups_reset(&shadow->groups);
+}
+
+void shadow_begin_era(Shadow *shadow, uint64_t era)
+{
+    if (era != shadow->era)
+        groups_reset(&shadow->groups);
+    shadow->era = era;
 }
 
 ShadowPage *shadow_find_page(Shadow *shadow, GuestAddr number)
 {
-    ShadowPage *page = g_hash_table_lookup(shadow->pages, GSIZE_TO_POINTER(number));
-    if (!page) {
-        page = g_memdup2(&(ShadowPage){.number = number, .shift = CELL_SHIFT}, sizeof *page);
-        g_hash_table_insert(shadow->pages, GSIZE_TO_POINTER(number), page);
-    }
-    return shadow->recent[number % RECENT_PAGES] = page;
+    return shadow->recent[number % RECENT_PAGES] =
+               g_hash_table_lookup(shadow->pages, GSIZE_TO_POINTER(number));
 }
 
-void shadow_prepare(ShadowPage *page, uint64_t launch, unsigned shift)
+ShadowPage *shadow_add_page(Shadow *shadow, GuestAddr number)
+{
+    ShadowPage *page =
+        g_memdup2(&(ShadowPage){.number = number, .shift = CELL_SHIFT}, sizeof *page);
+    g_hash_table_insert(shadow->pages, GSIZE_TO_POINTER(number), page);
+    return page;
+}
+
+void shadow_drop_accesses(GroupPool *groups, Cell *cell)
+{
+    if (cell->reads | cell->atomic_reads | cell->atomic_writes) {
+        groups_drop(groups, &cell->reads);
+        groups_drop(groups, &cell->atomic_reads);
+        groups_drop(groups, &cell->atomic_writes);
+    }
+    *cell = (Cell){0};
+}
+
+static Cell copy_cell(GroupPool *groups, const Cell *cell)
+{
+    return (Cell){cell->write, cell->read, groups_copy(groups, cell->reads),
+                  groups_copy(groups, cell->atomic_reads),
+                  groups_copy(groups, cell->atomic_writes)};
+}
+
+void shadow_prepare(Shadow *shadow, ShadowPage *page, unsigned shift)
 {
     size_t count = GUEST_PAGE_SIZE >> page->shift;
-    if (!page->cells)
+    if (!page->cells) {
         page->cells = g_new0(Cell, count);
-    else if (page->launch != launch)
+    } else if (page->era != shadow->era) {
         memset(page->cells, 0, count * sizeof(Cell));
-    page->launch = launch;
+        page->has_releases = false;
+    }
+    page->era = shadow->era;
     if (shift >= page->shift)
         return;
-    size_t finer = GUEST_PAGE_SIZE >> shift;
+    size_t finer = GUEST_PAGE_SIZE >> shift, parts = finer / count;
     page->cells = g_renew(Cell, page->cells, finer);
     for (size_t i = finer; i-- > 0;)
-        page->cells[i] = page->cells[i >> (page->shift - shift)];
+        page->cells[i] = i % parts ? copy_cell(&shadow->groups, &page->cells[i / parts])
+                                   : page->cells[i / parts];
     page->shift = shift;
 }
 
-static void set_bits(uint8_t *bits, size_t first, size_t end, bool on)
+/* ---- Ranges ---- */
+
+static void mark_piece(ShadowPage *page, size_t first, size_t end, Mark mark, bool on)
 {
-    for (size_t bit = first; bit < end; bit++) {
-        if (bit % 8 == 0 && end - bit >= 8) {
-            bits[bit / 8] = on ? UINT8_MAX : 0;
-            bit += 7;
+    if (!on && end - first == GUEST_PAGE_SIZE)
+        g_clear_pointer(&page->marks[mark], g_free);
+    if (on && !page->marks[mark])
+        page->marks[mark] = g_malloc0(GUEST_PAGE_SIZE / 8);
+    uint8_t *bits = page->marks[mark];
+    for (size_t bit = first; bits && bit < end; bit++) {
+        size_t whole = bit % 8 ? 0 : (end - bit) / 8;
+        if (whole) {
+            memset(bits + bit / 8, on ? UINT8_MAX : 0, whole);
+            bit += 8 * whole - 1;
         } else {
             bits[bit / 8] = (uint8_t)((bits[bit / 8] & ~(1U << bit % 8)) | (unsigned)on << bit % 8);
         }
     }
 }
 
-void shadow_set_poison(Shadow *shadow, GuestAddr start, uint64_t size, bool poisoned)
+typedef struct {
+    Shadow *shadow;
+    GuestAddr start, end;
+    Mark mark;
+    bool on, renews;
+} Change;
+
+static void change_page(void *number G_GNUC_UNUSED, void *data, void *context)
 {
-    for (size_t piece; size; start += piece, size -= piece) {
-        size_t first = start % GUEST_PAGE_SIZE;
-        piece = MIN(size, GUEST_PAGE_SIZE - first);
-        ShadowPage *page =
-            poisoned
-                ? shadow_page(shadow, start)
-                : g_hash_table_lookup(shadow->pages, GSIZE_TO_POINTER(start / GUEST_PAGE_SIZE));
-        if (poisoned && !page->poison)
-            page->poison = g_malloc0(GUEST_PAGE_SIZE / 8);
-        if (page && page->poison)
-            set_bits(page->poison, first, first + piece, poisoned);
-        if (page && page->cells)
-            memset(page->cells + (first >> page->shift), 0, (piece >> page->shift) * sizeof(Cell));
+    ShadowPage *page = data;
+    const Change *change = context;
+    GuestAddr base = page->number * GUEST_PAGE_SIZE;
+    if (base >= change->end || base + GUEST_PAGE_SIZE <= change->start)
+        return;
+    size_t first = MAX(change->start, base) - base, end = MIN(change->end - base, GUEST_PAGE_SIZE);
+    mark_piece(page, first, end, change->mark, change->on);
+    if (!change->renews)
+        return;
+    mark_piece(page, first, end, MARK_POISON, false);
+    for (size_t i = first >> page->shift;
+         page->cells && page->era == change->shadow->era && i << page->shift < end; i++)
+        shadow_drop_accesses(&change->shadow->groups, &page->cells[i]);
+}
+
+static void change_range(Change change)
+{
+    GHashTable *pages = change.shadow->pages;
+    if ((change.end - change.start) / GUEST_PAGE_SIZE > g_hash_table_size(pages)) {
+        g_hash_table_foreach(pages, change_page, &change);
+        return;
+    }
+    for (GuestAddr at = change.start; at < change.end; at = (at | (GUEST_PAGE_SIZE - 1)) + 1) {
+        ShadowPage *page = shadow_page(change.shadow, at);
+        if (page)
+            change_page(NULL, page, &change);
+    }
+}
+
+void shadow_mark(Shadow *shadow, GuestAddr start, uint64_t size, Mark mark, bool on)
+{
+    change_range((Change){shadow, start, start + size, mark, on, false});
+}
+
+void shadow_renew(Shadow *shadow, GuestAddr start, uint64_t size, bool is_unset)
+{
+    change_range((Change){shadow, start, start + size, MARK_UNSET, is_unset, true});
+}
+
+void shadow_drop_pages(Shadow *shadow, GuestAddr start, uint64_t size)
+{
+    shadow_renew(shadow, start, size, false);
+    for (GuestAddr number = start / GUEST_PAGE_SIZE; number < (start + size) / GUEST_PAGE_SIZE;
+         number++) {
+        shadow->recent[number % RECENT_PAGES] = NULL;
+        g_hash_table_remove(shadow->pages, GSIZE_TO_POINTER(number));
     }
 }

@@ -1,46 +1,50 @@
-/* What is known of each byte that the guest touches: who last wrote and read it in this launch, and
- * whether it is a part of the heap that must not be used. */
+/* What is known of each byte that the guest touches: who has used it, and whether it may be used.
+ */
 #pragma once
 
-#include "emu/memory/memory.h"
+#include "emu/observe/check/groups.h"
 
-/* A count of the synchronising events in a launch. It starts at 1. */
-typedef uint32_t Time;
-
+/* The last plain write to some bytes, and the accesses since. */
 typedef struct {
-    uint32_t thread;
-    Time time;     /* 0 if there has been no such access */
-    uint32_t site; /* the PC, with 1 added for an atomic access */
-} Record;
-
-/* The last write to some bytes, and two of the reads since. Those two are the least likely to be
- * ordered with each other. */
-typedef struct {
-    Record write, reads[2];
+    Record write;
+    Group read; /* most have only one, so the first needs no list */
+    GroupList reads, atomic_reads, atomic_writes;
 } Cell;
 
 enum { CELL_SHIFT = 2 };
 
+typedef enum {
+    MARK_POISON, /* it lies outside every object */
+    MARK_UNSET,  /* nothing has written it */
+    MARKS,
+} Mark;
+
 typedef struct {
     GuestAddr number;
-    uint64_t launch; /* that the cells belong to */
+    uint64_t era; /* that the cells belong to; see Order */
     /* A cell covers 1 << shift bytes. That is a word, until some access is narrower. */
     unsigned shift;
-    Cell *cells;     /* NULL until a kernel comes */
-    uint8_t *poison; /* a bit per byte, or NULL */
+    bool has_releases;     /* on some word of it */
+    Cell *cells;           /* NULL until a kernel comes */
+    uint8_t *marks[MARKS]; /* a bit per byte, or NULL */
 } ShadowPage;
 
 enum { RECENT_PAGES = 1024 };
 
 typedef struct {
     GHashTable *pages;
+    GroupPool groups;
+    uint64_t era;
     ShadowPage *recent[RECENT_PAGES];
 } Shadow;
 
 void shadow_init(Shadow *shadow);
 void shadow_clear(Shadow *shadow);
+void shadow_begin_era(Shadow *shadow, uint64_t era);
 
+/* NULL if it has none yet. */
 ShadowPage *shadow_find_page(Shadow *shadow, GuestAddr number);
+ShadowPage *shadow_add_page(Shadow *shadow, GuestAddr number);
 
 static inline ShadowPage *shadow_page(Shadow *shadow, GuestAddr address)
 {
@@ -49,13 +53,24 @@ static inline ShadowPage *shadow_page(Shadow *shadow, GuestAddr address)
     return page && page->number == number ? page : shadow_find_page(shadow, number);
 }
 
-/* Gives the page cells for this launch, of 1 << shift bytes or less. */
-void shadow_prepare(ShadowPage *page, uint64_t launch, unsigned shift);
+/* Gives the page cells for this era, of 1 << shift bytes or less. */
+void shadow_prepare(Shadow *shadow, ShadowPage *page, unsigned shift);
 
-static inline bool shadow_is_poisoned(const ShadowPage *page, GuestAddr address)
+/* The marks of up to 8 bytes that lie within an aligned 8. */
+static inline unsigned shadow_marks(const ShadowPage *page, Mark mark, GuestAddr address,
+                                    unsigned size)
 {
-    return page->poison && (page->poison[address % GUEST_PAGE_SIZE / 8] >> address % 8 & 1);
+    const uint8_t *bits = page->marks[mark];
+    return bits ? bits[address % GUEST_PAGE_SIZE / 8] >> address % 8 & ((1U << size) - 1) : 0;
 }
 
-/* Also forgets who has used the bytes. */
-void shadow_set_poison(Shadow *shadow, GuestAddr start, uint64_t size, bool poisoned);
+/* These two change only the pages that there are, so their time does not grow with the range. */
+void shadow_mark(Shadow *shadow, GuestAddr start, uint64_t size, Mark mark, bool on);
+
+/* Forgets the bytes' accesses and their poison. */
+void shadow_renew(Shadow *shadow, GuestAddr start, uint64_t size, bool is_unset);
+
+/* For whole pages that the guest no longer has. */
+void shadow_drop_pages(Shadow *shadow, GuestAddr start, uint64_t size);
+
+void shadow_drop_accesses(GroupPool *groups, Cell *cell);

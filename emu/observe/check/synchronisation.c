@@ -30,13 +30,80 @@ void synchronisation_note_barrier(void *context, const Block *block)
     Checker *checker = context;
     if (host_is_replaying(checker->machine->host) || block == &checker->machine->main_block)
         return;
-    order_pass_barrier(&checker->order, checker->machine, block);
+    WarpOrder *orders[MAX_RESIDENT_THREADS];
+    for (unsigned i = 0; i < block->warp_count; i++) {
+        Watch *watch = watch_of(checker, &block->warps[i]);
+        watch->collecting = watch->barrier_pc = 0;
+        orders[i] = &watch->order;
+    }
+    order_pass_barrier(&checker->order, orders, block->warp_count);
     if (block->live_threads < block->kernel->block_size &&
         !findings_count(&checker->findings, FINDING_SKIPPED_BARRIER, block->barrier_pc, 0))
         warn_of_exits(checker, block, block->barrier_pc);
 }
 
-static void report_members(Checker *checker, const WarpOrder *warp, GuestAddr pc, unsigned lane,
+/* A compiler may copy one barrier, so their lines decide. */
+ProbeVerdict synchronisation_check_arrival(void *context, GuestAddr pc, LaneMask lanes)
+{
+    Checker *checker = context;
+    const Machine *machine = checker->machine;
+    if (checker_has_seen(checker))
+        return PROBE_CONTINUE;
+    const Block *block = machine->current->block;
+    Watch *first = watch_of(checker, block->warps);
+    Action own = checker_action(checker, "barrier", lanes_first(lanes), pc);
+    synchronisation_resume(checker, watch_of(checker, machine->current), lanes);
+    if (!first->barrier_pc) {
+        first->barrier_pc = pc;
+        first->first_at_barrier = own.thread;
+    }
+    if (pc != first->barrier_pc &&
+        !g_str_equal(debuginfo_location(machine->debug_info, pc),
+                     debuginfo_location(machine->debug_info, first->barrier_pc)) &&
+        !findings_count(&checker->findings, FINDING_SPLIT_BARRIER, pc, first->barrier_pc))
+        findings_add(&checker->findings,
+                     (FindingReport){FINDING_SPLIT_BARRIER,
+                                     {own, action_in(block->kernel, "barrier",
+                                                     first->first_at_barrier, first->barrier_pc)},
+                                     NULL,
+                                     "let all threads of the block reach the same one"});
+    return checker_verdict(checker);
+}
+
+/* ---- Collectives ---- */
+
+static void check_sources(Checker *checker, const Watch *watch, LaneMask group)
+{
+    FOR_EACH_LANE (lane, group) {
+        unsigned source = watch->collectives[lane].source;
+        GuestAddr pc = watch->collectives[lane].pc;
+        if (source >= watch->order.thread_count || group & lane_bit(source) ||
+            findings_count(&checker->findings, FINDING_ABSENT_SOURCE, pc, 0))
+            continue;
+        findings_add(&checker->findings,
+                     (FindingReport){
+                         FINDING_ABSENT_SOURCE,
+                         {checker_action(checker, "shuffle", lane, pc)},
+                         g_strdup_printf("(lane %u)", source),
+                         "that lane has exited, or is no member: keep it, or read from another"});
+    }
+}
+
+void synchronisation_resume(Checker *checker, Watch *watch, LaneMask lanes)
+{
+    LaneMask live = checker->machine->current->live;
+    while (watch->collecting & lanes) {
+        unsigned first = lanes_first(watch->collecting & lanes);
+        LaneMask members = watch->collectives[first].members, group = lane_bit(first);
+        FOR_EACH_LANE (lane, watch->collecting & members)
+            group |= (LaneMask) !((watch->collectives[lane].members ^ members) & live) << lane;
+        watch->collecting &= ~group;
+        check_sources(checker, watch, group);
+        order_meet(&checker->order, &watch->order, group);
+    }
+}
+
+static void report_members(Checker *checker, const Watch *watch, GuestAddr pc, unsigned lane,
                            unsigned other)
 {
     FindingReport report = {FINDING_COLLECTIVE_MEMBERS,
@@ -44,33 +111,33 @@ static void report_members(Checker *checker, const WarpOrder *warp, GuestAddr pc
                             NULL,
                             "the members must include the caller"};
     if (other != lane) {
-        report.actions[1] =
-            checker_action(checker, "call", other, warp->lanes[other].collective_pc);
+        report.actions[1] = checker_action(checker, "call", other, watch->collectives[other].pc);
         report.remedy = "all members must name the same members";
     }
     if (findings_count(&checker->findings, report.kind, pc, report.actions[1].pc))
         return;
-    report.object = other == lane
-                        ? g_strdup_printf("(0x%" PRIx64 ")", warp->lanes[lane].members)
-                        : g_strdup_printf("(0x%" PRIx64 " and 0x%" PRIx64 ")",
-                                          warp->lanes[lane].members, warp->lanes[other].members);
+    report.object =
+        other == lane
+            ? g_strdup_printf("(0x%" PRIx64 ")", watch->collectives[lane].members)
+            : g_strdup_printf("(0x%" PRIx64 " and 0x%" PRIx64 ")", watch->collectives[lane].members,
+                              watch->collectives[other].members);
     findings_add(&checker->findings, report);
 }
 
 /* A lane may name a member that is still busy with another collective. Differing masks are wrong
  * only if that member arrives together with the lane, or waits for it in turn. */
-static void check_members(Checker *checker, const WarpOrder *warp, Path path, unsigned lane)
+static void check_members(Checker *checker, const Watch *watch, Path path, unsigned lane)
 {
     const Machine *machine = checker->machine;
-    LaneMask members = warp->lanes[lane].members, live = machine->current->live;
-    LaneMask waiting = warp->collecting & ~machine->target->runnable_lanes(machine->current->cpu);
+    LaneMask members = watch->collectives[lane].members, live = machine->current->live;
+    LaneMask waiting = watch->collecting & ~machine->target->runnable_lanes(machine->current->cpu);
     if (!(members & lane_bit(lane)))
-        report_members(checker, warp, path.pc, lane, lane);
+        report_members(checker, watch, path.pc, lane, lane);
     FOR_EACH_LANE (other, members & (path.lanes | waiting)) {
-        LaneMask theirs = warp->lanes[other].members;
+        LaneMask theirs = watch->collectives[other].members;
         if (((theirs ^ members) & live) &&
             ((path.lanes & lane_bit(other)) || (theirs & lane_bit(lane)))) {
-            report_members(checker, warp, path.pc, lane, other);
+            report_members(checker, watch, path.pc, lane, other);
             return;
         }
     }
@@ -82,17 +149,21 @@ ProbeVerdict synchronisation_check_collective(void *context, GuestAddr pc, LaneM
     const Machine *machine = checker->machine;
     if (checker_has_seen(checker))
         return PROBE_CONTINUE;
-    WarpOrder *warp = order_of(&checker->order, machine, machine->current);
+    Watch *watch = watch_of(checker, machine->current);
     LaneMask members[MAX_LANES], previous = 0;
-    machine->target->collective_members(machine->warp_engine, machine->current->cpu, members);
-    order_resume(&checker->order, warp, lanes, machine->current->live);
+    unsigned sources[MAX_LANES];
+    machine->target->collective_members(machine->warp_engine, machine->current->cpu, members,
+                                        sources);
+    synchronisation_resume(checker, watch, lanes);
+    watch->collecting |= lanes;
     FOR_EACH_LANE (lane, lanes) {
-        order_collect(warp, lane, members[lane]);
-        warp->lanes[lane].collective_pc = pc;
+        watch->collectives[lane].pc = pc;
+        watch->collectives[lane].members = members[lane];
+        watch->collectives[lane].source = sources[lane];
     }
     FOR_EACH_LANE (lane, lanes) {
         if (members[lane] != previous || !(previous & lane_bit(lane)))
-            check_members(checker, warp, (Path){pc, lanes}, lane);
+            check_members(checker, watch, (Path){pc, lanes}, lane);
         previous = members[lane];
     }
     return checker_verdict(checker);

@@ -128,13 +128,27 @@ void collective_release(Cpu *cpu)
         flow_wake(cpu, complete_all_ready(cpu));
 }
 
-void collective_members(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES])
+static unsigned source_of(const Insn *insn, const Cpu *cpu, unsigned lane)
+{
+    uint64_t operand = (uint32_t)cpu_integer(cpu, insn->rs1.number, lane);
+    uint64_t source = insn->opcode == OP_simt_shfl        ? operand
+                      : insn->opcode == OP_simt_shfl_up   ? lane - operand
+                      : insn->opcode == OP_simt_shfl_down ? lane + operand
+                      : insn->opcode == OP_simt_shfl_xor  ? lane ^ operand
+                                                          : lane;
+    return (unsigned)MIN(source, MAX_LANES);
+}
+
+void collective_members(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES],
+                        unsigned sources[MAX_LANES])
 {
     Insn insn = {0};
     insn_fetch(engine->memory, cpu->schedule.active.pc, cpu->xlen, &insn);
-    FOR_EACH_LANE (lane, cpu->schedule.active.lanes)
+    FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
         members[lane] =
             insn.rs2.number == REG_ZERO ? ~(LaneMask)0 : cpu_mask(cpu, insn.rs2.number, lane);
+        sources[lane] = source_of(&insn, cpu, lane);
+    }
 }
 
 /* The function in <simt.h> that issues a collective. */

@@ -27,5 +27,6 @@ Budget reservation_step(Engine *engine, Cpu *cpu);
 
 /* collective.c. Finishes the collectives that waited only for lanes that have ended. */
 void collective_release(Cpu *cpu);
-void collective_members(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES]);
+void collective_members(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES],
+                        unsigned sources[MAX_LANES]);
 bool collective_describe(const Cpu *cpu, unsigned lane, CollectiveWait *wait);

@@ -31,7 +31,9 @@ Allocation *allocation_holding(uint64_t address)
 void allocation_note(uint64_t start, uint64_t size, MemoryKind kind)
 {
     g_tree_insert(all(), GSIZE_TO_POINTER(start),
-                  g_memdup2(&(Allocation){start, size, .kind = kind}, sizeof(Allocation)));
+                  g_memdup2(&(Allocation){start, size, .kind = kind,
+                                          .caller = kind == MEMORY_VARIABLE ? 0 : call_site()},
+                            sizeof(Allocation)));
 }
 
 cudaError_t allocate(void **pointer, size_t size, MemoryKind kind)
@@ -74,6 +76,18 @@ void allocation_free(Allocation *allocation)
 }
 
 /* From the top, so that registered memory comes before its mirror. */
+/* A program that has met a fault cannot free anything. */
+void allocations_report_leaks(bool as_errors)
+{
+    for (const Allocation *each = last_up_to(UINT64_MAX);
+         each && device.is_checked && !failure_is_noted(); each = last_up_to(each->start - 1)) {
+        g_autofree char *text = g_strdup_printf("these %" G_GUINT64_FORMAT " bytes are never freed",
+                                                (guint64)each->size);
+        if (each->kind == MEMORY_DEVICE)
+            rvsimt_note_finding(device.machine, "leak", each->caller, text, as_errors);
+    }
+}
+
 void allocations_reset(void)
 {
     for (Allocation *last; (last = last_up_to(UINT64_MAX));)
@@ -84,11 +98,12 @@ void allocations_reset(void)
 static cudaError_t release(void *pointer, unsigned kinds, cudaError_t otherwise)
 {
     cudaError_t failure = synchronise();
+    concurrency_wait(NULL);
     Allocation *allocation = allocation_holding((uintptr_t)pointer);
     if (failure || !pointer)
         return failure;
     if (!allocation || allocation->start != (uintptr_t)pointer || !(kinds >> allocation->kind & 1))
-        return otherwise;
+        return call_blame(otherwise, "bad-free", call_site());
     allocation_free(allocation);
     return cudaSuccess;
 }

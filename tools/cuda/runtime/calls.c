@@ -29,6 +29,13 @@ cudaError_t call_end(cudaError_t result)
     return result;
 }
 
+cudaError_t call_blame(cudaError_t error, const char *kind, uint64_t caller)
+{
+    if (error && error != sticky_error && device.is_checked && queue_is_idle())
+        rvsimt_note_finding(device.machine, kind, caller, cudaGetErrorString(error), true);
+    return error;
+}
+
 uint64_t call_site(void)
 {
     return site;

@@ -73,7 +73,7 @@ static cudaError_t locate(Box box, cudaExtent extent, bool must_be_on_device, Pl
         return cudaErrorInvalidValue;
     if (allocation && end > allocation->start + allocation->size &&
         allocation->kind != MEMORY_REGISTERED)
-        return cudaErrorInvalidValue;
+        return call_blame(cudaErrorInvalidValue, "bad-copy", call_site());
     *place = allocation          ? (is_device_only(allocation) ? ON_DEVICE : PINNED)
              : must_be_on_device ? ON_DEVICE
                                  : PAGEABLE;
@@ -87,6 +87,7 @@ static cudaError_t submit(Transfer *transfer, const cudaStream_t *stream)
 {
     if (stream && transfer->to_place != PAGEABLE && transfer->from_place != PAGEABLE)
         return stream_note(*stream, queue_submit(perform, transfer, sizeof *transfer));
+    concurrency_wait(stream_point(stream ? *stream : NULL));
     cudaError_t failure = synchronise();
     perform(transfer);
     return failure;

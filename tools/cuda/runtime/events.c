@@ -40,9 +40,24 @@ static void stamp(void *data)
 static cudaError_t record(cudaEvent_t event, cudaStream_t stream)
 {
     event->is_recorded = true;
+    concurrency_forget(event);
+    concurrency_follow(event, stream_point(stream));
     event->ticket =
         queue_submit(stamp, &(cudaEvent_t){g_atomic_rc_box_acquire(event)}, sizeof(cudaEvent_t));
     return stream_note(stream, event->ticket);
+}
+
+static Ticket awaited(cudaEvent_t event)
+{
+    concurrency_wait(event);
+    return event->ticket;
+}
+
+/* The queue has the stream's later work after the event already. */
+static cudaError_t make_wait(cudaStream_t stream, cudaEvent_t event)
+{
+    concurrency_follow(stream_point(stream), event);
+    return stream_note(stream, queue_last_ticket());
 }
 
 static cudaError_t measure(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
@@ -78,12 +93,12 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 
 cudaError_t cudaEventQuery(cudaEvent_t event)
 {
-    return CALL(check(event) ?: query_ticket(event->ticket));
+    return CALL(check(event) ?: query_ticket(awaited(event)));
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
-    return CALL(check(event) ?: wait_for_ticket(event->ticket));
+    return CALL(check(event) ?: wait_for_ticket(awaited(event)));
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
@@ -91,8 +106,7 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
     return CALL(check(start) ?: check(end) ?: measure(milliseconds, start, end));
 }
 
-/* The queue has the stream's later work after the event already. */
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
 {
-    return CALL(flags ? cudaErrorInvalidValue : check(event) ?: stream_check(stream) ?: stream_note(stream, queue_last_ticket()));
+    return CALL(flags ? cudaErrorInvalidValue : check(event) ?: stream_check(stream) ?: make_wait(stream, event));
 }

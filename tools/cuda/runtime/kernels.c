@@ -144,7 +144,9 @@ static cudaError_t launch_kernel(const void *stub, Configuration asked, void **a
     if (!kernel)
         return cudaErrorInvalidDeviceFunction;
     const Export *export = kernel->export;
-    cudaError_t error = check_launch(kernel, &asked, is_cooperative) ?: textures_before_launch();
+    cudaError_t error = call_blame(check_launch(kernel, &asked, is_cooperative), "refused-launch",
+                                   asked.caller ?: call_site())
+                            ?: textures_before_launch();
     if (error || (export->record.parameter_count && !arguments))
         return error ?: cudaErrorInvalidValue;
 
@@ -160,6 +162,7 @@ static cudaError_t launch_kernel(const void *stub, Configuration asked, void **a
     for (uint64_t i = 0; i < export->record.parameter_count; i++)
         memcpy(launch->arguments + export->parameters[i].offset, arguments[i],
                export->parameters[i].size);
+    concurrency_launch(stream_point(asked.stream));
     return stream_note(asked.stream, submit(launch, size));
 }
 

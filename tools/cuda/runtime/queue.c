@@ -81,10 +81,10 @@ cudaError_t synchronise(void)
 
 cudaError_t cudaDeviceSynchronize(void)
 {
-    return CALL(synchronise());
+    return CALL((concurrency_wait(NULL), synchronise()));
 }
 
 cudaError_t cudaThreadSynchronize(void)
 {
-    return CALL(synchronise());
+    return CALL((concurrency_wait(NULL), synchronise()));
 }

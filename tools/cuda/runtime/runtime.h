@@ -76,6 +76,7 @@ typedef enum {
 typedef struct {
     uint64_t start, size;
     MemoryKind kind;
+    uint64_t caller;
     uint64_t mirror; /* the device's copy of registered memory, once it is asked for */
 } Allocation;
 
@@ -84,6 +85,7 @@ void allocation_free(Allocation *allocation);
 void allocation_note(uint64_t start, uint64_t size, MemoryKind kind);
 Allocation *allocation_holding(uint64_t address);
 void allocations_reset(void);
+void allocations_report_leaks(bool as_errors);
 
 static inline bool is_device_only(const Allocation *allocation)
 {
@@ -150,3 +152,18 @@ void textures_reset(void);
 
 extern const cudaDeviceProp device_properties;
 size_t device_stack_limit(void);
+
+/* ---- concurrency.c. A point is a stream_point or an event. ---- */
+
+void concurrency_launch(const void *stream);
+void concurrency_follow(const void *later, const void *earlier);
+void concurrency_forget(const void *point);
+
+/* The host has waited for the point, or with NULL for everything. */
+void concurrency_wait(const void *point);
+
+/* From streams.c: the point at a stream's end, after the waits that work in it implies. */
+const void *stream_point(cudaStream_t stream);
+
+/* From calls.c: tells --check of a call that fails in a way that programs seldom expect. */
+cudaError_t call_blame(cudaError_t error, const char *kind, uint64_t caller);

@@ -39,6 +39,7 @@ static void settle(void)
 {
     call_lock();
     queue_drain();
+    allocations_report_leaks(false);
     failure_note(cudaErrorCudartUnloading);
     failure_reveal();
     call_end(cudaSuccess);
@@ -66,6 +67,8 @@ static cudaError_t reset(void)
         return cudaSuccess;
     if (synchronise() == cudaErrorCudartUnloading)
         return cudaErrorCudartUnloading;
+    allocations_report_leaks(true);
+    concurrency_wait(NULL);
     failure_forget();
     textures_reset();
     arrays_reset();

@@ -20,15 +20,36 @@ cudaError_t stream_check(cudaStream_t stream)
                : cudaErrorInvalidResourceHandle;
 }
 
+static void follow_if_blocking(void *stream, void *value G_GNUC_UNUSED, void *unused G_GNUC_UNUSED)
+{
+    if (!(((cudaStream_t)stream)->flags & cudaStreamNonBlocking))
+        concurrency_follow(cudaStreamLegacy, stream);
+}
+
+/* The default stream and the blocking ones wait for each other. Each thread's own counts as it. */
+const void *stream_point(cudaStream_t stream)
+{
+    if (is_built_in(stream) && streams && device.is_checked)
+        g_hash_table_foreach(streams, follow_if_blocking, NULL);
+    if (is_built_in(stream))
+        return cudaStreamLegacy;
+    if (!(stream->flags & cudaStreamNonBlocking))
+        concurrency_follow(stream, cudaStreamLegacy);
+    return stream;
+}
+
 cudaError_t stream_note(cudaStream_t stream, Ticket ticket)
 {
+    stream_point(stream);
     if (!is_built_in(stream))
         stream->last = ticket;
     return cudaSuccess;
 }
 
+/* For a call that waits for it. */
 static Ticket last_ticket(cudaStream_t stream)
 {
+    concurrency_wait(stream_point(stream));
     return is_built_in(stream) ? queue_last_ticket() : stream->last;
 }
 
@@ -71,10 +92,20 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags,
     return CALL(create(stream, flags));
 }
 
+/* The default stream still waits for a blocking one's work. */
+static cudaError_t destroy(cudaStream_t stream)
+{
+    if (is_built_in(stream) || stream_check(stream))
+        return cudaErrorInvalidResourceHandle;
+    follow_if_blocking(stream, NULL, NULL);
+    concurrency_forget(stream);
+    g_hash_table_remove(streams, stream);
+    return cudaSuccess;
+}
+
 cudaError_t cudaStreamDestroy(cudaStream_t stream)
 {
-    return CALL(streams && g_hash_table_remove(streams, stream) ? cudaSuccess
-                                                                : cudaErrorInvalidResourceHandle);
+    return CALL(destroy(stream));
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags)
@@ -122,8 +153,10 @@ static cudaError_t add_host_work(HostWork work)
 {
     if (!work.function && !work.callback)
         return cudaErrorInvalidValue;
-    return stream_check(work.stream)
-               ?: stream_note(work.stream, queue_defer(call_host, &work, sizeof work));
+    if (stream_check(work.stream))
+        return cudaErrorInvalidResourceHandle;
+    concurrency_wait(stream_point(work.stream)); /* it may tell the host in a way of its own */
+    return stream_note(work.stream, queue_defer(call_host, &work, sizeof work));
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data)

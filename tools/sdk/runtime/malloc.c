@@ -84,7 +84,7 @@ static void release(Chunk *chunk)
 
 /* ---- Under --check ---- */
 
-enum { SMALL_BLOCKS_ASIDE = 4096, LARGE_BLOCKS_ASIDE = 16 };
+enum { SMALL_BLOCKS_ASIDE = 4096, LARGE_BLOCKS_ASIDE = 16, LARGEST_GAP = 1 << 20 };
 
 #define FREED SIZE_MAX
 
@@ -105,11 +105,14 @@ static size_t checked_size(void *block)
 static void *allocate_checked(size_t size, size_t alignment, void *caller)
 {
     SYSCALL(CHECK, RVSIMT_CHECK_PAUSE);
-    void *block = allocate_plainly(
-        size <= PTRDIFF_MAX ? size + RVSIMT_CHECK_GAP + sizeof size : size, alignment);
+    /* A gap as large as the block catches an index that is a row or a plane too far. */
+    size_t gap = RVSIMT_CHECK_GAP + (size < LARGEST_GAP ? size : LARGEST_GAP);
+    void *block =
+        allocate_plainly(size <= PTRDIFF_MAX ? size + gap + sizeof size : size, alignment);
     if (block) {
         *size_field(chunk_of(block)) = size;
         SYSCALL(CHECK, RVSIMT_CHECK_ALLOCATED, block, size, caller);
+        SYSCALL(CHECK, RVSIMT_CHECK_GUARDED, block, gap);
     }
     SYSCALL(CHECK, RVSIMT_CHECK_RESUME);
     return block;
@@ -131,9 +134,9 @@ static void *set_aside(void *block)
 static void free_checked(void *block, void *caller)
 {
     SYSCALL(CHECK, RVSIMT_CHECK_PAUSE);
+    SYSCALL(CHECK, RVSIMT_CHECK_FREED, block, 0, caller);
     if (!(chunk_of(block)->tag & CHUNK_USED))
         release(chunk_of(block)); /* which says what is wrong */
-    SYSCALL(CHECK, RVSIMT_CHECK_FREED, block, 0, caller);
     if (__atomic_exchange_n(size_field(chunk_of(block)), FREED, __ATOMIC_RELAXED) != FREED &&
         (block = set_aside(block))) {
         SYSCALL(CHECK, RVSIMT_CHECK_RETIRED, block);
@@ -148,6 +151,7 @@ static void *reallocate_checked(void *block, size_t size, void *caller)
     void *moved = allocate_checked(size, HEAP_ALIGNMENT, caller);
 
     if (moved) {
+        SYSCALL(CHECK, RVSIMT_CHECK_UNSET, moved);
         memcpy(moved, block, size < old_size ? size : old_size);
         free_checked(block, caller);
     }
@@ -160,8 +164,11 @@ static void *reallocate_checked(void *block, size_t size, void *caller)
 
 static void *allocate(size_t size, size_t alignment, void *caller)
 {
-    return is_checked() ? allocate_checked(size, alignment, caller)
-                        : allocate_plainly(size, alignment);
+    if (!is_checked())
+        return allocate_plainly(size, alignment);
+    void *block = allocate_checked(size, alignment, caller);
+    SYSCALL(CHECK, RVSIMT_CHECK_UNSET, block);
+    return block;
 }
 
 REPLACEABLE void *malloc(size_t size)
@@ -184,7 +191,8 @@ REPLACEABLE void *calloc(size_t count, size_t element_size)
     if (__builtin_mul_overflow(count, element_size, &size))
         size = SIZE_MAX;
 
-    void *block = allocate(size, HEAP_ALIGNMENT, CALLER);
+    void *block = is_checked() ? allocate_checked(size, HEAP_ALIGNMENT, CALLER)
+                               : allocate_plainly(size, HEAP_ALIGNMENT);
     if (block && size < MAPPING_THRESHOLD)
         memset(block, 0, size);
     return block;

@@ -1,0 +1,107 @@
+/* Compares an access with the earlier ones to the same bytes. */
+#include "emu/diagnostics/describe.h"
+#include "emu/observe/check/checker.h"
+
+typedef enum { PLAIN_READ, PLAIN_WRITE, ATOMIC_READ, ATOMIC_WRITE } Deed;
+
+static char *missing_order(const Visit *v, const Record *other)
+{
+    const WarpOrder *warp = &v->watch->order;
+    const Machine *machine = v->checker->machine;
+    const char *barrier = dialect_name(machine->config.dialect, "simt_barrier");
+    if (other->time < warp->began) {
+        g_autofree char *place =
+            describe_caller(machine, order_launch_at(warp->order, other->time)->caller);
+        return g_strdup_printf("the earlier launch, at %s, is in another stream: use one stream, "
+                               "or wait for an event or for that stream",
+                               place ?: "an unknown line");
+    }
+    if (!order_same_block(warp, other))
+        return g_strdup("they are in different blocks: use atomics, with release and acquire order "
+                        "to publish other data, or separate launches");
+    if (other->thread - warp->first_thread < warp->width)
+        return g_strdup_printf("they are in one warp, but lockstep orders nothing: put %s or %s "
+                               "between them, or use atomics",
+                               dialect_name(machine->config.dialect, "simt_sync_warp"), barrier);
+    return g_strdup_printf(
+        "they are in one block, with no barrier between them: add %s, or use atomics", barrier);
+}
+
+static __attribute__((noinline)) void report(const Visit *v, unsigned lane, GuestAddr address,
+                                             Record other, Deed deed)
+{
+    static const char *const verbs[] = {"read", "write", "atomic read", "atomic write"};
+    Checker *checker = v->checker;
+    const Machine *machine = checker->machine;
+    bool is_atomic = v->atomic & lane_bit(lane);
+    bool may_be_atomic = !machine->config.dialect->marks_atomics &&
+                         (v->writes ? is_atomic && deed == PLAIN_READ : deed == ATOMIC_WRITE);
+    FindingKind kind = other.time < v->watch->order.began ? FINDING_STREAM_RACE
+                       : may_be_atomic                    ? FINDING_POSSIBLE_RACE
+                                                          : FINDING_RACE;
+    GuestAddr other_pc = (v->access->pc & ~(GuestAddr)UINT32_MAX) | other.site;
+    if (findings_count(&checker->findings, kind, v->access->pc, other_pc))
+        return;
+    /* Every access to an _Atomic variable is atomic, and a volatile one is read to poll it. */
+    unsigned qualifiers = debuginfo_qualifiers(machine->debug_info, address);
+    if (qualifiers & (QUALIFIER_ATOMIC | (may_be_atomic ? QUALIFIER_VOLATILE : 0))) {
+        v->site->idiom.is_atomic |= !v->writes || qualifiers & QUALIFIER_ATOMIC;
+        return;
+    }
+    const PastLaunch *launch = order_launch_at(&checker->order, other.time);
+    Action earlier = {verbs[deed], other.thread, .pc = other_pc};
+    memcpy(earlier.grid, launch->grid, sizeof earlier.grid);
+    memcpy(earlier.block, launch->block, sizeof earlier.block);
+    g_autofree char *remedy = missing_order(v, &other);
+    findings_add(&checker->findings, (FindingReport){kind,
+                                                     {visit_action(v, lane), earlier},
+                                                     checker_name_object(checker, address),
+                                                     g_intern_string(remedy)});
+}
+
+static inline void judge_list(const Visit *v, unsigned lane, GuestAddr address, GroupList list,
+                              Deed deed)
+{
+    Record other;
+    if (list &&
+        groups_find_unordered(&v->checker->shadow.groups, list, &v->watch->order, lane, &other))
+        report(v, lane, address, other, deed);
+}
+
+static inline void check_cell(const Visit *v, unsigned lane, GuestAddr address, Cell *cell)
+{
+    const WarpOrder *warp = &v->watch->order;
+    GroupPool *groups = &v->checker->shadow.groups;
+    Group own = {{warp->first_thread, v->checker->order.now, v->blamed_pc},
+                 lane_bit(lane) | v->companions};
+    bool is_atomic = v->atomic & lane_bit(lane);
+    Record other;
+    if (!order_precedes(warp, lane, &cell->write))
+        report(v, lane, address, cell->write, PLAIN_WRITE);
+    if (!is_atomic)
+        judge_list(v, lane, address, cell->atomic_writes, ATOMIC_WRITE);
+    if (v->writes && cell->read.lanes && group_find_unordered(&cell->read, warp, lane, &other))
+        report(v, lane, address, other, PLAIN_READ);
+    else if (v->writes)
+        judge_list(v, lane, address, cell->reads, PLAIN_READ);
+
+    if (is_atomic) {
+        groups_add(groups, warp, v->writes ? &cell->atomic_writes : &cell->atomic_reads, &own);
+    } else if (v->writes) {
+        judge_list(v, lane, address, cell->atomic_reads, ATOMIC_READ);
+        shadow_drop_accesses(groups, cell);
+        cell->write = (Record){warp->first_thread + lane, own.warp.time, own.warp.site};
+    } else if (!group_absorb(&cell->read, warp, &own)) {
+        groups_add(groups, warp, &cell->reads, &own);
+    }
+}
+
+void races_check(const Visit *v, unsigned lane, ShadowPage *page, GuestAddr address, unsigned size)
+{
+    Shadow *shadow = &v->checker->shadow;
+    if (page->era != shadow->era || 1U << page->shift > size)
+        shadow_prepare(shadow, page, MIN((unsigned)__builtin_ctz(size), CELL_SHIFT));
+    Cell *cell = &page->cells[address % GUEST_PAGE_SIZE >> page->shift];
+    for (unsigned offset = 0; offset < size; offset += 1U << page->shift)
+        check_cell(v, lane, address + offset, cell++);
+}

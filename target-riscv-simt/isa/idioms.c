@@ -1,0 +1,124 @@
+#include "target-riscv-simt/isa/idioms.h"
+
+/* How far each search goes, in instructions. */
+enum { FENCE_REACH = 2, MARK_REACH = 8, USE_REACH = 16, SWAP_REACH = 32, NEIGHBOUR_REACH = 12 };
+
+typedef struct {
+    const Memory *memory;
+    unsigned xlen;
+    GuestAddr pc;
+    Insn own, next[SWAP_REACH];
+    unsigned count; /* of those that follow, up to a call or return */
+} Context;
+
+bool insn_marks_array(const Insn *insn)
+{
+    return insn->opcode == OP_slt && insn->rd.number == REG_ZERO;
+}
+
+static bool marks_volatile(const Insn *insn)
+{
+    return insn->opcode == OP_slti && insn->rd.number == REG_ZERO && insn->immediate == 1;
+}
+
+static bool same_register(Register a, Register b)
+{
+    return a.file == b.file && a.number == b.number;
+}
+
+static bool is_marked(const Context *c)
+{
+    for (unsigned i = 0; i < MIN(c->count, MARK_REACH); i++) {
+        if (marks_volatile(&c->next[i]))
+            return true;
+        if (insn_memory_use(&c->next[i]) && !register_is(c->next[i].rs1, REG_SP))
+            break;
+    }
+    return false;
+}
+
+/* An acquiring load has its fence after it. Another kind only guesses for a compare-and-swap. */
+static bool loads_atomically(const Context *c)
+{
+    enum { EARLIER_READS = 1 << 25 };
+    for (unsigned i = 0; i < c->count; i++) {
+        const Insn *insn = &c->next[i];
+        if (insn_has(insn, EXCLUSIVE) && insn_has(insn, LOADS))
+            return true;
+        if (i < FENCE_REACH && insn_has(insn, ORDERS_MEMORY) && insn->bits & EARLIER_READS &&
+            (!i || !insn_memory_use(insn - 1)))
+            return true;
+    }
+    return false;
+}
+
+/* ---- Loads that do not look at their value ---- */
+
+static const Insn *first_use(const Context *c)
+{
+    for (const Insn *insn = c->next; insn < c->next + MIN(c->count, USE_REACH); insn++) {
+        if (same_register(insn->rs1, c->own.rd) || same_register(insn->rs2, c->own.rd) ||
+            same_register(insn->rs3, c->own.rd))
+            return insn;
+        if (same_register(insn->rd, c->own.rd))
+            break;
+    }
+    return NULL;
+}
+
+/* Instructions cannot be decoded backwards, so every place before it is tried. */
+static bool has_neighbour(const Context *c)
+{
+    for (int half = -2 * NEIGHBOUR_REACH; half <= 2 * NEIGHBOUR_REACH; half++) {
+        Insn other;
+        if (insn_fetch(c->memory, c->pc + (GuestAddr)(2 * half), c->xlen, &other) &&
+            insn_memory_use(&other) == MEMORY_LOAD && same_register(other.rs1, c->own.rs1) &&
+            (other.immediate == c->own.immediate + (int32_t)insn_access_size(&c->own) ||
+             c->own.immediate == other.immediate + (int32_t)insn_access_size(&other)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_stored_back(const Context *c)
+{
+    for (const Insn *insn = c->next; insn < c->next + MIN(c->count, USE_REACH); insn++) {
+        if (insn_memory_use(insn) == MEMORY_STORE && same_register(insn->rs1, c->own.rs1) &&
+            insn->immediate == c->own.immediate)
+            return true;
+    }
+    return false;
+}
+
+static bool only_carries(const Context *c)
+{
+    const Insn *use = first_use(c);
+    if (!use || (insn_memory_use(use) == MEMORY_STORE && !same_register(use->rs1, c->own.rd)))
+        return has_neighbour(c); /* a part of a structure, which is copied or passed */
+    if (g_str_has_prefix(use->name, "czero") || g_str_has_prefix(use->name, "fmv"))
+        return true; /* the compiler has made a choice without a branch */
+    return g_regex_match_simple("^(c\\.)?(and|or|bset|bclr|s[lr]l|zext)", use->name, 0, 0) &&
+           is_stored_back(c); /* a bit-field */
+}
+
+AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc)
+{
+    Context c = {memory, xlen, .pc = pc};
+    if (!insn_fetch(memory, pc, xlen, &c.own))
+        return (AccessIdiom){0};
+    pc += c.own.length;
+    for (Insn *next = c.next; c.count < SWAP_REACH && insn_fetch(memory, pc, xlen, next);
+         next++, c.count++) {
+        if (next->opcode == OP_jalr || insn_call_depth_change(next))
+            break;
+        pc += next->opcode == OP_jal ? (GuestAddr)next->immediate : next->length;
+    }
+    bool loads = insn_memory_use(&c.own) == MEMORY_LOAD;
+    return (AccessIdiom){
+        .is_atomic = loads && loads_atomically(&c),
+        .is_volatile = is_marked(&c),
+        .only_stores = (c.own.opcode == OP_amoswap_w || c.own.opcode == OP_amoswap_d) &&
+                       c.own.rd.number == REG_ZERO,
+        .only_carries = loads && only_carries(&c),
+    };
+}

@@ -1,0 +1,10 @@
+/* What the instructions around a load or store say about it. */
+#pragma once
+
+#include "emu/cpu/probed_access.h"
+#include "target-riscv-simt/isa/fetch.h"
+
+/* The hints of docs/simt-extension.md. */
+bool insn_marks_array(const Insn *insn);
+
+AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc);
