@@ -15,6 +15,11 @@ typedef struct {
     /* The host has noticed a mistake of its application's; see rvsimt_note_finding. */
     void (*host_found)(void *context, const char *kind, uint64_t caller, const char *text,
                        bool is_error);
+    /* A lane of the current warp has made a thread, other than a launch's first, or is ending and
+     * clears this word. */
+    void (*thread_cloned)(void *context, unsigned lane, const Warp *childs_warp,
+                          unsigned childs_lane);
+    void (*thread_exiting)(void *context, unsigned lane, GuestAddr word);
     void (*barrier_passed)(void *context, const Block *block);
     /* The guest's runtime tells of its heap, with the arguments of RVSIMT_SYS_CHECK. */
     void (*heap_note)(void *context, unsigned lane, const uint64_t *args);

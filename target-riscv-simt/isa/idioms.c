@@ -95,10 +95,24 @@ static bool only_carries(const Context *c)
     const Insn *use = first_use(c);
     if (!use || (insn_memory_use(use) == MEMORY_STORE && !same_register(use->rs1, c->own.rd)))
         return has_neighbour(c); /* a part of a structure, which is copied or passed */
-    if (g_str_has_prefix(use->name, "czero") || g_str_has_prefix(use->name, "fmv"))
-        return true; /* the compiler has made a choice without a branch */
-    return g_regex_match_simple("^(c\\.)?(and|or|bset|bclr|s[lr]l|zext)", use->name, 0, 0) &&
-           is_stored_back(c); /* a bit-field */
+    switch (use->opcode) {
+    case OP_czero_eqz: /* the compiler has made a choice without a branch */
+    case OP_czero_nez:
+    case OP_fmv_x_w:
+    case OP_fmv_x_d:
+        return true;
+    case OP_and: /* a bit-field is set */
+    case OP_andi:
+    case OP_or:
+    case OP_ori:
+    case OP_bseti:
+    case OP_bclri:
+    case OP_slli:
+    case OP_srli:
+        return is_stored_back(c);
+    default:
+        return false;
+    }
 }
 
 AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc)

@@ -99,7 +99,7 @@ PAIR(overlap, 1, 2)
 
 static _Alignas(4) struct {
     atomic_uchar count;
-    atomic_flag lock;
+    char lock;
     volatile char plain;
 } packed;
 
@@ -108,7 +108,8 @@ PAIR(beside_atomic_bytes, 1, 8)
     if (OWN == 7)
         *(MENDED ? &packed.plain : (volatile char *)&packed.lock) = 0; /* beside_atomic_bytes 1 */
     else
-        packed.count += atomic_flag_test_and_set(&packed.lock); /* beside_atomic_bytes 2 */
+        packed.count +=
+            __atomic_test_and_set(&packed.lock, __ATOMIC_SEQ_CST); /* beside_atomic_bytes 2 */
 }
 
 PAIR(far_blocks, 10000, 1)
@@ -284,7 +285,7 @@ PAIR(skipped_barrier, 1, 64)
 
 KERNEL(count)
 {
-    counter++;
+    atomic_fetch_add_explicit(&counter, 1, memory_order_relaxed);
 }
 
 static void many_threads(void)

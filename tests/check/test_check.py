@@ -72,7 +72,7 @@ class Findings(unittest.TestCase):
             path = support.scratch_file("suppressions", f"# a comment\n\n{rule}\r\n")
             result = support.rvsimt("--check", "--suppress", path, program(), "far_blocks",
                                     status=status)
-            self.assertEqual(bool(result.stderr), bool(status), rule)
+            self.assertEqual("found 0 errors" in result.stderr, not status, rule)
 
     def test_suppressions_as_editors_save_them(self):
         path = support.scratch_path("suppressions")

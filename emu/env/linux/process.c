@@ -102,6 +102,8 @@ void process_thread_exits(const ThreadCall *call)
     Machine *machine = call->machine;
     LinuxThread *exiting = process_caller(call);
     robust_list_release(machine, exiting);
+    FOR_EACH_OBSERVER (observer, machine, thread_exiting)
+        observer->thread_exiting(observer->context, call->lane, exiting->exit_word);
     if (exiting->exit_word &&
         memory_write(machine->memory, exiting->exit_word, &(uint32_t){0}, sizeof(uint32_t)))
         futex_choose(&machine->futexes, exiting->exit_word, FUTEX_ALL_BITS, 1);
@@ -169,7 +171,13 @@ static void make_clones(Machine *machine, const Warp *parent, GuestAddr pc)
         ThreadId child = process->clones[lane].child;
         ThreadOrigin origin = {parent->cpu, lane, true, process->clones[lane].stack,
                                process->clones[lane].tls};
-        add_lane(machine, child, pc, &origin)->unstarted |= lane_bit(child % machine->config.lanes);
+        Warp *warp = add_lane(machine, child, pc, &origin);
+        warp->unstarted |= lane_bit(child % machine->config.lanes);
+        FOR_EACH_OBSERVER (observer, machine, thread_cloned) {
+            if (!machine_is_main(machine, parent))
+                observer->thread_cloned(observer->context, lane, warp,
+                                        child % machine->config.lanes);
+        }
     }
     process->cloning = 0;
     process->start_due = launch_instructions(&machine->launch) + START_DELAY;

@@ -22,9 +22,16 @@ static Site *site_at(Checker *checker, GuestAddr pc)
         checker->code_version = machine->memory->version;
     }
     Site *site = &checker->sites[pc / 2 % RECENT_SITES];
-    if (site->pc != pc)
-        *site = (Site){pc, machine->target->access_idiom(machine->memory, machine->isa.xlen, pc),
-                       .is_in_library = debuginfo_source_line(machine->debug_info, pc).library};
+    if (site->pc == pc)
+        return site;
+    SourceLine line = debuginfo_source_line(machine->debug_info, pc);
+    bool is_linuxs = !machine->environment.has_grid && (line.library || !line.file);
+    *site = (Site){pc, machine->target->access_idiom(machine->memory, machine->isa.xlen, pc),
+                   line.library || is_linuxs,
+                   .only_orders =
+                       is_linuxs &&
+                       !g_regex_match_simple("^(mem(cpy|move|set)|_wordcopy_)",
+                                             debuginfo_function(machine->debug_info, pc), 0, 0)};
     return site;
 }
 
@@ -82,17 +89,22 @@ static inline void check_lane(const Visit *v, unsigned lane, ShadowPage *page, b
     Order *order = &v->checker->order;
     GuestAddr address = access->addresses[lane];
     bool is_swap = access->kind == PROBED_STORE_CONDITIONAL;
+    if (page->era != v->checker->shadow.era && !v->is_main)
+        shadow_prepare(&v->checker->shadow, page, CELL_SHIFT);
     if (page->has_releases && !v->is_main && (v->reads || (is_swap && access->acquire)))
         order_read(order, &v->watch->order, lane, address, access->acquire);
     if (access->kind == PROBED_LOAD_RESERVED)
         return;
     unsigned bytes = touched_bytes(access, lane);
-    if (address & (access->size - 1) || bytes != (1U << access->size) - 1)
+    bool is_whole = !(address & (access->size - 1)) && bytes == (1U << access->size) - 1,
+         is_judged = !v->site->only_orders;
+    if (is_judged && !is_whole)
         check_bytes(v, lane, bytes);
-    else if (check_piece(v, lane, page, address, access->size) && v->reads)
+    else if (is_judged && check_piece(v, lane, page, address, access->size) && v->reads)
         objects_blame_unset(v, lane);
-    if (releases && order_write(order, &v->watch->order, lane, address, access->release,
-                                !v->reads && !is_swap && access->size >= sizeof(uint32_t)))
+    if (releases &&
+        order_write(order, &v->watch->order, lane, address, access->release,
+                    is_judged && !v->reads && !is_swap && access->size >= sizeof(uint32_t)))
         page->has_releases = true;
 }
 

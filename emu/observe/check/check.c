@@ -103,11 +103,19 @@ static void add_probe(Checker *checker, Probe *probe, unsigned classes,
     probes_add(&checker->machine->probes, probe);
 }
 
+static bool has_lines(const Machine *machine)
+{
+    GuestAddr main;
+    return program_find_symbol(machine->program, "main", &main, NULL) &&
+           debuginfo_source_line(machine->debug_info, main).file;
+}
+
 Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
 {
-    if (!machine->environment.has_grid) {
+    if (!machine->environment.has_grid && !has_lines(machine)) {
         error_set(error, ERROR_OPTION,
-                  "--check is for kernels, and %s is a Linux program; build it with rvsimt-cc",
+                  "--check tells a Linux program's code from its libraries' by the line tables, "
+                  "and %s has none for main; build it with -g",
                   machine->program->path);
         return NULL;
     }
@@ -134,19 +142,21 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
     checker->observer = (Observer){.launch_began = watches_begin_launch,
                                    .launch_refused = note_refusal,
                                    .host_found = note_hosts_finding,
+                                   .thread_cloned = synchronisation_note_clone,
+                                   .thread_exiting = synchronisation_note_exit,
                                    .barrier_passed = synchronisation_note_barrier,
                                    .heap_note = allocations_note,
                                    .host_allocated = allocations_note_host,
                                    .host_released = allocations_forget,
                                    .context = checker};
     machine_add_observer(machine, &checker->observer);
-    residency_open_shared_span(machine);
+    if (machine->environment.has_grid)
+        residency_open_shared_span(machine);
     return checker;
 }
 
 void checker_free(Checker *checker)
 {
-    checker->machine->memory->on_write = NULL;
     watches_end_orders(checker);
     g_ptr_array_unref(checker->watches);
     findings_clear(&checker->findings);
@@ -165,10 +175,15 @@ void checker_report(const Checker *checker, void (*say)(void *context, const cha
                     void *context)
 {
     bool has_forgotten = checker->order.has_forgotten || checker->shadow.groups.has_forgotten;
+    g_autofree char *what =
+        checker->machine->environment.has_grid
+            ? g_strdup_printf("the races, memory accesses, barriers and collectives of %" PRIu64
+                              " launch%s",
+                              checker->launches, checker->launches == 1 ? "" : "es")
+            : g_strdup("the races and static variables of the code that has line tables, but not "
+                       "at the heap's bounds");
     g_autofree char *ending = g_strdup_printf(
-        "\n  it looked at the races, memory accesses, barriers and collectives of %" PRIu64
-        " launch%s%s",
-        checker->launches, checker->launches == 1 ? "" : "es",
+        "\n  it looked at %s%s", what,
         has_forgotten ? "\n  it ran out of room and forgot some accesses, so it may have missed a "
                         "race; try a smaller input"
                       : "");

@@ -41,6 +41,7 @@ typedef struct {
     GuestAddr pc;
     AccessIdiom idiom;
     bool is_in_library;
+    bool only_orders; /* it is a Linux library's own affair */
     /* The static variable that it last used, and where thread 0 would have been in that. */
     GuestAddr variable_start, variable_end, origin;
     uint64_t launch;
@@ -132,6 +133,9 @@ void objects_report(const Visit *v, unsigned lane, FindingKind kind, const char 
 /* Call this before these lanes do anything. If they were waiting at a collective, it is complete.
  */
 void synchronisation_resume(Checker *checker, Watch *watch, LaneMask lanes);
+void synchronisation_note_clone(void *checker, unsigned lane, const Warp *childs_warp,
+                                unsigned childs_lane);
+void synchronisation_note_exit(void *checker, unsigned lane, GuestAddr word);
 void synchronisation_note_barrier(void *checker, const Block *block);
 ProbeVerdict synchronisation_check_arrival(void *checker, GuestAddr pc, LaneMask lanes);
 ProbeVerdict synchronisation_check_collective(void *checker, GuestAddr pc, LaneMask lanes);

@@ -142,11 +142,19 @@ void objects_blame_unset(const Visit *v, unsigned lane)
 
 /* ---- Static variables ---- */
 
+static bool is_static(const Machine *machine, GuestAddr address)
+{
+    for (guint i = 0; i < machine->programs->len; i++) {
+        if (program_spans(machine->programs->pdata[i], address))
+            return true;
+    }
+    return false;
+}
+
 /* Constants, unlike variables, may have no symbol. */
 static bool is_static_data(const Machine *machine, GuestAddr address)
 {
-    return machine_program_at(machine, address) &&
-           memory_allows(machine->memory, address, 1, ACCESS_WRITE);
+    return is_static(machine, address) && memory_allows(machine->memory, address, 1, ACCESS_WRITE);
 }
 
 /* Nothing lies between two of these. But threads that go along one by their ids have overrun it if
@@ -188,8 +196,7 @@ void objects_check_statics(const Visit *v, LaneMask lanes)
     Site *site = v->site;
     GuestAddr first = access->addresses[lanes_first(lanes)];
     bool is_in_last = first - site->variable_start < site->variable_end - site->variable_start;
-    if (site->is_in_library ||
-        (!is_in_last && !machine_program_at(machine, first) && !site->variable_end))
+    if (site->is_in_library || (!is_in_last && !is_static(machine, first) && !site->variable_end))
         return;
     if (access->shape == ADDRESSES_UNIFORM)
         lanes = lane_bit(lanes_first(lanes));

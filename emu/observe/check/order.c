@@ -233,6 +233,12 @@ static void release_into(Order *order, WarpOrder *warp, unsigned lane, Clock **c
     }
 }
 
+void order_fork(Order *order, WarpOrder *parent, unsigned lane, WarpOrder *child,
+                unsigned childs_lane)
+{
+    release_into(order, parent, lane, &inform(child, childs_lane)->clocks[KNOWN]);
+}
+
 void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, bool releases)
 {
     FOR_EACH_LANE (lane, lanes) {

@@ -73,6 +73,10 @@ void order_end_warp(Order *order, WarpOrder *warp);
 void order_meet(Order *order, WarpOrder *warp, LaneMask group);
 void order_pass_barrier(Order *order, WarpOrder **warps, unsigned count);
 
+/* All that the parent has done comes before the child. */
+void order_fork(Order *order, WarpOrder *parent, unsigned lane, WarpOrder *child,
+                unsigned childs_lane);
+
 void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, bool releases);
 
 /* A lane reads or writes a word that may serve to synchronise. With `at_once`, the instruction

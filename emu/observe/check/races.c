@@ -9,6 +9,9 @@ static char *missing_order(const Visit *v, const Record *other)
     const WarpOrder *warp = &v->watch->order;
     const Machine *machine = v->checker->machine;
     const char *barrier = dialect_name(machine->config.dialect, "simt_barrier");
+    if (!machine->environment.has_grid)
+        return g_strdup(
+            "nothing orders them: use a lock, an atomic or a barrier, or give each thread its own");
     if (other->time < warp->began) {
         g_autofree char *place =
             describe_caller(machine, order_launch_at(warp->order, other->time)->caller);
@@ -40,7 +43,8 @@ static __attribute__((noinline)) void report(const Visit *v, unsigned lane, Gues
                        : may_be_atomic                    ? FINDING_POSSIBLE_RACE
                                                           : FINDING_RACE;
     GuestAddr other_pc = (v->access->pc & ~(GuestAddr)UINT32_MAX) | other.site;
-    if (findings_count(&checker->findings, kind, v->access->pc, other_pc))
+    if ((may_be_atomic && v->site->is_in_library) ||
+        findings_count(&checker->findings, kind, v->access->pc, other_pc))
         return;
     /* Every access to an _Atomic variable is atomic, and a volatile one is read to poll it. */
     unsigned qualifiers = debuginfo_qualifiers(machine->debug_info, address);
@@ -99,7 +103,7 @@ static inline void check_cell(const Visit *v, unsigned lane, GuestAddr address, 
 void races_check(const Visit *v, unsigned lane, ShadowPage *page, GuestAddr address, unsigned size)
 {
     Shadow *shadow = &v->checker->shadow;
-    if (page->era != shadow->era || 1U << page->shift > size)
+    if (1U << page->shift > size)
         shadow_prepare(shadow, page, MIN((unsigned)__builtin_ctz(size), CELL_SHIFT));
     Cell *cell = &page->cells[address % GUEST_PAGE_SIZE >> page->shift];
     for (unsigned offset = 0; offset < size; offset += 1U << page->shift)

@@ -70,6 +70,30 @@ ProbeVerdict synchronisation_check_arrival(void *context, GuestAddr pc, LaneMask
     return checker_verdict(checker);
 }
 
+/* ---- A Linux program's threads. The rest of their order comes from the libraries' atomics. ----
+ */
+
+void synchronisation_note_clone(void *context, unsigned lane, const Warp *childs_warp,
+                                unsigned childs_lane)
+{
+    Checker *checker = context;
+    if (!host_is_replaying(checker->machine->host))
+        order_fork(&checker->order, &watch_of(checker, checker->machine->current)->order, lane,
+                   &watch_of(checker, childs_warp)->order, childs_lane);
+}
+
+void synchronisation_note_exit(void *context, unsigned lane, GuestAddr word)
+{
+    Checker *checker = context;
+    const Machine *machine = checker->machine;
+    ShadowPage *page = objects_page(checker, word);
+    if (!page || host_is_replaying(machine->host) || machine_is_main(machine, machine->current))
+        return;
+    shadow_prepare(&checker->shadow, page, CELL_SHIFT);
+    page->has_releases |= order_write(&checker->order, &watch_of(checker, machine->current)->order,
+                                      lane, word, true, true);
+}
+
 /* ---- Collectives ---- */
 
 static void check_sources(Checker *checker, const Watch *watch, LaneMask group)

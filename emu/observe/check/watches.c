@@ -37,7 +37,9 @@ static void begin_warp(Checker *checker, Watch *watch, const Warp *warp)
     memset(watch, 0, offsetof(Watch, collectives));
     watch->launch = checker->launches;
     watch->number = warp_number(warp);
-    for (unsigned lane = 0; lane < watch->order.thread_count; lane++) {
+    for (unsigned lane = 0;
+         stacks->size && machine->environment.has_grid && lane < watch->order.thread_count;
+         lane++) {
         GuestAddr bottom = stacks_bottom(stacks, (unsigned)(warp - machine->residency.warps), lane);
         GuestAddr top = bottom + warp->block->kernel->sp_offset;
         watch->stacks[lane].bottom = bottom;
@@ -77,7 +79,8 @@ Watch *watch_of(Checker *checker, const Warp *warp)
     if (watch->launch == checker->launches && watch->number == warp_number(warp))
         return watch;
     const Block *block = warp->block;
-    begin_block(checker, block);
+    if (checker->machine->environment.has_grid)
+        begin_block(checker, block);
     for (unsigned i = 0; i < block->warp_count; i++)
         begin_warp(checker, find(checker, &block->warps[i]), &block->warps[i]);
     return watch;
