@@ -21,7 +21,8 @@ GUEST_FLAGS = [
 ]
 
 LINUX_PROGRAMS = ("tests/linux/*.c", "tests/syscalls/*.c", "tests/memory/mappings.c",
-                  "tests/memory/null_pie.c", "tests/progress/turns.c",
+                  "tests/memory/null_pie.c", "tests/check/threads.c",
+                  "tests/progress/turns.c",
                   "tests/progress/shared_file.c", "tests/library/mapper.c", "tests/bench/causes.c")
 LINUX_FLAGS = ["--target=riscv64-linux-gnu", "-std=gnu11", f"-I{ROOT}", "-D_GNU_SOURCE",
                "-nostdlibinc", "-isystem", "/usr/riscv64-linux-gnu/include"]

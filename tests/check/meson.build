@@ -1,1 +1,1 @@
-test_drivers += files('test_check.py')
+test_drivers += files('test_check.py', 'test_order.py')

@@ -283,6 +283,81 @@ PAIR(skipped_barrier, 1, 64)
         simt_barrier(); /* skipped_barrier 1 */
 }
 
+static int table[100];
+
+PAIR(static_overrun, 2, 64)
+{
+    if (ID < 100 + !MENDED)
+        ((volatile int *)table)[ID]; /* static_overrun 1 */
+}
+
+static int *rows;
+
+KERNEL(fill_row)
+{
+    rows[(ID + !MENDED) * 64 + 32] = 1; /* row_too_far 1 */
+}
+
+static void row_too_far(void)
+{
+    rows = malloc(sizeof(int[64][64])); /* row_too_far 2 */
+    launch(fill_row, NULL, 1, 64);
+}
+
+PAIR(unset_heap, 1, 8)
+{
+    volatile struct {
+        unsigned flag : 1;
+    } *bits = malloc(sizeof *bits);
+    volatile int *counts = MENDED ? calloc(1, 1 << 20) : malloc(1 << 20);
+    bits->flag = 1;
+    counts[9999] += bits->flag; /* unset_heap 1 */
+}
+
+PAIR(unset_local, 1, 8)
+{
+    volatile int own[4];
+    for (int i = 0; i < 3 + MENDED; i++)
+        own[i] = i;
+    out[ID] = 5 * own[ID % 4]; /* unset_local 1 */
+}
+
+static volatile int *volatile lent;
+
+PAIR(lent_local, 1, 2)
+{
+    volatile int own = 0;
+    if (OWN == 0)
+        lent = &own;
+    simt_barrier();
+    if (OWN == 0)
+        own = 1; /* lent_local 1 */
+    IF_MENDED(simt_barrier());
+    if (OWN == 1)
+        *lent = 2; /* lent_local 2 */
+    simt_barrier();
+}
+
+static int tally;
+
+PAIR(early_read, 1, 64)
+{
+    __atomic_fetch_add(&tally, 1, __ATOMIC_RELAXED); /* early_read 1 */
+    IF_MENDED(simt_barrier());
+    out[ID] = tally; /* early_read 2 */
+}
+
+PAIR(absent_source, 1, 4)
+{
+    if (OWN < 3 || MENDED)
+        out[ID] = simt_shuffle_down(SIMT_ALL_LANES, 1, 1); /* absent_source 1 */
+}
+
+static void refused(void)
+{
+    data = simt_launch(early_read_kernel, NULL, 1, MENDED ? 1 : 2048); /* refused 1 */
+}
+
 KERNEL(count)
 {
     atomic_fetch_add_explicit(&counter, 1, memory_order_relaxed);
@@ -300,4 +375,6 @@ MAIN(CASE(missing_barrier), CASE(overwrite_after_read), CASE(lockstep), CASE(hal
      CASE(two_locks), CASE(library_orders_nothing), CASE(heap_overflow),
      CASE(large_overflow_in_main), CASE(use_after_free), CASE(double_free), CASE(shared_overflow),
      CASE(uninitialized_shared), CASE(caller_omitted), CASE(members_disagree),
-     CASE(skipped_barrier), CASE(many_threads))
+     CASE(skipped_barrier), CASE(static_overrun), CASE(row_too_far), CASE(unset_heap),
+     CASE(unset_local), CASE(lent_local), CASE(early_read), CASE(absent_source), CASE(refused),
+     CASE(many_threads))

@@ -13,7 +13,11 @@ KINDS = {"heap_overflow": "heap-overflow", "large_overflow_in_main": "heap-overf
          "use_after_free": "use-after-free", "double_free": "double-free",
          "shared_overflow": "shared-overflow", "uninitialized_shared": "uninitialized-shared",
          "caller_omitted": "collective-members", "members_disagree": "collective-members",
-         "skipped_barrier": "skipped-barrier"}
+         "skipped_barrier": "skipped-barrier", "static_overrun": "global-overflow",
+         "row_too_far": "heap-overflow", "unset_heap": "uninitialized-heap",
+         "unset_local": "uninitialized-stack", "early_read": "possible-race",
+         "absent_source": "absent-source", "refused": "refused-launch"}
+WARNINGS = ("skipped_barrier", "early_read", "absent_source", "refused")
 
 
 def program(mended=0, level="-O0", xlen=32):
@@ -39,7 +43,7 @@ class Pairs(unittest.TestCase):
         for name, build, lanes in variants():
             with self.subTest(name, build=build, lanes=lanes):
                 run = support.statistics("--check", "--lanes", lanes, program(0, *build), name,
-                                         status=0 if name == "skipped_barrier" else 66)
+                                         status=0 if name in WARNINGS else 66)
                 found = [(each["kind"], named_lines(each)) for each in run["findings"]]
                 self.assertEqual(found, [(KINDS.get(name, "race"), marked_lines(name))])
 
@@ -48,6 +52,20 @@ class Pairs(unittest.TestCase):
             with self.subTest(name, build=build, lanes=lanes):
                 run = support.statistics("--check", "--lanes", lanes, program(1, *build), name)
                 self.assertEqual(run["findings"], [])
+
+
+class LinuxPrograms(unittest.TestCase):
+    def run_threads(self, *arguments, status):
+        binary = support.compile_linux(SOURCE.with_name("threads.c"), "-g", "-fopenmp")
+        return support.statistics("--check", "--threads", 5, binary, *arguments,
+                                  status=status)["findings"]
+
+    def test_only_the_racy_variables_are_named(self):
+        self.assertEqual({each["object"] for each in self.run_threads("racy", status=66)},
+                         {"unlocked", "unreduced"})
+
+    def test_libraries_order_threads_and_raise_no_alarm(self):
+        self.assertEqual(self.run_threads(status=0), [])
 
 
 class Findings(unittest.TestCase):
@@ -112,7 +130,7 @@ class Findings(unittest.TestCase):
             env = os.environ | {"BLOCKS": str(blocks), "ASAN_OPTIONS": "quarantine_size_mb=0"}
             timed = (support.require_tool("time"), "-f", "%M", support.command_path("RVSIMT"))
             return int(support.run(*timed, "--check", program(1, "-O2"), "many_threads",
-                                   env=env).stderr)
+                                   env=env).stderr.split()[-1])
 
         self.assertLess(peak(8000), 1.3 * peak(2000))
 

@@ -1,5 +1,6 @@
 """rvsimt's options, messages and results, for a CUDA program."""
 
+import itertools
 import json
 import unittest
 
@@ -42,10 +43,32 @@ class Failures(unittest.TestCase):
         self.assertIn("needs warps of 32", result.stderr)
 
 
+class Bugs(unittest.TestCase):
+    KINDS = {"early_read": "race", "volatile_flag": "race", "far_index": "heap-overflow",
+             "static_array": "global-overflow", "local_array": "stack-overflow",
+             "shared_array": "shared-overflow", "unset_input": "uninitialized-heap",
+             "odd_address": "misaligned", "two_barriers": "split-barrier",
+             "absent_lane": "absent-source", "two_streams": "stream-race", "forgotten": "leak",
+             "huge_block": "refused-launch", "long_copy": "bad-copy", "inner_free": "bad-free"}
+
+    def test_each_is_named_at_its_line_and_its_mended_form_is_clean(self):
+        for (name, kind), flag in itertools.product(self.KINDS.items(), ("-O2", "-G")):
+            with self.subTest(name, flag=flag):
+                binary, path = cuda.build("bugs.cu", flag), support.scratch_path("stats.json")
+                text = support.rvsimt("--check", f"--stats={path}", binary, name, status=66).stderr
+                line = support.marker_line(cuda.PROGRAMS / "bugs.cu", name)
+                self.assertRegex(text, rf"bugs.cu:{line}\b")
+                findings = json.loads(path.read_text())["findings"]
+                self.assertIn(kind, [each["kind"] for each in findings])
+                self.assertIn("0 errors and 0 warnings",
+                              support.rvsimt("--check", binary, name, "mended").stderr)
+
+
 class Options(unittest.TestCase):
     def test_check_passes_a_correct_run(self):
         result = support.rvsimt("--check", program(), "none")
-        self.assertEqual((result.stdout, result.stderr), (CLEAN, ""))
+        self.assertEqual(result.stdout, CLEAN)
+        self.assertIn("found 0 errors", result.stderr)
 
     def test_check_speaks_cuda(self):
         text = support.rvsimt("--check", program(), "race", status=66).stderr

@@ -166,7 +166,8 @@ static void leave_variable(const Visit *v, unsigned lane, GuestAddr address, Gue
     Site *site = v->site;
     GuestAddr start = address, end = address;
     bool is_in_another = debuginfo_extent(checker->machine->debug_info, address, &start, &end);
-    bool continues = site->launch == checker->launches && !v->is_main && origin == site->origin;
+    bool continues = site->variable_end - site->variable_start > v->access->size &&
+                     site->launch == checker->launches && !v->is_main && origin == site->origin;
     if (site->variable_end <= site->variable_start ||
         !(continues || (!is_in_another && address - site->variable_end < PADDING &&
                         is_static_data(checker->machine, address)))) {

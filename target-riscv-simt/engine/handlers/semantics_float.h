@@ -56,6 +56,11 @@ ALWAYS_INLINE bool F(is_moderate)(real value)
     return F(is_bounded)(value) & (F(magnitude)(value) >= SMALL);
 }
 
+ALWAYS_INLINE bool F(is_infinite)(real value)
+{
+    return F(magnitude)(value) == BUILTIN(inf)();
+}
+
 /* Knuth's two-sum: a + b is exactly sum + the result. */
 ALWAYS_INLINE real F(sum_error)(real a, real b, real sum)
 {
@@ -69,7 +74,7 @@ ALWAYS_INLINE F(Estimate) F(sem_add)(F(Inputs) in)
 {
     real sum = in.a + in.b;
     bool bounded = F(is_bounded)(sum);
-    bool infinite = (F(magnitude)(sum) == BUILTIN(inf)()) & ((sum == in.a) | (sum == in.b));
+    bool infinite = F(is_infinite)(sum) & ((sum == in.a) | (sum == in.b));
     return (F(Estimate)){sum, bounded, F(sum_error)(in.a, in.b, sum),
                          (bounded & F(is_bounded)(in.a)) | infinite};
 }
@@ -82,9 +87,10 @@ ALWAYS_INLINE F(Estimate) F(sem_sub)(F(Inputs) in)
 ALWAYS_INLINE F(Estimate) F(sem_mul)(F(Inputs) in)
 {
     real product = in.a * in.b;
+    bool infinite = F(is_infinite)(product) & (F(is_infinite)(in.a) | F(is_infinite)(in.b));
     bool exact_zero = (product == 0) & ((in.a == 0) | (in.b == 0));
     return (F(Estimate)){product, F(is_ordinary)(product), BUILTIN(fma)(in.a, in.b, -product),
-                         F(is_moderate)(product) | exact_zero};
+                         F(is_moderate)(product) | exact_zero | infinite};
 }
 
 ALWAYS_INLINE F(Estimate) F(sem_div)(F(Inputs) in)
@@ -111,10 +117,12 @@ ALWAYS_INLINE F(Estimate) F(sem_madd)(F(Inputs) in)
     real value = BUILTIN(fma)(in.a, in.b, in.c);
     real product = in.a * in.b, rest = value - in.c;
     real remainders = BUILTIN(fma)(in.a, in.b, -product) - F(sum_error)(value, -in.c, rest);
+    bool infinite =
+        F(is_infinite)(value) & (F(is_infinite)(in.a) | F(is_infinite)(in.b) | (value == in.c));
     bool product_known = F(is_moderate)(product) | (in.a == 0) | (in.b == 0);
     return (F(Estimate)){value, F(is_ordinary)(value),
                          product == rest ? remainders : product - rest,
-                         F(is_bounded)(value) & product_known};
+                         (F(is_bounded)(value) & product_known) | infinite};
 }
 
 ALWAYS_INLINE F(Estimate) F(sem_msub)(F(Inputs) in)
