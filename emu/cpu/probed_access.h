@@ -44,4 +44,5 @@ typedef struct {
     bool is_volatile;  /* the compiler has marked it so */
     bool only_stores;  /* an atomic operation that drops the old value */
     bool only_carries; /* a load whose value is moved about, and may never matter */
+    bool takes_bits;   /* a load for a bit-field, which may be wider than its structure */
 } AccessIdiom;

@@ -90,29 +90,27 @@ static bool is_stored_back(const Context *c)
     return false;
 }
 
+static bool takes_bits(const Context *c)
+{
+    static const Opcode opcodes[] = {OP_and,   OP_andi,  OP_or,   OP_ori,
+                                     OP_bseti, OP_bclri, OP_slli, OP_srli};
+    const Insn *use = first_use(c);
+    for (size_t i = 0; use && i < G_N_ELEMENTS(opcodes); i++) {
+        if (use->opcode == opcodes[i])
+            return true;
+    }
+    return false;
+}
+
 static bool only_carries(const Context *c)
 {
     const Insn *use = first_use(c);
     if (!use || (insn_memory_use(use) == MEMORY_STORE && !same_register(use->rs1, c->own.rd)))
         return has_neighbour(c); /* a part of a structure, which is copied or passed */
-    switch (use->opcode) {
-    case OP_czero_eqz: /* the compiler has made a choice without a branch */
-    case OP_czero_nez:
-    case OP_fmv_x_w:
-    case OP_fmv_x_d:
-        return true;
-    case OP_and: /* a bit-field is set */
-    case OP_andi:
-    case OP_or:
-    case OP_ori:
-    case OP_bseti:
-    case OP_bclri:
-    case OP_slli:
-    case OP_srli:
-        return is_stored_back(c);
-    default:
-        return false;
-    }
+    /* With these, the compiler has made a choice without a branch. */
+    return use->opcode == OP_czero_eqz || use->opcode == OP_czero_nez ||
+           use->opcode == OP_fmv_x_w || use->opcode == OP_fmv_x_d ||
+           (takes_bits(c) && is_stored_back(c));
 }
 
 AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc)
@@ -133,6 +131,7 @@ AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc)
         .is_volatile = is_marked(&c),
         .only_stores = (c.own.opcode == OP_amoswap_w || c.own.opcode == OP_amoswap_d) &&
                        c.own.rd.number == REG_ZERO,
+        .takes_bits = loads && takes_bits(&c),
         .only_carries = loads && only_carries(&c),
     };
 }

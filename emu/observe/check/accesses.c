@@ -37,11 +37,12 @@ static Site *site_at(Checker *checker, GuestAddr pc)
 
 /* ---- One lane ---- */
 
-/* The C library may read the rest of an aligned word that begins within an object. */
+/* The C library, or a load of a bit-field, may read the rest of an aligned word that begins within
+ * an object. */
 static bool may_overhang(const Visit *v, unsigned poison)
 {
-    return !(poison & 1) &&
-           (v->access->kind > PROBED_STORE || (!v->writes && v->site->is_in_library));
+    return !(poison & 1) && (v->access->kind > PROBED_STORE ||
+                             (!v->writes && (v->site->is_in_library || v->site->idiom.takes_bits)));
 }
 
 /* For bytes that are aligned to their size. Returns whether none of them had been written. */
