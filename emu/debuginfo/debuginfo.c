@@ -188,6 +188,31 @@ static bool is_source_name(const char *name)
     return !g_str_has_prefix(name, "_Z") && !strchr(name, '.');
 }
 
+/* The function that gcc or clang makes when a lambda becomes a pointer. */
+static bool is_lambda_thunk(const char *name)
+{
+    return g_strcmp0(name, "_FUN") == 0 || g_strcmp0(name, "__invoke") == 0;
+}
+
+/* A closure's type is mangled as Ul...E_. */
+static bool is_lambda(const char *name, const Symbol *symbol)
+{
+    return is_lambda_thunk(name) ||
+           (g_strcmp0(name, "operator()") == 0 &&
+            g_regex_match_simple("Ul.+E\\d*_cl", symbol->name, G_REGEX_RAW, 0));
+}
+
+/* NULL if its line is unknown. */
+static const char *describe_lambda(DebugInfo *info, const Symbol *symbol)
+{
+    SourcePlace places[MAX_SOURCE_PLACES];
+    const SourcePlace *start = &places[find_places(info, symbol->span.start, places) - 1];
+    if (!start->file)
+        return NULL;
+    g_autofree char *file = g_path_get_basename(start->file);
+    return printable(info, "lambda at %s:%u", file, start->function_line ?: start->line);
+}
+
 /* Symbols are much cheaper to read than DWARF, and usually enough. */
 static const char *describe_function(DebugInfo *info, GuestAddr pc)
 {
@@ -197,6 +222,10 @@ static const char *describe_function(DebugInfo *info, GuestAddr pc)
         SourcePlace places[MAX_SOURCE_PLACES];
         const SourcePlace *outermost = &places[find_places(info, pc, places) - 1];
         name = outermost->function ? outermost->function : name;
+        const char *lambda =
+            symbol && is_lambda(name, symbol) ? describe_lambda(info, symbol) : NULL;
+        if (lambda)
+            return lambda;
     }
     return name ? printable(info, "%s", name) : format_address(info, pc);
 }
@@ -233,6 +262,43 @@ SourceLine debuginfo_source_line(DebugInfo *info, GuestAddr pc)
     SourcePlace places[MAX_SOURCE_PLACES];
     find_places(info, pc, places);
     return (SourceLine){places->file, places->folder, places->line, places->library};
+}
+
+static bool is_system_header(const SourcePlace *place)
+{
+    static const char *const own_folders[] = {"tools/sdk/include/", "tools/cuda/include/",
+                                              "/rvsimt/include/", "/rvsimt/cuda/include/"};
+    bool has_folder = place->folder && g_path_is_absolute(place->folder);
+    g_autofree char *file = g_canonicalize_filename(place->file, has_folder ? place->folder : "/");
+    for (size_t index = 0; index < G_N_ELEMENTS(own_folders); index++) {
+        if (strstr(file, own_folders[index]))
+            return true;
+    }
+    return g_str_has_prefix(file, "/usr/") && !strstr(file, "/src/") && strstr(file, "/include/");
+}
+
+static SourcePlace charged_place(DebugInfo *info, GuestAddr pc)
+{
+    SourcePlace places[MAX_SOURCE_PLACES];
+    unsigned count = find_places(info, pc, places);
+    for (const SourcePlace *place = places; place < places + count; place++) {
+        if (place->file && !place->library && !is_system_header(place))
+            return *place;
+    }
+    places[0].library = true;
+    return places[0];
+}
+
+SourceLine debuginfo_charged_line(DebugInfo *info, GuestAddr pc)
+{
+    SourcePlace place = charged_place(info, pc);
+    return (SourceLine){place.file, place.folder, place.line, place.library};
+}
+
+const char *debuginfo_charged_location(DebugInfo *info, GuestAddr pc)
+{
+    SourcePlace place = charged_place(info, pc);
+    return format_location(info, &place, pc, pc);
 }
 
 const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
@@ -278,7 +344,7 @@ static bool is_library(const SourcePlace *place, const char *function)
 static const char *frame_function(DebugInfo *info, const SourcePlace *place,
                                   const FrameState *state)
 {
-    if (place->function)
+    if (place->function && !is_lambda_thunk(place->function))
         return printable(info, "%s", place->function);
     if (find_symbol(info, frame_site(state)))
         return debuginfo_function(info, frame_site(state));

@@ -16,7 +16,8 @@ void debuginfo_remove(DebugInfo *info, const Program *program);
 
 /* The strings that these return live as long as `info`, and repeated questions are cheap. */
 
-/* The function that holds `pc`, else its address in hex. Valid UTF-8. */
+/* The function that holds `pc`, else its address in hex. Valid UTF-8. A lambda is
+ * "lambda at file:line". */
 const char *debuginfo_function(DebugInfo *info, GuestAddr pc);
 
 /* "file:line", else "symbol+0x10", else the address. Code inlined from an artificial function, as
@@ -33,6 +34,11 @@ typedef struct {
 } SourceLine;
 
 SourceLine debuginfo_source_line(DebugInfo *info, GuestAddr pc);
+
+/* The line that pays for the code at `pc`: the innermost that is the user's, and not that of an
+ * inlined header of the system or of rvsimt. If there is none, `library` is set. */
+SourceLine debuginfo_charged_line(DebugInfo *info, GuestAddr pc);
+const char *debuginfo_charged_location(DebugInfo *info, GuestAddr pc);
 
 /* "name" or "name+8" for an address within a variable or function, else NULL. */
 const char *debuginfo_symbol(DebugInfo *info, GuestAddr address);

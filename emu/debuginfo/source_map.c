@@ -199,5 +199,8 @@ unsigned source_map_find(const SourceMap *map, GuestAddr pc, SourcePlace places[
         places[count] = place_of_call(&unit, &calls[depth]);
     }
     places[count].function = dwarf_diename(&function->die);
+    int line;
+    if (dwarf_decl_line(&function->die, &line) == 0)
+        places[count].function_line = (unsigned)line;
     return count + 1;
 }

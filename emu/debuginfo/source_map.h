@@ -11,7 +11,8 @@ typedef struct {
     const char *file;     /* NULL if the line is unknown */
     const char *folder;   /* in which it was compiled, or NULL */
     unsigned line;
-    bool library; /* compiled into picolibc, libgcc or the guest runtime */
+    unsigned function_line; /* of its declaration; only for the outermost place, and else 0 */
+    bool library;           /* compiled into picolibc, libgcc or the guest runtime */
 } SourcePlace;
 
 enum { MAX_SOURCE_PLACES = 64 };

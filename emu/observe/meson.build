@@ -9,7 +9,9 @@ emu_sources += files(
   'commit.c',
   'commit_log.c',
   'profile.c',
+  'profile_sites.c',
   'report/listing.c',
+  'report/memory.c',
   'report/page.c',
   'report/report.c',
   'report/timeline.c',
@@ -17,4 +19,7 @@ emu_sources += files(
   'stats.c',
   'timing.c',
   'trace.c',
+  'traffic.c',
+  'traffic_stats.c',
+  'warp_timeline.c',
 )

@@ -3,104 +3,171 @@
  * the last one was. */
 #include "emu/observe/profile.h"
 
-#include "emu/cpu/debug_target.h"
+#include "emu/observe/profile_sites.h"
 
-enum {
-    RECENT = 1024,
-    BLOCK_SIZE = 64,
-    UNSAMPLED_ACCESSES = 256,
-    MAX_TIMELINES = 6,
-    MAX_STRETCHES = 400,
-    LEAD_IN = 12, /* stretches kept from before the first divergence */
-    MAX_SITES = 1 << 20,
-};
+enum { RECENT = 1024, MAX_SITES = 1 << 20 };
 
+/* A resident warp. It knows each lane's latest stretch of the user's code, which is the caller of
+ * any library code that follows. That holds through tail calls, and needs no unwinding. */
 typedef struct {
-    GuestAddr pc;
-    uint64_t length; /* 0 for an access */
-    Tally tally;
-} Site;
+    WarpTimeline timeline;
+    const Site *latest; /* of `latest_lanes`; the others' are in `earlier` */
+    LaneMask latest_lanes;
+    const Site *earlier[MAX_LANES];
+} Watch;
 
 struct Profile {
     Machine *machine;
     Observer observer;
     Probe run_probe, access_probe;
     GHashTable *sites; /* a set of Site */
-    Site *recent[RECENT], spare;
+    Site *recent[RECENT];
     Stretch open;
     uint64_t opened_at;
-    WarpTimeline *recording; /* the open stretch's, or NULL */
-    GArray *timelines;
-    GHashTable *tallies;
+
+    /* Whose the open stretch is. */
+    uint64_t launch;
+    KernelProfile *kernel;
+    const Warp *warp;
+    Watch *watch;
+
+    GHashTable *watches; /* by Warp, for this launch */
+    ProfileResults results;
+    bool concluded;
 };
+
+/* ---- Sites ---- */
 
 static guint site_hash(const void *key)
 {
     const Site *site = key;
-    return (guint)(site->pc / 2 + site->length * 61);
+    return (guint)(site->pc / 2 + site->length * 61 +
+                   ((uintptr_t)site->kernel + (uintptr_t)site->caller) / 16);
 }
 
-static gboolean site_equal(const void *a, const void *b)
+static gboolean site_equal(const void *first, const void *second)
 {
-    return memcmp(a, b, offsetof(Site, tally)) == 0;
+    const Site *a = first, *b = second;
+    return a->pc == b->pc && a->length == b->length && a->kernel == b->kernel &&
+           a->caller == b->caller;
 }
 
-static Tally *tally_at(Profile *profile, GuestAddr pc, uint64_t length)
+static Site *add_site(Profile *profile, const Site *key)
 {
-    Site **recent = &profile->recent[(pc / 2 + length * 61) % RECENT];
-    if (*recent && (*recent)->pc == pc && (*recent)->length == length)
-        return &(*recent)->tally;
-    Site key = {.pc = pc, .length = length}, *site = g_hash_table_lookup(profile->sites, &key);
-    if (!site && g_hash_table_size(profile->sites) == MAX_SITES)
-        return &profile->spare.tally;
-    if (!site)
-        g_hash_table_add(profile->sites, site = g_memdup2(&key, sizeof key));
-    return &(*recent = site)->tally;
+    const Machine *machine = profile->machine;
+    Site *site = g_malloc0(sizeof *site + (key->length ? 0 : sizeof(Traffic[TRAFFIC_KINDS])));
+    *site = *key;
+    site->in_library = debuginfo_charged_line(machine->debug_info, key->pc).library;
+    Instruction instruction;
+    site->uses_sp = !key->length && machine_decode(machine, key->pc, &instruction) &&
+                    instruction.base == machine->target->debug->sp;
+    g_hash_table_add(profile->sites, site);
+    return site;
 }
 
-/* ---- Timelines ---- */
-
-static WarpTimeline *timeline_of_kernel(Profile *profile, GuestAddr kernel)
+/* NULL if there are too many. */
+static inline Site *find_site(Profile *profile, const Site *key)
 {
-    GArray *timelines = profile->timelines;
-    for (guint i = 0; i < timelines->len; i++) {
-        if (g_array_index(timelines, WarpTimeline, i).kernel == kernel)
-            return &g_array_index(timelines, WarpTimeline, i);
+    Site **recent = &profile->recent[site_hash(key) % RECENT];
+    if (*recent && site_equal(*recent, key))
+        return *recent;
+    *recent = g_hash_table_lookup(profile->sites, key);
+    if (!*recent && g_hash_table_size(profile->sites) < MAX_SITES)
+        *recent = add_site(profile, key);
+    return *recent;
+}
+
+/* Where lanes from several callers run together, the lowest one's pays. */
+static Site *count_at(Profile *profile, GuestAddr pc, uint64_t length, LaneMask lanes)
+{
+    Site key = {.pc = pc, .length = length, .kernel = length ? NULL : profile->kernel};
+    Site *site = find_site(profile, &key);
+    if (site && site->in_library) {
+        const Watch *watch = profile->watch;
+        unsigned lane = lanes_first(lanes);
+        key.caller = watch->latest_lanes >> lane & 1 ? watch->latest : watch->earlier[lane];
+        site = find_site(profile, &key) ?: site;
     }
-    if (timelines->len == MAX_TIMELINES)
-        return NULL;
-    WarpTimeline new = {kernel, .stretches = g_array_new(FALSE, FALSE, sizeof(Stretch))};
-    return &g_array_index(g_array_append_val(timelines, new), WarpTimeline, timelines->len - 1);
+    if (site) {
+        site->tally.issues++;
+        site->tally.lanes += lanes_count(lanes);
+    }
+    return site;
 }
 
-/* Until the kernel diverges, its timeline follows whichever warp runs. */
-static WarpTimeline *choose_timeline(Profile *profile, const Warp *warp)
+/* ---- Warps and kernels ---- */
+
+static void watch_free(void *watch)
+{
+    warp_timeline_clear(&((Watch *)watch)->timeline);
+    g_free(watch);
+}
+
+static void note_user_code(Watch *watch, const Site *site, LaneMask lanes)
+{
+    FOR_EACH_LANE (lane, watch->latest_lanes & ~lanes)
+        watch->earlier[lane] = watch->latest;
+    watch->latest = site;
+    watch->latest_lanes = lanes;
+}
+
+static gboolean retire_watch(gpointer warp G_GNUC_UNUSED, gpointer watch, gpointer kernel)
+{
+    warp_timeline_keep_better(&((KernelProfile *)kernel)->timeline, &((Watch *)watch)->timeline);
+    return TRUE;
+}
+
+static void kernel_free(void *element)
+{
+    KernelProfile *kernel = element;
+    warp_timeline_clear(&kernel->timeline);
+    g_array_unref(kernel->lines);
+    g_free(kernel);
+}
+
+static void add_new_kernels(Profile *profile)
+{
+    const GPtrArray *tallies = profile->machine->launch.tallies;
+    GPtrArray *kernels = profile->results.kernels;
+    while (kernels->len < tallies->len) {
+        KernelProfile *kernel = g_new0(KernelProfile, 1);
+        kernel->name = launch_kernel_name(profile->machine, tallies->pdata[kernels->len]);
+        kernel->lines = g_array_new(FALSE, FALSE, sizeof(LineTraffic));
+        warp_timeline_init(&kernel->timeline);
+        g_ptr_array_add(kernels, kernel);
+    }
+}
+
+static void follow_launch(Profile *profile)
 {
     const Launch *launch = &profile->machine->launch;
-    WarpTimeline *timeline = timeline_of_kernel(profile, launch->kernel.entry);
-    if (!timeline || (timeline->warp == warp_number(warp) && timeline->launch == launch->count))
-        return timeline && timeline->stretches->len < MAX_STRETCHES ? timeline : NULL;
-    if (timeline->diverged)
-        return NULL;
-    timeline->warp = warp_number(warp);
-    timeline->launch = launch->count;
-    timeline->skipped = profile->machine->target->issued(warp->cpu);
-    timeline->stretches->len = 0;
-    return timeline;
+    g_hash_table_foreach_remove(profile->watches, retire_watch, profile->kernel);
+    add_new_kernels(profile);
+    guint index = 0;
+    g_ptr_array_find(launch->tallies, launch->tally, &index);
+    profile->kernel = profile->results.kernels->pdata[index];
+    profile->launch = launch->count;
+    profile->warp = NULL;
 }
 
-static void record(WarpTimeline *timeline, const Stretch *stretch)
+static void follow_warp(Profile *profile, const Warp *warp)
 {
-    GArray *stretches = timeline->stretches;
-    bool diverges = stretch->lanes != stretch->live;
-    if (!timeline->diverged && (diverges || stretches->len == MAX_STRETCHES - 1)) {
-        guint dropped = stretches->len - MIN(stretches->len, LEAD_IN);
-        for (guint i = 0; i < dropped; i++)
-            timeline->skipped += g_array_index(stretches, Stretch, i).length;
-        g_array_remove_range(stretches, 0, dropped);
+    if (profile->launch != profile->machine->launch.count)
+        follow_launch(profile);
+    Watch *watch =
+        warp == profile->warp ? profile->watch : g_hash_table_lookup(profile->watches, warp);
+    if (!watch) {
+        g_hash_table_insert(profile->watches, (Warp *)warp, watch = g_new0(Watch, 1));
+        warp_timeline_init(&watch->timeline);
     }
-    timeline->diverged |= diverges;
-    g_array_append_vals(stretches, stretch, 1);
+    if (!watch->timeline.launch || watch->timeline.warp != warp_number(warp)) {
+        retire_watch(NULL, watch, profile->kernel); /* another block may have had this slot */
+        *watch = (Watch){.timeline = {.launch = profile->launch,
+                                      .warp = warp_number(warp),
+                                      .stretches = watch->timeline.stretches}};
+    }
+    profile->warp = warp;
+    profile->watch = watch;
 }
 
 /* ---- Probes ---- */
@@ -113,11 +180,15 @@ static void close_stretch(Profile *profile)
     profile->opened_at = now;
     if (!open->length || !open->lanes || open->length > UINT8_MAX) /* a debugger has gone back */
         return;
-    Tally *tally = tally_at(profile, open->pc, open->length);
-    tally->issues++;
-    tally->lanes += lanes_count(open->lanes);
-    if (profile->recording)
-        record(profile->recording, open);
+    const Site *site = count_at(profile, open->pc, open->length, open->lanes);
+    if (site && !site->in_library)
+        note_user_code(profile->watch, site, open->lanes);
+    warp_timeline_record(&profile->watch->timeline, open);
+}
+
+static bool is_replaying(const Machine *machine)
+{
+    return machine->config.debugged && host_is_replaying(machine->host);
 }
 
 static ProbeVerdict on_stretch(void *context, GuestAddr pc, LaneMask lanes)
@@ -125,56 +196,26 @@ static ProbeVerdict on_stretch(void *context, GuestAddr pc, LaneMask lanes)
     Profile *profile = context;
     const Machine *machine = profile->machine;
     close_stretch(profile);
-    profile->open.pc = pc;
-    profile->open.lanes = machine->config.debugged && host_is_replaying(machine->host) ? 0 : lanes;
-    profile->open.live = machine->current->live;
-    profile->recording = choose_timeline(profile, machine->current);
+    profile->open = (Stretch){pc, is_replaying(machine) ? 0 : lanes, machine->current->live, 0};
+    if (profile->open.lanes)
+        follow_warp(profile, machine->current);
     return PROBE_CONTINUE;
-}
-
-/* Hardware interleaves a warp's stacks by word, as rvsimt does. */
-static GuestAddr block_of(const Machine *machine, const ProbedAccess *access, unsigned lane)
-{
-    GuestAddr address = access->addresses[lane];
-    const Stacks *stacks = &machine->memory->stacks;
-    if (!stacks_span(stacks, address))
-        return address / BLOCK_SIZE;
-    uint64_t row = (address - stacks->base) % stacks->stride / stacks->word_size;
-    return ~((row * stacks->lanes + lane) * stacks->word_size / BLOCK_SIZE);
-}
-
-static unsigned count_blocks(const Machine *machine, const ProbedAccess *access)
-{
-    GuestAddr blocks[MAX_LANES];
-    unsigned count = 0;
-    FOR_EACH_LANE (lane, access->lanes) {
-        GuestAddr block = block_of(machine, access, lane);
-        unsigned seen = count;
-        while (seen > 0 && blocks[seen - 1] != block)
-            seen--;
-        if (!seen)
-            blocks[count++] = block;
-    }
-    return count;
 }
 
 static ProbeVerdict on_access(void *context, const ProbedAccess *access)
 {
     Profile *profile = context;
-    Tally *tally = tally_at(profile, access->pc, 0);
-    bool samples = tally->accesses >= UNSAMPLED_ACCESSES && access->may_rest;
-    uint64_t weight = samples ? PROBE_REST_LENGTH + 1 : 1;
-    tally->accesses += weight;
-    tally->blocks += weight * count_blocks(profile->machine, access);
-    return samples ? PROBE_REST : PROBE_CONTINUE;
+    const Machine *machine = profile->machine;
+    if (!profile->watch || is_replaying(machine))
+        return PROBE_CONTINUE;
+    Site *site = count_at(profile, access->pc, 0, access->lanes);
+    /* A Linux program's stacks lie in its heap, where register saves would pass for global. */
+    if (site && (!site->uses_sp || access->shape == ADDRESSES_OWN_STACKS))
+        traffic_count(site->traffic, machine, access);
+    return PROBE_CONTINUE;
 }
 
 /* ---- The object ---- */
-
-static void timeline_clear(void *timeline)
-{
-    g_array_unref(((WarpTimeline *)timeline)->stretches);
-}
 
 Profile *profile_new(Machine *machine)
 {
@@ -187,9 +228,10 @@ Profile *profile_new(Machine *machine)
                                     .classes = PROBE_LOADS | PROBE_STORES,
                                     .warps_only = true};
     profile->sites = g_hash_table_new_full(site_hash, site_equal, g_free, NULL);
-    profile->tallies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    profile->timelines = g_array_sized_new(FALSE, FALSE, sizeof(WarpTimeline), MAX_TIMELINES);
-    g_array_set_clear_func(profile->timelines, timeline_clear);
+    profile->watches = g_hash_table_new_full(NULL, NULL, NULL, watch_free);
+    profile->results.debug_info = machine->debug_info;
+    profile->results.instructions = g_array_new(FALSE, FALSE, sizeof(InstructionCost));
+    profile->results.kernels = g_ptr_array_new_with_free_func(kernel_free);
     machine_add_observer(machine, &profile->observer);
     probes_add(&machine->probes, &profile->run_probe);
     probes_add(&machine->probes, &profile->access_probe);
@@ -199,19 +241,24 @@ Profile *profile_new(Machine *machine)
 void profile_free(Profile *profile)
 {
     g_hash_table_unref(profile->sites);
-    g_hash_table_unref(profile->tallies);
-    g_array_unref(profile->timelines);
+    g_hash_table_unref(profile->watches);
+    g_array_unref(profile->results.instructions);
+    g_ptr_array_unref(profile->results.kernels);
     g_free(profile);
 }
 
-void tally_add(Tally *sum, const Tally *more)
+const ProfileResults *profile_conclude(Profile *profile)
 {
-    sum->issues += more->issues;
-    sum->lanes += more->lanes;
-    sum->splits += more->splits;
-    sum->idle_slots += more->idle_slots;
-    sum->accesses += more->accesses;
-    sum->blocks += more->blocks;
+    if (!profile->concluded) {
+        close_stretch(profile);
+        g_hash_table_foreach_remove(profile->watches, retire_watch, profile->kernel);
+        profile->watch = NULL;
+        add_new_kernels(profile);
+        launch_tally(&profile->machine->launch);
+        profile_sum_sites(profile->machine, profile->sites, &profile->results);
+    }
+    profile->concluded = true;
+    return &profile->results;
 }
 
 GuestAddr profile_next_pc(const Machine *machine, GuestAddr pc)
@@ -221,39 +268,16 @@ GuestAddr profile_next_pc(const Machine *machine, GuestAddr pc)
     return pc + instruction.length;
 }
 
-static void add_at(Profile *profile, GuestAddr pc, const Tally *more)
+const char *profile_place(DebugInfo *info, GuestAddr owner)
 {
-    Tally *tally = g_hash_table_lookup(profile->tallies, GSIZE_TO_POINTER(pc));
-    if (!tally)
-        g_hash_table_insert(profile->tallies, GSIZE_TO_POINTER(pc), tally = g_new0(Tally, 1));
-    tally_add(tally, more);
+    return debuginfo_charged_line(info, owner).library ? debuginfo_function(info, owner)
+                                                       : debuginfo_charged_location(info, owner);
 }
 
-static gboolean spread_site(gpointer key, gpointer value G_GNUC_UNUSED, gpointer context)
+void tally_add(Tally *sum, const Tally *more)
 {
-    const Site *site = key;
-    Profile *profile = context;
-    GuestAddr pc = site->pc;
-    for (uint64_t i = 0; i < MAX(site->length, 1); i++, pc = profile_next_pc(profile->machine, pc))
-        add_at(profile, pc, &site->tally);
-    return TRUE;
-}
-
-GHashTable *profile_conclude(Profile *profile)
-{
-    close_stretch(profile);
-    memset((void *)profile->recent, 0, sizeof profile->recent);
-    g_hash_table_foreach_remove(profile->sites, spread_site, profile);
-    GHashTable *costs = profile->machine->launch.counters.branch_costs;
-    g_autoptr(GArray) branches = costs ? branch_costs_sorted(costs) : NULL;
-    for (guint i = 0; branches && i < branches->len; i++) {
-        const BranchCost *cost = &g_array_index(branches, BranchCost, i);
-        add_at(profile, cost->pc, &(Tally){.splits = cost->splits, .idle_slots = cost->idle_slots});
-    }
-    return profile->tallies;
-}
-
-const GArray *profile_timelines(const Profile *profile)
-{
-    return profile->timelines;
+    sum->issues += more->issues;
+    sum->lanes += more->lanes;
+    sum->splits += more->splits;
+    sum->idle_slots += more->idle_slots;
 }

@@ -1,44 +1,53 @@
 /* What warps did at each instruction, and a piece of each kernel's history, in bounded memory. */
 #pragma once
 
-#include "emu/machine/machine.h"
+#include "emu/observe/traffic.h"
+#include "emu/observe/warp_timeline.h"
 
 typedef struct {
     uint64_t issues, lanes;
     uint64_t splits, idle_slots; /* see BranchCost */
-    /* For a load or store: how often it ran, and how many 64-byte blocks it touched in all. If it
-     * runs often, both are estimated from a sample. */
-    uint64_t accesses, blocks;
 } Tally;
 
-/* A run of neighbouring instructions that the same lanes issue. */
+/* An instruction's `owner` is the instruction whose line pays for it: itself, or in a library, the
+ * user's call. */
 typedef struct {
-    GuestAddr pc;
-    LaneMask lanes, live;
-    uint64_t length;
-} Stretch;
+    GuestAddr pc, owner;
+    Tally tally;
+} InstructionCost;
 
-/* One warp from shortly before the kernel first diverged. */
+/* The accesses of one line in one kernel. Code without a line goes by function. */
 typedef struct {
-    GuestAddr kernel;
-    uint64_t launch, warp; /* see Launch.count and warp_number */
-    uint64_t skipped;      /* the warp's instructions before the first stretch */
-    bool diverged;
-    GArray *stretches;
-} WarpTimeline;
+    GuestAddr owner; /* one of those on the line */
+    Traffic traffic[TRAFFIC_KINDS];
+} LineTraffic;
+
+typedef struct {
+    const char *name;
+    WarpTimeline timeline; /* of its most divergent warp */
+    Traffic traffic[TRAFFIC_KINDS];
+    GArray *lines; /* of LineTraffic */
+} KernelProfile;
+
+typedef struct {
+    DebugInfo *debug_info; /* that knows these addresses */
+    GArray *instructions;  /* of InstructionCost, by PC and owner */
+    GPtrArray *kernels;    /* of KernelProfile, in the order of Launch.tallies */
+    Traffic traffic[TRAFFIC_KINDS];
+} ProfileResults;
 
 typedef struct Profile Profile;
 
 Profile *profile_new(Machine *machine);
 void profile_free(Profile *profile);
 
-/* Ends the profile. Returns a table of Tally by PC, which it keeps. */
-GHashTable *profile_conclude(Profile *profile);
-
-/* An array of WarpTimeline. */
-const GArray *profile_timelines(const Profile *profile);
+/* Ends the profile, which keeps the results. It may be asked again. */
+const ProfileResults *profile_conclude(Profile *profile);
 
 /* The address of the instruction after the one at `pc`. */
 GuestAddr profile_next_pc(const Machine *machine, GuestAddr pc);
+
+/* "file:line" in the user's code, or else the function. */
+const char *profile_place(DebugInfo *info, GuestAddr owner);
 
 void tally_add(Tally *sum, const Tally *more);

@@ -35,10 +35,10 @@ static void summarize_branches(const Machine *machine, const Counters *sum, GStr
         g_string_append_printf(text, "  %-20s %8s %11s\n", "costliest branches", "idle", "splits");
     for (guint i = 0; i < MIN(costs->len, SHOWN); i++) {
         const BranchCost *cost = &g_array_index(costs, BranchCost, i);
-        g_string_append_printf(text, "  0x%-18" PRIx64 " %7.1f%% %11" PRIu64 "  %s\n", cost->pc,
-                               100 * (double)cost->idle_slots / (double)sum->warp_instructions /
-                                   machine->config.lanes,
-                               cost->splits, debuginfo_location(machine->debug_info, cost->pc));
+        g_string_append_printf(
+            text, "  0x%-18" PRIx64 " %7.1f%% %11" PRIu64 "  %s\n", cost->pc,
+            100 * (double)cost->idle_slots / (double)sum->warp_instructions / machine->config.lanes,
+            cost->splits, debuginfo_charged_location(machine->debug_info, cost->pc));
     }
 }
 

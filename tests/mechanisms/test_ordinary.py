@@ -116,7 +116,7 @@ class Orders(unittest.TestCase):
             report = support.scratch_path("report.html")
             run = counters("depth-pc", RECURSION, options=["--report", report, *options])
             return (run["simd_efficiency"],
-                    float(re.search('blocks_per_access">([0-9.]+)', report.read_text())[1]))
+                    float(re.search('stack_offsets">([0-9.]+)', report.read_text())[1]))
 
         own, shared = measure(), measure("--shared-sp")
         self.assertLess(shared[0], own[0])

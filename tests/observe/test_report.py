@@ -84,16 +84,91 @@ class Report(unittest.TestCase):
 
     def test_lines_branches_and_accesses(self):
         page, counters, _ = report(self.program, 300)
-        lines = {int(row[5]): row for row in page.table("line") if row[5]}
+        lines = {int(row[10]): row for row in page.table("line") if row[10]}
         packed, spread, branch = (lines[support.marker_line(self.source, name)]
                                   for name in ("packed", "spread", "branch"))
-        self.assertEqual((packed[0], packed[2], spread[4], branch[3]),
+        self.assertEqual((packed[0], packed[2], spread[6], branch[3]),
                          ("600", "100.0%", "32.0", "600"))
-        self.assertIn(packed[4], ("2.0", "3.0"))
+        self.assertEqual((packed[7], spread[7]), ("4.0", "4.0"))
         [costliest] = page.table("branch")
         self.assertEqual(int(costliest[0]),
                          32 * counters["warp_instructions"] - counters["thread_instructions"])
         self.assertEqual((costliest[4], page.figures["joins_above"]), ("at a higher address", 100))
+
+    def test_timeline_shows_the_most_divergent_warp(self):
+        """Every warp diverges, but one in a late block of the second launch does so for longest."""
+        source = support.scratch_file("late.c", """#include <simt.h>
+            static void kernel(void *slow)
+            {
+                int laps = simt_lane_id() ? 0 : slow && simt_global_id() == 4321 * 32 ? 50 : 5;
+                for (volatile int i = 0; i < laps; i++) {}
+                simt_sync_warp(SIMT_ALL_LANES);
+            }
+            int main(void)
+            {
+                for (int i = 0; i < 3; i++)
+                    simt_launch(kernel, i == 1 ? &i : 0, 3000, 64);
+            }""")
+        self.assertIn("Warp 4321 of launch 2,",
+                      report(support.compile_hosted(source))[2].read_text())
+
+    def test_library_code_is_charged_to_its_callers(self):
+        source = support.scratch_file("calls.cpp", """#include <atomic>
+            #include <string.h>
+            std::atomic<int> count;
+            char text[32][64];
+            volatile unsigned long long wide = 1ull << 60, quotient;
+            static void kernel(void *)
+            {
+                unsigned id = simt_thread_id();
+                count++; /* inlined */
+                quotient = wide / (id * id * id * id * id * id + 1); /* divides */
+                memset(text[id], 1, id); /* tail */
+            }
+            int main() { return simt_launch(kernel, 0, 1, 32); }""")
+        page, counters, _ = report(support.compile_hosted(source))
+        inlined, divides, tail = (support.marker_line(source, name)
+                                  for name in ("inlined", "divides", "tail"))
+        rows = page.table("line")
+        self.assertLessEqual({row[10] for row in rows}, set(map(str, range(7, 13))))
+        self.assertEqual(sum(int(row[3] or 0) for row in rows), counters["splits"])
+        self.assertEqual({row[0] for row in rows}, {"1"})
+        self.assertRegex("\n".join(row[5] for row in page.table("branch")),
+                         rf"calls.cpp:{divides}, in __udivdi3")
+        stores = {line["line"]: line["global_stores"]["accesses"]
+                  for line in counters["kernels"][0]["lines"]}
+        self.assertEqual(stores[inlined], 1)
+        self.assertGreater(stores[tail], 0)
+
+    def test_inlined_system_header_is_charged_to_its_user(self):
+        source = support.scratch_file("system.cpp", """#include <atomic>
+            #include <thread>
+            std::atomic<int> count;
+            static void work()
+            {
+                count.fetch_add(1); /* adds */
+            }
+            int main() { std::thread(work).join(); }""")
+        page, counters, _ = report(support.compile_linux(source, "-pthread"))
+        lines = [line for line in counters["kernels"][0]["lines"] if "file" in line]
+        self.assertEqual({line["file"] for line in lines}, {str(source)})
+        self.assertIn(support.marker_line(source, "adds"), [line["line"] for line in lines])
+
+    def test_lambdas_have_names(self):
+        source = support.scratch_file("two.cpp", """#include <simt.h>
+            int out;
+            int main(int argc, char **)
+            {
+                simt_launch([](void *) { out = 1; }, 0, 1, 1);
+                simt_launch([](void *to) {
+                    *(volatile int *)to = 2;
+                }, argc > 1 ? 0 : &out, 1, 1);
+            }""")
+        for level in ("-O0", "-O2"):
+            program = support.compile_hosted(source, level)
+            self.assertEqual([kernel["name"] for kernel in support.statistics(program)["kernels"]],
+                             ["lambda at two.cpp:5", "lambda at two.cpp:6"])
+            self.assertNotIn("_FUN", support.rvsimt(program, "crash", status=139).stderr)
 
     def test_sides_that_rejoin_elsewhere(self):
         lower = ("_start: j 2f\n1: li a0, 0\nli a7, 93\necall\n"

@@ -9,6 +9,7 @@
 #include "emu/observe/stats.h"
 #include "emu/observe/timing.h"
 #include "emu/observe/trace.h"
+#include "emu/observe/traffic_stats.h"
 #include "tools/lib/run.h"
 
 /* ---- --check ---- */
@@ -154,6 +155,16 @@ static void write_report(Run *run, Instrument *instrument)
     g_autoptr(GString) html = g_string_new(NULL);
     report_write(html, run->machine, instrument->state);
     fputs(html->str, instrument->output.file);
+    if (!run->options->stats.summary)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    traffic_summarize(profile_conclude(instrument->state), text);
+    run_say(run, text->str);
+}
+
+static void add_traffic(Instrument *instrument, json_t *statistics)
+{
+    traffic_add_json(profile_conclude(instrument->state), statistics);
 }
 
 static void free_profile(Instrument *instrument)
@@ -213,6 +224,7 @@ const InstrumentKind instrument_kinds[] = {
         .needs_order = true,
         .attach = attach_profile,
         .conclude = write_report,
+        .add_json = add_traffic,
         .free = free_profile,
     },
 };

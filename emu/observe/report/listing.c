@@ -10,7 +10,8 @@ typedef struct {
     const char *name; /* of the file, or of the function if line.line is 0 */
     SourceLine line;
     Tally tally;
-    uint64_t executions; /* of its most frequent instruction */
+    uint64_t executions; /* of the most frequent of its own instructions */
+    Traffic traffic[TRAFFIC_KINDS];
 } Row;
 
 static int by_place(const void *first, const void *second)
@@ -29,24 +30,32 @@ static int by_issues(const void *first, const void *second)
                ?: by_place(a, b);
 }
 
-static Row row_of(const Page *page, GuestAddr pc, const Tally *tally)
+static Row *add_row(const Page *page, GArray *rows, GuestAddr owner)
 {
     DebugInfo *info = page->machine->debug_info;
-    SourceLine line = debuginfo_source_line(info, pc);
-    if (line.file && !line.library)
-        return (Row){line.file, line, *tally, tally->issues};
-    return (Row){debuginfo_function(info, pc), {0}, *tally, tally->issues};
+    SourceLine line = debuginfo_charged_line(info, owner);
+    Row row = line.library ? (Row){.name = debuginfo_function(info, owner)}
+                           : (Row){.name = line.file, .line = line};
+    g_array_append_val(rows, row);
+    return &g_array_index(rows, Row, rows->len - 1);
 }
 
 static GArray *gather_rows(const Page *page)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
-    GHashTableIter iterator;
-    gpointer pc, tally;
-    for (g_hash_table_iter_init(&iterator, page->tallies);
-         g_hash_table_iter_next(&iterator, &pc, &tally);) {
-        Row row = row_of(page, GPOINTER_TO_SIZE(pc), tally);
-        g_array_append_val(rows, row);
+    const ProfileResults *results = page->results;
+    for (guint i = 0; i < results->instructions->len; i++) {
+        const InstructionCost *cost = &g_array_index(results->instructions, InstructionCost, i);
+        Row *row = add_row(page, rows, cost->owner);
+        row->tally = cost->tally;
+        row->executions = cost->owner == cost->pc ? cost->tally.issues : 0;
+    }
+    for (guint i = 0; i < results->kernels->len; i++) {
+        const GArray *lines = ((const KernelProfile *)results->kernels->pdata[i])->lines;
+        for (guint j = 0; j < lines->len; j++) {
+            const LineTraffic *line = &g_array_index(lines, LineTraffic, j);
+            traffic_add(add_row(page, rows, line->owner)->traffic, line->traffic);
+        }
     }
     g_array_sort(rows, by_place);
     guint kept = 0;
@@ -55,6 +64,7 @@ static GArray *gather_rows(const Page *page)
         Row *last = kept ? &g_array_index(rows, Row, kept - 1) : NULL;
         if (last && by_place(last, row) == 0) {
             tally_add(&last->tally, &row->tally);
+            traffic_add(last->traffic, row->traffic);
             last->executions = MAX(last->executions, row->executions);
         } else {
             g_array_index(rows, Row, kept++) = *row;
@@ -71,23 +81,22 @@ static void write_figures(Page *page, const Row *row)
         page,
         "<tr class=\"line\"><td>%" PRIu64 "</td><td class=\"issues\">%" PRIu64
         "</td><td class=\"bar\" style=\"--full:%.0f%%\">%.1f%%</td><td class=\"splits\">%.0" PRIu64
-        "</td><td>",
+        "</td>",
         row->executions, tally->issues, efficiency, efficiency, tally->splits);
-    if (tally->accesses)
-        page_printf(page, "%.1f", (double)tally->blocks / (double)tally->accesses);
-    g_string_append(page->html, "</td>");
+    for (TrafficKind kind = 0; kind < STACK_ACCESSES; kind++)
+        page_write_traffic(page, kind, &row->traffic[kind]);
 }
 
 static void write_text(Page *page, SourceLine line, const char *otherwise)
 {
-    page_printf(page, "<td class=\"number\">%.0u</td><td class=\"text\">%.700s</td></tr>\n",
+    page_printf(page, "<td class=\"number\">%.0u</td><td class=\"text source\">%.700s</td></tr>\n",
                 line.line, page_source_text(page, line) ?: otherwise);
 }
 
 static void write_context(Page *page, SourceLine line, unsigned first, unsigned end)
 {
     for (line.line = first; line.line < end && page_source_text(page, line); line.line++) {
-        g_string_append(page->html, "<tr class=\"unused\"><td colspan=\"5\"></td>");
+        g_string_append(page->html, "<tr class=\"unused\"><td colspan=\"10\"></td>");
         write_text(page, line, "");
     }
 }
@@ -104,13 +113,16 @@ static void write_row(Page *page, const Row *before, const Row *row, const Row *
     if (!same_table(before, row)) {
         page_printf(page, "<h3>%.200s</h3>",
                     number ? name : "Library code, and code without lines");
-        g_string_append(page->html, "<table><tr><th>Executions</th><th>Warp instructions</th>"
-                                    "<th>Efficiency</th><th>Splits</th><th>Blocks per access</th>"
-                                    "<th>Line</th><th class=\"text\">Source</th></tr>\n");
+        g_string_append(page->html,
+                        "<table><tr><th rowspan=\"2\">Executions</th>"
+                        "<th rowspan=\"2\">Warp instructions</th><th rowspan=\"2\">Efficiency</th>"
+                        "<th rowspan=\"2\">Splits</th>" TRAFFIC_HEADINGS
+                        "<th rowspan=\"2\">Line</th>"
+                        "<th rowspan=\"2\" class=\"text\">Source</th></tr>\n" TRAFFIC_SUBHEADINGS);
     } else if (number && first > before->line.line + CONTEXT + 1) {
         g_string_append(
             page->html,
-            "<tr class=\"unused\"><td colspan=\"6\"></td><td class=\"text\">…</td></tr>\n");
+            "<tr class=\"unused\"><td colspan=\"11\"></td><td class=\"text\">…</td></tr>\n");
     } else {
         first = before->line.line + CONTEXT + 1;
     }

@@ -1,5 +1,7 @@
 #include "emu/observe/report/page.h"
 
+#include <inttypes.h>
+
 #include "emu/base/text.h"
 
 enum { MAX_FILE_SIZE = 4 << 20, MAX_FILES = 64, MAX_LINE_LENGTH = 160 };
@@ -48,4 +50,16 @@ double page_efficiency(const Page *page, const Tally *tally)
 {
     double slots = (double)tally->issues * page->machine->config.lanes;
     return slots > 0 ? 100 * (double)tally->lanes / slots : 0;
+}
+
+void page_write_place(Page *page, GuestAddr pc, GuestAddr owner)
+{
+    DebugInfo *info = page->machine->debug_info;
+    const char *text = page_source_text(page, debuginfo_charged_line(info, owner)) ?: "";
+    const char *place = profile_place(info, owner), *slash = strrchr(place, '/');
+    page_printf(page, "<td class=\"text\" title=\"%.200s, at 0x%" PRIx64 "\">%.200s", place, pc,
+                slash ? slash + 1 : place);
+    if (pc != owner)
+        page_printf(page, ", in %.200s", debuginfo_function(info, pc));
+    page_printf(page, "</td><td class=\"text source\">%s</td></tr>\n", text + strspn(text, " "));
 }

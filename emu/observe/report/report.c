@@ -31,6 +31,10 @@ static const char head[] =
     "tr:hover td{background-color:#fff8c5}\n"
     ".text{text-align:left;white-space:pre}\n"
     "td.text{font:13px ui-monospace,monospace}\n"
+    "td.source{white-space:pre-wrap}\n"
+    "td{vertical-align:baseline}\n"
+    "th[colspan]{text-align:center;border-bottom:1px solid #d0d7de}\n"
+    ".costly{background:#f8c9c4;font-weight:600}\n"
     ".unused,.number{color:#6e7781}\n"
     ".bar{background:linear-gradient(90deg,#b9e0c5 var(--full),#f8c9c4 var(--full));"
         "min-width:5em}\n"
@@ -43,34 +47,24 @@ static const char head[] =
     "</style>\n";
 /* clang-format on */
 
-typedef struct {
-    GuestAddr pc;
-    Tally tally;
-    uint64_t weight;
-} RankedSite;
-
-static int heaviest_first(const void *first, const void *second)
+static int costliest_first(const void *first, const void *second)
 {
-    const RankedSite *a = first, *b = second;
-    return (a->weight < b->weight) - (a->weight > b->weight) ?: (a->pc > b->pc) - (a->pc < b->pc);
+    uint64_t a = ((const InstructionCost *)first)->tally.idle_slots;
+    uint64_t b = ((const InstructionCost *)second)->tally.idle_slots;
+    return (a < b) - (a > b);
 }
 
-/* The branches that split, or else the accesses. */
-static GArray *rank_entries(const Page *page, bool branches)
+static GArray *rank_branches(const Page *page)
 {
-    GArray *entries = g_array_new(FALSE, FALSE, sizeof(RankedSite));
-    GHashTableIter iterator;
-    gpointer pc, value;
-    for (g_hash_table_iter_init(&iterator, page->tallies);
-         g_hash_table_iter_next(&iterator, &pc, &value);) {
-        const Tally *tally = value;
-        RankedSite entry = {GPOINTER_TO_SIZE(pc), *tally,
-                            branches ? tally->idle_slots : tally->blocks};
-        if (branches ? tally->splits : tally->accesses)
-            g_array_append_val(entries, entry);
+    const GArray *all = page->results->instructions;
+    GArray *branches = g_array_new(FALSE, FALSE, sizeof(InstructionCost));
+    for (guint i = 0; i < all->len; i++) {
+        const InstructionCost *cost = &g_array_index(all, InstructionCost, i);
+        if (cost->tally.splits || cost->tally.idle_slots)
+            g_array_append_vals(branches, cost, 1);
     }
-    g_array_sort(entries, heaviest_first);
-    return entries;
+    g_array_sort(branches, costliest_first);
+    return branches;
 }
 
 typedef enum { JOINS_HIGHER, JOINS_LOWER, JOINS_ON_RETURN } Join;
@@ -98,41 +92,38 @@ static void write_figure(Page *page, const char *id, const char *title, double v
                            unit, title);
 }
 
-static void write_summary(Page *page, const GArray *branches, const GArray *accesses)
+static void write_summary(Page *page, const GArray *branches)
 {
     Counters total = stats_total(page->machine);
-    Tally memory = {0},
-          all = {.issues = total.warp_instructions, .lanes = total.thread_instructions};
+    const Traffic *traffic = page->results->traffic;
+    Tally all = {.issues = total.warp_instructions, .lanes = total.thread_instructions};
     unsigned higher = 0;
-    for (guint i = 0; i < accesses->len; i++)
-        tally_add(&memory, &g_array_index(accesses, RankedSite, i).tally);
     for (guint i = 0; i < branches->len; i++)
-        higher += join_of(page, g_array_index(branches, RankedSite, i).pc) == JOINS_HIGHER;
+        higher += join_of(page, g_array_index(branches, InstructionCost, i).pc) == JOINS_HIGHER;
     g_string_append(page->html, "<div class=\"figures\">\n");
     write_figure(page, "simd_efficiency", "SIMD efficiency", page_efficiency(page, &all), 1, "%");
     write_figure(page, "warp_instructions", "warp instructions", (double)all.issues, 0, "");
     write_figure(page, "thread_instructions", "thread instructions", (double)all.lanes, 0, "");
     write_figure(page, "splits", "splits", (double)total.splits, 0, "");
-    write_figure(page, "blocks_per_access", "64-byte blocks per access",
-                 ratio(memory.blocks, memory.accesses), 2, "");
+    write_figure(
+        page, "excess_sectors", "sectors beyond the ideal",
+        (double)(traffic_excess(&traffic[GLOBAL_LOADS]) + traffic_excess(&traffic[GLOBAL_STORES])),
+        0, "");
+    write_figure(
+        page, "bank_conflicts", "bank conflicts",
+        (double)(traffic_excess(&traffic[SHARED_LOADS]) + traffic_excess(&traffic[SHARED_STORES])),
+        0, "");
+    const Traffic *stack = &traffic[STACK_ACCESSES];
+    if (stack->accesses)
+        write_figure(page, "stack_offsets", "offsets per stack access",
+                     ratio(stack->cost, stack->accesses), 2, "");
     if (branches->len)
         write_figure(page, "joins_above", "of divergent branches rejoin at a higher address",
                      percent(higher, branches->len), 0, "%");
     g_string_append(page->html, "</div>\n");
 }
 
-#define PLACE_HEADINGS "<th class=\"text\">Address and line</th><th class=\"text\">Source</th>"
-
-static void write_place(Page *page, GuestAddr pc)
-{
-    DebugInfo *info = page->machine->debug_info;
-    const char *text = page_source_text(page, debuginfo_source_line(info, pc)) ?: "";
-    page_printf(page,
-                "<td class=\"text\">0x%" PRIx64 " %.200s</td><td class=\"text\">%s</td></tr>\n", pc,
-                debuginfo_location(info, pc), text + strspn(text, " "));
-}
-
-static void write_branch(Page *page, const RankedSite *entry, uint64_t slots)
+static void write_branch(Page *page, const InstructionCost *entry, uint64_t slots)
 {
     static const char *const joins[] = {[JOINS_HIGHER] = "at a higher address",
                                         [JOINS_LOWER] = "at a lower address",
@@ -140,9 +131,9 @@ static void write_branch(Page *page, const RankedSite *entry, uint64_t slots)
     page_printf(page,
                 "<tr class=\"branch\"><td>%" PRIu64 "</td><td>%.1f%%</td><td>%" PRIu64
                 "</td><td>%" PRIu64 "</td><td>%s</td>",
-                entry->weight, percent(entry->weight, slots), entry->tally.splits,
-                entry->tally.issues, joins[join_of(page, entry->pc)]);
-    write_place(page, entry->pc);
+                entry->tally.idle_slots, percent(entry->tally.idle_slots, slots),
+                entry->tally.splits, entry->tally.issues, joins[join_of(page, entry->pc)]);
+    page_write_place(page, entry->pc, entry->owner);
 }
 
 static void write_branches(Page *page, const GArray *branches)
@@ -164,26 +155,7 @@ static void write_branches(Page *page, const GArray *branches)
                     "<table><tr><th>Idle slots</th><th>Of all slots</th><th>Splits</th>"
                     "<th>Executions</th><th>Sides rejoin</th>" PLACE_HEADINGS "</tr>\n");
     for (guint i = 0; i < MIN(branches->len, TOP_ROWS); i++)
-        write_branch(page, &g_array_index(branches, RankedSite, i), slots);
-    g_string_append(page->html, "</table>\n");
-}
-
-static void write_accesses(Page *page, const GArray *accesses)
-{
-    g_string_append(
-        page->html,
-        "<h2>Memory divergence</h2>\n<p>The loads and stores that touch the most 64-byte blocks. "
-        "A warp's stacks count as interleaved by word. Frequent accesses are sampled.</p>\n"
-        "<table><tr><th>Blocks per access</th><th>Active lanes</th>"
-        "<th>Executions</th>" PLACE_HEADINGS "</tr>\n");
-    for (guint i = 0; i < MIN(accesses->len, TOP_ROWS); i++) {
-        const RankedSite *entry = &g_array_index(accesses, RankedSite, i);
-        const Tally *tally = &entry->tally;
-        page_printf(page, "<tr class=\"access\"><td>%.1f</td><td>%.1f</td><td>%" PRIu64 "</td>",
-                    ratio(tally->blocks, tally->accesses), ratio(tally->lanes, tally->issues),
-                    tally->issues);
-        write_place(page, entry->pc);
-    }
+        write_branch(page, &g_array_index(branches, InstructionCost, i), slots);
     g_string_append(page->html, "</table>\n");
 }
 
@@ -193,7 +165,7 @@ void report_write(GString *html, Machine *machine, Profile *profile)
     g_autoptr(GHashTable) sources =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     Page page = {html, machine, profile_conclude(profile), sources};
-    g_autoptr(GArray) branches = rank_entries(&page, true), accesses = rank_entries(&page, false);
+    g_autoptr(GArray) branches = rank_branches(&page);
     g_autofree char *name = text_printable(machine->program ? machine->program->path : "kernels");
 
     g_string_append(html, head);
@@ -202,16 +174,13 @@ void report_write(GString *html, Machine *machine, Profile *profile)
                 "<p>%u lanes, under %s%s. The main thread is left out.</p>\n",
                 name, name, config->lanes, config->mechanism,
                 config->shared_sp ? " with a shared stack pointer" : "");
-    write_summary(&page, branches, accesses);
-    g_string_append(html, "<h2>Timelines</h2>\n<p>Time runs to the right. Blue is a whole warp, "
-                          "each other colour a path, "
-                          "and grey a lane that waits. Point at one to see its line.</p>\n");
-    const GArray *timelines = profile_timelines(profile);
-    for (guint i = 0; i < timelines->len; i++)
-        page_write_timeline(&page, &g_array_index(timelines, WarpTimeline, i));
+    write_summary(&page, branches);
+    page_write_kernels(&page);
+    page_write_timelines(&page);
     write_branches(&page, branches);
-    write_accesses(&page, accesses);
-    g_string_append(html, "<h2>Source</h2>\n");
+    page_write_memory(&page);
+    g_string_append(html, "<h2>Source</h2>\n<p>A line includes the library code that it calls. "
+                          "Memory figures are means per access, over all kernels.</p>\n");
     page_write_listing(&page);
     g_string_append(html, "</body></html>\n");
 }

@@ -4,6 +4,7 @@
 #include "emu/observe/report/page.h"
 
 enum {
+    MAX_TIMELINES = 6,
     MAX_PIECES = 900,
     HEIGHT = 192,
     LEAST_WIDTH = 900,
@@ -28,7 +29,7 @@ static GArray *cut_into_pieces(const Page *page, const GArray *stretches)
         Stretch rest = g_array_index(stretches, Stretch, i);
         for (; rest.length; rest.length--, rest.pc = profile_next_pc(page->machine, rest.pc)) {
             Piece piece = {{rest.pc, rest.lanes, rest.live, 1},
-                           debuginfo_location(page->machine->debug_info, rest.pc)};
+                           debuginfo_charged_location(page->machine->debug_info, rest.pc)};
             Piece *last = pieces->len ? &g_array_index(pieces, Piece, pieces->len - 1) : NULL;
             if (last && last->stretch.lanes == rest.lanes && last->location == piece.location)
                 last->stretch.length++;
@@ -65,7 +66,7 @@ static void draw_piece(Page *page, uint64_t x, const Piece *piece, const char *c
 {
     const Stretch *stretch = &piece->stretch;
     const char *text =
-        page_source_text(page, debuginfo_source_line(page->machine->debug_info, stretch->pc));
+        page_source_text(page, debuginfo_charged_line(page->machine->debug_info, stretch->pc));
     page_printf(page, "<g><title>%.200s: %u lanes, %" PRIu64 " instructions\n%s</title>",
                 piece->location, lanes_count(stretch->lanes), stretch->length,
                 text ? text + strspn(text, " ") : "");
@@ -74,8 +75,9 @@ static void draw_piece(Page *page, uint64_t x, const Piece *piece, const char *c
     g_string_append(page->html, "</g>\n");
 }
 
-void page_write_timeline(Page *page, const WarpTimeline *timeline)
+static void write_timeline(Page *page, const KernelProfile *kernel)
 {
+    const WarpTimeline *timeline = &kernel->timeline;
     const Machine *machine = page->machine;
     g_autoptr(GArray) pieces = cut_into_pieces(page, timeline->stretches);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
@@ -85,11 +87,11 @@ void page_write_timeline(Page *page, const WarpTimeline *timeline)
     if (!length)
         return;
     page_printf(page,
-                "<h3>%.200s</h3><p>Warp %" PRIu64 ", its instructions %" PRIu64 " to %" PRIu64
-                "%s</p>\n",
-                debuginfo_function(machine->debug_info, timeline->kernel), timeline->warp,
-                timeline->skipped + 1, timeline->skipped + length,
-                timeline->diverged ? "." : ". This kernel never diverged.");
+                "<h3>%.200s</h3><p>Warp %" PRIu64 " of launch %" PRIu64
+                ", its instructions %" PRIu64 " to %" PRIu64 ". It left %" PRIu64
+                " slots idle in all.</p>\n",
+                kernel->name, timeline->warp, timeline->launch, timeline->skipped + 1,
+                timeline->skipped + length, timeline->idle_slots);
     page_printf(
         page,
         "<div class=\"timeline\"><div class=\"axis\"><span>lane 0</span><span>%u</span></div>"
@@ -106,4 +108,32 @@ void page_write_timeline(Page *page, const WarpTimeline *timeline)
         x += piece->stretch.length;
     }
     g_string_append(page->html, "</svg></div></div>\n");
+}
+
+static int most_divergent_first(const void *first, const void *second)
+{
+    uint64_t a = (*(KernelProfile *const *)first)->timeline.idle_slots;
+    uint64_t b = (*(KernelProfile *const *)second)->timeline.idle_slots;
+    return (a < b) - (a > b);
+}
+
+void page_write_timelines(Page *page)
+{
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+    for (guint i = 0; i < page->results->kernels->len; i++) {
+        KernelProfile *kernel = page->results->kernels->pdata[i];
+        if (kernel->timeline.idle_slots)
+            g_ptr_array_add(kernels, kernel);
+    }
+    g_ptr_array_sort(kernels, most_divergent_first);
+    g_string_append(page->html, "<h2>Timelines</h2>\n");
+    g_string_append(
+        page->html,
+        kernels->len
+            ? "<p>Each kernel's most divergent warp. Time runs to the right. Blue is a whole warp, "
+              "each other colour a path, and grey a lane that waits. Point at one to see its "
+              "line.</p>\n"
+            : "<p>No warp diverged.</p>\n");
+    for (guint i = 0; i < MIN(kernels->len, MAX_TIMELINES); i++)
+        write_timeline(page, kernels->pdata[i]);
 }
