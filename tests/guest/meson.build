@@ -4,6 +4,7 @@ test_drivers += files(
   'test_examples.py',
   'test_jobs.py',
   'test_launch.py',
+  'test_library_header.py',
   'test_locks.py',
   'test_runtime.py',
   'test_scanf.py',

@@ -19,6 +19,7 @@ runtime_headers = files(
   '../../emu/base/abi.h',
   'include/bits/simt-atomics.h',
   'include/bits/simt-intrinsics.h',
+  'include/bits/simt-library.h',
   'include/simt.h',
   'include/sys/features.h',
   'include/sys/mman.h',

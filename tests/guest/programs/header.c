@@ -45,6 +45,20 @@ static void check_functions(unsigned lane)
     (simt_barrier)();
 }
 
+static void check_library(unsigned lane)
+{
+    SIMT_SHARED(shared, double halves[4]; int first, second;);
+
+    shared->halves[lane] = lane * 0.5;
+    simt_barrier();
+    CHECK(shared->halves[3 - lane] == (3 - lane) * 0.5 && (void *)shared == simt_shared());
+    CHECK(simt_shuffle(15, simt_shuffle_xor(15, lane, 1, 2), 0, 2) == (lane | 1));
+    CHECK(simt_reduce_add(15, simt_reduce_max(15, lane * 0.5f)) == 6);
+    CHECK(simt_reduce_min(15, lane ? (double)lane : __builtin_nan("")) == 1);
+    CHECK(simt_match_any(15, simt_match_any(15, lane / 2)) == (lane < 2 ? 3u : 12u));
+    CHECK(simt_match_all(15, __builtin_nanf("")) && !simt_match_all(15, lane ? 0.0 : -0.0));
+}
+
 static void kernel(void *arg)
 {
     const unsigned lane = simt_lane_id();
@@ -56,13 +70,17 @@ static void kernel(void *arg)
     check_ids();
     check_shuffle_types(lane);
     check_functions(lane);
+    check_library(lane);
 
-    /* Eight arguments, each evaluated once. */
+    /* Sixteen arguments, each evaluated once. */
     simt_sync_warp(counted(15));
     CHECK(simt_shuffle(counted(15), counted(lane) * 1.0, counted(1)) == 1);
     CHECK(simt_ballot(counted(15), counted(lane)) == 14 && simt_any(counted(15), counted(lane)));
+    CHECK(simt_shuffle_up(counted(15), counted(7), counted(1), counted(2)) == 7);
+    CHECK(simt_reduce_or(counted(15), counted(lane)) == 3);
+    CHECK(simt_match_all(counted(15), counted(1)));
     simt_barrier(); /* the barrier */
-    CHECK(calls == 4 * 8);
+    CHECK(calls == 4 * 16);
     simt_exit();
 }
 

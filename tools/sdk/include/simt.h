@@ -63,6 +63,11 @@ __SIMT_INLINE size_t simt_shared_size(void);
 __SIMT_INLINE void simt_barrier(void); /* waits for every live thread of the block */
 __SIMT_INLINE void simt_exit(void) __attribute__((__noreturn__)); /* ends a kernel's thread */
 
+/* Declares `name`, a pointer to the scratch memory as a structure of these variables:
+ *     SIMT_SHARED(shared, float tile[32][33]; int count;);
+ * The program aborts if they do not fit. Every use names the same memory, so a scope has one. */
+#define SIMT_SHARED(name, ...) __SIMT_SHARED(name, __VA_ARGS__)
+
 /* ---- The warp ---- */
 
 typedef uint64_t simt_mask; /* bit i is lane i */
@@ -78,14 +83,32 @@ __SIMT_INLINE int simt_any(simt_mask members, int predicate);
 __SIMT_INLINE int simt_all(simt_mask members, int predicate);
 
 /* Collectives that give the `value` of another lane, or the caller's own if that lane is not a
- * live member. `value` has any 32- or 64-bit integer, floating or pointer type. */
-#define simt_shuffle(members, value, source_lane) __SIMT_SHUFFLE(0x4c, members, value, source_lane)
-#define simt_shuffle_up(members, value, delta) __SIMT_SHUFFLE(0x4d, members, value, delta)
-#define simt_shuffle_down(members, value, delta) __SIMT_SHUFFLE(0x4e, members, value, delta)
-#define simt_shuffle_xor(members, value, lane_bits) __SIMT_SHUFFLE(0x4f, members, value, lane_bits)
+ * live member. `value` has any 32- or 64-bit integer, floating or pointer type.
+ *     simt_shuffle(members, value, source_lane)    simt_shuffle_up(members, value, delta)
+ *     simt_shuffle_xor(members, value, lane_bits)  simt_shuffle_down(members, value, delta)
+ * A fourth argument, a power of two, cuts the warp into segments of that width. `source_lane` then
+ * counts round the caller's segment, and the others give its own value for a lane outside it. */
+#define simt_shuffle(...) __SIMT_ANY_SHUFFLE(0x4c, __VA_ARGS__)
+#define simt_shuffle_up(...) __SIMT_ANY_SHUFFLE(0x4d, __VA_ARGS__)
+#define simt_shuffle_down(...) __SIMT_ANY_SHUFFLE(0x4e, __VA_ARGS__)
+#define simt_shuffle_xor(...) __SIMT_ANY_SHUFFLE(0x4f, __VA_ARGS__)
+
+/* The mask of the live members whose `value` has the caller's bits, and whether all have. */
+#define simt_match_any(members, value) __SIMT_MATCH(__simt_match_any, members, value)
+#define simt_match_all(members, value) __SIMT_MATCH(__simt_match_all, members, value)
+
+/* These combine the live members' values pairwise, neighbours first, and give each the result. */
+#define simt_reduce_add(members, value) __SIMT_REDUCE(members, value, __a + __b)
+#define simt_reduce_min(members, value) __SIMT_REDUCE(members, value, __SIMT_PICK(__b < __a))
+#define simt_reduce_max(members, value) __SIMT_REDUCE(members, value, __SIMT_PICK(__b > __a))
+#define simt_reduce_and(members, value) __SIMT_REDUCE(members, value, (__a) & (__b))
+#define simt_reduce_or(members, value) __SIMT_REDUCE(members, value, __a | __b)
+#define simt_reduce_xor(members, value) __SIMT_REDUCE(members, value, __a ^ __b)
 
 #include <bits/simt-atomics.h>
 #include <bits/simt-intrinsics.h>
+
+#include <bits/simt-library.h>
 
 #ifdef __cplusplus
 }
