@@ -212,12 +212,13 @@ static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes
 static void emit_probe(Translation *t, const Insn *insn)
 {
     unsigned classes = probe_classes(insn) | (t->engine->for_main_thread ? PROBE_IN_MAIN : 0);
+    /* A run begins before its first instruction's access, which belongs to it. */
+    unsigned run = PROBE_RUNS | (classes & PROBE_IN_MAIN);
+    if (t->starts_run && probes_cover(t->engine->probes, t->pc, run))
+        emit(t, OP_PROBE)->probe.classes = run;
     if (probes_want_access(t->engine->probes, t->pc, classes))
         emit_access_probe(t, insn, classes);
     else if (probes_cover(t->engine->probes, t->pc, classes))
-        emit(t, OP_PROBE)->probe.classes = classes;
-    classes = PROBE_RUNS | (classes & PROBE_IN_MAIN);
-    if (t->starts_run && probes_cover(t->engine->probes, t->pc, classes))
         emit(t, OP_PROBE)->probe.classes = classes;
 }
 
