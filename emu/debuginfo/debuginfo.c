@@ -188,29 +188,14 @@ static bool is_source_name(const char *name)
     return !g_str_has_prefix(name, "_Z") && !strchr(name, '.');
 }
 
-/* The function that gcc or clang makes when a lambda becomes a pointer. */
-static bool is_lambda_thunk(const char *name)
+/* NULL if the function is none, or has no lines. -g1 omits the line on which a lambda begins. */
+static const char *describe_lambda(DebugInfo *info, const SourcePlace *place)
 {
-    return g_strcmp0(name, "_FUN") == 0 || g_strcmp0(name, "__invoke") == 0;
-}
-
-/* A closure's type is mangled as Ul...E_. */
-static bool is_lambda(const char *name, const Symbol *symbol)
-{
-    return is_lambda_thunk(name) ||
-           (g_strcmp0(name, "operator()") == 0 &&
-            g_regex_match_simple("Ul.+E\\d*_cl", symbol->name, G_REGEX_RAW, 0));
-}
-
-/* NULL if its line is unknown. */
-static const char *describe_lambda(DebugInfo *info, const Symbol *symbol)
-{
-    SourcePlace places[MAX_SOURCE_PLACES];
-    const SourcePlace *start = &places[find_places(info, symbol->span.start, places) - 1];
-    if (!start->file)
+    if (!place->file || !place->function ||
+        !(place->lambda_line || is_lambda_thunk(place->function)))
         return NULL;
-    g_autofree char *file = g_path_get_basename(start->file);
-    return printable(info, "lambda at %s:%u", file, start->function_line ?: start->line);
+    g_autofree char *file = g_path_get_basename(place->file);
+    return printable(info, "lambda at %s:%u", file, place->lambda_line ?: place->line);
 }
 
 /* Symbols are much cheaper to read than DWARF, and usually enough. */
@@ -222,8 +207,7 @@ static const char *describe_function(DebugInfo *info, GuestAddr pc)
         SourcePlace places[MAX_SOURCE_PLACES];
         const SourcePlace *outermost = &places[find_places(info, pc, places) - 1];
         name = outermost->function ? outermost->function : name;
-        const char *lambda =
-            symbol && is_lambda(name, symbol) ? describe_lambda(info, symbol) : NULL;
+        const char *lambda = describe_lambda(info, outermost);
         if (lambda)
             return lambda;
     }
@@ -344,7 +328,10 @@ static bool is_library(const SourcePlace *place, const char *function)
 static const char *frame_function(DebugInfo *info, const SourcePlace *place,
                                   const FrameState *state)
 {
-    if (place->function && !is_lambda_thunk(place->function))
+    const char *lambda = describe_lambda(info, place);
+    if (lambda)
+        return lambda;
+    if (place->function)
         return printable(info, "%s", place->function);
     if (find_symbol(info, frame_site(state)))
         return debuginfo_function(info, frame_site(state));

@@ -18,6 +18,7 @@ struct SourceMap {
     const Program *program;
     const GArray *symbols;
     GArray *functions, *units; /* of Extent */
+    GHashTable *lambdas;       /* their lines, by the entries of their functions */
 };
 
 static const char *string_attribute(Dwarf_Die *die, unsigned name)
@@ -50,11 +51,27 @@ static void add_extents(SourceMap *map, GArray *extents, Dwarf_Die *die)
     }
 }
 
+/* Only its class, which has no name, knows where a lambda begins. */
+static void add_lambda(SourceMap *map, Dwarf_Die *type)
+{
+    Dwarf_Word line;
+    Dwarf_Die member;
+    if (dwarf_hasattr(type, DW_AT_name) || !die_number(type, DW_AT_decl_line, &line))
+        return;
+    for (int end = dwarf_child(type, &member); !end; end = dwarf_siblingof(&member, &member)) {
+        const char *name = dwarf_diename(&member) ?: "";
+        if (g_str_has_prefix(name, "operator()") || is_lambda_thunk(name))
+            g_hash_table_insert(map->lambdas, member.addr, GUINT_TO_POINTER(line));
+    }
+}
+
 static void index_die(void *context, Dwarf_Die *die, bool is_unit)
 {
     SourceMap *map = context;
     if (is_unit || dwarf_tag(die) == DW_TAG_subprogram)
         add_extents(map, is_unit ? map->units : map->functions, die);
+    else if (dwarf_tag(die) == DW_TAG_structure_type || dwarf_tag(die) == DW_TAG_class_type)
+        add_lambda(map, die);
 }
 
 SourceMap *source_map_new(const Program *program, Dwarf *dwarf, const GArray *symbols)
@@ -64,6 +81,7 @@ SourceMap *source_map_new(const Program *program, Dwarf *dwarf, const GArray *sy
     map->symbols = symbols;
     map->functions = g_array_new(FALSE, FALSE, sizeof(Extent));
     map->units = g_array_new(FALSE, FALSE, sizeof(Extent));
+    map->lambdas = g_hash_table_new(NULL, NULL);
 
     dies_walk(dwarf, index_die, map);
     spans_index(map->functions, span_compare);
@@ -77,6 +95,7 @@ void source_map_free(SourceMap *map)
         return;
     g_array_unref(map->functions);
     g_array_unref(map->units);
+    g_hash_table_unref(map->lambdas);
     g_free(map);
 }
 
@@ -179,6 +198,20 @@ static bool is_artificial(Dwarf_Die *function)
            g_strcmp0(dwarf_diename(function), "operator()") != 0;
 }
 
+/* A function's code may refer to an abstract instance, and that to a declaration. */
+static unsigned lambda_line(const SourceMap *map, Dwarf_Die function)
+{
+    for (unsigned step = 0; step < 3; step++) {
+        unsigned line = GPOINTER_TO_UINT(g_hash_table_lookup(map->lambdas, function.addr));
+        Dwarf_Attribute link;
+        if (line || !dwarf_formref_die(dwarf_attr(&function, DW_AT_abstract_origin, &link)
+                                           ?: dwarf_attr(&function, DW_AT_specification, &link),
+                                       &function))
+            return line;
+    }
+    return 0;
+}
+
 unsigned source_map_find(const SourceMap *map, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES])
 {
     pc -= map->program->load_bias; /* DWARF has the addresses of the link */
@@ -199,8 +232,6 @@ unsigned source_map_find(const SourceMap *map, GuestAddr pc, SourcePlace places[
         places[count] = place_of_call(&unit, &calls[depth]);
     }
     places[count].function = dwarf_diename(&function->die);
-    int line;
-    if (dwarf_decl_line(&function->die, &line) == 0)
-        places[count].function_line = (unsigned)line;
+    places[count].lambda_line = lambda_line(map, function->die);
     return count + 1;
 }

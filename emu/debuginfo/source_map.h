@@ -11,9 +11,16 @@ typedef struct {
     const char *file;     /* NULL if the line is unknown */
     const char *folder;   /* in which it was compiled, or NULL */
     unsigned line;
-    unsigned function_line; /* of its declaration; only for the outermost place, and else 0 */
-    bool library;           /* compiled into picolibc, libgcc or the guest runtime */
+    unsigned lambda_line; /* where `function` begins, if it is a lambda and not inlined; else 0 */
+    bool library;         /* compiled into picolibc, libgcc or the guest runtime */
 } SourcePlace;
+
+/* The function that gcc or clang makes when a lambda becomes a pointer. */
+static inline bool is_lambda_thunk(const char *name)
+{
+    return g_str_has_prefix(name, "_FUN") ? !name[4] || name[4] == '<'
+                                          : g_str_equal(name, "__invoke");
+}
 
 enum { MAX_SOURCE_PLACES = 64 };
 
