@@ -13,7 +13,9 @@ void __simt_assertion_failed(const char *, int, const char *, const char *) __as
     struct __simt_one_SIMT_SHARED_per_scope {                                                      \
         __VA_ARGS__                                                                                \
     } *const name = (struct __simt_one_SIMT_SHARED_per_scope *)simt_shared();                      \
-    __SIMT_STATIC_ASSERT(__alignof__(*name) <= 16, "shared memory is aligned to 16 bytes");        \
+    __extension__({                                                                                \
+        __SIMT_STATIC_ASSERT(__alignof__(*name) <= 16, "shared memory is aligned to 16 bytes");    \
+    });                                                                                            \
     if (sizeof *name > simt_shared_size())                                                         \
         __simt_assertion_failed(__FILE__, __LINE__, __func__,                                      \
                                 "sizeof *" #name " <= simt_shared_size()");                        \
