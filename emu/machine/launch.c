@@ -201,6 +201,7 @@ int machine_launch(Machine *machine, const LaunchRequest *request)
         !memory_allows(machine->memory, request->entry, 2, ACCESS_EXECUTE))
         return -EFAULT;
     uint64_t stack_size = round_up(kernel.tls_offset + kernel.tls_size, STACK_ALIGNMENT);
+    machine->launch.arguments_size = request->arguments_size;
     return start(machine, &kernel, stack_size, LAUNCH_GRID) ? 0 : -ENOMEM;
 }
 

@@ -27,7 +27,8 @@ typedef struct {
     LaunchKind kind;
     uint64_t count; /* of launches so far */
     Kernel kernel;
-    uint64_t caller; /* see Machine */
+    uint64_t caller;         /* see Machine */
+    uint64_t arguments_size; /* see LaunchRequest */
     GByteArray *tls_image;
     uint32_t blocks_started, blocks_ended;
     int64_t start_time; /* by g_get_monotonic_time */
@@ -46,6 +47,7 @@ void launch_archive(Launch *launch, Archive *archive);
 typedef struct {
     GuestAddr entry;
     uint64_t argument;
+    uint64_t arguments_size;  /* if a host has copied its arguments to that address, else 0 */
     GuestAddr return_address; /* where an instruction must end the thread */
     GuestAddr global_pointer;
     unsigned float_mode;

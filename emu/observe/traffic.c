@@ -58,24 +58,31 @@ void traffic_count(Traffic sums[TRAFFIC_KINDS], const Machine *machine, const Pr
     Addresses global, shared, stack;
     global.count = shared.count = stack.count = 0;
     LaneMask lanes = access->lanes;
-    if (access->shape == ADDRESSES_UNIFORM)
+    unsigned size = access->size;
+    /* In the two commonest shapes, the first lane can stand for all. */
+    bool is_one_range = access->shape == ADDRESSES_CONTIGUOUS && lanes == lanes_first_run(lanes) &&
+                        !stacks_span(stacks, access->addresses[lanes_first(lanes)]);
+    if (is_one_range)
+        size *= lanes_count(lanes);
+    if (is_one_range || access->shape == ADDRESSES_UNIFORM)
         lanes &= -lanes;
     FOR_EACH_LANE (lane, lanes) {
         GuestAddr address = access->addresses[lane];
         if (stacks_span(stacks, address))
             insert(&stack, address - lane * stacks->stride);
-        else
-            insert(address - shared_start < MEMORY_SHARED_SPAN ? &shared : &global, address);
+        else if (address - shared_start < MEMORY_SHARED_SPAN)
+            insert(&shared, address);
+        else if (address - machine->launch.kernel.argument >= machine->launch.arguments_size)
+            insert(&global, address);
     }
 
     bool loads = access->kind == PROBED_LOAD || access->kind == PROBED_LOAD_RESERVED;
     if (global.count)
-        charge(&sums[loads ? GLOBAL_LOADS : GLOBAL_STORES],
-               count_units(&global, access->size, SECTOR_SIZE),
-               (count_units(&global, access->size, 1) + SECTOR_SIZE - 1) / SECTOR_SIZE);
+        charge(&sums[loads ? GLOBAL_LOADS : GLOBAL_STORES], count_units(&global, size, SECTOR_SIZE),
+               (count_units(&global, size, 1) + SECTOR_SIZE - 1) / SECTOR_SIZE);
     if (shared.count)
-        charge(&sums[loads ? SHARED_LOADS : SHARED_STORES], count_passes(&shared, access->size),
-               (count_units(&shared, access->size, BANK_WIDTH) + BANKS - 1) / BANKS);
+        charge(&sums[loads ? SHARED_LOADS : SHARED_STORES], count_passes(&shared, size),
+               (count_units(&shared, size, BANK_WIDTH) + BANKS - 1) / BANKS);
     if (stack.count)
         charge(&sums[STACK_ACCESSES], count_units(&stack, 1, 1), 1);
 }

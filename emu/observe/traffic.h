@@ -19,7 +19,8 @@ typedef struct {
     uint64_t accesses, cost, ideal;
 } Traffic;
 
-/* An access counts once for each kind of memory that its lanes reach. */
+/* An access counts once for each kind of memory that its lanes reach. The arguments that a host
+ * passes do not count, since a GPU has them in constant memory. */
 void traffic_count(Traffic sums[TRAFFIC_KINDS], const Machine *machine, const ProbedAccess *access);
 void traffic_add(Traffic sums[TRAFFIC_KINDS], const Traffic more[TRAFFIC_KINDS]);
 

@@ -7,8 +7,8 @@
 void traffic_summarize(const ProfileResults *results, GString *text)
 {
     if (results->kernels->len)
-        g_string_append_printf(text, "  %-20s %15s %15s %15s\n", "kernel", "global sectors",
-                               "ideal sectors", "bank conflicts");
+        g_string_append_printf(text, "memory:\n  %-20s %15s %15s %15s\n", "kernel",
+                               "global sectors", "ideal sectors", "bank conflicts");
     for (guint i = 0; i < results->kernels->len; i++) {
         const KernelProfile *kernel = results->kernels->pdata[i];
         const Traffic *traffic = kernel->traffic;

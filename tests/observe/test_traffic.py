@@ -38,7 +38,7 @@ int main()
 
 def random_offsets(rng, size):
     """For 64 threads; -1 leaves one out. Some are misaligned, and some overlap."""
-    start, stride = rng.randrange(200), rng.choice((0, 1, size, 2 * size, 32, 128, 132))
+    start, stride = rng.randrange(200), rng.choice((0, 1, size, size, 2 * size, 32, 128, 132))
     start -= start % size if rng.random() < 0.7 else 0
     offsets = [start + stride * thread for thread in range(64)]
     if rng.random() < 0.4:
@@ -112,10 +112,10 @@ class Traffic(unittest.TestCase):
         support.run(support.command_path("RVSIMT_NVCC"),
                     support.scratch_file("transposes.cu", TRANSPOSES), "-o", program)
         page, counters, _ = report(program)
-        self.assertEqual([[row[0], *row[6:]] for row in page.table("kernel")],
-                         [["naive", "32.0", "4.0", "", ""],
-                          ["tiled<32>", "4.0", "4.0", "31.0", "0.0"],
-                          ["tiled<33>", "4.0", "4.0", "0.0", "0.0"]])
+        self.assertEqual([[row[0], *row[4:]] for row in page.table("kernel")],
+                         [["naive", "4.0", "4.0", "32.0", "4.0", "", ""],
+                          ["tiled<32>", "4.0", "4.0", "4.0", "4.0", "31.0", "0.0"],
+                          ["tiled<33>", "4.0", "4.0", "4.0", "4.0", "0.0", "0.0"]])
         self.assertEqual(page.table("global")[0][:7],
                          ["32.0", "4.0", str(32 * 28), "32", "stores", "naive", "transposes.cu:4"])
         self.assertEqual(page.table("shared")[0][:6],
@@ -124,6 +124,16 @@ class Traffic(unittest.TestCase):
                           for kernel in counters["kernels"]], [0, 32 * 31, 0])
         summary = support.rvsimt("--stats", "--report", "/dev/null", program).stderr
         self.assertRegex(summary, r"bank conflicts\n.*\n  tiled<32> +\d+ +\d+ +992\n")
+
+    def test_a_first_instruction_counts_for_its_own_kernel(self):
+        source = support.scratch_file("first.c", """#include <simt.h>
+            static void load(void *from) { *(volatile int *)from; }
+            static void store(void *to) { *(volatile int *)to = 0; }
+            int word;
+            int main() { simt_launch(load, &word, 3, 32); simt_launch(store, &word, 2, 32); }""")
+        kernels = report(support.compile_hosted(source))[1]["kernels"]
+        self.assertEqual([[kernel[kind]["accesses"] for kind in KINDS] for kernel in kernels],
+                         [[3, 0, 0, 0], [0, 2, 0, 0]])
 
     def test_stacks_are_listed_only_where_offsets_differ(self):
         source = support.scratch_file("stack.c", """#include <simt.h>

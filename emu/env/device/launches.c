@@ -91,6 +91,7 @@ bool device_launch(Machine *machine, const DeviceLaunch *launch, GError **error)
     LaunchRequest request = {
         .entry = launch->kernel,
         .argument = launch->arguments_size ? device->arguments : 0,
+        .arguments_size = launch->arguments_size,
         .return_address = module->kernel_return,
         .global_pointer = module->program->global_pointer,
         .grid = {launch->grid[0], launch->grid[1] ?: 1, launch->grid[2] ?: 1},

@@ -16,17 +16,15 @@ static const char head[] =
         "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
     "<style>\n"
     "body{font:15px/1.45 system-ui,sans-serif;color:#1c2128;background:#fff;"
-        "max-width:76em;margin:2em auto;padding:0 1em}\n"
+        "max-width:90em;margin:2em auto;padding:0 1em}\n"
     "h2{margin-top:1.8em;border-bottom:1px solid #d0d7de}\n"
     "h3{margin:1em 0 .2em}\n"
     "p{margin:.3em 0 .6em;color:#57606a}\n"
-    ".figures{display:grid;grid-auto-flow:column;gap:.8em}\n"
-    "@media(max-width:56em){.figures{grid-auto-flow:row;grid-template-columns:repeat(3,auto)}}\n"
-    "@media(max-width:32em){.figures{grid-template-columns:repeat(2,auto)}}\n"
-    ".figures div{background:#f3f5f7;border-radius:6px;padding:.6em 1em}\n"
-    ".figures b{display:block;font-size:1.4em}\n"
-    "table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:0 .7em;text-align:right}\n"
+    ".figures{display:flex;flex-wrap:wrap;gap:.6em}\n"
+    ".figures div{flex:auto;font-size:13px;background:#f3f5f7;border-radius:6px;padding:.6em .8em}\n"
+    ".figures b{display:block;font-size:1.6em}\n"
+    "table{font-size:14px;border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
+    "th,td{padding:0 .5em;text-align:right}\n"
     "th{font-size:.85em;vertical-align:bottom}\n"
     "tr:hover td{background-color:#fff8c5}\n"
     ".text{text-align:left;white-space:pre}\n"
@@ -118,7 +116,7 @@ static void write_summary(Page *page, const GArray *branches)
         write_figure(page, "stack_offsets", "offsets per stack access",
                      ratio(stack->cost, stack->accesses), 2, "");
     if (branches->len)
-        write_figure(page, "joins_above", "of divergent branches rejoin at a higher address",
+        write_figure(page, "joins_above", "of branches rejoin higher",
                      percent(higher, branches->len), 0, "%");
     g_string_append(page->html, "</div>\n");
 }
