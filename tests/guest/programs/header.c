@@ -53,6 +53,7 @@ static void check_library(unsigned lane)
     simt_barrier();
     CHECK(shared->halves[3 - lane] == (3 - lane) * 0.5 && (void *)shared == simt_shared());
     CHECK(simt_shuffle(15, simt_shuffle_xor(15, lane, 1, 2), 0, 2) == (lane | 1));
+    /* NOLINTNEXTLINE(bugprone-infinite-loop): it misreads the copy within __typeof__ */
     CHECK(simt_reduce_add(15, simt_reduce_max(15, lane * 0.5f)) == 6);
     CHECK(simt_reduce_min(15, lane ? (double)lane : __builtin_nan("")) == 1);
     CHECK(simt_match_any(15, simt_match_any(15, lane / 2)) == (lane < 2 ? 3u : 12u));
