@@ -188,6 +188,16 @@ static bool is_source_name(const char *name)
     return !g_str_has_prefix(name, "_Z") && !strchr(name, '.');
 }
 
+/* NULL if the function is none, or has no lines. -g1 omits the line on which a lambda begins. */
+static const char *describe_lambda(DebugInfo *info, const SourcePlace *place)
+{
+    if (!place->file || !place->function ||
+        !(place->lambda_line || is_lambda_thunk(place->function)))
+        return NULL;
+    g_autofree char *file = g_path_get_basename(place->file);
+    return printable(info, "lambda at %s:%u", file, place->lambda_line ?: place->line);
+}
+
 /* Symbols are much cheaper to read than DWARF, and usually enough. */
 static const char *describe_function(DebugInfo *info, GuestAddr pc)
 {
@@ -197,6 +207,9 @@ static const char *describe_function(DebugInfo *info, GuestAddr pc)
         SourcePlace places[MAX_SOURCE_PLACES];
         const SourcePlace *outermost = &places[find_places(info, pc, places) - 1];
         name = outermost->function ? outermost->function : name;
+        const char *lambda = describe_lambda(info, outermost);
+        if (lambda)
+            return lambda;
     }
     return name ? printable(info, "%s", name) : format_address(info, pc);
 }
@@ -233,6 +246,43 @@ SourceLine debuginfo_source_line(DebugInfo *info, GuestAddr pc)
     SourcePlace places[MAX_SOURCE_PLACES];
     find_places(info, pc, places);
     return (SourceLine){places->file, places->folder, places->line, places->library};
+}
+
+static bool is_system_header(const SourcePlace *place)
+{
+    static const char *const own_folders[] = {"tools/sdk/include/", "tools/cuda/include/",
+                                              "/rvsimt/include/", "/rvsimt/cuda/include/"};
+    bool has_folder = place->folder && g_path_is_absolute(place->folder);
+    g_autofree char *file = g_canonicalize_filename(place->file, has_folder ? place->folder : "/");
+    for (size_t index = 0; index < G_N_ELEMENTS(own_folders); index++) {
+        if (strstr(file, own_folders[index]))
+            return true;
+    }
+    return g_str_has_prefix(file, "/usr/") && !strstr(file, "/src/") && strstr(file, "/include/");
+}
+
+static SourcePlace charged_place(DebugInfo *info, GuestAddr pc)
+{
+    SourcePlace places[MAX_SOURCE_PLACES];
+    unsigned count = find_places(info, pc, places);
+    for (const SourcePlace *place = places; place < places + count; place++) {
+        if (place->file && !place->library && !is_system_header(place))
+            return *place;
+    }
+    places[0].library = true;
+    return places[0];
+}
+
+SourceLine debuginfo_charged_line(DebugInfo *info, GuestAddr pc)
+{
+    SourcePlace place = charged_place(info, pc);
+    return (SourceLine){place.file, place.folder, place.line, place.library};
+}
+
+const char *debuginfo_charged_location(DebugInfo *info, GuestAddr pc)
+{
+    SourcePlace place = charged_place(info, pc);
+    return format_location(info, &place, pc, pc);
 }
 
 const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
@@ -302,6 +352,9 @@ static bool is_library(const SourcePlace *place, const char *function)
 static const char *frame_function(DebugInfo *info, const SourcePlace *place,
                                   const FrameState *state)
 {
+    const char *lambda = describe_lambda(info, place);
+    if (lambda)
+        return lambda;
     if (place->function)
         return printable(info, "%s", place->function);
     if (find_symbol(info, frame_site(state)))
