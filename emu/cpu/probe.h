@@ -9,12 +9,7 @@
 typedef enum {
     PROBE_CONTINUE,
     PROBE_STOP,
-    /* Continue, and skip this probe for the next PROBE_REST_LENGTH executions of the instruction.
-     * It counts as PROBE_CONTINUE unless ProbedAccess.may_rest is set. */
-    PROBE_REST,
 } ProbeVerdict;
-
-enum { PROBE_REST_LENGTH = 60 };
 
 /* Bits of a set of instruction classes. An atomic operation both loads and stores. */
 enum {

@@ -25,9 +25,8 @@ typedef struct {
     GuestAddr pc;
     LaneMask lanes;
     ProbedKind kind;
-    /* A fence acquires if it orders earlier reads, and releases if it orders later writes. */
+    /* A fence acquires if it orders reads before reads, and releases if it does so for writes. */
     bool acquire, release;
-    bool may_rest; /* no other probe covers it, so PROBE_REST will be heeded */
     unsigned size; /* 0 for a fence, which has none of the following */
     AddressShape shape;
     GuestAddr addresses[MAX_LANES];

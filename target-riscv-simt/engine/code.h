@@ -50,7 +50,7 @@ struct Op {
             unsigned classes;
             uint16_t opcode; /* of the instruction that it stands before */
             uint8_t kind;    /* ProbedKind */
-            bool acquire, release, may_rest;
+            bool acquire, release;
         } probe;
     };
     GuestAddr pc;

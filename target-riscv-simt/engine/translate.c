@@ -192,16 +192,14 @@ static ProbedKind probed_kind(const Insn *insn)
 
 static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes)
 {
-    enum { FENCE_LATER_WRITES = 20, FENCE_EARLIER_READS = 25, RELEASE = 25, ACQUIRE = 26 };
+    enum { RELEASE = 25, ACQUIRE = 26 };
     Op *op = emit_with_operands(t, OP_PROBE_ACCESS, insn);
-    op->countdown = 0;
     op->probe.classes = classes;
-    op->probe.may_rest = probes_cover(t->engine->probes, t->pc, classes) == 1;
     op->probe.opcode = insn->opcode;
     op->probe.kind = probed_kind(insn);
     if (op->probe.kind == PROBED_FENCE) {
-        op->probe.acquire = insn->bits >> FENCE_EARLIER_READS & 1;
-        op->probe.release = insn->bits >> FENCE_LATER_WRITES & 1;
+        op->probe.acquire = fence_acquires(insn);
+        op->probe.release = fence_releases(insn);
         return;
     }
     op->size = insn_access_size(insn);

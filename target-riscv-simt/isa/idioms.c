@@ -11,6 +11,18 @@ typedef struct {
     unsigned count; /* of those that follow, up to a call or return */
 } Context;
 
+bool fence_acquires(const Insn *fence)
+{
+    enum { READS = 1 << 25 | 1 << 21 }; /* in the predecessor and successor sets */
+    return (fence->bits & READS) == READS;
+}
+
+bool fence_releases(const Insn *fence)
+{
+    enum { WRITES = 1 << 24 | 1 << 20 };
+    return (fence->bits & WRITES) == WRITES;
+}
+
 bool insn_marks_array(const Insn *insn)
 {
     return insn->opcode == OP_slt && insn->rd.number == REG_ZERO;
@@ -40,12 +52,11 @@ static bool is_marked(const Context *c)
 /* An acquiring load has its fence after it. Another kind only guesses for a compare-and-swap. */
 static bool loads_atomically(const Context *c)
 {
-    enum { EARLIER_READS = 1 << 25 };
     for (unsigned i = 0; i < c->count; i++) {
         const Insn *insn = &c->next[i];
         if (insn_has(insn, EXCLUSIVE) && insn_has(insn, LOADS))
             return true;
-        if (i < FENCE_REACH && insn_has(insn, ORDERS_MEMORY) && insn->bits & EARLIER_READS &&
+        if (i < FENCE_REACH && insn_has(insn, ORDERS_MEMORY) && fence_acquires(insn) &&
             (!i || !insn_memory_use(insn - 1)))
             return true;
     }

@@ -4,6 +4,9 @@
 #include "emu/cpu/probed_access.h"
 #include "target-riscv-simt/isa/fetch.h"
 
+bool fence_acquires(const Insn *fence);
+bool fence_releases(const Insn *fence);
+
 /* The hints of docs/simt-extension.md. */
 bool insn_marks_array(const Insn *insn);
 

@@ -61,10 +61,6 @@ ALWAYS_INLINE AddressShape address_shape(const Op *op, Cpu *cpu)
 
 ALWAYS_INLINE Budget probe_access(OP_PARAMS)
 {
-    if (op->countdown) {
-        op->countdown--;
-        return run_next(OP_ARGS);
-    }
     core_of(cpu)->probed.shape = address_shape(op, cpu);
     FOR_ALL_LANES (lane)
         core_of(cpu)->probed.addresses[lane] = address_in(op, cpu, lane);

@@ -7,7 +7,6 @@ static bool fire(const Op *op, Cpu *cpu, Engine *engine, const ProbedAccess *acc
         return true;
     ProbeVerdict verdict =
         probes_fire(engine->probes, op->pc, op->probe.classes, cpu->schedule.active.lanes, access);
-    ((Op *)op)->countdown = verdict == PROBE_REST ? PROBE_REST_LENGTH : 0;
     return verdict != PROBE_STOP || raise_event(op, cpu, engine, EVENT_PROBE);
 }
 
@@ -43,7 +42,6 @@ bool probing_access(const Op *op, Cpu *cpu, Engine *engine)
     access->kind = op->probe.kind;
     access->acquire = op->probe.acquire;
     access->release = op->probe.release;
-    access->may_rest = op->probe.may_rest;
     access->size = op->size;
     if (access->kind == PROBED_STORE_CONDITIONAL)
         access->storing = reservation_holders(op, cpu, engine);
