@@ -56,7 +56,8 @@ def source_of(program):
             lines += [f"if (simt_global_id() == {thread}) {{",
                       *(forms[kind].format(number, *rest) for number, kind, *rest in own), "}"]
         lines.append(f"{meeting};")
-    return "\n".join([*lines, f"}} int main(void) {{ simt_launch(kernel, 0, {BLOCKS}, {BLOCK_SIZE});",
+    return "\n".join([*lines, "} int main(void) {",
+                      f"simt_launch(kernel, 0, {BLOCKS}, {BLOCK_SIZE});",
                       'for (int i = 0; i < 1024; i++) printf("%d ", seen[i]); }'])
 
 

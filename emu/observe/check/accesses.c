@@ -119,22 +119,28 @@ static bool is_outside_shared(const Visit *v, GuestAddr address)
     return offset >= size || v->access->size > size - offset;
 }
 
-/* Most lanes touch the same page as the one before. */
+/* Whether races_check_plain can do the lanes on this page. */
+static bool is_plain(const Visit *v, const ShadowPage *page)
+{
+    return !v->is_main && !v->atomic && !v->site->only_orders &&
+           page->era == v->checker->shadow.era && 1U << page->shift == v->access->size &&
+           !page->has_releases &&
+           !is_outside_shared(v, (page->number + 1) * GUEST_PAGE_SIZE - v->access->size);
+}
+
 static void check_lanes(const Visit *v, LaneMask lanes, LaneMask releasing)
 {
-    const Memory *memory = v->checker->machine->memory;
-    GuestAddr shared_start = memory_shared_start(memory);
-    ShadowPage *page = NULL;
-    FOR_EACH_LANE (lane, lanes) {
+    while (lanes) {
+        unsigned lane = lanes_first(lanes);
         GuestAddr address = v->access->addresses[lane];
-        if (address >= shared_start && is_outside_shared(v, address))
-            page = NULL;
-        else if (!page || page->number != address / GUEST_PAGE_SIZE)
-            page = shadow_page(&v->checker->shadow, address) ?: objects_page(v->checker, address);
-        if (page)
+        ShadowPage *page = is_outside_shared(v, address) ? NULL : shadow_page(&v->checker->shadow, address) ?: objects_page(v->checker, address);
+        LaneMask left =
+            page && !releasing && is_plain(v, page) ? races_check_plain(v, lanes, page) : lanes;
+        if (left == lanes && page)
             check_lane(v, lane, page, releasing & lane_bit(lane));
-        else
+        else if (left == lanes)
             objects_blame_bounds(v, lane, address);
+        lanes = left & ~lane_bit(lane);
     }
 }
 

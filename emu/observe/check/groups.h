@@ -42,6 +42,10 @@ bool groups_find_unordered(const GroupPool *pool, GroupList list, const WarpOrde
 /* Lets `last` stand for the new group too, if that loses nothing. */
 static inline bool group_absorb(Group *last, const WarpOrder *warp, const Group *new)
 {
+    if (!last->lanes) {
+        *last = *new;
+        return true;
+    }
     bool is_own = last->warp.thread == new->warp.thread && last->warp.time >= warp->began;
     if (is_own && last->warp.time == new->warp.time && last->warp.site == new->warp.site)
         last->lanes |= new->lanes;

@@ -199,8 +199,11 @@ void objects_check_statics(const Visit *v, LaneMask lanes)
     bool is_in_last = first - site->variable_start < site->variable_end - site->variable_start;
     if (site->is_in_library || (!is_in_last && !is_static(machine, first) && !site->variable_end))
         return;
-    if (access->shape == ADDRESSES_UNIFORM)
-        lanes = lane_bit(lanes_first(lanes));
+    /* In these shapes, the lanes between lie within a variable if the outer two do. */
+    if (access->shape == ADDRESSES_UNIFORM ||
+        (access->shape == ADDRESSES_CONTIGUOUS && is_in_last &&
+         access->addresses[lanes_last(lanes)] < site->variable_end))
+        lanes = lane_bit(lanes_last(lanes));
     FOR_EACH_LANE (lane, lanes) {
         GuestAddr address = access->addresses[lane],
                   origin = address - (uint64_t)(v->watch->order.first_thread + lane) * access->size;

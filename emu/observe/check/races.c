@@ -109,3 +109,35 @@ void races_check(const Visit *v, unsigned lane, ShadowPage *page, GuestAddr addr
     for (unsigned offset = 0; offset < size; offset += 1U << page->shift)
         check_cell(v, lane, address + offset, cell++);
 }
+
+/* Most accesses are plain, and to cells that no other thread has used since the last barrier. */
+LaneMask races_check_plain(const Visit *v, LaneMask lanes, ShadowPage *page)
+{
+    const WarpOrder *warp = &v->watch->order;
+    const GuestAddr *addresses = v->access->addresses;
+    const GuestAddr start = page->number * GUEST_PAGE_SIZE;
+    const unsigned shift = page->shift, size = 1U << shift;
+    const bool writes = v->writes, has_marks = page->marks[MARK_POISON] || page->marks[MARK_UNSET];
+    Group own = {{warp->first_thread, v->checker->order.now, v->blamed_pc}, 0};
+    for (; lanes; lanes &= lanes - 1) {
+        unsigned lane = lanes_first(lanes);
+        GuestAddr address = addresses[lane], offset = address - start;
+        if (offset & (-(GuestAddr)GUEST_PAGE_SIZE | (size - 1)) ||
+            (has_marks && (shadow_marks(page, MARK_POISON, address, size) ||
+                           shadow_marks(page, MARK_UNSET, address, size))))
+            break;
+        Cell *cell = &page->cells[offset >> shift];
+        own.lanes = lane_bit(lane) | v->companions;
+        bool is_read_by_others = cell->read.lanes && (cell->read.lanes != own.lanes ||
+                                                      cell->read.warp.thread != own.warp.thread ||
+                                                      cell->read.warp.time < warp->began);
+        if (cell->atomic_writes || !order_precedes(warp, lane, &cell->write) ||
+            (writes && (is_read_by_others || cell->reads || cell->atomic_reads)))
+            check_cell(v, lane, address, cell);
+        else if (writes)
+            *cell = (Cell){.write = {own.warp.thread + lane, own.warp.time, own.warp.site}};
+        else if (!group_absorb(&cell->read, warp, &own))
+            groups_add(&v->checker->shadow.groups, warp, &cell->reads, &own);
+    }
+    return lanes;
+}
