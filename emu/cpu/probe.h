@@ -27,8 +27,8 @@ enum {
     PROBE_ENDLESS_JUMPS = 256, /* jumps to their own address */
     PROBE_COLLECTIVES = 512,
     PROBE_BARRIERS = 1024,
-    PROBE_ARRAY_MARKS = 2048, /* the hints that tell where an array lies */
-    PROBE_IN_MAIN = 4096,     /* not for Probe.classes: it marks code that the main thread runs */
+    PROBE_HINTS = 2048,   /* those that a compiler leaves for the checker */
+    PROBE_IN_MAIN = 4096, /* not for Probe.classes: it marks code that the main thread runs */
 };
 
 typedef struct {

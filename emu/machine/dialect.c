@@ -80,6 +80,7 @@ const Dialect opencl_dialect = {
     .marks_atomics = true,
     .forbidden = FORBIDS_SPLIT_BARRIERS | FORBIDS_ABSENT_SOURCES | FORBIDS_MISALIGNMENT |
                  FORBIDS_UNSET_BUFFERS | FORBIDS_SKIPPED_BARRIERS,
+    .allows_equal_stores = true,
     .name_thread = name_work_item,
     .names = (const char *const[]){"simt_barrier", "barrier", "simt_sync_warp", "sub_group_barrier",
                                    "simt_any", "sub_group_any", "simt_shuffle",

@@ -25,7 +25,8 @@ typedef struct {
     const char *default_mechanism; /* NULL for the target's */
     /* The language lets one lane wait for another, so lanes that spin yield at once, unwarned. */
     bool lanes_are_independent;
-    bool marks_atomics; /* its compiler tells atomic loads and stores from plain ones */
+    bool marks_atomics;       /* its compiler tells atomic loads and stores from plain ones */
+    bool allows_equal_stores; /* threads that store one value to one place do not race */
     unsigned forbidden;
 
     /* NULL if threads are known by their numbers. */

@@ -27,6 +27,8 @@ typedef struct {
     void (*lane_woken)(void *context, const Warp *warp, unsigned lane);
     /* The host has allocated a buffer, with RVSIMT_CHECK_GAP spare bytes on either side. */
     void (*host_allocated)(void *context, GuestAddr start, uint64_t size, bool is_shared);
+    /* Kernels must not read, or must not write, the buffer that it has just allocated. */
+    void (*host_restricted)(void *context, GuestAddr start, unsigned forbidden);
     /* The host has unmapped a range, with whatever blocks were in it. */
     void (*host_released)(void *context, GuestAddr start, uint64_t size);
 

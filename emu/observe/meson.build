@@ -5,6 +5,7 @@ emu_sources += files(
   'check/clock.c',
   'check/findings.c',
   'check/groups.c',
+  'check/hints.c',
   'check/objects.c',
   'check/order.c',
   'check/races.c',

@@ -175,8 +175,7 @@ static unsigned probe_classes(const Insn *insn)
            (calls_pointer ? PROBE_POINTER_CALLS : 0) |
            (insn_has(insn, COLLECTIVE) ? PROBE_COLLECTIVES : 0) |
            (insn->opcode == OP_simt_barrier ? PROBE_BARRIERS : 0) |
-           (insn_marks_array(insn) ? PROBE_ARRAY_MARKS : 0) |
-           (is_endless ? PROBE_ENDLESS_JUMPS : 0);
+           (insn_is_checkers_hint(insn) ? PROBE_HINTS : 0) | (is_endless ? PROBE_ENDLESS_JUMPS : 0);
 }
 
 static ProbedKind probed_kind(const Insn *insn)

@@ -23,7 +23,7 @@ bool fence_releases(const Insn *fence)
     return (fence->bits & WRITES) == WRITES;
 }
 
-bool insn_marks_array(const Insn *insn)
+bool insn_is_checkers_hint(const Insn *insn)
 {
     return insn->opcode == OP_slt && insn->rd.number == REG_ZERO;
 }

@@ -8,6 +8,6 @@ bool fence_acquires(const Insn *fence);
 bool fence_releases(const Insn *fence);
 
 /* The hints of docs/simt-extension.md. */
-bool insn_marks_array(const Insn *insn);
+bool insn_is_checkers_hint(const Insn *insn);
 
 AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc);

@@ -122,6 +122,17 @@ class Tools(unittest.TestCase):
         self.assertIn("byte 384 of the 384 in the buffer of argument 'out'", text)
         self.assertRegex(text, r"work-item \(3,1,0\) of work-group \(0,1,0\) at \S*mine.cl:2, in k")
 
+    def test_check_knows_opencls_rules(self):
+        own = "int i = get_local_id(1) * 12 + get_local_id(0); if (get_group_id(1)) return;"
+        swap = "out[i] = i; barrier(CLK_%s_MEM_FENCE); scratch[i] = out[47 - i];"
+        index = "struct { int a[2], b[9]; } s = {0}; out[i] = s.a[out[i] + %d];"
+        for body, complaint in ((swap % "LOCAL", "does not cover"), (swap % "GLOBAL", "0 errors"),
+                                ("*out = i;", "data race"), ("*out = 5;", "0 errors"),
+                                (index % 2, "outside its array"), (index % 1, "0 errors")):
+            result = run_text(f"kernel void k{PARAMETERS} {{ {own} {body} }}", "k",
+                              options=["--check"], status=0 if complaint == "0 errors" else 66)
+            self.assertIn(complaint, result.stderr)
+
     def test_statistics(self):
         path = support.scratch_path("stats.json")
         ours(f"--stats={path}", host(EXAMPLES / "reverse.c"))

@@ -72,9 +72,9 @@ rvsimt_status rvsimt_note_order(rvsimt_machine *machine, uint64_t number,
                                 const rvsimt_launch_range *concurrent, size_t count)
 {
     ENTER(session, machine);
-    rvsimt_status status = count && !concurrent
-                               ? fail(RVSIMT_ERROR_ARGUMENT, "`concurrent` is NULL")
-                               : session_need_device(session, NULL);
+    if (count && !concurrent)
+        return fail(RVSIMT_ERROR_ARGUMENT, "`concurrent` is NULL");
+    rvsimt_status status = session_need_device(session, NULL);
     if (status)
         return status;
     LaunchOrder *order = &session_machine(session)->launch_order;
@@ -83,6 +83,19 @@ rvsimt_status rvsimt_note_order(rvsimt_machine *machine, uint64_t number,
     for (size_t i = 0; i < count; i++)
         g_array_append_vals(order->concurrent,
                             &(LaunchRange){concurrent[i].first, concurrent[i].last}, 1);
+    return RVSIMT_OK;
+}
+
+rvsimt_status rvsimt_note_use(rvsimt_machine *machine, uint64_t address, int may_read,
+                              int may_write)
+{
+    ENTER(session, machine);
+    rvsimt_status status = session_need_device(session, NULL);
+    if (status)
+        return status;
+    FOR_EACH_OBSERVER (observer, session_machine(session), host_restricted)
+        observer->host_restricted(observer->context, address,
+                                  (may_read ? 0 : ACCESS_READ) | (may_write ? 0 : ACCESS_WRITE));
     return RVSIMT_OK;
 }
 

@@ -162,6 +162,10 @@ typedef struct {
 rvsimt_status rvsimt_note_order(rvsimt_machine *machine, uint64_t number,
                                 const rvsimt_launch_range *concurrent, size_t count);
 
+/* Tells --check how kernels may use a new buffer. Call it before writing to that. */
+rvsimt_status rvsimt_note_use(rvsimt_machine *machine, uint64_t address, int may_read,
+                              int may_write);
+
 /* Adds to the findings of --check, if that is on. `kind` is one of docs/checking.md's. */
 rvsimt_status rvsimt_note_finding(rvsimt_machine *machine, const char *kind, uint64_t caller,
                                   const char *text, int is_error);

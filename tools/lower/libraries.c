@@ -124,7 +124,7 @@ void link_cuda_libraries(Module module, const Libraries *libraries)
 static void check_opencl_symbol(Value symbol)
 {
     if (is_missing(symbol) && !g_str_has_prefix(name_of(symbol), "__rvsimt_") &&
-        !g_str_has_prefix(name_of(symbol), "__nv"))
+        !g_str_has_prefix(name_of(symbol), "__nv") && !g_str_has_prefix(name_of(symbol), "__ubsan"))
         refuse(first_use(symbol), "'%s' is used, but neither the program nor rvsimt defines it",
                demangle(name_of(symbol)));
 }

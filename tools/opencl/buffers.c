@@ -51,6 +51,8 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
         context_notify(context, rvsimt_error_message());
         return with_status(NULL, error, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     }
+    rvsimt_note_use(device.machine, address, !(flags & CL_MEM_WRITE_ONLY),
+                    !(flags & CL_MEM_READ_ONLY));
     if (host)
         rvsimt_write(device.machine, address, host, size);
     cl_mem buffer = object_new(&buffer_class, sizeof *buffer, context);

@@ -126,6 +126,10 @@ static GStrv clang_words(const char *source, char **flags, const char *folder)
     else /* the last option keeps the names of all functions */
         g_strv_builder_add_many(command, "-O2", "-gline-tables-only", "-Xclang",
                                 "-fdebug-info-for-profiling", NULL);
+    if (device.is_checked)
+        g_strv_builder_add_many(command, "-Xclang", "-fsanitize=array-bounds", "-Xclang",
+                                "-fsanitize-recover=array-bounds", "-Xclang",
+                                "-fsanitize-minimal-runtime", NULL);
     if (strstr(source, "cl_khr_subgroups"))
         g_strv_builder_add(command, "-Wno-ignored-pragmas");
     g_strv_builder_addv(command, (const char **)flags);

@@ -134,6 +134,12 @@ static void check_lanes(const Visit *v, LaneMask lanes, LaneMask releasing)
         unsigned lane = lanes_first(lanes);
         GuestAddr address = v->access->addresses[lane];
         ShadowPage *page = is_outside_shared(v, address) ? NULL : shadow_page(&v->checker->shadow, address) ?: objects_page(v->checker, address);
+        bool is_shared =
+            address - memory_shared_start(v->checker->machine->memory) < MEMORY_SHARED_SPAN;
+        v->watch->order.barrier = v->watch->order.barriers[is_shared ? SPACE_SHARED : SPACE_GLOBAL];
+        if (page && page->forbidden & (v->writes ? ACCESS_WRITE : ACCESS_READ))
+            objects_report(v, lane, FINDING_FORBIDDEN_ACCESS,
+                           "the buffer's flags forbid that: create it with CL_MEM_READ_WRITE");
         LaneMask left =
             page && !releasing && is_plain(v, page) ? races_check_plain(v, lanes, page) : lanes;
         if (left == lanes && page)

@@ -72,6 +72,7 @@ void allocations_mark_page(Checker *checker, GuestAddr start)
         if (block->start + block->size + block->gap <= start)
             break;
         mark_block(checker, block, start, end);
+        shadow_page(&checker->shadow, start)->forbidden |= block->forbidden;
     }
 }
 
@@ -172,6 +173,13 @@ void allocations_note_host(void *context, GuestAddr start, uint64_t size, bool i
                      RVSIMT_CHECK_GAP + -(start + size + RVSIMT_CHECK_GAP) % GUEST_PAGE_SIZE,
                      !is_shared && dialect_forbids(machine->config.dialect, FORBIDS_UNSET_BUFFERS),
                      .caller = machine->caller});
+}
+
+void allocations_restrict(void *checker, GuestAddr start, unsigned forbidden)
+{
+    Allocation *block = allocation_at(checker, start);
+    if (block)
+        block->forbidden = forbidden;
 }
 
 void allocations_forget(void *context, GuestAddr start, uint64_t size)

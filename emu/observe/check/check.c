@@ -136,7 +136,7 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
     add_probe(checker, &checker->collective_probe, PROBE_COLLECTIVES,
               synchronisation_check_collective);
     add_probe(checker, &checker->barrier_probe, PROBE_BARRIERS, synchronisation_check_arrival);
-    add_probe(checker, &checker->array_probe, PROBE_ARRAY_MARKS, objects_note_array);
+    add_probe(checker, &checker->hint_probe, PROBE_HINTS, hints_note);
     machine->memory->on_write = objects_note_host_write;
     machine->memory->write_context = checker;
     checker->observer = (Observer){.launch_began = watches_begin_launch,
@@ -147,6 +147,7 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
                                    .barrier_passed = synchronisation_note_barrier,
                                    .heap_note = allocations_note,
                                    .host_allocated = allocations_note_host,
+                                   .host_restricted = allocations_restrict,
                                    .host_released = allocations_forget,
                                    .context = checker};
     machine_add_observer(machine, &checker->observer);

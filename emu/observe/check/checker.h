@@ -12,6 +12,7 @@ typedef struct {
     uint64_t lead, gap; /* the unused bytes before it, and after it */
     bool starts_unset;
     Action allocated, freed; /* `allocated` is blank if that was the host's doing */
+    unsigned forbidden;      /* to kernels: ACCESS_READ or ACCESS_WRITE */
     uint64_t caller;         /* and then this is its call: see Machine */
 } Allocation;
 
@@ -24,6 +25,7 @@ typedef struct {
     LaneMask collecting;  /* lanes that were last seen at a collective */
     GuestAddr barrier_pc; /* in a block's first warp: where a thread came to this barrier first */
     ThreadId first_at_barrier;
+    unsigned unordered_spaces; /* likewise: a bit for each Space that this barrier leaves out */
     struct {
         GuestAddr pc;
         LaneMask members;
@@ -52,7 +54,7 @@ enum { RECENT_SITES = 4096 };
 struct Checker {
     Machine *machine;
     Observer observer;
-    Probe access_probe, collective_probe, barrier_probe, array_probe;
+    Probe access_probe, collective_probe, barrier_probe, hint_probe;
     Shadow shadow;
     Order order;
     Findings findings;
@@ -124,13 +126,17 @@ LaneMask races_check_plain(const Visit *v, LaneMask lanes, ShadowPage *page);
 /* Makes the page if need be. NULL if the guest has no memory there. */
 ShadowPage *objects_page(Checker *checker, GuestAddr address);
 void objects_note_host_write(void *checker, GuestAddr start, uint64_t size);
-ProbeVerdict objects_note_array(void *checker, GuestAddr pc, LaneMask lanes);
+void objects_mark(Checker *checker, GuestAddr start, uint64_t size, Mark kind, bool on);
 
 /* Each reports what is wrong with an access. */
 void objects_blame_bounds(const Visit *v, unsigned lane, GuestAddr address);
 void objects_blame_unset(const Visit *v, unsigned lane);
 void objects_check_statics(const Visit *v, LaneMask lanes);
 void objects_report(const Visit *v, unsigned lane, FindingKind kind, const char *remedy);
+
+/* ---- hints.c ---- */
+
+ProbeVerdict hints_note(void *checker, GuestAddr pc, LaneMask lanes);
 
 /* ---- synchronisation.c ---- */
 
@@ -148,6 +154,7 @@ ProbeVerdict synchronisation_check_collective(void *checker, GuestAddr pc, LaneM
 
 void allocations_note(void *checker, unsigned lane, const uint64_t *args);
 void allocations_note_host(void *checker, GuestAddr start, uint64_t size, bool is_shared);
+void allocations_restrict(void *checker, GuestAddr start, unsigned forbidden);
 void allocations_forget(void *checker, GuestAddr start, uint64_t size);
 
 /* Gives a new page the marks of the allocations on it. */

@@ -2,7 +2,6 @@
  * heap. */
 #include <inttypes.h>
 
-#include "emu/base/abi.h"
 #include "emu/observe/check/checker.h"
 
 static bool is_shared(const Memory *memory, GuestAddr address)
@@ -48,7 +47,7 @@ ShadowPage *objects_page(Checker *checker, GuestAddr address)
     return page;
 }
 
-static void mark(Checker *checker, GuestAddr start, uint64_t size, Mark kind, bool on)
+void objects_mark(Checker *checker, GuestAddr start, uint64_t size, Mark kind, bool on)
 {
     for (GuestAddr at = start; at < start + size; at = (at | (GUEST_PAGE_SIZE - 1)) + 1)
         objects_page(checker, at);
@@ -65,30 +64,7 @@ void objects_note_host_write(void *context, GuestAddr start, uint64_t size)
         return;
     if (warp && warp->live && is_on_a_stack(machine->memory, start))
         watch_follow_stacks(checker, watch_of(checker, warp), warp->live);
-    mark(checker, start, size, MARK_UNSET, false);
-}
-
-ProbeVerdict objects_note_array(void *context, GuestAddr pc, LaneMask lanes)
-{
-    Checker *checker = context;
-    const Machine *machine = checker->machine;
-    Instruction hint;
-    if (checker_has_seen(checker) ||
-        !machine->target->debug->decode(machine->memory, machine->isa.xlen, pc, &hint))
-        return PROBE_CONTINUE;
-    watch_follow_stacks(checker, watch_of(checker, machine->current), lanes);
-    GuestAddr last = 0;
-    FOR_EACH_LANE (lane, lanes) {
-        GuestAddr start = checker_read_register(checker, lane, hint.reads[0]);
-        uint64_t size = checker_read_register(checker, lane, hint.reads[1]);
-        if (start == last || start < memory_program_end(machine->memory) ||
-            start >= machine->memory->size || size > machine->memory->size)
-            continue;
-        mark(checker, start - RVSIMT_ARRAY_GAP, RVSIMT_ARRAY_GAP, MARK_POISON, true);
-        mark(checker, start + size, RVSIMT_ARRAY_GAP, MARK_POISON, true);
-        last = start;
-    }
-    return PROBE_CONTINUE;
+    objects_mark(checker, start, size, MARK_UNSET, false);
 }
 
 /* ---- Findings ---- */

@@ -200,16 +200,20 @@ void order_meet(Order *order, WarpOrder *warp, LaneMask group)
         memcpy(warp->lanes[lane].lane_clock, lane_clock, warp->width * sizeof(Time));
 }
 
-void order_pass_barrier(Order *order, WarpOrder **warps, unsigned count)
+void order_pass_barrier(Order *order, WarpOrder **warps, unsigned count, unsigned unordered_spaces)
 {
     Clock *pooled[CLOCKS] = {0};
     for (unsigned i = 0; i < count; i++)
         gather(order, warps[i], ~(LaneMask)0, pooled);
     Time now = tick(order);
     for (unsigned i = 0; i < count; i++) {
-        order_end_warp(order, warps[i]);
+        if (!unordered_spaces) /* else its lanes' clocks still say more than the barrier */
+            order_end_warp(order, warps[i]);
         scatter(order, warps[i], lanes_below(warps[i]->thread_count), pooled);
-        warps[i]->barrier = now;
+        for (unsigned space = 0; space < SPACES; space++) {
+            if (!(unordered_spaces >> space & 1))
+                warps[i]->barriers[space] = now;
+        }
     }
     drop_all(order, pooled);
 }
@@ -224,7 +228,8 @@ static void release_into(Order *order, WarpOrder *warp, unsigned lane, Clock **c
     g_hash_table_add(order->releasers, GUINT_TO_POINTER(warp->block_first_thread));
     clock_join(pool, clock, own->clocks[KNOWN]);
     clock_raise(pool, clock, key_of(OF_THREAD, warp->first_thread + lane), tick(order));
-    clock_raise(pool, clock, key_of(OF_BLOCK, warp->block_first_thread), warp->barrier);
+    clock_raise(pool, clock, key_of(OF_BLOCK, warp->block_first_thread),
+                warp->barriers[SPACE_GLOBAL]);
     clock_raise(pool, clock, key_of(OF_WARP, warp->first_thread), warp->together);
     for (unsigned sibling = 0; sibling < warp->thread_count; sibling++) {
         if (own->lane_clock[sibling] > warp->together)

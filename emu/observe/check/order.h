@@ -26,6 +26,9 @@ typedef struct {
     Time lane_clock[MAX_LANES]; /* up to when each lane of its warp is ordered before it */
 } LaneOrder;
 
+/* An OpenCL barrier may order only one. */
+enum { SPACE_SHARED, SPACE_GLOBAL, SPACES };
+
 typedef struct Order Order;
 
 typedef struct {
@@ -33,7 +36,8 @@ typedef struct {
     uint32_t first_thread, block_first_thread, block_size, width;
     uint32_t thread_count; /* a block's last warp may be short */
     Time began;            /* its launch */
-    Time barrier;          /* the block's last barrier */
+    Time barriers[SPACES]; /* the block's last for each */
+    Time barrier;          /* that for the access at hand */
     Time together;         /* the last collective of all its lanes */
     /* The lanes whose LaneOrder is valid. The others have met only the whole warp or block. */
     LaneMask informed;
@@ -71,7 +75,7 @@ void order_end_warp(Order *order, WarpOrder *warp);
 
 /* These lanes of a warp, or all of a block's warps, have met. */
 void order_meet(Order *order, WarpOrder *warp, LaneMask group);
-void order_pass_barrier(Order *order, WarpOrder **warps, unsigned count);
+void order_pass_barrier(Order *order, WarpOrder **warps, unsigned count, unsigned unordered_spaces);
 
 /* All that the parent has done comes before the child. */
 void order_fork(Order *order, WarpOrder *parent, unsigned lane, WarpOrder *child,

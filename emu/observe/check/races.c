@@ -19,6 +19,10 @@ static char *missing_order(const Visit *v, const Record *other)
                                "or wait for an event or for that stream",
                                place ?: "an unknown line");
     }
+    if (order_same_block(warp, other) &&
+        other->time < MAX(warp->barriers[SPACE_SHARED], warp->barriers[SPACE_GLOBAL]))
+        return g_strdup("the barrier between them does not cover this memory: give it both "
+                        "CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE");
     if (!order_same_block(warp, other))
         return g_strdup("they are in different blocks: use atomics, with release and acquire order "
                         "to publish other data, or separate launches");
@@ -28,6 +32,26 @@ static char *missing_order(const Visit *v, const Record *other)
                                dialect_name(machine->config.dialect, "simt_sync_warp"), barrier);
     return g_strdup_printf(
         "they are in one block, with no barrier between them: add %s, or use atomics", barrier);
+}
+
+static bool stores_same_value(const Visit *v, unsigned lane, const Record *other)
+{
+    const Machine *machine = v->checker->machine;
+    const DebugTarget *debug = machine->target->debug;
+    Instruction store;
+    uint64_t old = 0;
+    if (!debug->decode(machine->memory, machine->isa.xlen, v->access->pc, &store) ||
+        !memory_peek(machine->memory, v->access->addresses[lane], &old, v->access->size))
+        return false;
+    unsigned source = store.reads[1] < FIRST_FLOAT_OPERAND
+                          ? store.reads[1]
+                          : debug->pc + 1 + store.reads[1] - FIRST_FLOAT_OPERAND;
+    uint64_t value = checker_read_register(v->checker, lane, source);
+    unsigned sibling = other->thread - v->watch->order.first_thread;
+    if (other->site == v->blamed_pc && other->time == v->checker->order.now &&
+        sibling < MAX_LANES && v->access->lanes & lane_bit(sibling))
+        old = checker_read_register(v->checker, sibling, source); /* it has yet to be stored */
+    return memcmp(&old, &value, v->access->size) == 0;
 }
 
 static __attribute__((noinline)) void report(const Visit *v, unsigned lane, GuestAddr address,
@@ -42,6 +66,9 @@ static __attribute__((noinline)) void report(const Visit *v, unsigned lane, Gues
     FindingKind kind = other.time < v->watch->order.began ? FINDING_STREAM_RACE
                        : may_be_atomic                    ? FINDING_POSSIBLE_RACE
                                                           : FINDING_RACE;
+    if (machine->config.dialect->allows_equal_stores && v->access->kind == PROBED_STORE &&
+        deed == PLAIN_WRITE && stores_same_value(v, lane, &other))
+        return;
     GuestAddr other_pc = (v->access->pc & ~(GuestAddr)UINT32_MAX) | other.site;
     if ((may_be_atomic && v->site->is_in_library) ||
         findings_count(&checker->findings, kind, v->access->pc, other_pc))

@@ -24,6 +24,7 @@ typedef struct {
     uint64_t era; /* that the cells belong to; see Order */
     /* A cell covers 1 << shift bytes. That is a word, until some access is narrower. */
     unsigned shift;
+    unsigned forbidden;    /* see Allocation */
     bool has_releases;     /* on some word of it */
     Cell *cells;           /* NULL until a kernel comes */
     uint8_t *marks[MARKS]; /* a bit per byte, or NULL */

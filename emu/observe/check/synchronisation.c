@@ -31,12 +31,13 @@ void synchronisation_note_barrier(void *context, const Block *block)
     if (host_is_replaying(checker->machine->host) || block == &checker->machine->main_block)
         return;
     WarpOrder *orders[MAX_RESIDENT_THREADS];
+    unsigned unordered_spaces = watch_of(checker, block->warps)->unordered_spaces;
     for (unsigned i = 0; i < block->warp_count; i++) {
         Watch *watch = watch_of(checker, &block->warps[i]);
-        watch->collecting = watch->barrier_pc = 0;
+        watch->collecting = watch->barrier_pc = watch->unordered_spaces = 0;
         orders[i] = &watch->order;
     }
-    order_pass_barrier(&checker->order, orders, block->warp_count);
+    order_pass_barrier(&checker->order, orders, block->warp_count, unordered_spaces);
     if (block->live_threads < block->kernel->block_size &&
         !findings_count(&checker->findings, FINDING_SKIPPED_BARRIER, block->barrier_pc, 0))
         warn_of_exits(checker, block, block->barrier_pc);

@@ -23,6 +23,7 @@
 /* From the rest of the device library. */
 uint __rvsimt_coordinate(uint what, uint axis);
 void __rvsimt_barrier(void);
+void __rvsimt_leave_unordered(uint spaces);
 void __rvsimt_fence(void);
 uint __rvsimt_sub_group_id(void);
 uint __rvsimt_sub_group_width(void);

@@ -26,3 +26,16 @@ PRIMITIVE s32 __rvsimt_sub_group_any(s32 vote)
 
 DEFINE(u16, __rvsimt_to_half, (f64 x), __rvsimt_narrow(x, __RVSIMT_HALF, __RVSIMT_rn))
 DEFINE(f32, __rvsimt_from_half, (u16 bits), __rvsimt_widen(bits, __RVSIMT_HALF))
+
+/* ---- Hints for --check ---- */
+
+PRIMITIVE void __rvsimt_leave_unordered(u32 spaces)
+{
+    __asm__ volatile("slt x0, %0, x0" : : "r"((u64)spaces));
+}
+
+/* clang calls this where an index is outside its array, if it is asked to. */
+PRIMITIVE void __ubsan_handle_out_of_bounds_minimal(void)
+{
+    __asm__ volatile("slt x0, x0, x0");
+}

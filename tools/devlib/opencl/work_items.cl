@@ -47,20 +47,24 @@ static DEFINE(size_t, from_zero, (uint axis),
 
     /* ---- Order ---- */
 
-    DEFINE(void, barrier, (cl_mem_fence_flags flags),
-           __rvsimt_barrier()) DEFINE(void, work_group_barrier, (cl_mem_fence_flags flags),
-                                      __rvsimt_barrier())
-        DEFINE(void, work_group_barrier, (cl_mem_fence_flags flags, memory_scope scope),
-               __rvsimt_barrier()) DEFINE(void, sub_group_barrier, (cl_mem_fence_flags flags),
-                                          __rvsimt_sub_group_barrier())
-            DEFINE(void, sub_group_barrier, (cl_mem_fence_flags flags, memory_scope scope),
-                   __rvsimt_sub_group_barrier()) DEFINE(void, mem_fence, (cl_mem_fence_flags flags),
-                                                        __rvsimt_fence())
-                DEFINE(void, read_mem_fence, (cl_mem_fence_flags flags), __rvsimt_fence())
-                    DEFINE(void, write_mem_fence, (cl_mem_fence_flags flags), __rvsimt_fence())
-                        DEFINE(void, atomic_work_item_fence,
-                               (cl_mem_fence_flags flags, memory_order order, memory_scope scope),
-                               __rvsimt_fence())
+    BUILT_IN void barrier(cl_mem_fence_flags flags)
+{
+    uint left_out = ~flags & (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (left_out)
+        __rvsimt_leave_unordered(left_out);
+    __rvsimt_barrier();
+}
+
+DEFINE(void, work_group_barrier, (cl_mem_fence_flags flags), barrier(flags))
+DEFINE(void, work_group_barrier, (cl_mem_fence_flags flags, memory_scope scope), barrier(flags))
+DEFINE(void, sub_group_barrier, (cl_mem_fence_flags flags), __rvsimt_sub_group_barrier())
+DEFINE(void, sub_group_barrier, (cl_mem_fence_flags flags, memory_scope scope),
+       __rvsimt_sub_group_barrier())
+DEFINE(void, mem_fence, (cl_mem_fence_flags flags),
+       __rvsimt_fence()) DEFINE(void, read_mem_fence, (cl_mem_fence_flags flags), __rvsimt_fence())
+    DEFINE(void, write_mem_fence, (cl_mem_fence_flags flags), __rvsimt_fence())
+        DEFINE(void, atomic_work_item_fence,
+               (cl_mem_fence_flags flags, memory_order order, memory_scope scope), __rvsimt_fence())
 
 /* ---- Copies: each work-item does its share at once, so waiting is a barrier ---- */
 
@@ -81,7 +85,7 @@ static DEFINE(size_t, from_zero, (uint axis),
     COPY(type, global, local, stride *i, i)                                                        \
     DEFINE(void, prefetch, (const global type *from, size_t count), (void)0)
 
-                            EACH_TYPE(COPIES)
+            EACH_TYPE(COPIES)
 
-                                DEFINE(void, wait_group_events,
-                                       (int count, private event_t *events), __rvsimt_barrier())
+                DEFINE(void, wait_group_events, (int count, private event_t *events),
+                       __rvsimt_barrier())
