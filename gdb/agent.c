@@ -40,6 +40,19 @@ typedef enum {
     AX_SWAP,
     AX_PICK = 0x32,
     AX_ROT,
+    /* rvsimt's own, which simt_bytecode.py emits. A word holds any float as a double. */
+    AX_FLOAT_FROM_SINGLE = 0x80, /* its bits */
+    AX_FLOAT_FROM_SIGNED,
+    AX_FLOAT_FROM_UNSIGNED,
+    AX_FLOAT_TO_SIGNED,
+    AX_FLOAT_ROUND, /* to a single's precision */
+    AX_FLOAT_ADD,
+    AX_FLOAT_SUB,
+    AX_FLOAT_MUL,
+    AX_FLOAT_DIV,
+    AX_FLOAT_EQUAL,
+    AX_FLOAT_LESS,
+    AX_FLOAT_AT_MOST,
 } Bytecode;
 
 /* Bytes of the operand, and stack words taken and left. A row of zeros is no instruction. */
@@ -69,6 +82,8 @@ static const Shape shapes[UINT8_MAX + 1] = {
     [AX_SWAP] = {0, 2, 2},
     [AX_PICK] = {1, 0, 1},
     [AX_ROT] = {0, 3, 3},
+    [AX_FLOAT_FROM_SINGLE... AX_FLOAT_ROUND] = {0, 1, 1},
+    [AX_FLOAT_ADD... AX_FLOAT_AT_MOST] = {0, 2, 1},
 };
 
 typedef struct {
@@ -123,6 +138,52 @@ static uint64_t combine(Bytecode opcode, uint64_t a, uint64_t b)
     }
 }
 
+typedef union {
+    uint64_t bits;
+    double wide;
+    float narrow;
+} Number;
+
+static uint64_t word_of(double value)
+{
+    return (Number){.wide = value}.bits;
+}
+
+static bool convert(Bytecode opcode, uint64_t *word)
+{
+    Number number = {*word};
+    if (opcode == AX_FLOAT_TO_SIGNED) {
+        bool fits = number.wide >= -0x1p63 && number.wide < 0x1p63;
+        *word = fits ? (uint64_t)(int64_t)number.wide : 0;
+        return fits;
+    }
+    *word = word_of(opcode == AX_FLOAT_FROM_SINGLE     ? number.narrow
+                    : opcode == AX_FLOAT_FROM_SIGNED   ? (double)(int64_t)number.bits
+                    : opcode == AX_FLOAT_FROM_UNSIGNED ? (double)number.bits
+                                                       : (float)number.wide);
+    return true;
+}
+
+static uint64_t combine_floats(Bytecode opcode, double a, double b)
+{
+    switch (opcode) {
+    case AX_FLOAT_ADD:
+        return word_of(a + b);
+    case AX_FLOAT_SUB:
+        return word_of(a - b);
+    case AX_FLOAT_MUL:
+        return word_of(a * b);
+    case AX_FLOAT_DIV:
+        return word_of(a / b);
+    case AX_FLOAT_EQUAL:
+        return a == b;
+    case AX_FLOAT_LESS:
+        return a < b;
+    default:
+        return a <= b;
+    }
+}
+
 static uint64_t extend(uint64_t value, uint64_t bits, bool is_signed)
 {
     if (bits == 0 || bits >= 64)
@@ -156,6 +217,11 @@ static bool execute(Evaluation *e, Bytecode opcode, uint64_t operand, uint64_t *
         return load(e->thread, words, (size_t)1 << (opcode - AX_REF8));
     case AX_REG:
         return e->thread->read_register(e->thread->context, (unsigned)operand, words);
+    case AX_FLOAT_FROM_SINGLE ... AX_FLOAT_ROUND:
+        return convert(opcode, words);
+    case AX_FLOAT_ADD ... AX_FLOAT_AT_MOST:
+        words[0] = combine_floats(opcode, (Number){words[0]}.wide, (Number){words[1]}.wide);
+        break;
     case AX_LOG_NOT:
         words[0] = !words[0];
         break;

@@ -13,5 +13,5 @@ typedef struct {
 } AgentThread;
 
 /* Fails on code that is malformed, runs too long, divides by zero, reads what does not exist, or
- * needs floats or tracing. */
+ * needs gdb's float prefix or tracing. */
 bool agent_evaluate(GBytes *code, const AgentThread *thread, uint64_t *result);

@@ -12,7 +12,8 @@ import gdb
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
-import simt_commands as simt  # noqa: E402
+import simt_base as simt  # noqa: E402
+from simt_commands import enter_kernel, threads_by_tid  # noqa: E402
 
 COORDINATE_WINDOW = 0x7fffffffffff0000  # see emu/base/abi.h
 WARP_ROW = re.compile(r"^[* ] +\d+ +(\d+) +(\d+) ", re.MULTILINE)
@@ -47,7 +48,7 @@ def read_focus() -> Focus:
 
 
 def need_focus() -> Focus:
-    simt.enter_kernel()
+    enter_kernel()
     return read_focus()
 
 
@@ -91,7 +92,7 @@ def select(focus: Focus, wanted: dict[str, str]) -> None:
     if thread >= math.prod(size) or simt.monitor(f"focus {tid}"):
         raise gdb.GdbError("That thread has exited, or its block has yet to start. A breakpoint "
                            "with a condition on blockIdx and threadIdx can wait for it.")
-    simt.threads_by_tid()[tid].switch()
+    threads_by_tid()[tid].switch()
     announcer.announce()
     gdb.execute("frame")
 
@@ -148,7 +149,7 @@ def resident_warps() -> list[tuple[int, int]]:
 def live_threads(focus: Focus) -> Iterator[tuple[int, int, str]]:
     """Yields each one's block, its number within that, and where it stands."""
     width, size = simt.evaluate("$simt_wsize"), math.prod(focus.block_size)
-    listed = simt.threads_by_tid()
+    listed = threads_by_tid()
     for block, warp in resident_warps():
         first = block * size + warp * width
         simt.run(f"monitor focus {next(tid for tid in itertools.count(first) if tid in listed)}")

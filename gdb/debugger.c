@@ -200,6 +200,13 @@ static void monitor(void *target, const char *command, GString *reply)
         g_string_append(reply, "The program is not being run.\n");
 }
 
+static bool thread_storage(void *target, GdbThread thread, uint64_t *address)
+{
+    const Inferior *inferior = inferior_of(target);
+    return inferior && registers_read(inferior, thread, inferior->debug->thread_pointer, address) &&
+           *address;
+}
+
 static uint64_t load_bias(void *target)
 {
     const Program *program = inferior_of(target) ? inferior_of(target)->machine->program : NULL;
@@ -235,6 +242,7 @@ static const GdbTarget callbacks = {
     .reverse = reverse,
     .restart = restart,
     .monitor = monitor,
+    .thread_storage = thread_storage,
     .load_bias = load_bias,
     .list_libraries = list_libraries,
 };

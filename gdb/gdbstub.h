@@ -114,6 +114,8 @@ typedef struct {
     /* Starts the program afresh, stopped. `argv` ends in NULL; an empty argv[0] is the same one. */
     bool (*restart)(void *target, char *const *argv);
     void (*monitor)(void *target, const char *command, GString *reply);
+    /* Where a thread's local storage begins. */
+    bool (*thread_storage)(void *target, GdbThread thread, uint64_t *address);
     /* How far the program lies from the addresses in its file. */
     uint64_t (*load_bias)(void *target);
     /* Appends to an array of GdbLibrary. Fails if the target is of a kind that never has any. */

@@ -1,12 +1,14 @@
 gdb_sources = files(
   'agent.c',
   'connection.c',
+  'control/catches.c',
   'control/coordinates.c',
   'control/edits.c',
   'control/forward.c',
   'control/hits.c',
   'control/host.c',
   'control/inferior.c',
+  'control/launch_view.c',
   'control/monitor.c',
   'control/points.c',
   'control/preview.c',
@@ -14,6 +16,7 @@ gdb_sources = files(
   'control/reported_stops.c',
   'control/reverse.c',
   'control/stops.c',
+  'control/thread_locals.c',
   'control/threads.c',
   'control/warp_step.c',
   'debugger.c',
@@ -31,6 +34,8 @@ gdb = declare_dependency(link_with: static_library('gdb', gdb_sources, dependenc
   dependencies: emu)
 
 gdb_commands = []
-foreach name : ['cuda_commands.py', 'host_program.py', 'opencl_ids.py', 'simt_commands.py']
+foreach name : ['cuda_commands.py', 'host_program.py', 'opencl_ids.py', 'simt_base.py',
+  'simt_bytecode.py', 'simt_commands.py', 'simt_compiler.py', 'simt_conditions.py',
+  'simt_thread_locals.py']
   gdb_commands += import('fs').copyfile(name, install: true, install_dir: sdk_install_dir)
 endforeach

@@ -7,39 +7,19 @@ from typing import Any, Callable, Iterable
 
 import gdb
 
-THREAD_ID_OFFSET = 2  # the stub's id of a thread is its $tid plus this
-DIVERGENCE_LOCATION = "*0xfffffffe"  # a breakpoint here tells the stub to catch splits
+sys.dont_write_bytecode = True
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+import simt_conditions  # noqa: E402
+from simt_base import (command, dprintf_entries, evaluate, is_code_breakpoint,  # noqa: E402
+                       is_stopped, monitor, run, tell_stub, tid_of)
+from simt_thread_locals import ThreadLocals  # noqa: E402
+
+# A breakpoint at one of these tells the stub what to catch.
+CATCH_LOCATIONS = {"divergence": "*0xfffffffe", "nan": "*0xfffffffc", "launch": "*0xfffffffa"}
 RUNTIME_SOURCES = "rvsimt/tools/sdk/runtime"  # as programs name them
+LIBRARY_SOURCES = ("rvsimt/tools/", "/usr/include/", "/usr/lib/")
 CONTINUES = re.compile(r"^\s*(c|cont|continue|fg)\b", re.MULTILINE)
 MASK = re.compile(r"(?<= )[01]{2,}(?= +(0x|[a-z]))")
-
-
-def run(command: str) -> str:
-    return str(gdb.execute(command, to_string=True))
-
-
-def is_stopped() -> bool:
-    thread = gdb.selected_thread()
-    return thread is not None and bool(thread.is_stopped())
-
-
-def monitor(command: str) -> str:
-    """Runs a monitor command that concerns the selected thread."""
-    if not is_stopped():
-        raise gdb.GdbError("The program is not being run.")
-    run(f"monitor focus {tid_of(gdb.selected_thread())}")
-    return run(f"monitor {command}")
-
-
-def tid_of(thread: Any) -> int:
-    return int(thread.ptid[1] or thread.ptid[2]) - THREAD_ID_OFFSET
-
-
-def evaluate(expression: str) -> int:
-    try:
-        return int(gdb.parse_and_eval(expression))
-    except gdb.error as error:
-        raise gdb.GdbError(str(error)) from None
 
 
 def show(text: str) -> None:
@@ -99,26 +79,12 @@ def enter_kernel() -> None:
 
 # ---- Commands ----
 
-Action = Callable[[str], None]
-
-
-def command(name: str, completer: int = gdb.COMPLETE_NONE) -> Callable[[Action], Action]:
-    """Makes a function a gdb command, with its docstring as the help."""
-    def register(action: Action) -> Action:
-        def invoke(_self: Any, argument: str, _from_tty: bool) -> None:
-            action(argument.strip())
-
-        text = re.sub(r"\n {4}", "\n", action.__doc__ or "").strip()
-        subclass = type(name, (gdb.Command,), {"__doc__": text, "invoke": invoke})
-        subclass(name, gdb.COMMAND_RUNNING, completer)
-        return action
-    return register
-
-
 @command("simt")
 def overview(_argument: str) -> None:
     """Commands for rvsimt's warps and lanes. Every lane is a gdb thread.
 
+    info kernels        the kernels launched so far, and the running launch
+    info blocks         a line per resident block
     info warps          a line per resident warp
     info paths          the focused warp's paths, by priority
     info lanes          its lanes, equal rows folded
@@ -126,12 +92,27 @@ def overview(_argument: str) -> None:
     tid N               move it to the thread with this global id
     warp-step [N]       issue N instructions of the warp, whichever path is next
     print-lanes EXPR    evaluate EXPR on every lane of the warp
+    display-lanes EXPR  do so at every stop, until undisplay-lanes
     catch divergence    stop when a path splits
+    catch nan           stop where a lane makes a NaN
+    catch launch        stop at the start of each launch
 
     These registers work in expressions: $tid, $block, $warp, $lane, $cpc, $exec, $active.
     Masks have lane 0 on the left. "monitor help" lists more.
     """
     gdb.execute("help simt")
+
+
+@command("info kernels")
+def info_kernels(_argument: str) -> None:
+    """Show each kernel's launches and threads so far, and the shape of the running launch."""
+    gdb.write(monitor("kernels"))
+
+
+@command("info blocks")
+def info_blocks(_argument: str) -> None:
+    """Show a line per resident block: its live warps and threads, and those at its barrier."""
+    gdb.write(monitor("blocks"))
 
 
 @command("info warps")
@@ -220,9 +201,25 @@ def warp_step(argument: str) -> None:
     finally:
         forget_cached_state()
         mates.on_stop()
+        if is_stopped():
+            follow_warp_step()
 
 
-def value_on(thread: Any, expression: str, level: int, function: str) -> str:
+def follow_warp_step() -> None:
+    """gdb has seen no stop. Its windows are drawn anew only if a command changes the selection."""
+    own = gdb.selected_thread()
+    other = next((each for each in gdb.selected_inferior().threads() if each != own), None)
+    if other:
+        other.switch()
+        run(f"thread {own.num}")
+    elif older := gdb.newest_frame().older():
+        older.select()
+        run("select-frame level 0")
+    gdb.execute("display")
+    displays.show_all()
+
+
+def value_on(thread: Any, level: int, function: str, describe: Callable[[], str]) -> str:
     """Looks for the user's frame in another thread, which may be at another depth."""
     thread.switch()
     frames = [gdb.newest_frame()]
@@ -231,9 +228,33 @@ def value_on(thread: Any, expression: str, level: int, function: str) -> str:
     matching = [frame for frame in frames[level:] + frames if frame.name() == function]
     (matching or frames)[0].select()
     try:
-        return run(f"output {expression}").strip()
+        return describe()
     except gdb.error as error:
         return f"<{str(error).rstrip('.')}>"
+
+
+def write_lanes(describe: Callable[[], str]) -> None:
+    """Runs no gdb command itself, since that would set off pending breakpoint commands."""
+    tids, threads = own_warp_tids(), threads_by_tid()
+    own_thread, own_frame = gdb.selected_thread(), gdb.selected_frame()
+    level, function = own_frame.level(), own_frame.name()
+    lanes_by_value: dict[str, list[int]] = {}
+    try:
+        for number, thread_id in enumerate(tids):
+            if thread_id in threads:
+                value = value_on(threads[thread_id], level, function, describe)
+                lanes_by_value.setdefault(value, []).append(number)
+    finally:
+        own_thread.switch()
+        frame = gdb.newest_frame()
+        for _ in range(level):
+            frame = frame.older()
+        frame.select()
+        tell_stub(f"focus {tid_of(own_thread)}")
+    labels = [f"lane{'s' if len(lanes) > 1 else ''} {fold(lanes)}:"
+              for lanes in lanes_by_value.values()]
+    for label, value in zip(labels, lanes_by_value):
+        gdb.write(f"{label:{max(map(len, labels))}} {value}\n")
 
 
 @command("print-lanes", gdb.COMPLETE_EXPRESSION)
@@ -245,23 +266,65 @@ def print_lanes(argument: str) -> None:
     """
     if not argument:
         raise gdb.GdbError("Say what to print: print-lanes EXPRESSION")
-    tids, threads = own_warp_tids(), threads_by_tid()
-    own_thread, own_frame = gdb.selected_thread(), gdb.selected_frame()
-    level, function = own_frame.level(), own_frame.name()
-    lanes_by_value: dict[str, list[int]] = {}
-    try:
-        for number, thread_id in enumerate(tids):
-            if thread_id in threads:
-                value = value_on(threads[thread_id], argument, level, function)
-                lanes_by_value.setdefault(value, []).append(number)
-    finally:
-        own_thread.switch()
-        run(f"select-frame level {level}")
-        monitor(f"focus {tid_of(own_thread)}")
-    labels = [f"lane{'s' if len(lanes) > 1 else ''} {fold(lanes)}:"
-              for lanes in lanes_by_value.values()]
-    for label, value in zip(labels, lanes_by_value):
-        gdb.write(f"{label:{max(map(len, labels))}} {value}\n")
+    write_lanes(lambda: run(f"output {argument}").strip())
+
+
+class Displays:
+    def __init__(self) -> None:
+        self.entries: dict[int, tuple[str, str]] = {}  # a format letter or none, and an expression
+        self.last_number = 0
+
+    def show(self, number: int) -> None:
+        letter, expression = self.entries[number]
+        options = {"format": letter} if letter else {}
+        gdb.write(f"{number}: {f'/{letter} ' if letter else ''}{expression} =\n")
+        write_lanes(lambda: str(gdb.parse_and_eval(expression).format_string(**options)))
+
+    def show_all(self, _event: Any = None) -> None:
+        if self.entries and is_stopped() and tid_of(gdb.selected_thread()) >= 0:
+            for number in self.entries:
+                self.show(number)
+
+
+@command("display-lanes", gdb.COMPLETE_EXPRESSION)
+def display_lanes(argument: str) -> None:
+    """Print an expression on every lane, at each stop in a kernel and after warp-step.
+
+    Usage: display-lanes[/FORMAT] [EXPRESSION]
+    Without an expression it prints them all now. "undisplay-lanes" removes them.
+    """
+    if not argument:
+        displays.show_all()
+        return
+    parts = re.fullmatch(r"(?:/([xduotacfz]) )?\s*([^/\s].*)", argument)
+    if not parts:
+        raise gdb.GdbError("Usage: display-lanes[/FORMAT] EXPRESSION, with one of xduotacfz")
+    displays.last_number += 1
+    displays.entries[displays.last_number] = (parts[1] or "", parts[2])
+    if is_stopped() and tid_of(gdb.selected_thread()) >= 0:
+        displays.show(displays.last_number)
+
+
+@command("undisplay-lanes")
+def undisplay_lanes(argument: str) -> None:
+    """Stop printing these expressions of display-lanes, or all.
+
+    Usage: undisplay-lanes [NUMBER...]
+    """
+    for number in list(map(evaluate, argument.split())) or list(displays.entries):
+        if not displays.entries.pop(number, None):
+            raise gdb.GdbError(f"There is no display-lanes number {number}.")
+
+
+def catch(what: str, argument: str) -> None:
+    if argument not in ("", "on", "off"):
+        raise gdb.GdbError(f"Usage: catch {what} [off]")
+    for point in gdb.breakpoints():
+        if point.location == CATCH_LOCATIONS[what]:
+            point.delete()
+    if argument != "off":
+        run(f"break {CATCH_LOCATIONS[what]}")
+        gdb.write(f"Catchpoint {gdb.breakpoints()[-1].number} ({what})\n")
 
 
 @command("catch divergence")
@@ -271,23 +334,49 @@ def catch_divergence(argument: str) -> None:
     Usage: catch divergence [off]
     It is listed as a breakpoint at an address without code. "delete" and "disable" work on it.
     """
-    if argument not in ("", "on", "off"):
-        raise gdb.GdbError("Usage: catch divergence [off]")
-    for point in gdb.breakpoints():
-        if point.location == DIVERGENCE_LOCATION:
-            point.delete()
-    if argument != "off":
-        run(f"break {DIVERGENCE_LOCATION}")
-        gdb.write(f"Catchpoint {gdb.breakpoints()[-1].number} (divergence)\n")
+    catch("divergence", argument)
+
+
+@command("catch nan")
+def catch_nan(argument: str) -> None:
+    """Stop on a lane that is about to make a NaN from operands that are none.
+
+    Usage: catch nan [off]
+    It is listed as a breakpoint at an address without code. "delete" and "disable" work on it.
+    """
+    catch("nan", argument)
+
+
+@command("catch launch")
+def catch_launch(argument: str) -> None:
+    """Stop in the first thread of each launch.
+
+    Usage: catch launch [off]
+    It is listed as a breakpoint at an address without code. "delete" and "disable" work on it.
+    """
+    catch("launch", argument)
+
+
+def is_users(frame: Any) -> bool:
+    source = frame.find_sal().symtab
+    return bool(source and not source.filename.startswith(LIBRARY_SOURCES)
+                and os.path.exists(source.fullname()))
+
+
+def leave_library(event: Any) -> None:
+    """Most NaNs are made in the maths library, but the user wants to see who called it."""
+    if getattr(event, "stop_signal", "") != "0" or not any(
+            point.enabled and point.location == CATCH_LOCATIONS["nan"]
+            for point in gdb.breakpoints()):
+        return
+    frame = gdb.newest_frame()
+    while frame and not is_users(frame):
+        frame = frame.older()
+    if frame and frame.level():
+        gdb.execute(f"frame {frame.level()}")
 
 
 # ---- Keeping gdb and the stub in step ----
-
-def tell_stub(command: str) -> str:
-    """Like `monitor`, for short answers. gdb.execute would set off pending breakpoint commands."""
-    reply = gdb.selected_inferior().connection.send_packet("qRcmd," + command.encode().hex())
-    return "" if reply == b"OK" else bytes.fromhex(reply.decode()).decode()
-
 
 def forget_cached_state() -> None:
     """gdb believes that threads which it did not resume have not moved."""
@@ -297,15 +386,8 @@ def forget_cached_state() -> None:
 
 def breakpoints_at(pc: int) -> list[Any]:
     return [point for point in gdb.breakpoints()
-            if point.enabled and point.type in (gdb.BP_BREAKPOINT, gdb.BP_HARDWARE_BREAKPOINT)
+            if is_code_breakpoint(point)
             and any(place.enabled and place.address == pc for place in point.locations)]
-
-
-def dprintf_addresses() -> set[int]:
-    """Python is not shown these."""
-    entries = re.split(r"\n(?=\d+ )", run("info breakpoints"))
-    return {int(address, 16) for entry in entries if re.match(r"\d+ +dprintf +\w+ +y", entry)
-            for address in re.findall(r" y +(0x[0-9a-f]+) ", entry)}
 
 
 def is_selective(point: Any) -> bool:
@@ -362,7 +444,8 @@ class Mates:
                     if point.hit_count != self.hit_counts.get(point.number, 0)]
         self.hit_counts = {point.number: point.hit_count for point in gdb.breakpoints()}
         if not any(point.commands for point in self.hit):
-            self.dprintfs = dprintf_addresses()
+            self.dprintfs = {pc for _, addresses in dprintf_entries() for pc in addresses}
+            thread_locals.follow(self.pc)
             forget_cached_state()
         self.on_change()
 
@@ -385,13 +468,20 @@ def install() -> None:
     quoted = re.sub(r"\W", r"\\\g<0>", installed)
     if installed.isprintable() and os.path.isdir(installed):
         run(f"set substitute-path {RUNTIME_SOURCES} {quoted}")
+    run("define hook-step\nif $_thread\nmonitor enter on\nend\nend")
+    simt_conditions.install()
+    gdb.events.new_objfile.connect(thread_locals.on_new_file)
     gdb.events.cont.connect(mates.on_resume)
     gdb.events.inferior_call.connect(mates.on_call)
     gdb.events.stop.connect(mates.on_stop)
+    gdb.events.stop.connect(leave_library)
+    gdb.events.stop.connect(displays.show_all)
     for event in (gdb.events.breakpoint_created, gdb.events.breakpoint_modified,
                   gdb.events.breakpoint_deleted):
         event.connect(mates.on_change)
 
 
 mates = Mates()
+displays = Displays()
+thread_locals = ThreadLocals()
 install()

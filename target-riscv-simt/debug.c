@@ -128,6 +128,7 @@ const DebugTarget riscv_simt_debug = {
     .register_info = debug_register_info,
     .pc = DEBUG_PC,
     .sp = REG_SP,
+    .thread_pointer = REG_TP,
     .frame_pointer = REG_FP,
     .return_address = REG_RA,
     .read_register = debug_read_register,
@@ -141,4 +142,5 @@ const DebugTarget riscv_simt_debug = {
     .decode = decode,
     .address = address,
     .dry_run = dry_run,
+    .nan_makers = debug_nan_makers,
 };

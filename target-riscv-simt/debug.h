@@ -15,6 +15,7 @@ bool debug_register_info(unsigned xlen, unsigned number, RegisterInfo *info);
 bool debug_read_register(const Cpu *cpu, unsigned lane, unsigned number, uint64_t *value);
 void debug_write_register(Cpu *cpu, unsigned lane, unsigned number, uint64_t value);
 Path debug_path_of(const Cpu *cpu, unsigned lane);
+LaneMask debug_nan_makers(const Memory *memory, const Cpu *cpu, Path path, GString *formula);
 
 /* Likewise for CommitTarget. */
 bool debug_read_csr(const Cpu *cpu, unsigned lane, unsigned csr, uint64_t *value);

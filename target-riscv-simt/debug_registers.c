@@ -13,9 +13,12 @@
 enum { FIRST_FLOAT = DEBUG_PC + 1, FIRST_CSR = FIRST_FLOAT + REGISTER_COUNT };
 
 static const unsigned csrs[] = {
-    CSR_FFLAGS,    CSR_FRM,         CSR_FCSR,     CSR_CYCLE,       CSR_INSTRET,   CSR_MHARTID,
-    CSR_GLOBAL_ID, CSR_GLOBAL_SIZE, CSR_BLOCK_ID, CSR_BLOCK_SIZE,  CSR_THREAD_ID, CSR_WARP_ID,
-    CSR_WARP_SIZE, CSR_LANE_ID,     CSR_SHARED,   CSR_SHARED_SIZE,
+    CSR_FFLAGS,        CSR_FRM,         CSR_FCSR,      CSR_CYCLE,       CSR_INSTRET,    CSR_MHARTID,
+    CSR_GLOBAL_ID,     CSR_GLOBAL_SIZE, CSR_BLOCK_ID,  CSR_BLOCK_SIZE,  CSR_THREAD_ID,  CSR_WARP_ID,
+    CSR_WARP_SIZE,     CSR_LANE_ID,     CSR_SHARED,    CSR_SHARED_SIZE, CSR_MSTATUS,    CSR_MISA,
+    CSR_MEDELEG,       CSR_MIDELEG,     CSR_MIE,       CSR_MTVEC,       CSR_MCOUNTEREN, CSR_MENVCFG,
+    CSR_MCOUNTINHIBIT, CSR_MSCRATCH,    CSR_MEPC,      CSR_MCAUSE,      CSR_MTVAL,      CSR_MIP,
+    CSR_MCYCLE,        CSR_MINSTRET,    CSR_MVENDORID, CSR_MARCHID,     CSR_MIMPID,
 };
 
 const char *debug_feature_types(const char *feature)
@@ -33,6 +36,25 @@ static const char *integer_type(unsigned number)
     return number == REG_SP || number == REG_GP || number == REG_TP ? "data_ptr" : "int";
 }
 
+static const char *role_of(unsigned number)
+{
+    static const char *const roles[DEBUG_PC + 1] = {
+        [REG_RA] = "ra", [REG_SP] = "sp", [8] = "fp", [REG_A0] = "arg1",
+        "arg2",          "arg3",          "arg4",     "arg5",
+        "arg6",          "arg7",          "arg8",     [DEBUG_PC] = "pc"};
+    return roles[number];
+}
+
+static void name_numbered(Register reg, RegisterInfo *info)
+{
+    bool is_float = reg.file == FILE_FLOAT;
+    snprintf(info->name, sizeof info->name, "%c%u", is_float ? 'f' : 'x', reg.number);
+    info->alias = register_name(reg);
+    info->in_dwarf = true;
+    info->dwarf_number = reg.number + (is_float ? REGISTER_COUNT : 0);
+    info->holds_floats = is_float;
+}
+
 static void describe_csr(unsigned xlen, unsigned csr, RegisterInfo *info)
 {
     bool of_floats = csr_is_float(csr);
@@ -48,12 +70,13 @@ static void describe_csr(unsigned xlen, unsigned csr, RegisterInfo *info)
 bool debug_register_info(unsigned xlen, unsigned number, RegisterInfo *info)
 {
     if (number <= DEBUG_PC) {
-        *info = (RegisterInfo){"pc", CPU_FEATURE, integer_type(number), xlen, true};
+        *info = (RegisterInfo){"pc", CPU_FEATURE, integer_type(number),
+                               xlen, true,        .role = role_of(number)};
         if (number != DEBUG_PC)
-            snprintf(info->name, sizeof info->name, "x%u", number);
+            name_numbered((Register){FILE_INTEGER, number}, info);
     } else if (number < FIRST_CSR) {
-        *info = (RegisterInfo){"", FPU_FEATURE, "riscv_double", 64, true};
-        snprintf(info->name, sizeof info->name, "f%u", number - FIRST_FLOAT);
+        *info = (RegisterInfo){"", FPU_FEATURE, "riscv_double", 64, .writable = true};
+        name_numbered((Register){FILE_FLOAT, number - FIRST_FLOAT}, info);
     } else if (number - FIRST_CSR < G_N_ELEMENTS(csrs)) {
         describe_csr(xlen, csrs[number - FIRST_CSR], info);
     } else {

@@ -78,6 +78,7 @@ target_sources = files(
   'commit/recorder.c',
   'commit/rows.c',
   'debug.c',
+  'debug_nans.c',
   'debug_registers.c',
   'engine/backend.c',
   'engine/code_cache.c',

@@ -9,6 +9,12 @@ typedef struct {
     const char *feature, *type;
     unsigned bits;
     bool writable;
+    /* For lldb: the ABI's name and the register's role, or NULL; and whether it has a number in
+     * DWARF, and which. */
+    const char *alias, *role;
+    bool in_dwarf;
+    unsigned dwarf_number;
+    bool holds_floats;
 } RegisterInfo;
 
 /* The functional unit that the timing model charges for an instruction. */
@@ -43,7 +49,7 @@ struct DebugTarget {
 
     /* Registers are numbered from 0 without gaps, and those of one feature are neighbours. */
     bool (*register_info)(unsigned xlen, unsigned number, RegisterInfo *info);
-    unsigned pc, sp, frame_pointer, return_address;
+    unsigned pc, sp, frame_pointer, return_address, thread_pointer;
     /* Reading fails if the value is not known. Writing is for any writable register but the PC. */
     bool (*read_register)(const Cpu *cpu, unsigned lane, unsigned number, uint64_t *value);
     void (*write_register)(Cpu *cpu, unsigned lane, unsigned number, uint64_t value);
@@ -65,4 +71,7 @@ struct DebugTarget {
     GuestAddr (*address)(const Cpu *cpu, unsigned lane, const Instruction *instruction);
     /* Issues one instruction without calling probes or changing counters. Fails if it faults. */
     bool (*dry_run)(Engine *engine, Cpu *cpu);
+    /* The lanes of `path` for which its instruction will make a NaN of operands that are none.
+     * `formula`, unless NULL, gets the first one's computation, such as "0 * inf". */
+    LaneMask (*nan_makers)(const Memory *memory, const Cpu *cpu, Path path, GString *formula);
 };

@@ -31,6 +31,7 @@ enum {
     PROBE_POINTER_CALLS = 128,
     PROBE_ENDLESS_JUMPS = 256, /* jumps to their own address */
     PROBE_COLLECTIVES = 512,
+    PROBE_NAN_SOURCES = 1 << 15, /* float arithmetic that can make a NaN of numbers */
     PROBE_IN_MAIN = 1024, /* not for Probe.classes: it marks code that the main thread runs */
 };
 

@@ -33,6 +33,8 @@ static ProbeVerdict on_points(Inferior *inferior, Path path, const ProbedAccess 
 {
     Forward *forward = &inferior->forward;
     Hit *hit = &forward->hit;
+    if (*inferior->machine->config.interrupted && !forward->single) /* probes make a slice long */
+        return pause_machine(inferior);
     hits_find(inferior, path, access, hit);
     reported_strike(&inferior->reported, hit);
     drop_unreportable(forward);
@@ -87,6 +89,7 @@ static void set_probes(Inferior *inferior)
     probe->classes = points_cover(&inferior->points, probe->addresses);
     reported_cover(&inferior->reported, probe->addresses);
     probes_add(&inferior->machine->probes, probe);
+    catches_arm(inferior);
     if (catches_divergence(inferior))
         probes_add(&inferior->machine->probes, &inferior->forward.branch_probe);
 }
@@ -96,6 +99,7 @@ void forward_halt(Inferior *inferior)
     Forward *forward = &inferior->forward;
     probes_remove(&inferior->machine->probes, &forward->point_probe);
     probes_remove(&inferior->machine->probes, &forward->branch_probe);
+    catches_disarm(inferior);
     forward->holding = forward->awaiting = forward->at_branch = false;
 }
 

@@ -10,11 +10,21 @@ enum { BENEFITS_OF_DOUBT = 16 };
 typedef struct {
     const Inferior *inferior;
     Lane lane;
+    bool knows_floats; /* the code does */
 } Subject;
 
+/* gdb compiles a float in a register as an integer, to which `v != v` never holds. */
 static bool read_register(const void *context, unsigned number, uint64_t *value)
 {
     const Subject *subject = context;
+    const DebugTarget *debug = subject->inferior->debug;
+    RegisterInfo info;
+    if (!subject->knows_floats && number > debug->pc &&
+        debug->register_info(subject->inferior->machine->isa.xlen, number, &info) &&
+        info.holds_floats)
+        return false;
+    if (number == debug->thread_pointer)
+        debug->complete_memory(subject->lane.warp->cpu);
     return registers_read_lane(subject->inferior, subject->lane, number, value);
 }
 
@@ -30,11 +40,15 @@ static bool read_memory(const void *context, uint64_t address, void *bytes, size
 /* Why a lane should stop: a bit for each condition that holds, or that cannot be evaluated. */
 static uint64_t reasons(const Inferior *inferior, const Point *point, Lane lane)
 {
-    const AgentThread thread = {read_register, read_memory, &(Subject){inferior, lane}};
-    uint64_t bits = point->conditions->len == 0;
-    for (guint i = 0; i < point->conditions->len; i++) {
+    const GPtrArray *own = g_hash_table_lookup(inferior->points.own_conditions,
+                                               GSIZE_TO_POINTER(point->where.address));
+    const GPtrArray *conditions = own ?: point->conditions;
+    const AgentThread thread = {read_register, read_memory,
+                                &(Subject){inferior, lane, own != NULL}};
+    uint64_t bits = conditions->len == 0;
+    for (guint i = 0; i < conditions->len; i++) {
         uint64_t value;
-        if (!agent_evaluate(point->conditions->pdata[i], &thread, &value) || value)
+        if (!agent_evaluate(conditions->pdata[i], &thread, &value) || value)
             bits |= (uint64_t)1 << i % 64;
     }
     return bits;
@@ -65,14 +79,28 @@ static LaneMask doubtful_focus(Inferior *inferior, const Hit *hit, LaneMask decl
     return lane_bit(lane);
 }
 
+static LaneMask lanes_with_reasons(const Inferior *inferior, const Point *point, LaneMask lanes)
+{
+    FOR_EACH_LANE (lane, lanes) {
+        if (!reasons(inferior, point, (Lane){inferior->machine->current, lane}))
+            lanes &= ~lane_bit(lane);
+    }
+    return lanes;
+}
+
 static void on_breakpoint(Inferior *inferior, const Point *point, LaneMask lanes, Hit *hit)
 {
     hit->break_kind = point->where.kind;
-    FOR_EACH_LANE (lane, lanes) {
-        if (reasons(inferior, point, (Lane){inferior->machine->current, lane}))
-            hit->breaks |= lane_bit(lane);
-    }
+    hit->breaks |= lanes_with_reasons(inferior, point, lanes);
     hit->breaks |= doubtful_focus(inferior, hit, lanes & ~hit->breaks);
+}
+
+static void on_nan_catch(const Inferior *inferior, const Point *point, Path path, Hit *hit)
+{
+    const Machine *machine = inferior->machine;
+    LaneMask makers =
+        inferior->debug->nan_makers(machine->memory, machine->current->cpu, path, NULL);
+    hit->nans = lanes_with_reasons(inferior, point, makers);
 }
 
 static LaneMask lanes_touching(const GdbPoint *watch, const ProbedAccess *access)
@@ -119,23 +147,34 @@ void hits_find(Inferior *inferior, Path path, const ProbedAccess *access, Hit *h
 {
     hit->pc = path.pc;
     hit->first = thread_of(inferior->machine, inferior->machine->current, 0);
-    hit->breaks = hit->watches = 0;
+    hit->breaks = hit->watches = hit->nans = 0;
     FOR_EACH_POINT (point, &inferior->points) {
         if (point_is_break(point) && point->where.address == path.pc)
             on_breakpoint(inferior, point, path.lanes, hit);
+        else if (point_is_break(point) && point->where.address == NAN_ADDRESS)
+            on_nan_catch(inferior, point, path, hit);
         else if (!point_is_break(point) && access && access->size)
             on_watchpoint(inferior, point->where, access, hit);
     }
+    hit->caught = hit->nans;
+    if (!hit->breaks && catches_launch_at(inferior, path.pc))
+        hit->caught = path.lanes;
+    hit->breaks |= hit->caught;
 }
 
-GdbStop hits_take(const Inferior *inferior, Hit *hit, bool watches_first)
+GdbStop hits_take(Inferior *inferior, Hit *hit, bool watches_first)
 {
     bool watch = hit->watches && (watches_first || !hit->breaks);
     LaneMask *lanes = watch ? &hit->watches : &hit->breaks;
-    GdbThread thread =
-        watch ? hit->first + lanes_first(*lanes) : thread_choose(inferior, hit->first, *lanes);
+    GdbThread thread = watch
+                           ? hit->first + lanes_first(*lanes)
+                           : thread_choose(inferior, hit->first, (*lanes & hit->caught) ?: *lanes);
     unsigned lane = (unsigned)(thread - hit->first);
     *lanes &= ~lane_bit(lane);
+    if (!watch)
+        catches_announce(inferior, hit, thread);
+    if (!watch && (hit->caught & lane_bit(lane)))
+        return (GdbStop){.kind = GDB_STOP_SIGNAL, .code = GDB_SIGNAL_NONE, .thread = thread};
     if (!watch)
         return (GdbStop){.kind = GDB_STOP_BREAKPOINT, .thread = thread, .point = hit->break_kind};
     return (GdbStop){.kind = GDB_STOP_WATCHPOINT,

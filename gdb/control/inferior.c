@@ -110,6 +110,7 @@ void inferior_stop_seen(Inferior *inferior)
     inferior->seen = true;
     inferior->focus = inferior->last.thread;
     inferior->forward.favouring = false;
+    inferior->catches.enters_launch = inferior->catches.awaits_body = false;
     inferior->reverse.has_place &= inferior->reverse.place == history_now(inferior->history);
     g_clear_pointer(&points->doubt_spent, g_hash_table_unref);
     points->doubt_spent = g_hash_table_new(NULL, NULL);

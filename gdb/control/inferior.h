@@ -76,6 +76,13 @@ typedef struct {
 } HostState;
 
 typedef struct {
+    Observer observer;
+    bool enters_launch; /* the user's command is `step` */
+    bool awaits_body;   /* a launch has been caught, and its first path has yet to get to `body` */
+    GuestAddr body;
+} Catches;
+
+typedef struct {
     Machine *machine;
     const DebugTarget *debug;
     History *history;
@@ -100,6 +107,7 @@ typedef struct {
     Reverse reverse;
     Edits edits;
     HostState host;
+    Catches catches;
 } Inferior;
 
 /* Where the lane really is, whatever gdb is shown: see thread_pc. */
@@ -168,9 +176,27 @@ void edits_abandon_calls(Inferior *inferior);
 /* The lanes of the current warp that meet a point with this instruction. `access` may be NULL. */
 void hits_find(Inferior *inferior, Path path, const ProbedAccess *access, Hit *hit);
 /* Takes one lane out of a hit that has some, and says why that stops. */
-GdbStop hits_take(const Inferior *inferior, Hit *hit, bool watches_first);
+GdbStop hits_take(Inferior *inferior, Hit *hit, bool watches_first);
 /* Those of `lanes` that have no reason to stop at `pc` which `reported` lacks. */
 LaneMask hits_like(const Inferior *inferior, Lane reported, GuestAddr pc, LaneMask lanes);
+
+/* catches.c */
+/* These two bracket a run forwards. */
+void catches_arm(Inferior *inferior);
+void catches_disarm(Inferior *inferior);
+bool catches_launch_at(const Inferior *inferior, GuestAddr pc);
+/* Tells the user what has been caught, if anything, in a thread that is about to be reported. */
+void catches_announce(Inferior *inferior, const Hit *hit, GdbThread thread);
+
+/* launch_view.c */
+/* A line on the running launch. */
+void launch_view_headline(const Machine *machine, GString *text);
+void launch_view_kernels(const Machine *machine, GString *text);
+void launch_view_blocks(const Machine *machine, const Warp *focus, GString *text);
+
+/* thread_locals.c */
+/* A line for each: "NAME tp+OFFSET", and " namesakes" if other things have its name too. */
+void thread_locals_list(const Program *program, GString *text);
 
 /* forward.c */
 void forward_init(Inferior *inferior);

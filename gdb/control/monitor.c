@@ -4,6 +4,7 @@
 #include "emu/base/text.h"
 #include "emu/diagnostics/describe.h"
 #include "gdb/control/inferior.h"
+#include "gdb/protocol/scanner.h"
 
 typedef void MonitorCommand(Inferior *inferior, const char *argument, GString *reply);
 
@@ -40,6 +41,16 @@ static void show_warps(Inferior *inferior, const char *argument G_GNUC_UNUSED, G
         if (warp->live)
             describe_warp_row(reply, inferior, warp);
     }
+}
+
+static void show_kernels(Inferior *inferior, const char *argument G_GNUC_UNUSED, GString *reply)
+{
+    launch_view_kernels(inferior->machine, reply);
+}
+
+static void show_blocks(Inferior *inferior, const char *argument G_GNUC_UNUSED, GString *reply)
+{
+    launch_view_blocks(inferior->machine, thread_focused_warp(inferior), reply);
 }
 
 /* Writes a heading, or why there is no warp. */
@@ -162,12 +173,47 @@ static void offer_watchers(Inferior *inferior, const char *argument, GString *re
         inferior->points.every_watcher = all;
 }
 
+static void enter_launch(Inferior *inferior, const char *argument, GString *reply)
+{
+    inferior->catches.enters_launch = g_str_equal(argument, "on");
+    if (!inferior->catches.enters_launch && !g_str_equal(argument, "off"))
+        g_string_append(reply, "Say 'on' or 'off'.\n");
+}
+
+static void set_condition(Inferior *inferior, const char *argument, GString *reply)
+{
+    Scanner scanner = {argument, argument + strlen(argument)};
+    g_autoptr(GByteArray) code = g_byte_array_new();
+    uint64_t pc;
+    if (!*argument) {
+        g_hash_table_remove_all(inferior->points.own_conditions);
+        return;
+    }
+    if (scan_number(&scanner, &pc) && scan_text(&scanner, " "))
+        scan_hex_bytes(&scanner, code);
+    if (code->len && scan_end(&scanner))
+        points_add_own_condition(&inferior->points, pc, g_bytes_new(code->data, code->len));
+    else
+        g_string_append(reply, "Give an address and bytecode, both in hex.\n");
+}
+
+static void show_thread_locals(Inferior *inferior, const char *argument, GString *reply)
+{
+    const Machine *machine = inferior->machine;
+    const Program *program =
+        machine->program ?: machine_program_at(machine, g_ascii_strtoull(argument, NULL, 16));
+    if (program)
+        thread_locals_list(program, reply);
+}
+
 static MonitorCommand show_help;
 
 static const struct {
     const char *name, *argument, *help;
     MonitorCommand *handle_command;
 } commands[] = {
+    {"kernels", "", "the kernels launched so far", show_kernels},
+    {"blocks", "", "a line per resident block", show_blocks},
     {"warps", "", "a line per resident warp", show_warps},
     {"paths", "", "the focused warp's paths, by priority", show_paths},
     {"lanes", "", "its lanes, equal rows folded", show_lanes},
@@ -177,6 +223,10 @@ static const struct {
      show_or_limit_history},
     {"mates", " all|one", "report this path's other lanes at this breakpoint, or not", offer_mates},
     {"watchers", " all|one", "report each lane that touches a watchpoint, or not", offer_watchers},
+    {"enter", " on|off", "stop in a launch that begins before the next stop", enter_launch},
+    {"condition", " [PC HEX]", "add bytecode to use in place of gdb's, or drop all", set_condition},
+    {"tls", " [PC]", "the thread-local variables of the program, or of a module",
+     show_thread_locals},
     {"help", "", "this list", show_help},
 };
 
@@ -185,7 +235,7 @@ static void show_help(Inferior *inferior G_GNUC_UNUSED, const char *argument G_G
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autofree char *usage = g_strconcat(commands[i].name, commands[i].argument, NULL);
-        g_string_append_printf(reply, "monitor %-17s %s\n", usage, commands[i].help);
+        g_string_append_printf(reply, "monitor %-18s %s\n", usage, commands[i].help);
     }
 }
 

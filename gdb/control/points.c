@@ -10,12 +10,15 @@ static void point_clear(void *point)
 void points_init(Points *points)
 {
     *points = (Points){.all = g_array_sized_new(FALSE, FALSE, sizeof(Point), 1)};
+    points->own_conditions =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_array_set_clear_func(points->all, point_clear);
 }
 
 void points_clear(Points *points)
 {
     g_array_unref(points->all);
+    g_hash_table_unref(points->own_conditions);
     g_clear_pointer(&points->doubt_spent, g_hash_table_unref);
 }
 
@@ -54,6 +57,16 @@ bool points_lift(Points *points, GdbPoint where)
     return point != NULL;
 }
 
+void points_add_own_condition(Points *points, GuestAddr pc, GBytes *code)
+{
+    GPtrArray *conditions = g_hash_table_lookup(points->own_conditions, GSIZE_TO_POINTER(pc));
+    if (!conditions) {
+        conditions = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+        g_hash_table_insert(points->own_conditions, GSIZE_TO_POINTER(pc), conditions);
+    }
+    g_ptr_array_add(conditions, code);
+}
+
 bool points_drop_lifted(Points *points, const GuestAddr *pc, bool keep_watches)
 {
     bool kept = false;
@@ -81,7 +94,7 @@ unsigned points_cover(const Points *points, GHashTable *addresses)
     static const unsigned classes_by_kind[] = {[GDB_POINT_WRITE] = PROBE_STORES,
                                                [GDB_POINT_READ] = PROBE_LOADS,
                                                [GDB_POINT_ACCESS] = PROBE_LOADS | PROBE_STORES};
-    unsigned classes = 0;
+    unsigned classes = points_break_at(points, NAN_ADDRESS) ? PROBE_NAN_SOURCES : 0;
     FOR_EACH_POINT (point, points) {
         classes |= classes_by_kind[point->where.kind];
         if (point_is_break(point))

@@ -6,13 +6,13 @@
 static RegisterInfo simt_info(SimtRegister number, unsigned xlen)
 {
     const RegisterInfo infos[] = {
-        [SIMT_TID] = {"tid", SIMT_FEATURE, "int64", 64, false},
-        [SIMT_BLOCK] = {"block", SIMT_FEATURE, "int64", 64, false},
-        [SIMT_WARP] = {"warp", SIMT_FEATURE, "int32", 32, false},
-        [SIMT_LANE] = {"lane", SIMT_FEATURE, "int32", 32, false},
-        [SIMT_CPC] = {"cpc", SIMT_FEATURE, "code_ptr", xlen, false},
-        [SIMT_EXEC] = {"exec", SIMT_FEATURE, "uint64", 64, false},
-        [SIMT_ACTIVE] = {"active", SIMT_FEATURE, "int32", 32, false},
+        [SIMT_TID] = {"tid", SIMT_FEATURE, "int64", 64, .writable = false},
+        [SIMT_BLOCK] = {"block", SIMT_FEATURE, "int64", 64, .writable = false},
+        [SIMT_WARP] = {"warp", SIMT_FEATURE, "int32", 32, .writable = false},
+        [SIMT_LANE] = {"lane", SIMT_FEATURE, "int32", 32, .writable = false},
+        [SIMT_CPC] = {"cpc", SIMT_FEATURE, "code_ptr", xlen, .writable = false},
+        [SIMT_EXEC] = {"exec", SIMT_FEATURE, "uint64", 64, .writable = false},
+        [SIMT_ACTIVE] = {"active", SIMT_FEATURE, "int32", 32, .writable = false},
     };
     return infos[number];
 }
@@ -27,6 +27,18 @@ static GArray *list_registers(const DebugTarget *debug, unsigned xlen)
         g_array_append_val(infos, info);
     }
     return infos;
+}
+
+/* gdb ignores these attributes. */
+static void append_for_lldb(GString *xml, const RegisterInfo *info)
+{
+    if (info->alias)
+        g_string_append_printf(xml, " altname=\"%s\"", info->alias);
+    if (info->role)
+        g_string_append_printf(xml, " generic=\"%s\"", info->role);
+    if (info->in_dwarf)
+        g_string_append_printf(xml, " dwarf_regnum=\"%u\" ehframe_regnum=\"%u\"",
+                               info->dwarf_number, info->dwarf_number);
 }
 
 /* With no OS ABI, gdb leaves stepping to the target. After a call it would restore the read-only
@@ -46,10 +58,12 @@ GdbRegisters registers_describe(const DebugTarget *debug, unsigned xlen)
         if (i == 0 || !g_str_equal(info->feature, info[-1].feature))
             g_string_append_printf(xml, "%s<feature name=\"%s\">\n%s", i ? "</feature>\n" : "",
                                    info->feature, debug->feature_types(info->feature));
-        g_string_append_printf(
-            xml, "<reg name=\"%s\" bitsize=\"%u\" type=\"%s\" regnum=\"%u\"%s%s/>\n", info->name,
-            info->bits, info->type, i, info->writable ? "" : " save-restore=\"no\"",
-            g_str_equal(info->feature, SIMT_FEATURE) ? " group=\"simt\"" : "");
+        g_string_append_printf(xml, "<reg name=\"%s\" bitsize=\"%u\" type=\"%s\" regnum=\"%u\"%s%s",
+                               info->name, info->bits, info->type, i,
+                               info->writable ? "" : " save-restore=\"no\"",
+                               g_str_equal(info->feature, SIMT_FEATURE) ? " group=\"simt\"" : "");
+        append_for_lldb(xml, info);
+        g_string_append(xml, "/>\n");
         sizes[i] = (uint8_t)(info->bits / 8);
     }
     g_string_append(xml, "</feature>\n</target>\n");

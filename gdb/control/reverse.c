@@ -40,7 +40,9 @@ static bool offer_lane(Inferior *inferior)
 {
     Reverse *reverse = &inferior->reverse;
     Hit *hit = &reverse->hit;
-    if (reverse->waived || !points_break_at(&inferior->points, hit->pc))
+    if (!points_break_at(&inferior->points, hit->pc))
+        hit->breaks &= points_break_at(&inferior->points, NAN_ADDRESS) ? hit->nans : 0;
+    if (reverse->waived)
         hit->breaks = 0;
     if (!hit->breaks && !hit->watches)
         return false;

@@ -98,6 +98,7 @@ static const struct {
     {"qAttached", WITH_ARGUMENTS, command_attached},
     {"qC", BARE, command_current_thread},
     {"qfThreadInfo", BARE, command_first_threads},
+    {"qGetTLSAddr:", WITH_ARGUMENTS, command_locate_thread_local},
     {"qOffsets", BARE, command_offsets},
     {"qRcmd,", WITH_ARGUMENTS, command_monitor},
     {"qsThreadInfo", BARE, command_more_threads},

@@ -104,6 +104,8 @@ static void receive_between_packets(GdbStub *stub, uint8_t byte)
 {
     if (byte == INTERRUPT && stub->running) {
         stub->callbacks->interrupt(stub->target);
+    } else if (byte == INTERRUPT) {
+        stub->interrupt_waits = true;
     } else if (byte == '-' && stub->acknowledges && !stub->output->len) {
         /* A copy that has not left yet answers this too, so a flood of these costs no memory. */
         append_last_sent(stub);

@@ -53,9 +53,14 @@ Reply command_why_stopped(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
     return REPLY_WRITTEN;
 }
 
+/* While gdb dismisses stop after stop, the target hardly ever runs when Ctrl-C comes. */
 static Reply await_stop(GdbStub *stub, bool started)
 {
     stub->running &= started;
+    if (stub->running && stub->interrupt_waits) {
+        stub->interrupt_waits = false;
+        stub->callbacks->interrupt(stub->target);
+    }
     return started ? REPLY_NONE : REPLY_FAILED;
 }
 

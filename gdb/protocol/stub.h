@@ -19,6 +19,7 @@ struct GdbStub {
 
     GString *reply;
     bool running, extended;
+    bool interrupt_waits; /* it came while the target stood still */
     bool takes_swbreak, takes_hwbreak;
     GdbThread data_thread, run_thread; /* chosen by Hg and Hc; 0 is the one that last stopped */
     GArray *threads;                   /* being listed, */
@@ -72,5 +73,6 @@ Command command_why_stopped, command_continue, command_continue_with_signal, com
 
 /* thread_commands.c */
 Command command_choose_data_thread, command_choose_run_thread, command_current_thread,
-    command_check_thread, command_first_threads, command_more_threads, command_describe_thread;
+    command_check_thread, command_first_threads, command_more_threads, command_describe_thread,
+    command_locate_thread_local;
 GdbThread stub_data_thread(GdbStub *stub);

@@ -47,6 +47,7 @@ Reply command_first_threads(GdbStub *stub, Scanner *arguments)
 {
     stub->callbacks->list_threads(stub->target, g_array_set_size(stub->threads, 0));
     stub->threads_listed = 0;
+    stub->interrupt_waits = false; /* gdb shows a stop, so the user has a prompt already */
     return command_more_threads(stub, arguments);
 }
 
@@ -70,5 +71,21 @@ Reply command_describe_thread(GdbStub *stub, Scanner *arguments)
     g_autoptr(GString) text = g_string_new(NULL);
     if (stub->callbacks->describe_thread(stub->target, thread, text))
         append_hex(stub->reply, text->str, text->len);
+    return REPLY_WRITTEN;
+}
+
+/* Every program is linked statically, so the module that gdb names makes no difference. */
+Reply command_locate_thread_local(GdbStub *stub, Scanner *arguments)
+{
+    GdbThread thread;
+    uint64_t offset, module, base;
+    if (!stub->callbacks->thread_storage)
+        return REPLY_WRITTEN;
+    if (!scan_thread(arguments, &thread) || !scan_text(arguments, ",") ||
+        !scan_pair(arguments, &offset, &module) || !scan_end(arguments))
+        return REPLY_MALFORMED;
+    if (!stub->callbacks->thread_storage(stub->target, thread, &base))
+        return REPLY_FAILED;
+    g_string_printf(stub->reply, "%" PRIx64, base + offset);
     return REPLY_WRITTEN;
 }

@@ -1,6 +1,7 @@
 /* Turns instructions into a block of operations. */
 #include "target-riscv-simt/engine/engine.h"
 #include "target-riscv-simt/engine/guards.h"
+#include "target-riscv-simt/isa/nan_sources.h"
 
 /* An instruction may bring two probes, three checks or four moves, and the end of the block. */
 enum { MAX_OPS = 8 * MAX_BLOCK_LENGTH + 1 };
@@ -173,6 +174,7 @@ static unsigned probe_classes(const Insn *insn)
            (is_fence ? PROBE_FENCES : 0) | (is_system ? PROBE_SYSTEM : 0) |
            (calls_pointer ? PROBE_POINTER_CALLS : 0) |
            (insn_has(insn, COLLECTIVE) ? PROBE_COLLECTIVES : 0) |
+           (nan_source_of(insn->opcode) ? PROBE_NAN_SOURCES : 0) |
            (is_endless ? PROBE_ENDLESS_JUMPS : 0);
 }
 

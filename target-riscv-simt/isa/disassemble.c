@@ -5,7 +5,7 @@
 #include "target-riscv-simt/isa/csr.h"
 #include "target-riscv-simt/isa/encoding.h"
 
-static const char *register_name(Register reg)
+const char *register_name(Register reg)
 {
     static const char integer_names[REGISTER_COUNT][5] = {
         "zero", "ra", "sp", "gp", "tp",  "t0",  "t1", "t2", "s0", "s1", "a0",

@@ -33,6 +33,9 @@ Insn insn_decode(uint32_t bits, unsigned xlen);
 /* Appends the text that `objdump -M no-aliases` would print. */
 void insn_disassemble(const Insn *insn, GuestAddr pc, unsigned xlen, GString *text);
 
+/* As the ABI has it. */
+const char *register_name(Register reg);
+
 /* +1 for a call, -1 for a return, else 0. */
 int insn_call_depth_change(const Insn *insn);
 

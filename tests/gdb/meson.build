@@ -3,6 +3,7 @@ test_drivers += files(
   'test_commands.py',
   'test_connection.py',
   'test_data.py',
+  'test_floats.py',
   'test_reverse.py',
   'test_stepping.py',
   'test_tutorial.py',
