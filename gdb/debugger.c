@@ -207,10 +207,12 @@ static bool thread_storage(void *target, GdbThread thread, uint64_t *address)
            *address;
 }
 
-static uint64_t load_bias(void *target)
+/* lldb takes a Linux program not to be loaded until it is told where. */
+static bool load_bias(void *target, uint64_t *bias)
 {
     const Program *program = inferior_of(target) ? inferior_of(target)->machine->program : NULL;
-    return program ? program->load_bias : 0;
+    *bias = program ? program->load_bias : 0;
+    return *bias || (program && program->kind == PROGRAM_LINUX);
 }
 
 static bool list_libraries(void *target, GArray *libraries)

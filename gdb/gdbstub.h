@@ -59,6 +59,7 @@ typedef struct {
     bool step;                       /* the named thread, else it continues */
     uint64_t range_start, range_end; /* a step goes on while the PC is in here */
     int signal;
+    bool from_lldb;
 } GdbResume;
 
 typedef struct {
@@ -116,8 +117,9 @@ typedef struct {
     void (*monitor)(void *target, const char *command, GString *reply);
     /* Where a thread's local storage begins. */
     bool (*thread_storage)(void *target, GdbThread thread, uint64_t *address);
-    /* How far the program lies from the addresses in its file. */
-    uint64_t (*load_bias)(void *target);
+    /* How far the program lies from the addresses in its file. Fails if that goes without
+     * saying. */
+    bool (*load_bias)(void *target, uint64_t *bias);
     /* Appends to an array of GdbLibrary. Fails if the target is of a kind that never has any. */
     bool (*list_libraries)(void *target, GArray *libraries);
 } GdbTarget;

@@ -46,7 +46,7 @@ def attempt(command: str) -> str:
     """Like `run`, but gives "" for an error, after which gdb.execute would return to the prompt
     though the program runs."""
     thread = gdb.selected_thread()
-    text = run(f"thread apply {thread.num} -q -s {command}")
+    text = run(f"thread apply {thread.num} -q -s -- {command}")
     tell_stub(f"focus {tid_of(thread)}")  # it has guessed, from gdb's asking about the thread
     return text
 

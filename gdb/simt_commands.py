@@ -363,11 +363,9 @@ def is_users(frame: Any) -> bool:
                 and os.path.exists(source.fullname()))
 
 
-def leave_library(event: Any) -> None:
+def leave_library(_event: Any) -> None:
     """Most NaNs are made in the maths library, but the user wants to see who called it."""
-    if getattr(event, "stop_signal", "") != "0" or not any(
-            point.enabled and point.location == CATCH_LOCATIONS["nan"]
-            for point in gdb.breakpoints()):
+    if not is_stopped() or tell_stub("caught") != "nan\n":
         return
     frame = gdb.newest_frame()
     while frame and not is_users(frame):

@@ -1,201 +1,25 @@
 """Compiles a C expression, floats and all, to bytecode that computes what gdb would.
 
-gdb says what the types are and where the variables lie. The operators are done here."""
+gdb says what the types are and where the variables lie."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import gdb
 
-from simt_bytecode import UNKNOWN, Code, choice, constant, float_constant, from_gdb, ops
+from simt_bytecode import UNKNOWN, Code, choice, from_gdb
+from simt_locations import locate
+from simt_values import (REFERENCES, Unsupported, Value, apply, at, cast, combine, from_bits,
+                         is_float, known, load, magnitude, member, pointee, require, truth,
+                         type_named)
 
 TOKEN = re.compile(r"\.?\d(?:[eEpP][-+]|[\w.])*|'(?:\\.|[^'])+'|(?:::)?[$\w]+(?:::\w+)*"
                    r"|->|\+\+|--|<<|>>|[<>=!]=|&&|\|\||\S")
 LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"]
 PRECEDENCE = {sign: level for level, signs in enumerate(LEVELS) for sign in signs.split()}
-COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
-ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "&": "bit_and",
-              "|": "bit_or", "^": "bit_xor", "<<": "lsh", ">>": "rsh"}
 TYPE_WORDS = ("void char short int long signed unsigned float double bool _Bool const volatile "
               "struct union enum typeof").split()
-INTEGERS = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR, gdb.TYPE_CODE_BOOL, gdb.TYPE_CODE_ENUM)
-REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
 
-
-class Unsupported(Exception):
-    pass
-
-
-class Value(NamedTuple):
-    code: Code
-    type: Any
-    in_memory: bool = False  # so the code gives its address
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise Unsupported
-
-
-def type_named(name: str) -> Any:
-    return gdb.parse_and_eval(f"{{{name}}} 0").type.strip_typedefs()
-
-
-def is_float(kind: Any) -> bool:
-    return bool(kind.code == gdb.TYPE_CODE_FLT)
-
-
-def is_pointer(kind: Any) -> bool:
-    return bool(kind.code == gdb.TYPE_CODE_PTR)
-
-
-def is_signed(kind: Any) -> bool:
-    return kind.code in INTEGERS and bool(kind.is_signed)
-
-
-# ---- Values ----
-
-def trim(kind: Any) -> Code:
-    """Cuts a result down to what its type holds."""
-    require(kind.sizeof in (4, 8) if is_float(kind) else kind.sizeof in (1, 2, 4, 8))
-    require(is_float(kind) or is_pointer(kind) or kind.code in INTEGERS + REFERENCES)
-    if kind.sizeof == 8:
-        return []
-    if is_float(kind):
-        return ops("float_round")
-    return [("ext" if is_signed(kind) else "zero_ext", 8 * kind.sizeof)]
-
-
-def from_bits(code: Code, kind: Any) -> Value:
-    is_single = is_float(kind) and kind.sizeof == 4
-    value = Value(code + (ops("float_from_single") if is_single else trim(kind)), kind)
-    return at(value.code, kind.target()) if kind.code in REFERENCES else value
-
-
-def at(address: Code, kind: Any) -> Value:
-    kind = kind.strip_typedefs()
-    if kind.code in REFERENCES:
-        return from_bits(address + ops(f"ref{8 * kind.sizeof}"), kind)
-    return Value(address, kind, True)
-
-
-def load(value: Value) -> Value:
-    if not value.in_memory:
-        return value
-    if value.type.code == gdb.TYPE_CODE_ARRAY:
-        return Value(value.code, value.type.target().pointer())
-    return from_bits(value.code + ops(f"ref{8 * value.type.sizeof}"), value.type)
-
-
-def known(value: Any) -> Value:
-    kind = value.type.strip_typedefs()
-    trim(kind)
-    return Value(float_constant(float(value)) if is_float(kind) else constant(int(value)), kind)
-
-
-def truth(value: Value) -> Code:
-    value = load(value)
-    is_zero = constant(0) + ops("float_equal") if is_float(value.type) else ops("log_not")
-    return value.code + is_zero + ops("log_not")
-
-
-def cast(value: Value, kind: Any) -> Value:
-    value = load(value)
-    if kind.code == gdb.TYPE_CODE_BOOL:
-        return Value(truth(value), kind)
-    step = []
-    if is_float(kind) and not is_float(value.type):
-        step = ops("float_from_signed" if is_signed(value.type) else "float_from_unsigned")
-    elif is_float(value.type) and not is_float(kind):
-        step = ops("float_to_signed")
-    is_same = kind.unqualified() == value.type.unqualified()
-    return Value(value.code + step + ([] if is_same else trim(kind)), kind)
-
-
-def pointee(value: Value) -> Value:
-    value = load(value)
-    require(is_pointer(value.type))
-    return at(value.code, value.type.target())
-
-
-def member(whole: Value, name: str) -> Value:
-    if is_pointer(whole.type):
-        whole = pointee(whole)
-    require(whole.in_memory and whole.type.code in (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION))
-    # A member of its own hides one of a base class.
-    for field in sorted(whole.type.fields(), key=lambda field: field.name != name):
-        if field.name == name or not field.name or field.is_base_class:
-            require(getattr(field, "bitpos", None) is not None and not field.bitsize)
-            part = at(whole.code + constant(field.bitpos // 8) + ops("add"), field.type)
-            if field.name == name:
-                return part
-            try:
-                return member(part, name)
-            except Unsupported:
-                continue
-    raise Unsupported
-
-
-# ---- Operators ----
-
-def common_type(*values: Value) -> Any:
-    kinds = [value.type for value in values] + [type_named("int")]
-    return max(kinds, key=lambda kind: (is_float(kind), kind.sizeof, not is_signed(kind)))
-
-
-def compare(sign: str, left: Code, right: Code, kind: Any) -> Code:
-    both = right + left if sign[0] == ">" else left + right
-    if sign in ("==", "!="):
-        equal = "float_equal" if is_float(kind) else "equal"
-        return both + (ops(equal) if sign == "==" else ops(equal, "log_not"))
-    if is_float(kind):
-        return both + ops("float_at_most" if "=" in sign else "float_less")
-    less = "less_signed" if is_signed(kind) else "less_unsigned"
-    return both + (ops("swap", less, "log_not") if "=" in sign else ops(less))
-
-
-def move_pointer(sign: str, pointer: Value, count: Value) -> Value:
-    require(sign in ("+", "-") and count.type.code in INTEGERS)
-    distance = count.code + constant(pointer.type.target().strip_typedefs().sizeof) + ops("mul")
-    return Value(pointer.code + distance + ops(ARITHMETIC[sign]) + trim(pointer.type), pointer.type)
-
-
-def combine(sign: str, left: Value, right: Value) -> Value:
-    if sign == "&&":
-        return Value(choice(truth(left), truth(right), constant(0)), type_named("int"))
-    if sign == "||":
-        return Value(choice(truth(left), constant(1), truth(right)), type_named("int"))
-    left, right = load(left), load(right)
-    if sign not in COMPARISONS and is_pointer(left.type):
-        return move_pointer(sign, left, right)
-    require(sign in COMPARISONS or not is_pointer(right.type))
-    kind = common_type(left) if sign in ("<<", ">>") else common_type(left, right)
-    first, second = cast(left, kind).code, cast(right, kind).code
-    if sign in COMPARISONS:
-        return Value(compare(sign, first, second, kind), type_named("int"))
-    name = ARITHMETIC[sign]
-    if is_float(kind):
-        require(sign in "+-*/")
-        name = f"float_{name}"
-    elif name in ("div", "rem", "rsh"):
-        name += "_signed" if is_signed(kind) else "_unsigned"
-    return Value(first + second + ops(name) + trim(kind), kind)
-
-
-def apply(sign: str, operand: Value) -> Value:
-    if sign == "!":
-        return Value(truth(operand) + ops("log_not"), type_named("int"))
-    if sign == "*":
-        return pointee(operand)
-    if sign == "&":
-        require(operand.in_memory)
-        return Value(operand.code, operand.type.pointer())
-    if sign == "~":
-        return combine("^", operand, Value(constant(-1), type_named("int")))
-    return combine("*", operand, Value(constant(-1 if sign == "-" else 1), type_named("int")))
-
-
-# ---- Parsing ----
 
 class Compiler:
     """For one expression, whose macros have been expanded, in the scope of one address."""
@@ -288,8 +112,7 @@ class Compiler:
             return known(gdb.parse_and_eval(token))
         if token in ("fabs", "fabsf") and self.take("("):
             kind = type_named("double" if token == "fabs" else "float")
-            code = cast(self.enclosed(")"), kind).code
-            return Value(code + constant((1 << 63) - 1) + ops("bit_and"), kind)
+            return magnitude(cast(self.enclosed(")"), kind))
         if token in self.variables:
             self.beyond_gdb = True
             return known(self.variables[token])
@@ -309,8 +132,14 @@ class Compiler:
             return known(symbol.value())
         kind = symbol.type.strip_typedefs()
         require(kind.code != gdb.TYPE_CODE_ARRAY or not kind.dynamic)
-        if kind.code in REFERENCES:  # of which gdb's code gives the pointer
-            return from_bits(from_gdb(name, self.pc) or UNKNOWN, kind)
-        if address := from_gdb(f"&{name}", self.pc):
+        # Of a reference, gdb's code gives the pointer.
+        if kind.code not in REFERENCES and (address := from_gdb(f"&{name}", self.pc)):
             return at(address, kind)
-        return from_bits(from_gdb(name, self.pc) or UNKNOWN, kind)
+        if bits := from_gdb(name, self.pc):
+            return from_bits(bits, kind)
+        try:
+            value = locate(name, kind, self.pc)
+        except Unsupported:
+            return from_bits(UNKNOWN, kind)
+        self.beyond_gdb = True
+        return value

@@ -11,7 +11,8 @@ import gdb
 
 from simt_base import attempt, dprintf_entries, is_code_breakpoint, run, tell_stub
 from simt_bytecode import assemble, constant
-from simt_compiler import Compiler, Unsupported
+from simt_compiler import Compiler
+from simt_values import Unsupported
 
 ALWAYS = assemble(constant(1))
 LONGEST_CODE = 4000  # that fits in a packet, twice in hex

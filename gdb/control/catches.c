@@ -67,6 +67,15 @@ bool catches_launch_at(const Inferior *inferior, GuestAddr pc)
            !machine_is_main(machine, machine->current);
 }
 
+bool catches_stopped_for_nan(const Inferior *inferior)
+{
+    const GdbStop *stop = &inferior->last;
+    Lane lane = thread_find(inferior->machine, stop->thread);
+    return stop->kind == GDB_STOP_SIGNAL && stop->code == GDB_SIGNAL_NONE && lane.warp &&
+           inferior->debug->nan_makers(inferior->machine->memory, lane.warp->cpu,
+                                       (Path){lane_pc(inferior, lane), lane_bit(lane.lane)}, NULL);
+}
+
 static void announce_nan(const Inferior *inferior, Lane lane, GuestAddr pc, GString *text)
 {
     const Machine *machine = inferior->machine;

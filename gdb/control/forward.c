@@ -338,7 +338,7 @@ static void interpret(Inferior *inferior, const GdbResume *request)
     forward->steps_over =
         points_drop_lifted(&inferior->points, lone_step ? &pc : NULL, lone_step && after_watch);
     forward->request.step |= forward->steps_over;
-    forward->holding = forward->steps_over && !after_watch && request->thread != inferior->focus;
+    forward->holding = forward->steps_over && !after_watch && request->thread != inferior->focus && !request->from_lldb;
     if (!forward->steps_over && (request->step || request->alone)) {
         forward->favouring &= inferior->focus == request->thread;
         inferior->focus = request->thread;
@@ -351,10 +351,30 @@ static void begin_step(Inferior *inferior, Lane lane)
     GdbThread thread = forward->request.thread;
     ReportedStop *entry = reported_open(&inferior->reported, thread, lane_pc(inferior, lane));
     entry->told = true;
+    if (forward->steps_over) {
+        forward->passed = inferior->debug->path_of(lane.warp->cpu, lane.lane);
+        forward->passed.lanes &= ~lane_bit(lane.lane);
+        forward->passed_first = thread - lane.lane;
+    }
     forward->to_retire = entry->preview ? entry->pcs->len : 1;
     if (forward->steps_over &&
         (entry->preview || (forward->holding && !thread_issues_next(inferior, thread))))
         report_preview(inferior);
+}
+
+/* lldb steps each thread that it has seen at a breakpoint over it, also when the first such step
+ * has taken the others along. */
+static bool is_stepped_over_already(Inferior *inferior, const GdbResume *request)
+{
+    Forward *forward = &inferior->forward;
+    const Point *point = points_break_at(&inferior->points, forward->passed.pc);
+    uint64_t lane = request->thread - forward->passed_first;
+    if (!request->from_lldb || !request->step || !point || !point->lifted || lane >= MAX_LANES ||
+        !(forward->passed.lanes & lane_bit(lane)) ||
+        thread_pc(inferior, request->thread) == forward->passed.pc)
+        return false;
+    forward->passed.lanes &= ~lane_bit(lane);
+    return true;
 }
 
 bool forward_resume(Inferior *inferior, const GdbResume *request)
@@ -365,6 +385,10 @@ bool forward_resume(Inferior *inferior, const GdbResume *request)
         return false;
     inferior->state = FORWARD;
     inferior->reverse.has_place = false;
+    if (is_stepped_over_already(inferior, request)) {
+        inferior_report_signal(inferior, request->thread, GDB_SIGNAL_TRAP);
+        return true;
+    }
     interpret(inferior, request);
     edits_conclude(inferior, !request->alone);
     if (!stops_overcome(inferior, request->signal))

@@ -45,6 +45,9 @@ typedef struct {
     bool favouring;     /* the focus has been given its long turn */
     unsigned to_retire; /* by the stepped lane */
     Hit hit;
+    /* The lanes, from `passed_first` on, that the last step-over took along. */
+    Path passed;
+    GdbThread passed_first;
     Probe point_probe, branch_probe;
 } Forward;
 
@@ -185,6 +188,7 @@ LaneMask hits_like(const Inferior *inferior, Lane reported, GuestAddr pc, LaneMa
 void catches_arm(Inferior *inferior);
 void catches_disarm(Inferior *inferior);
 bool catches_launch_at(const Inferior *inferior, GuestAddr pc);
+bool catches_stopped_for_nan(const Inferior *inferior);
 /* Tells the user what has been caught, if anything, in a thread that is about to be reported. */
 void catches_announce(Inferior *inferior, const Hit *hit, GdbThread thread);
 

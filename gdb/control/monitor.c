@@ -180,6 +180,11 @@ static void enter_launch(Inferior *inferior, const char *argument, GString *repl
         g_string_append(reply, "Say 'on' or 'off'.\n");
 }
 
+static void show_caught(Inferior *inferior, const char *argument G_GNUC_UNUSED, GString *reply)
+{
+    g_string_append(reply, catches_stopped_for_nan(inferior) ? "nan\n" : "no nan\n");
+}
+
 static void set_condition(Inferior *inferior, const char *argument, GString *reply)
 {
     Scanner scanner = {argument, argument + strlen(argument)};
@@ -223,6 +228,7 @@ static const struct {
      show_or_limit_history},
     {"mates", " all|one", "report this path's other lanes at this breakpoint, or not", offer_mates},
     {"watchers", " all|one", "report each lane that touches a watchpoint, or not", offer_watchers},
+    {"caught", "", "whether the last stop was for a NaN", show_caught},
     {"enter", " on|off", "stop in a launch that begins before the next stop", enter_launch},
     {"condition", " [PC HEX]", "add bytecode to use in place of gdb's, or drop all", set_condition},
     {"tls", " [PC]", "the thread-local variables of the program, or of a module",

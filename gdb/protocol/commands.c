@@ -28,6 +28,13 @@ static Reply command_stop_acknowledging(GdbStub *stub, Scanner *arguments G_GNUC
     return REPLY_OK;
 }
 
+/* Only lldb asks. It learns all that it needs from the program's file. */
+static Reply command_host_info(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
+{
+    stub->is_lldb = true;
+    return REPLY_WRITTEN;
+}
+
 static Reply command_extend(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
 {
     stub->extended = true;
@@ -42,8 +49,8 @@ static Reply command_attached(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
 
 static Reply command_offsets(GdbStub *stub, Scanner *arguments G_GNUC_UNUSED)
 {
-    uint64_t bias = stub->callbacks->load_bias ? stub->callbacks->load_bias(stub->target) : 0;
-    if (bias)
+    uint64_t bias;
+    if (stub->callbacks->load_bias && stub->callbacks->load_bias(stub->target, &bias))
         g_string_printf(stub->reply, "Text=%" PRIx64 ";Data=%" PRIx64 ";Bss=%" PRIx64, bias, bias,
                         bias);
     return REPLY_WRITTEN;
@@ -99,6 +106,7 @@ static const struct {
     {"qC", BARE, command_current_thread},
     {"qfThreadInfo", BARE, command_first_threads},
     {"qGetTLSAddr:", WITH_ARGUMENTS, command_locate_thread_local},
+    {"qHostInfo", BARE, command_host_info},
     {"qOffsets", BARE, command_offsets},
     {"qRcmd,", WITH_ARGUMENTS, command_monitor},
     {"qsThreadInfo", BARE, command_more_threads},

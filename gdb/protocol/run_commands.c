@@ -64,8 +64,9 @@ static Reply await_stop(GdbStub *stub, bool started)
     return started ? REPLY_NONE : REPLY_FAILED;
 }
 
-static Reply resume(GdbStub *stub, const GdbResume *request)
+static Reply resume(GdbStub *stub, GdbResume *request)
 {
+    request->from_lldb = stub->is_lldb;
     stub->running = true;
     return await_stop(stub, stub->callbacks->resume(stub->target, request));
 }

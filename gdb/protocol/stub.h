@@ -20,6 +20,7 @@ struct GdbStub {
     GString *reply;
     bool running, extended;
     bool interrupt_waits; /* it came while the target stood still */
+    bool is_lldb;
     bool takes_swbreak, takes_hwbreak;
     GdbThread data_thread, run_thread; /* chosen by Hg and Hc; 0 is the one that last stopped */
     GArray *threads;                   /* being listed, */

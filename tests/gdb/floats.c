@@ -36,6 +36,16 @@ KEPT void scale(void *unused)
     result = weigh(&bodies[i], x[i], i * 0.1, i);
 }
 
+/* Optimised, these exist only as recipes in the debug information. */
+KEPT void recipes(void *unused)
+{
+    int i = (int)simt_global_id();
+    float twice = x[i] * 2, scaled = (float)i * 0.25f - 3;
+    double negative = -(double)x[i];
+    (void)unused, (void)scaled, (void)negative;
+    x[i] = twice; /* store twice */
+}
+
 /* Thread n makes a NaN in the nth way. The others only pass one on, or come close. */
 KEPT void spoil(void *unused)
 {
@@ -72,6 +82,8 @@ int main(int argc, char **argv)
     switch (argc > 1 ? argv[1][0] : 0) {
     case 'n':
         return simt_launch(spoil, NULL, 1, 16);
+    case 'r':
+        return simt_launch(recipes, NULL, THREADS / 64, 64);
     case 't':
         return simt_launch(own, NULL, 2, 32) + (int)pair[0];
     default:
