@@ -16,10 +16,9 @@ import gdb
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
-import simt_commands  # noqa: E402,F401
 from simt_base import command, is_stopped, run  # noqa: E402
+from simt_commands import REFUSED  # noqa: E402
 
-REFUSED = 125
 RVSIMT, *OPTIONS_AND_PROGRAM = shlex.split(os.environ.pop("RVSIMT_GDB_COMMAND"))
 TERMINAL = os.environ.pop("RVSIMT_GDB_TERMINAL", "")
 USES_MI = os.environ.pop("RVSIMT_GDB_MI", "")

@@ -16,6 +16,7 @@ gdb_sources = files(
   'control/reported_stops.c',
   'control/reverse.c',
   'control/stops.c',
+  'control/stray_nans.c',
   'control/thread_locals.c',
   'control/threads.c',
   'control/warp_step.c',

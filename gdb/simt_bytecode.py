@@ -59,17 +59,19 @@ def linespecs_for(pc: int) -> Iterator[str]:
         block = block.superblock
 
 
-def listing_at(expression: str, pc: int) -> str:
+def listing_at(expression: str, pc: int, is_global: bool) -> str:
     for linespec in linespecs_for(pc):
         for part in attempt(f"maint agent-eval -at {linespec}, {expression}").split("Scope: ")[1:]:
-            if int(part.split()[0], 16) == pc:
+            if is_global or int(part.split()[0], 16) == pc:
                 return part
     return ""
 
 
-def from_gdb(expression: str, pc: int) -> Code | None:
-    """gdb's own code for an expression without floats, in the scope of an address."""
-    listing = listing_at(expression, pc)
+def from_gdb(expression: str, pc: int, is_global: bool = False) -> Code | None:
+    """gdb's own code for an expression without floats, in the scope of an address.
+
+    For a global one, any address in the function will do."""
+    listing = listing_at(expression, pc, is_global)
     code = [(name, int(operand or 0)) for name, operand in LISTING_ROW.findall(listing)]
     is_plain = all(name in OPCODES and name not in JUMPS for name, _ in code)
     return code[:-1] if code[-1:] == ops("end") and is_plain else None

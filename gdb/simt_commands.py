@@ -17,6 +17,8 @@ from simt_thread_locals import ThreadLocals  # noqa: E402
 # A breakpoint at one of these tells the stub what to catch.
 CATCH_LOCATIONS = {"divergence": "*0xfffffffe", "nan": "*0xfffffffc", "launch": "*0xfffffffa"}
 RUNTIME_SOURCES = "rvsimt/tools/sdk/runtime"  # as programs name them
+REFUSED = 125
+QUIETLY = "with suppress-cli-notifications on --"
 LIBRARY_SOURCES = ("rvsimt/tools/", "/usr/include/", "/usr/lib/")
 CONTINUES = re.compile(r"^\s*(c|cont|continue|fg)\b", re.MULTILINE)
 MASK = re.compile(r"(?<= )[01]{2,}(?= +(0x|[a-z]))")
@@ -211,10 +213,10 @@ def follow_warp_step() -> None:
     other = next((each for each in gdb.selected_inferior().threads() if each != own), None)
     if other:
         other.switch()
-        run(f"thread {own.num}")
+        run(f"{QUIETLY} thread {own.num}")
     elif older := gdb.newest_frame().older():
         older.select()
-        run("select-frame level 0")
+        run(f"{QUIETLY} select-frame level 0")
     gdb.execute("display")
     displays.show_all()
 
@@ -459,6 +461,10 @@ class Mates:
 
 
 def install() -> None:
+    if "riscv:rv32" not in gdb.architecture_names():
+        gdb.write("This gdb does not know RISC-V. Install gdb-multiarch, or name another gdb in "
+                  "RVSIMT_DEBUGGER.\n", gdb.STDERR)
+        gdb.execute(f"quit {REFUSED}")
     for setting in ("osabi none", "print thread-events off", "remotetimeout 60"):
         run(f"set {setting}")
     run(f"skip -gfile {RUNTIME_SOURCES}/*")

@@ -2,6 +2,7 @@
 
 gdb says what the types are and where the variables lie."""
 
+import contextlib
 import re
 from typing import Any
 
@@ -9,8 +10,8 @@ import gdb
 
 from simt_bytecode import UNKNOWN, Code, choice, from_gdb
 from simt_locations import locate
-from simt_values import (REFERENCES, Unsupported, Value, apply, at, cast, combine, from_bits,
-                         is_float, known, load, magnitude, member, pointee, require, truth,
+from simt_values import (REFERENCES, Absent, Unsupported, Value, apply, at, cast, combine,
+                         from_bits, is_float, known, load, member, pointee, require, truth,
                          type_named)
 
 TOKEN = re.compile(r"\.?\d(?:[eEpP][-+]|[\w.])*|'(?:\\.|[^'])+'|(?:::)?[$\w]+(?:::\w+)*"
@@ -25,7 +26,7 @@ class Compiler:
     """For one expression, whose macros have been expanded, in the scope of one address."""
 
     def __init__(self, text: str, pc: int, variables: dict[str, Any]) -> None:
-        self.tokens = ["", *reversed(TOKEN.findall(text))]
+        self.tokens: list[str] = ["", *reversed(TOKEN.findall(text))]
         self.pc = pc
         self.block = gdb.current_progspace().block_for_pc(pc)
         self.variables = variables  # the convenience variables that count as constants
@@ -49,6 +50,14 @@ class Compiler:
 
     def lookup(self, name: str) -> Any:
         return gdb.lookup_symbol(name, self.block)[0] if self.block else None
+
+    def is_local(self, name: str) -> bool:
+        block = self.block
+        while not block.is_static and not block.is_global:
+            if any(symbol.name == name for symbol in block):
+                return True
+            block = block.static_block if block.function else block.superblock
+        return False
 
     def conditional(self) -> Value:
         test = self.binary(0)
@@ -110,30 +119,33 @@ class Compiler:
             return self.enclosed(")")
         if re.match(r"\.?\d|'", token):
             return known(gdb.parse_and_eval(token))
-        if token in ("fabs", "fabsf") and self.take("("):
-            kind = type_named("double" if token == "fabs" else "float")
-            return magnitude(cast(self.enclosed(")"), kind))
         if token in self.variables:
             self.beyond_gdb = True
             return known(self.variables[token])
         if token.startswith("$"):
-            register = from_gdb(token, self.pc) or []
+            register = from_gdb(token, self.pc, is_global=True) or []
             require(register and register[0][0] == "reg")
             return from_bits(register, type_named(f"typeof({token})"))
         return self.variable(token)
 
     def variable(self, name: str) -> Value:
         require(self.block and re.match(r"\w", name))
-        symbol, is_of_this = gdb.lookup_symbol(name, self.block)
-        if is_of_this:
-            return member(self.variable("this"), name)
+        # gdb looks at members only if the selected frame happens to be C++.
+        if not self.is_local(name) and self.is_local("this"):
+            with contextlib.suppress(Absent):
+                return member(self.variable("this"), name)
+        symbol = self.lookup(name)
         require(symbol and not symbol.is_function)
         if symbol.addr_class in (gdb.SYMBOL_LOC_CONST, gdb.SYMBOL_LOC_CONST_BYTES):
             return known(symbol.value())
         kind = symbol.type.strip_typedefs()
         require(kind.code != gdb.TYPE_CODE_ARRAY or not kind.dynamic)
         # Of a reference, gdb's code gives the pointer.
-        if kind.code not in REFERENCES and (address := from_gdb(f"&{name}", self.pc)):
+        address = from_gdb(f"&{name}", self.pc, not self.is_local(name))
+        if address and kind.code not in REFERENCES:
+            # gdb cuts a register that is the frame's base down to the size of the variable.
+            if [step for step, _ in address[:2]] in (["reg", "ext"], ["reg", "zero_ext"]):
+                self.beyond_gdb |= address.pop(1)[1] < 8 * kind.pointer().sizeof
             return at(address, kind)
         if bits := from_gdb(name, self.pc):
             return from_bits(bits, kind)
@@ -141,5 +153,5 @@ class Compiler:
             value = locate(name, kind, self.pc)
         except Unsupported:
             return from_bits(UNKNOWN, kind)
-        self.beyond_gdb = True
+        self.beyond_gdb |= bool(from_gdb("0", self.pc))  # else gdb could not even be asked
         return value

@@ -17,6 +17,10 @@ class Unsupported(Exception):
     pass
 
 
+class Absent(Unsupported):
+    """There is no such member."""
+
+
 class Value(NamedTuple):
     code: Code
     type: Any
@@ -114,24 +118,27 @@ def member(whole: Value, name: str) -> Value:
         whole = pointee(whole)
     require(whole.in_memory and whole.type.code in (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION))
     # A member of its own hides one of a base class.
-    for field in sorted(whole.type.fields(), key=lambda field: field.name != name):
-        if field.name == name or not field.name or field.is_base_class:
+    for field in sorted(whole.type.fields(), key=lambda field: bool(field.name != name)):
+        if field.name == name or field.is_base_class or not (field.name or field.bitsize):
             require(getattr(field, "bitpos", None) is not None and not field.bitsize)
             part = at(whole.code + constant(field.bitpos // 8) + ops("add"), field.type)
             if field.name == name:
                 return part
             try:
                 return member(part, name)
-            except Unsupported:
+            except Absent:
                 continue
-    raise Unsupported
+    raise Absent
 
 
 # ---- Operators ----
 
+def rank(kind: Any) -> tuple[bool, int, bool]:
+    return is_float(kind), kind.sizeof, not is_signed(kind)
+
+
 def common_type(*values: Value) -> Any:
-    kinds = [value.type for value in values] + [type_named("int")]
-    return max(kinds, key=lambda kind: (is_float(kind), kind.sizeof, not is_signed(kind)))
+    return max([value.type for value in values] + [type_named("int")], key=rank)
 
 
 def compare(sign: str, left: Code, right: Code, kind: Any) -> Code:

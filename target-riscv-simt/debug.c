@@ -3,6 +3,7 @@
 #include "target-riscv-simt/debug.h"
 
 #include "target-riscv-simt/engine/engine.h"
+#include "target-riscv-simt/isa/nan_sources.h"
 #include "target-riscv-simt/warp/flow.h"
 
 enum { REG_FP = 8 };
@@ -95,6 +96,7 @@ static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instructio
         .indirect = insn.opcode == OP_jalr,
         .adds_offset = insn.opcode == OP_addi,
         .is_barrier = insn.opcode == OP_simt_barrier,
+        .may_make_nan = nan_source_of(insn.opcode) != NAN_NEVER,
         .unit = access ? UNIT_INTEGER : unit_of(&insn),
         .writes = operand_of(insn.rd),
         .reads = {operand_of(insn.rs1), operand_of(insn.rs2), operand_of(insn.rs3)},

@@ -28,9 +28,10 @@ typedef struct {
     Unit unit;
     uint8_t writes, reads[3];
     bool is_barrier;
-    bool adds_offset; /* it writes `base` plus `offset` */
-    bool indirect;    /* a jump to `base` plus `offset` */
-    bool jumps;       /* it is a jump or a conditional branch */
+    bool may_make_nan; /* it is of PROBE_NAN_SOURCES */
+    bool adds_offset;  /* it writes `base` plus `offset` */
+    bool indirect;     /* a jump to `base` plus `offset` */
+    bool jumps;        /* it is a jump or a conditional branch */
     /* It involves other lanes or the machine, so it cannot be part of a dry run. */
     bool synchronous;
     unsigned access; /* ACCESS_READ and ACCESS_WRITE; the rest is about that access */

@@ -150,12 +150,17 @@ static int compare_places(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-Delta *guard_take_changes(Guard *guard)
+Delta *guard_take_changes(Guard *guard, const volatile sig_atomic_t *interrupted)
 {
     Delta *delta = delta_new();
     qsort(guard->copies, guard->count, sizeof(Copy), compare_places);
-    for (const Copy *copy = guard->copies; copy < guard->copies + guard->count; copy++)
+    for (const Copy *copy = guard->copies; copy < guard->copies + guard->count; copy++) {
+        if (*interrupted) {
+            delta_free(delta);
+            return NULL;
+        }
         delta_add_differences(delta, copy->place, copy->bytes, GRANULE);
+    }
     start_afresh(guard);
     return delta;
 }

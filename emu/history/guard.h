@@ -3,6 +3,8 @@
  * Every other SIGSEGV goes to the handler that was there before. */
 #pragma once
 
+#include <signal.h>
+
 #include <stdbool.h>
 
 #include "emu/history/delta.h"
@@ -30,7 +32,8 @@ size_t guard_size(const Guard *guard);
 
 /* These deal with all changes since either was last called, or since the guard was armed. The first
  * returns a delta that undoes them. */
-Delta *guard_take_changes(Guard *guard);
+/* If *interrupted is set meanwhile, it gives up and returns NULL. */
+Delta *guard_take_changes(Guard *guard, const volatile sig_atomic_t *interrupted);
 void guard_undo_changes(Guard *guard);
 
 /* Applies a delta without taking that for a change. There must be no changes. */

@@ -14,6 +14,9 @@ enum { MIN_INTERVAL = 1 << 20, INSTRUCTIONS_PER_BYTE = 4 };
 
 enum { SEEK_SLICE = 1 << 16 };
 
+/* A snapshot that is given this cannot be interrupted. */
+static const volatile sig_atomic_t never;
+
 struct History {
     Machine *machine;
     uint64_t limit;
@@ -130,11 +133,13 @@ static bool still_recording(History *history)
     return is_recording(history);
 }
 
-static void add_snapshot(History *history, bool pinned)
+static bool add_snapshot(History *history, bool pinned, const volatile sig_atomic_t *interrupted)
 {
-    timeline_add(&history->timeline, (Snapshot){.time = history->now,
-                                                .journal_position = history->journal.position,
-                                                .pinned = pinned});
+    return timeline_add(&history->timeline,
+                        (Snapshot){.time = history->now,
+                                   .journal_position = history->journal.position,
+                                   .pinned = pinned},
+                        interrupted);
 }
 
 static bool save_state(History *history)
@@ -152,28 +157,37 @@ static void start_recording(History *history)
     if (!save_state(history))
         return;
     guard_arm(history->guard, change_capacity(history));
-    add_snapshot(history, false);
+    add_snapshot(history, false, &never);
 }
 
-static void take_snapshot(History *history, bool pinned)
+/* Fails only if it is interrupted. */
+static bool take_snapshot(History *history, bool pinned, const volatile sig_atomic_t *interrupted)
 {
     if (!save_state(history) || !still_recording(history))
-        return;
+        return true;
     make_room(history, guard_dirty_bytes(history->guard));
-    add_snapshot(history, pinned);
+    if (!add_snapshot(history, pinned, interrupted))
+        return false;
     make_room(history, journal_step(history));
+    return true;
+}
+
+static bool mark(History *history, const volatile sig_atomic_t *interrupted)
+{
+    if (history_in_past(history))
+        machine_load_controls(history->machine, &history->controls);
+    if (!is_recording(history) && history->limit)
+        start_recording(history);
+    else if (is_recording(history) && !take_snapshot(history, was_disturbed(history), interrupted))
+        return false;
+    history->edited = false;
+    machine_save_controls(history->machine, &history->controls);
+    return true;
 }
 
 void history_mark(History *history)
 {
-    if (history_in_past(history))
-        machine_load_controls(history->machine, &history->controls);
-    if (is_recording(history))
-        take_snapshot(history, was_disturbed(history));
-    else if (history->limit)
-        start_recording(history);
-    history->edited = false;
-    machine_save_controls(history->machine, &history->controls);
+    mark(history, &never);
 }
 
 static bool snapshot_is_due(const History *history)
@@ -210,11 +224,10 @@ static void run_machine(History *history, uint64_t *budget, uint64_t most)
     machine_save_controls(history->machine, &history->controls);
 }
 
-static void record(History *history, uint64_t *budget)
+static void record(History *history, uint64_t *budget, const volatile sig_atomic_t *interrupted)
 {
-    if (was_disturbed(history))
-        history_mark(history);
-    run_machine(history, budget, UINT64_MAX);
+    if (!was_disturbed(history) || mark(history, interrupted))
+        run_machine(history, budget, UINT64_MAX);
 }
 
 /* ---- Replaying ---- */
@@ -251,17 +264,27 @@ static void replay(History *history, uint64_t *budget)
     machine_save_controls(machine, &history->controls);
 }
 
-const Stop *history_run(History *history, uint64_t *budget)
+static const Stop *run(History *history, uint64_t *budget, const volatile sig_atomic_t *interrupted)
 {
     still_recording(history);
     if (history_in_past(history))
         replay(history, budget);
     else
-        record(history, budget);
+        record(history, budget, interrupted);
     still_recording(history);
     if (snapshot_is_due(history))
-        history_mark(history);
+        mark(history, history_in_past(history) ? &never : interrupted);
     return &history->machine->stop;
+}
+
+const Stop *history_run(History *history, uint64_t *budget)
+{
+    return run(history, budget, &never);
+}
+
+const Stop *history_run_until_interrupt(History *history, uint64_t *budget)
+{
+    return run(history, budget, history->machine->config.interrupted);
 }
 
 void history_edit(History *history)

@@ -21,6 +21,9 @@ void history_free(History *history);
  * changed freely. In the past such changes are undone, and the recorded run is replayed, with no
  * output; that may end the slice early. */
 const Stop *history_run(History *history, uint64_t *budget);
+/* The same, but an interrupt puts off a snapshot, which can take long. It may then issue nothing.
+ */
+const Stop *history_run_until_interrupt(History *history, uint64_t *budget);
 
 /* Call this before any other lasting change to the machine. If the machine is in the past, it drops
  * the recorded future. */

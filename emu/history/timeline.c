@@ -59,10 +59,12 @@ static void replace_previous(Timeline *timeline)
         remove_snapshot(timeline, previous);
 }
 
-void timeline_add(Timeline *timeline, Snapshot snapshot)
+bool timeline_add(Timeline *timeline, Snapshot snapshot, const volatile sig_atomic_t *interrupted)
 {
     guint index = timeline_length(timeline) ? timeline->at + 1 : 0;
-    Delta *undo = guard_take_changes(timeline->guard);
+    Delta *undo = guard_take_changes(timeline->guard, interrupted);
+    if (!undo)
+        return false;
     if (index < timeline_length(timeline))
         give_delta(timeline, index, delta_join(delta_copy(undo), take_delta(timeline, index)));
     g_array_insert_val(timeline->snapshots, index, snapshot);
@@ -70,6 +72,7 @@ void timeline_add(Timeline *timeline, Snapshot snapshot)
     timeline->at = index;
     if (index > 0 && timeline_snapshot(timeline, index - 1)->time == snapshot.time)
         replace_previous(timeline);
+    return true;
 }
 
 void timeline_go_to(Timeline *timeline, guint index)

@@ -39,7 +39,8 @@ guint timeline_find(const Timeline *timeline, uint64_t time);
 
 /* Records memory as a new snapshot after the current one. If their times are equal, it replaces
  * that one. */
-void timeline_add(Timeline *timeline, Snapshot snapshot);
+/* It fails, and changes nothing, if *interrupted is set meanwhile. */
+bool timeline_add(Timeline *timeline, Snapshot snapshot, const volatile sig_atomic_t *interrupted);
 
 /* Makes memory equal to a snapshot. The changes since the current one are lost. */
 void timeline_go_to(Timeline *timeline, guint index);

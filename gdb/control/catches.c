@@ -2,7 +2,7 @@
 #include "emu/diagnostics/describe.h"
 #include "gdb/control/inferior.h"
 
-enum { LONGEST_PROLOGUE = 64 };
+enum { LONGEST_PROLOGUE = 256 };
 
 static bool is_frame_access(const Inferior *inferior, const Instruction *instruction)
 {
@@ -24,7 +24,7 @@ static GuestAddr body_of(const Inferior *inferior, GuestAddr entry)
             return pc;
         if (!machine_decode(machine, pc, &instruction) || instruction.jumps ||
             instruction.synchronous ||
-            (instruction.access && !is_frame_access(inferior, &instruction)))
+            ((instruction.access & ACCESS_WRITE) && !is_frame_access(inferior, &instruction)))
             break;
         pc += instruction.length;
     }
@@ -46,6 +46,8 @@ static void on_launch(void *context)
 void catches_arm(Inferior *inferior)
 {
     Catches *catches = &inferior->catches;
+    catches->has_met_nan &= points_break_at(&inferior->points, NAN_ADDRESS) != NULL;
+    inferior->forward.point_probe.classes |= stray_nans_classes(inferior);
     if (!catches->enters_launch && !points_break_at(&inferior->points, LAUNCH_ADDRESS))
         return;
     catches->observer = (Observer){.launch_began = on_launch, .context = inferior};
@@ -79,10 +81,12 @@ bool catches_stopped_for_nan(const Inferior *inferior)
 static void announce_nan(const Inferior *inferior, Lane lane, GuestAddr pc, GString *text)
 {
     const Machine *machine = inferior->machine;
-    g_string_append(text, "A NaN is about to come from ");
-    inferior->debug->nan_makers(machine->memory, lane.warp->cpu, (Path){pc, lane_bit(lane.lane)},
-                                text);
-    g_string_append(text, " in ");
+    g_autoptr(GString) formula = g_string_new(NULL);
+    if (inferior->debug->nan_makers(machine->memory, lane.warp->cpu,
+                                    (Path){pc, lane_bit(lane.lane)}, formula))
+        g_string_append_printf(text, "A NaN is about to come from %s in ", formula->str);
+    else
+        g_string_append(text, "A NaN from a maths function or a constant is about to be used in ");
     describe_thread(text, machine, lane.warp, lane.lane);
     g_string_append(text, ", at ");
     describe_place(text, machine, lane.warp, lane.lane, pc);
@@ -97,7 +101,9 @@ void catches_announce(Inferior *inferior, const Hit *hit, GdbThread thread)
         inferior->catches.awaits_body = false;
         launch_view_headline(inferior->machine, text);
     }
-    if (lane.warp && (hit->nans & lane_bit(lane.lane)))
+    if (lane.warp && (hit->nans & lane_bit(lane.lane))) {
+        inferior->catches.has_met_nan = true;
         announce_nan(inferior, lane, hit->pc, text);
+    }
     gdbstub_print(inferior->stub, text->str);
 }

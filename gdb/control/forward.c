@@ -88,8 +88,8 @@ static void set_probes(Inferior *inferior)
     g_hash_table_remove_all(probe->addresses);
     probe->classes = points_cover(&inferior->points, probe->addresses);
     reported_cover(&inferior->reported, probe->addresses);
-    probes_add(&inferior->machine->probes, probe);
     catches_arm(inferior);
+    probes_add(&inferior->machine->probes, probe);
     if (catches_divergence(inferior))
         probes_add(&inferior->machine->probes, &inferior->forward.branch_probe);
 }
@@ -131,7 +131,7 @@ static uint64_t run(Inferior *inferior, uint64_t most)
     forward->single = most == 1;
     forward->at_branch = false;
     forward->hit.breaks = forward->hit.watches = 0;
-    history_run(inferior->history, &left);
+    history_run_until_interrupt(inferior->history, &left);
     return most - left;
 }
 
@@ -338,7 +338,8 @@ static void interpret(Inferior *inferior, const GdbResume *request)
     forward->steps_over =
         points_drop_lifted(&inferior->points, lone_step ? &pc : NULL, lone_step && after_watch);
     forward->request.step |= forward->steps_over;
-    forward->holding = forward->steps_over && !after_watch && request->thread != inferior->focus && !request->from_lldb;
+    forward->holding = forward->steps_over && !after_watch && request->thread != inferior->focus &&
+                       !request->from_lldb;
     if (!forward->steps_over && (request->step || request->alone)) {
         forward->favouring &= inferior->focus == request->thread;
         inferior->focus = request->thread;

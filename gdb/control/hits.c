@@ -95,12 +95,14 @@ static void on_breakpoint(Inferior *inferior, const Point *point, LaneMask lanes
     hit->breaks |= doubtful_focus(inferior, hit, lanes & ~hit->breaks);
 }
 
-static void on_nan_catch(const Inferior *inferior, const Point *point, Path path, Hit *hit)
+static void on_nan_catch(Inferior *inferior, const Point *point, Path path,
+                         const ProbedAccess *access, Hit *hit)
 {
     const Machine *machine = inferior->machine;
     LaneMask makers =
         inferior->debug->nan_makers(machine->memory, machine->current->cpu, path, NULL);
-    hit->nans = lanes_with_reasons(inferior, point, makers);
+    hit->nans =
+        lanes_with_reasons(inferior, point, makers ?: stray_nans_find(inferior, path, access));
 }
 
 static LaneMask lanes_touching(const GdbPoint *watch, const ProbedAccess *access)
@@ -152,7 +154,7 @@ void hits_find(Inferior *inferior, Path path, const ProbedAccess *access, Hit *h
         if (point_is_break(point) && point->where.address == path.pc)
             on_breakpoint(inferior, point, path.lanes, hit);
         else if (point_is_break(point) && point->where.address == NAN_ADDRESS)
-            on_nan_catch(inferior, point, path, hit);
+            on_nan_catch(inferior, point, path, access, hit);
         else if (!point_is_break(point) && access && access->size)
             on_watchpoint(inferior, point->where, access, hit);
     }

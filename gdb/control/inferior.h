@@ -83,6 +83,7 @@ typedef struct {
     bool enters_launch; /* the user's command is `step` */
     bool awaits_body;   /* a launch has been caught, and its first path has yet to get to `body` */
     GuestAddr body;
+    bool has_met_nan; /* since `catch nan` was set: see stray_nans.c */
 } Catches;
 
 typedef struct {
@@ -191,6 +192,11 @@ bool catches_launch_at(const Inferior *inferior, GuestAddr pc);
 bool catches_stopped_for_nan(const Inferior *inferior);
 /* Tells the user what has been caught, if anything, in a thread that is about to be reported. */
 void catches_announce(Inferior *inferior, const Hit *hit, GdbThread thread);
+
+/* stray_nans.c */
+/* The classes of instructions that must be probed for them, beyond PROBE_NAN_SOURCES. */
+unsigned stray_nans_classes(const Inferior *inferior);
+LaneMask stray_nans_find(Inferior *inferior, Path path, const ProbedAccess *access);
 
 /* launch_view.c */
 /* A line on the running launch. */

@@ -33,6 +33,20 @@ class Sessions(unittest.TestCase):
                            mark("blockIdx.x", "threadIdx.x", "blockDim.x", "gridDim.x"), flag="-O2")
         self.assertEqual(transcript.marks(), [(77, 99, 256, 4096)])
 
+    def test_nans(self):
+        for flag in ("-G", "-O2"):
+            with self.subTest(flag):
+                program = cuda.build(support.TESTS / "gdb" / "nans.cu", "-g", flag)
+                store = support.marker_line(support.TESTS / "gdb" / "nans.cu", "store")
+                transcript = Setup().debug(
+                    "catch launch", "catch nan", "run", "continue", mark("$tid"), "continue",
+                    "delete", f"break nans.cu:{store} if v != v && threadIdx.x > 1",
+                    "set debug remote on", "continue", mark("$tid"), program=program)
+                self.assertRegex(transcript[2], r"Launch 1: logarithms(.|\n)* \(x=0x")
+                self.assertIn("from a maths function", transcript[3])
+                self.assertLess(transcript[9].count("Packet received: T05"), 10)
+                self.assertEqual(transcript.marks(), [60000, 60000])
+
     def test_run_after_the_end(self):
         transcript = debug("run", "continue", "break check", "run", mark("blockIdx.x"))
         self.assertIn("exited with code 01", transcript[1])

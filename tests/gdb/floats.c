@@ -60,7 +60,9 @@ KEPT void spoil(void *unused)
     result = x[ODD_ONE] * c;
 }
 
-KEPT void seen(void) {}
+KEPT void seen(void)
+{
+}
 
 KEPT void own(void *unused)
 {

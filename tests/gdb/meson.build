@@ -4,6 +4,7 @@ test_drivers += files(
   'test_connection.py',
   'test_data.py',
   'test_floats.py',
+  'test_other_programs.py',
   'test_reverse.py',
   'test_stepping.py',
   'test_tutorial.py',

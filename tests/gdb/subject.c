@@ -132,7 +132,7 @@ int main(int argc, char **argv)
     const char *mode = argc > 1 ? argv[1] : "paths";
     int only = argc > 2 ? atoi(argv[2]) : 0, sum = 0;
     if (!strcmp(mode, "paths"))
-        simt_launch(paths, NULL, 2, THREADS / 2);
+        simt_launch(paths, NULL, 2, THREADS / 2); /* launch paths */
     if (!strcmp(mode, "wander"))
         simt_launch(wandering, argc > 2 ? &only : NULL, 1, argc > 2 ? 1 : THREADS);
     if (!strcmp(mode, "exchange"))

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 import support
-from debugging import Setup, at, line, mark, sum_of_paths
+from debugging import SUBJECT, Setup, at, line, mark, setups, sum_of_paths
 
 EIGHT_LANES = ["--lanes", "8"]
 
@@ -57,9 +57,55 @@ class Commands(unittest.TestCase):
         self.assertEqual(transcript.marks(), [0, 8])
         self.assertIn(f"sum {sum_of_paths()}", transcript[-1])
 
+    def test_kernels_and_blocks(self):
+        before, _, _, kernels, blocks = Setup().debug(
+            "info kernels", "break verify", "continue", "info kernels", "info blocks",
+            arguments=["assert"])
+        self.assertIn("No kernel has been launched", before)
+        self.assertRegex(kernels, r"\n  1 +64 +fill\n\* 1 +64 +verify\nLaunch 2: verify, on "
+                                  r"\(1,1,1\) blocks of \(64,1,1\) threads")
+        self.assertRegex(blocks, r"\n\* 0 +\(0,0,0\) +2 +64 +0\n1 resident, 0 ended, 0 yet")
+
+    @setups(plain=[False])
+    def test_catch_launch(self, setup):
+        where = mark("$tid", "unused")
+        transcript = setup.debug("catch launch", "continue", where, "break verify", "continue",
+                                 where, "delete", "continue", arguments=["assert"])
+        self.assertIn("Launch 1: fill", transcript[1])
+        self.assertRegex(transcript[4], r"Launch 2: verify(.|\n)*verify \(")
+        self.assertEqual(transcript.marks(), [(0, 0), (0, 0)])
+        self.assertIn("SIGABRT", transcript[-1])
+
+    def test_step_enters_a_launch_and_next_does_not(self):
+        launch = f"subject.c:{support.marker_line(SUBJECT, 'launch paths')}"
+        transcript = Setup().debug(f"break {launch}", "continue", "step", mark("$tid"), "run",
+                                   "next", mark("$tid", "out[1]"))
+        self.assertIn("paths (unused=0x0)", transcript[2])
+        self.assertEqual(transcript.marks(), [0, (-1, 3)])
+
+    def test_displays(self):
+        transcript = in_f("display-lanes/x tid & 4", "display $pc", "warp-step", "print $pc",
+                          "undisplay", "delete", "tbreak f", "continue", "undisplay-lanes 1",
+                          "stepi", "undisplay-lanes 1")
+        self.assertEqual(transcript[0], "1: /x tid & 4 =\nlanes 0-3: 0x0\nlanes 4-7: 0x4\n")
+        self.assertIn("1: $pc = " + transcript[3].split(" = ")[1] + transcript[0], transcript[2])
+        self.assertIn("1: /x tid & 4 =\nlanes ", transcript[7])
+        self.assertNotIn("lanes", transcript[9])
+        self.assertIn("no display-lanes number 1", transcript[10])
+
+    def test_windows_hear_of_warp_step(self):
+        """The TUI redraws on the same notice that the machine interface passes on."""
+        support.require_tool("gdb-multiarch")
+        commands = "break paths\ncontinue\nwarp-step 12\n"
+        script = support.scratch_file("gdb", commands)
+        text = support.run(support.command_path("RVSIMT_GDB"), "-nx", "-i=mi", "-x", script,
+                           Setup().program(), stdin="").stdout
+        self.assertRegex(text, rf'=thread-selected,.*line="(?!{line("first branch") - 2}")\d+"')
+
     def test_every_command_has_help_and_survives_without_a_program(self):
         names = ["info warps", "info paths", "info lanes", "warp", "lane", "tid", "warp-step",
-                 "print-lanes", "catch divergence"]
+                 "print-lanes", "catch divergence", "info kernels", "info blocks", "catch nan",
+                 "catch launch", "display-lanes", "undisplay-lanes"]
         transcript = Setup().debug("help simt", *(f"help {name}" for name in names), *names,
                                    "kill", *names, "print-lanes 1")
         for name, text in zip(names, transcript[1:]):

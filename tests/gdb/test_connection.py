@@ -116,6 +116,14 @@ class Interrupts(unittest.TestCase):
             self.assertEqual(client.ask(b"c"), b"W00")
             self.assertEqual(server.finish()[1], "read late\nsum 0\n")
 
+    def test_interrupt_between_runs_waits_until_a_stop_is_shown(self):
+        with Server("0", Setup().program()) as server, Client(server) as client:
+            client.socket.sendall(b"\x03")
+            self.assertEqual(client.ask(b"c")[:3], b"T02")
+            client.socket.sendall(b"\x03")
+            client.ask(b"qfThreadInfo")
+            self.assertEqual(client.ask(b"c"), b"W00")
+
     def test_ctrl_c_in_gdb(self):
         support.require_tool("gdb-multiarch")
         command = [support.command_path("RVSIMT_GDB"), "-nx", "-batch", "-ex", "tbreak endless",

@@ -20,7 +20,20 @@ CONDITIONS = {
     "(float)i / 3 == 7000.33333f": 21001, "i > $limit": 33334, "d > $limit / 10": 33331,
     "$tid * 0.5 > 16000": 32001, "(i > 9 ? v : 0.0f) > 1": 50000, "*(float *)&x[i] > 2": 50000,
 }
-# gdb tells of each stop that it judges, shown or not.
+MEMBERS = """
+#include <simt.h>
+int factor;
+struct Base { float factor = 2; };
+struct Scale : Base {
+    float of(const float &v) const
+    {
+        return v * factor;
+    }
+};
+static void kernel(void *) { Scale().of(simt_global_id()); }
+int main() { return simt_launch(kernel, 0, 64, 64) + factor; }
+"""
+# A condition that only gdb can evaluate.
 COUNTER = """python
 class Counter(gdb.Function):
     calls = 0
@@ -79,6 +92,21 @@ class Conditions(unittest.TestCase):
                            "continue", mark("i"), "delete 2", "condition 1 v > 2",
                            "reverse-continue", mark("i"), "condition 1", "continue", mark("i"))
         self.assertEqual(transcript.marks(), [1001, 2000, 3001, 60001, 50000, 50016])
+
+    def test_address_within_a_line(self):
+        transcript = debug(Setup(32, "-O2"), "break weigh", "continue", "delete", "stepi",
+                           "break *$pc if x[$tid] > 2", "set debug remote on", "continue",
+                           mark("$tid"))
+        self.assertIn("mark 50000\n", transcript[-1])
+        self.assertLess(stops_in(transcript[-2]), 10)
+
+    def test_member_hides_a_global(self):
+        source = support.scratch_file("members.cpp", MEMBERS)
+        transcript = Setup().debug("break Scale::of if v * factor > 5000", "set debug remote on",
+                                   "continue", mark("$tid"),
+                                   program=support.compile_hosted(source, "-O0"))
+        self.assertIn("mark 2501\n", transcript[3])
+        self.assertLess(stops_in(transcript[2]), 10)
 
     def test_dprintf_at_the_same_place(self):
         transcript = debug(Setup(), 'dprintf weigh,"mark %d\\n", i', "condition 1 v < 0",
