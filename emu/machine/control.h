@@ -28,6 +28,19 @@ LaneActivity machine_lane_activity(const Machine *machine, const Warp *warp, uns
 /* How often the paths of the running launch have split. */
 uint64_t machine_count_splits(const Machine *machine);
 
+/* The running launch, or else the last, with the tallies of all. */
+static inline const Launch *machine_view_launch(const Machine *machine)
+{
+    return &machine->launch;
+}
+
+/* Its resident blocks, by id. */
+static inline Block *const *machine_view_blocks(const Machine *machine, unsigned *count)
+{
+    *count = machine->residency.count;
+    return machine->residency.blocks;
+}
+
 /* ---- Who runs next ---- */
 
 /* Issues at most one instruction: of this warp, or with NULL of the one whose turn it is. The main

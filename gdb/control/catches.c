@@ -35,11 +35,12 @@ static void on_launch(void *context)
 {
     Inferior *inferior = context;
     Machine *machine = inferior->machine;
+    const Launch *launch = machine_view_launch(machine);
     Catches *catches = &inferior->catches;
-    catches->awaits_body = machine->launch.kind == LAUNCH_GRID && !inferior->edits.calls;
+    catches->awaits_body = launch->kind == LAUNCH_GRID && !inferior->edits.calls;
     if (!catches->awaits_body)
         return;
-    catches->body = body_of(inferior, machine->launch.kernel.entry);
+    catches->body = body_of(inferior, launch->kernel.entry);
     probes_extend(&machine->probes, &inferior->forward.point_probe, catches->body);
 }
 

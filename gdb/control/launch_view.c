@@ -10,7 +10,7 @@ static char *triple_text(uint32_t x, uint32_t y, uint32_t z)
 
 void launch_view_headline(const Machine *machine, GString *text)
 {
-    const Launch *launch = &machine->launch;
+    const Launch *launch = machine_view_launch(machine);
     const uint32_t *grid = launch->kernel.grid, *block = launch->kernel.block;
     g_autofree char *blocks = triple_text(grid[0], grid[1], grid[2]);
     g_autofree char *threads = triple_text(block[0], block[1], block[2]);
@@ -21,7 +21,7 @@ void launch_view_headline(const Machine *machine, GString *text)
 
 void launch_view_kernels(const Machine *machine, GString *text)
 {
-    const Launch *launch = &machine->launch;
+    const Launch *launch = machine_view_launch(machine);
     if (!launch->tallies->len) {
         g_string_append(text, "No kernel has been launched yet.\n");
         return;
@@ -51,16 +51,18 @@ static void describe_block(const Block *block, bool has_focus, GString *text)
 
 void launch_view_blocks(const Machine *machine, const Warp *focus, GString *text)
 {
-    const Residency *residency = &machine->residency;
+    const Launch *launch = machine_view_launch(machine);
+    unsigned count;
+    Block *const *blocks = machine_view_blocks(machine, &count);
     if (!machine_in_launch(machine)) {
         g_string_append(text, "No kernel is running, so there are no blocks.\n");
         return;
     }
     g_string_append(text, "  Block  Index          Warps Threads At barrier\n");
-    for (unsigned i = 0; i < residency->count; i++)
-        describe_block(residency->blocks[i], focus && focus->block == residency->blocks[i], text);
-    uint32_t ended = machine->launch.blocks_ended;
-    if (machine->launch.kind == LAUNCH_GRID)
-        g_string_append_printf(text, "%u resident, %u ended, %u yet to start.\n", residency->count,
-                               ended, machine->launch.kernel.blocks - ended - residency->count);
+    for (unsigned i = 0; i < count; i++)
+        describe_block(blocks[i], focus && focus->block == blocks[i], text);
+    uint32_t ended = launch->blocks_ended;
+    if (launch->kind == LAUNCH_GRID)
+        g_string_append_printf(text, "%u resident, %u ended, %u yet to start.\n", count, ended,
+                               launch->kernel.blocks - ended - count);
 }
