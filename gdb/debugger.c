@@ -200,10 +200,19 @@ static void monitor(void *target, const char *command, GString *reply)
         g_string_append(reply, "The program is not being run.\n");
 }
 
-static uint64_t load_bias(void *target)
+static bool thread_storage(void *target, GdbThread thread, uint64_t *address)
+{
+    const Inferior *inferior = inferior_of(target);
+    return inferior && registers_read(inferior, thread, inferior->debug->thread_pointer, address) &&
+           *address;
+}
+
+/* lldb takes a Linux program not to be loaded until it is told where. */
+static bool load_bias(void *target, uint64_t *bias)
 {
     const Program *program = inferior_of(target) ? inferior_of(target)->machine->program : NULL;
-    return program ? program->load_bias : 0;
+    *bias = program ? program->load_bias : 0;
+    return *bias || (program && program->kind == PROGRAM_LINUX);
 }
 
 static bool list_libraries(void *target, GArray *libraries)
@@ -235,6 +244,7 @@ static const GdbTarget callbacks = {
     .reverse = reverse,
     .restart = restart,
     .monitor = monitor,
+    .thread_storage = thread_storage,
     .load_bias = load_bias,
     .list_libraries = list_libraries,
 };

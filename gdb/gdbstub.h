@@ -59,6 +59,7 @@ typedef struct {
     bool step;                       /* the named thread, else it continues */
     uint64_t range_start, range_end; /* a step goes on while the PC is in here */
     int signal;
+    bool from_lldb;
 } GdbResume;
 
 typedef struct {
@@ -114,8 +115,11 @@ typedef struct {
     /* Starts the program afresh, stopped. `argv` ends in NULL; an empty argv[0] is the same one. */
     bool (*restart)(void *target, char *const *argv);
     void (*monitor)(void *target, const char *command, GString *reply);
-    /* How far the program lies from the addresses in its file. */
-    uint64_t (*load_bias)(void *target);
+    /* Where a thread's local storage begins. */
+    bool (*thread_storage)(void *target, GdbThread thread, uint64_t *address);
+    /* How far the program lies from the addresses in its file. Fails if that goes without
+     * saying. */
+    bool (*load_bias)(void *target, uint64_t *bias);
     /* Appends to an array of GdbLibrary. Fails if the target is of a kind that never has any. */
     bool (*list_libraries)(void *target, GArray *libraries);
 } GdbTarget;

@@ -3,6 +3,7 @@
 #include "target-riscv-simt/debug.h"
 
 #include "target-riscv-simt/engine/engine.h"
+#include "target-riscv-simt/isa/nan_sources.h"
 #include "target-riscv-simt/warp/flow.h"
 
 enum { REG_FP = 8 };
@@ -95,6 +96,7 @@ static bool decode(const Memory *memory, unsigned xlen, GuestAddr pc, Instructio
         .indirect = insn.opcode == OP_jalr,
         .adds_offset = insn.opcode == OP_addi,
         .is_barrier = insn.opcode == OP_simt_barrier,
+        .may_make_nan = nan_source_of(insn.opcode) != NAN_NEVER,
         .unit = access ? UNIT_INTEGER : unit_of(&insn),
         .writes = operand_of(insn.rd),
         .reads = {operand_of(insn.rs1), operand_of(insn.rs2), operand_of(insn.rs3)},
@@ -128,6 +130,7 @@ const DebugTarget riscv_simt_debug = {
     .register_info = debug_register_info,
     .pc = DEBUG_PC,
     .sp = REG_SP,
+    .thread_pointer = REG_TP,
     .frame_pointer = REG_FP,
     .return_address = REG_RA,
     .read_register = debug_read_register,
@@ -141,4 +144,5 @@ const DebugTarget riscv_simt_debug = {
     .decode = decode,
     .address = address,
     .dry_run = dry_run,
+    .nan_makers = debug_nan_makers,
 };

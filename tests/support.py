@@ -173,6 +173,12 @@ def statistics(*arguments, **options):
     return json.loads(path.read_text())
 
 
+def complaints(result):
+    """A run's stderr, without the summary of a --check that has found nothing."""
+    return re.sub(r"rvsimt: --check found 0 errors and 0 warnings\n  it looked at .*\n", "",
+                  result.stderr)
+
+
 def runs_until_parallel(*arguments, **options):
     """Yields each run's result and statistics, until one has used a second host thread.
 

@@ -33,6 +33,8 @@ static ProbeVerdict on_points(Inferior *inferior, Path path, const ProbedAccess 
 {
     Forward *forward = &inferior->forward;
     Hit *hit = &forward->hit;
+    if (*inferior->machine->config.interrupted && !forward->single) /* probes make a slice long */
+        return pause_machine(inferior);
     hits_find(inferior, path, access, hit);
     reported_strike(&inferior->reported, hit);
     drop_unreportable(forward);
@@ -86,6 +88,7 @@ static void set_probes(Inferior *inferior)
     g_hash_table_remove_all(probe->addresses);
     probe->classes = points_cover(&inferior->points, probe->addresses);
     reported_cover(&inferior->reported, probe->addresses);
+    catches_arm(inferior);
     probes_add(&inferior->machine->probes, probe);
     if (catches_divergence(inferior))
         probes_add(&inferior->machine->probes, &inferior->forward.branch_probe);
@@ -96,6 +99,7 @@ void forward_halt(Inferior *inferior)
     Forward *forward = &inferior->forward;
     probes_remove(&inferior->machine->probes, &forward->point_probe);
     probes_remove(&inferior->machine->probes, &forward->branch_probe);
+    catches_disarm(inferior);
     forward->holding = forward->awaiting = forward->at_branch = false;
 }
 
@@ -127,7 +131,7 @@ static uint64_t run(Inferior *inferior, uint64_t most)
     forward->single = most == 1;
     forward->at_branch = false;
     forward->hit.breaks = forward->hit.watches = 0;
-    history_run(inferior->history, &left);
+    history_run_until_interrupt(inferior->history, &left);
     return most - left;
 }
 
@@ -334,7 +338,8 @@ static void interpret(Inferior *inferior, const GdbResume *request)
     forward->steps_over =
         points_drop_lifted(&inferior->points, lone_step ? &pc : NULL, lone_step && after_watch);
     forward->request.step |= forward->steps_over;
-    forward->holding = forward->steps_over && !after_watch && request->thread != inferior->focus;
+    forward->holding = forward->steps_over && !after_watch && request->thread != inferior->focus &&
+                       !request->from_lldb;
     if (!forward->steps_over && (request->step || request->alone)) {
         forward->favouring &= inferior->focus == request->thread;
         inferior->focus = request->thread;
@@ -347,10 +352,30 @@ static void begin_step(Inferior *inferior, Lane lane)
     GdbThread thread = forward->request.thread;
     ReportedStop *entry = reported_open(&inferior->reported, thread, lane_pc(inferior, lane));
     entry->told = true;
+    if (forward->steps_over) {
+        forward->passed = inferior->debug->path_of(lane.warp->cpu, lane.lane);
+        forward->passed.lanes &= ~lane_bit(lane.lane);
+        forward->passed_first = thread - lane.lane;
+    }
     forward->to_retire = entry->preview ? entry->pcs->len : 1;
     if (forward->steps_over &&
         (entry->preview || (forward->holding && !thread_issues_next(inferior, thread))))
         report_preview(inferior);
+}
+
+/* lldb steps each thread that it has seen at a breakpoint over it, also when the first such step
+ * has taken the others along. */
+static bool is_stepped_over_already(Inferior *inferior, const GdbResume *request)
+{
+    Forward *forward = &inferior->forward;
+    const Point *point = points_break_at(&inferior->points, forward->passed.pc);
+    uint64_t lane = request->thread - forward->passed_first;
+    if (!request->from_lldb || !request->step || !point || !point->lifted || lane >= MAX_LANES ||
+        !(forward->passed.lanes & lane_bit(lane)) ||
+        thread_pc(inferior, request->thread) == forward->passed.pc)
+        return false;
+    forward->passed.lanes &= ~lane_bit(lane);
+    return true;
 }
 
 bool forward_resume(Inferior *inferior, const GdbResume *request)
@@ -361,6 +386,10 @@ bool forward_resume(Inferior *inferior, const GdbResume *request)
         return false;
     inferior->state = FORWARD;
     inferior->reverse.has_place = false;
+    if (is_stepped_over_already(inferior, request)) {
+        inferior_report_signal(inferior, request->thread, GDB_SIGNAL_TRAP);
+        return true;
+    }
     interpret(inferior, request);
     edits_conclude(inferior, !request->alone);
     if (!stops_overcome(inferior, request->signal))

@@ -2,6 +2,7 @@
 #include "target-riscv-simt/engine/engine.h"
 #include "target-riscv-simt/engine/guards.h"
 #include "target-riscv-simt/isa/idioms.h"
+#include "target-riscv-simt/isa/nan_sources.h"
 
 /* An instruction may bring two probes, three checks or four moves, and the end of the block. */
 enum { MAX_OPS = 8 * MAX_BLOCK_LENGTH + 1 };
@@ -175,7 +176,9 @@ static unsigned probe_classes(const Insn *insn)
            (calls_pointer ? PROBE_POINTER_CALLS : 0) |
            (insn_has(insn, COLLECTIVE) ? PROBE_COLLECTIVES : 0) |
            (insn->opcode == OP_simt_barrier ? PROBE_BARRIERS : 0) |
-           (insn_is_checkers_hint(insn) ? PROBE_HINTS : 0) | (is_endless ? PROBE_ENDLESS_JUMPS : 0);
+           (insn_is_checkers_hint(insn) ? PROBE_HINTS : 0) |
+           (nan_source_of(insn->opcode) ? PROBE_NAN_SOURCES : 0) |
+           (is_endless ? PROBE_ENDLESS_JUMPS : 0);
 }
 
 static ProbedKind probed_kind(const Insn *insn)

@@ -25,7 +25,7 @@ def builds(name, *flags):
 def run_quietly(*arguments, **options):
     """Runs rvsimt, which must leave stderr empty, and returns the guest's output."""
     result = support.rvsimt(*arguments, **options)
-    if result.stderr:
+    if support.complaints(result):
         raise AssertionError(f"rvsimt {' '.join(map(str, arguments))} printed:\n{result.stderr}")
     return result.stdout
 

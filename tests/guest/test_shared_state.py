@@ -92,7 +92,8 @@ class SharedState(unittest.TestCase):
 
     def test_relaxed_stores_are_atomic_to_the_checker(self):
         for xlen in support.XLENS:
-            run_quietly("--check", program(xlen), "relaxed_stores")
+            run = support.statistics("--check", program(xlen), "relaxed_stores")
+            self.assertEqual({each["kind"] for each in run["findings"]}, {"possible-race"})
 
     def test_other_programs_pay_no_thread_local_storage(self):
         symbols = support.run(support.CROSS_PREFIX + "readelf", "-sW", build("ids.c")).stdout

@@ -179,7 +179,7 @@ class InstrumentTest(unittest.TestCase):
 
     @both_xlens
     def test_check(self, xlen):
-        self.assertEqual(play("two_modules", "--check", xlen=xlen).stderr, "")
+        self.assertEqual(support.complaints(play("two_modules", "--check", xlen=xlen)), "")
         text = play("findings", "--check", xlen=xlen, status=66).stderr
         self.assertRegex(text, "heap overflow at byte 508 of the 508 that the host allocated\n"
                                f"  write by thread 127 .*{at('fill')}, in fill")

@@ -151,6 +151,8 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
                                    .host_released = allocations_forget,
                                    .context = checker};
     machine_add_observer(machine, &checker->observer);
+    if (machine->launch.running) /* in boot mode */
+        watches_begin_launch(checker);
     if (machine->environment.has_grid)
         residency_open_shared_span(machine);
     return checker;

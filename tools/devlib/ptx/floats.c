@@ -48,8 +48,7 @@ DEFINE(f32, __ptx_cvt_f32_bf16, (u16 a), __rvsimt_widen(a, __RVSIMT_BFLOAT16))
 DEFINE(f32, __ptx_cvt_sat_f32_f32, (f32 a), __builtin_fminf(__builtin_fmaxf(a, 0), 1))
 
 #define TO_WHOLE(type, format, modifier, mode, function)                                           \
-    DEFINE(type, __ptx_cvt_##modifier##_##type##_##type, (type a),                                 \
-           __builtin_elementwise_##function(a))                                                    \
+    DEFINE(type, __ptx_cvt_##modifier##_##type##_##type, (type a), __builtin_##function(a))        \
     DEFINE(s32, __ptx_cvt_##modifier##_s32_##type, (type a),                                       \
            TO_INTEGER(s32, "fcvt.w" format, mode, a))                                              \
     DEFINE(u32, __ptx_cvt_##modifier##_u32_##type, (type a),                                       \
