@@ -129,7 +129,7 @@ static GStrv clang_words(const char *source, char **flags, const char *folder)
     if (device.is_checked)
         g_strv_builder_add_many(command, "-Xclang", "-fsanitize=array-bounds", "-Xclang",
                                 "-fsanitize-recover=array-bounds", "-Xclang",
-                                "-fsanitize-minimal-runtime", NULL);
+                                "-fsanitize-minimal-runtime", "-fstrict-flex-arrays=1", NULL);
     if (strstr(source, "cl_khr_subgroups"))
         g_strv_builder_add(command, "-Wno-ignored-pragmas");
     g_strv_builder_addv(command, (const char **)flags);
