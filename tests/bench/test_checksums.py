@@ -60,7 +60,8 @@ class Checksums(unittest.TestCase):
     def test_check_finds_nothing(self):
         for name, checksum in workloads.CHECKSUMS.items():
             result = support.rvsimt("--check", workloads.build_for_rvsimt(name, 32))
-            self.assertEqual((result.stdout, support.complaints(result)), (checksum + "\n", ""), name)
+            self.assertEqual((result.stdout, support.complaints(result)),
+                             (checksum + "\n", ""), name)
 
     @unittest.skipUnless(os.environ.get("RVSIMT_TEST_LONG"), "takes a minute")
     def test_every_mechanism_gives_the_checksums(self):
