@@ -55,6 +55,7 @@ const Dialect cuda_dialect = {
     .default_mechanism = "lorie-strong",
     .lanes_are_independent = true,
     .marks_atomics = true,
+    .tolerates_unfenced_reads = true,
     .forbidden = FORBIDS_SPLIT_BARRIERS | FORBIDS_ABSENT_SOURCES | FORBIDS_MISALIGNMENT |
                  FORBIDS_UNSET_BUFFERS,
     .name_thread = name_cuda_thread,
@@ -78,6 +79,7 @@ const Dialect opencl_dialect = {
     .default_mechanism = "lorie-strong",
     .lanes_are_independent = true,
     .marks_atomics = true,
+    .tolerates_unfenced_reads = true,
     .forbidden = FORBIDS_SPLIT_BARRIERS | FORBIDS_ABSENT_SOURCES | FORBIDS_MISALIGNMENT |
                  FORBIDS_UNSET_BUFFERS | FORBIDS_SKIPPED_BARRIERS,
     .allows_equal_stores = true,

@@ -25,8 +25,9 @@ typedef struct {
     const char *default_mechanism; /* NULL for the target's */
     /* The language lets one lane wait for another, so lanes that spin yield at once, unwarned. */
     bool lanes_are_independent;
-    bool marks_atomics;       /* its compiler tells atomic loads and stores from plain ones */
-    bool allows_equal_stores; /* threads that store one value to one place do not race */
+    bool marks_atomics;            /* its compiler tells atomic loads and stores from plain ones */
+    bool allows_equal_stores;      /* threads that store one value to one place do not race */
+    bool tolerates_unfenced_reads; /* its textbooks leave out the fence after an acquiring atomic */
     unsigned forbidden;
 
     /* NULL if threads are known by their numbers. */

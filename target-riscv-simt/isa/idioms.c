@@ -115,6 +115,9 @@ static bool takes_bits(const Context *c)
 
 static bool only_carries(const Context *c)
 {
+    if (register_is(c->own.rs1,
+                    REG_SP)) /* an optimiser may reload what it has spilled on only one path */
+        return true;
     const Insn *use = first_use(c);
     if (!use || (insn_memory_use(use) == MEMORY_STORE && !same_register(use->rs1, c->own.rd)))
         return has_neighbour(c); /* a part of a structure, which is copied or passed */

@@ -51,6 +51,10 @@ class Bugs(unittest.TestCase):
              "absent_lane": "absent-source", "two_streams": "stream-race", "forgotten": "leak",
              "huge_block": "refused-launch", "long_copy": "bad-copy", "inner_free": "bad-free"}
 
+    def test_a_lock_without_its_first_fence_gets_a_warning(self):
+        text = support.rvsimt("--check", cuda.build("bugs.cu", "-O2"), "unfenced_lock").stderr
+        self.assertIn("warning: no fence follows", text)
+
     def test_each_is_named_at_its_line_and_its_mended_form_is_clean(self):
         for (name, kind), flag in itertools.product(self.KINDS.items(), ("-O2", "-G")):
             with self.subTest(name, flag=flag):

@@ -27,6 +27,8 @@ class SelfChecks(unittest.TestCase):
 
     def test_thrust_and_cub(self):
         self.check("libraries.cu")
+        checked = cuda.run(cuda.build("libraries.cu"), options="--check")
+        self.assertIn("found 0 errors", checked.stderr)
 
 
 if __name__ == "__main__":

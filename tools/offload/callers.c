@@ -27,6 +27,16 @@ static Dwfl_Module *module_at(uint64_t address)
     return process ? dwfl_addrmodule(process, address) : NULL;
 }
 
+/* Code that two lines share has line 0. The nearest before it is one of them. */
+static Dwarf_Line *row_with_line(Dwarf_Die *unit, Dwarf_Addr address)
+{
+    Dwarf_Line *row;
+    for (int line = 0;
+         (row = dwarf_getsrc_die(unit, address)) && !dwarf_lineno(row, &line) && !line; address--)
+        dwarf_lineaddr(row, &address);
+    return row;
+}
+
 /* clang writes no index of addresses, so each unit is asked. */
 const char *caller_name(void *context G_GNUC_UNUSED, uint64_t return_address)
 {
@@ -34,7 +44,7 @@ const char *caller_name(void *context G_GNUC_UNUSED, uint64_t return_address)
     Dwarf_Addr bias;
     for (Dwarf_Die *unit = NULL; module && (unit = dwfl_module_nextcu(module, unit, &bias));) {
         Dwarf_Addr call = return_address - 1 - bias;
-        Dwarf_Line *row = dwarf_haspc(unit, call) > 0 ? dwarf_getsrc_die(unit, call) : NULL;
+        Dwarf_Line *row = dwarf_haspc(unit, call) > 0 ? row_with_line(unit, call) : NULL;
         const char *path = row ? dwarf_linesrc(row, NULL, NULL) : NULL, *own = dwarf_diename(unit);
         int line;
         if (!path || dwarf_lineno(row, &line))

@@ -17,6 +17,10 @@ static const struct {
     [FINDING_POSSIBLE_RACE] = {"possible-race",
                                .title = "data race, unless the read is a relaxed atomic one, on",
                                true},
+    [FINDING_MISSING_FENCE] = {"missing-fence",
+                               .title =
+                                   "no fence follows the atomic read that orders the accesses to",
+                               true},
     [FINDING_STREAM_RACE] = {"stream-race", .title = "race between streams on"},
     [FINDING_HEAP_OVERFLOW] = {"heap-overflow", .title = "heap overflow at"},
     [FINDING_GLOBAL_OVERFLOW] = {"global-overflow", .title = "overflow of the variable"},

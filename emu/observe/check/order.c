@@ -130,6 +130,15 @@ static LaneOrder *inform(WarpOrder *warp, unsigned lane)
     return &warp->lanes[lane];
 }
 
+static bool covers(const Clock *clock, const WarpOrder *warp, const Record *record)
+{
+    uint32_t in_block = clock ? record->thread % warp->block_size : 0;
+    return record->time < clock_get(clock, key_of(OF_THREAD, record->thread)) ||
+           record->time < clock_get(clock, key_of(OF_BLOCK, record->thread - in_block)) ||
+           record->time <
+               clock_get(clock, key_of(OF_WARP, record->thread - in_block % warp->width));
+}
+
 bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record)
 {
     const Order *order = warp->order;
@@ -140,16 +149,15 @@ bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record)
     if (!(warp->informed & lane_bit(lane)))
         return false;
     const LaneOrder *own = &warp->lanes[lane];
-    const Clock *known = own->clocks[KNOWN];
     uint32_t sibling = record->thread - warp->first_thread;
     if (sibling < warp->thread_count && record->time < own->lane_clock[sibling])
         return true;
-    uint32_t in_block = known ? record->thread % warp->block_size : 0;
-    return known &&
-           (record->time < clock_get(known, key_of(OF_THREAD, record->thread)) ||
-            record->time < clock_get(known, key_of(OF_BLOCK, record->thread - in_block)) ||
-            record->time <
-                clock_get(known, key_of(OF_WARP, record->thread - in_block % warp->width)));
+    return covers(own->clocks[KNOWN], warp, record);
+}
+
+bool order_lacks_only_fence(const WarpOrder *warp, unsigned lane, const Record *record)
+{
+    return record->time >= warp->began && covers(warp->lanes[lane].clocks[PENDING], warp, record);
 }
 
 /* ---- Barriers and collectives. As on GPUs, one thread's fence serves all that meet. ---- */

@@ -96,6 +96,9 @@ bool order_is_full(const Order *order);
 
 bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record);
 
+/* Whether an acquiring fence would order the access before what the lane does now. */
+bool order_lacks_only_fence(const WarpOrder *warp, unsigned lane, const Record *record);
+
 /* Whether nothing that is yet to happen in this launch can be ordered after the access. */
 static inline bool order_is_final(const WarpOrder *warp, const Record *record)
 {

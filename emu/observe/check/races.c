@@ -66,6 +66,9 @@ static __attribute__((noinline)) void report(const Visit *v, unsigned lane, Gues
     FindingKind kind = other.time < v->watch->order.began ? FINDING_STREAM_RACE
                        : may_be_atomic                    ? FINDING_POSSIBLE_RACE
                                                           : FINDING_RACE;
+    if (machine->config.dialect->tolerates_unfenced_reads &&
+        order_lacks_only_fence(&v->watch->order, lane, &other))
+        kind = FINDING_MISSING_FENCE;
     if (machine->config.dialect->allows_equal_stores && v->access->kind == PROBED_STORE &&
         deed == PLAIN_WRITE && stores_same_value(v, lane, &other))
         return;
@@ -83,7 +86,11 @@ static __attribute__((noinline)) void report(const Visit *v, unsigned lane, Gues
     Action earlier = {verbs[deed], other.thread, .pc = other_pc};
     memcpy(earlier.grid, launch->grid, sizeof earlier.grid);
     memcpy(earlier.block, launch->block, sizeof earlier.block);
-    g_autofree char *remedy = missing_order(v, &other);
+    g_autofree char *remedy =
+        kind == FINDING_MISSING_FENCE
+            ? g_strdup(
+                  "a GPU may then read a stale value from its cache: add a fence after the atomic")
+            : missing_order(v, &other);
     findings_add(&checker->findings, (FindingReport){kind,
                                                      {visit_action(v, lane), earlier},
                                                      checker_name_object(checker, address),
