@@ -134,6 +134,7 @@ class Errors(InFolder):
     def test_what_is_left_out_is_named(self):
         cases = {
             "#include <cublas_v2.h>": "cuBLAS",
+            "#include <cuda_fp8.h>\n__nv_fp8_e4m3 x;": "fewer than 16 bits",
             "#include <mma.h>": "tensor cores",
             "#include <cuda.h>\nint main() { cuInit(0); }": "the driver API",
             "cudaGraph_t graph;": "graphs",

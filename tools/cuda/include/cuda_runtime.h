@@ -24,6 +24,11 @@
 #include "bits/device-textures.h"
 #include "bits/device-warps.h"
 
+/* nvcc wraps some lambdas, and libraries ask which. Here all are plain. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
 /* CUB and Thrust name these in code that they never run. A kernel that calls one is refused. */
 extern "C" {
 __device__ void *cudaGetParameterBuffer(size_t alignment, size_t size);

@@ -175,7 +175,7 @@ static const Omission omissions[] = {
     {"nvtx|nvToolsExt", "NVTX"},
     {"cuda/", "libcu++"},
     {"mma\\.h|nvcuda|wmma", "tensor cores"},
-    {"cuda_fp[468]\\.h", "floats of fewer than 16 bits"},
+    {"cuda_fp[46]\\.h|__nv_fp[468]", "floats of fewer than 16 bits"},
     {"cuda_\\w+_interop\\.h|cudaGraphics|cudaGL", "sharing with graphics"},
     {"cudaGraph|cudaStream\\w*Captur", "graphs"},
     {"cuda\\w*External", "external memory and semaphores"},

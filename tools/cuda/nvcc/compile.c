@@ -96,8 +96,8 @@ static Command *clang_command(const Unit *unit, const char *side)
     command_add(command, joined("-cuid=", unit->name), "-Xclang", joined("-cuid=", unit->name),
                 NULL);
     /* nvcc lets all of these pass. */
-    command_add(command, "-Wno-c++11-narrowing", "-Wno-register",
-                "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs",
+    command_add(command, "-Xclang", "-fcuda-allow-variadic-functions", "-Wno-c++11-narrowing",
+                "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs",
                 "-Wno-missing-template-arg-list-after-template-kw",
                 "-Wno-enum-constexpr-conversion", "-Wno-dynamic-exception-spec",
                 "-Wno-vla-cxx-extension", "-Wno-unknown-warning-option", "-Wno-pass-failed", NULL);
