@@ -4,6 +4,8 @@
 #include "emu/host/heap/heap.h"
 #include "emu/machine/control.h"
 
+enum { MINGLING_QUANTUM = 16 };
+
 static const EnvironmentKind *const kinds[] = {
     [PROGRAM_BARE_METAL] = &bare_metal_environment,
     [PROGRAM_RVSIMT] = &hosted_environment,
@@ -22,6 +24,10 @@ static MachineConfig suit_to_kind(MachineConfig machine, const EnvironmentConfig
     bool compiles = machine.jit != JIT_NEVER && machine.target->can_compile();
     machine.threads_apart = config->may_leave_lockstep && kind->needs_no_warps && compiles;
     machine.adapts &= compiles && !machine.threads_apart;
+    if (config->mingles_threads && kind->needs_no_warps) {
+        machine.lanes = 1;
+        machine.quantum = MINGLING_QUANTUM;
+    }
     if (machine.threads_apart) {
         machine.lanes = 1;
         machine.quantum = MAX(machine.quantum, TURN_APART);

@@ -9,6 +9,9 @@ typedef struct {
     unsigned cpus;       /* that the guest sees; 0 for as many as a warp has lanes */
     bool keeps_unloaded; /* a device keeps the names of modules, for reports at the end */
     bool may_leave_lockstep; /* nobody is interested in the warps */
+    /* Threads that need no warps take very short turns, so that work spreads over them as on real
+     * cores. */
+    bool mingles_threads;
     /* See HostConfig. */
     int stdio[3];
     uint64_t memory_cap;

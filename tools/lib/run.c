@@ -91,6 +91,9 @@ static Machine *new_machine(const Run *run, Starter *start, void *context, GErro
         .may_leave_lockstep =
             options->lockstep == LOCKSTEP_AUTO ||
             (options->lockstep == LOCKSTEP_NOT_GIVEN && !options->implies_lockstep),
+        .mingles_threads = options->check && options->lanes == DEFAULT_LANES &&
+                           options->quantum == DEFAULT_QUANTUM && !options->mechanism &&
+                           !options->timing && options->lockstep != LOCKSTEP_ALWAYS,
         .stdio = {session->stdio[0], session->stdio[1], session->stdio[2]},
         .memory_cap = (uint64_t)options->memory_mib << 20,
         .sandbox = options->sandbox,
