@@ -2,6 +2,7 @@
 
 import collections
 import json
+import os
 import random
 import unittest
 
@@ -105,6 +106,7 @@ class Traffic(unittest.TestCase):
                         for key, total in counters[kind].items():
                             self.assertEqual(total, sum(line[kind][key] for line in lines.values()))
 
+    @unittest.skipUnless("RVSIMT_NVCC" in os.environ, "this build has no CUDA")
     def test_transposes(self):
         """A warp is a row of 32 floats, or 4 sectors. A column has a sector for each lane, and lies
         in one bank unless the pitch is odd."""
