@@ -57,7 +57,7 @@ static inline bool check_piece(const Visit *v, unsigned lane, ShadowPage *page, 
     }
     if (unset && v->writes)
         page->marks[MARK_UNSET][address % GUEST_PAGE_SIZE / 8] &= (uint8_t) ~(unset << address % 8);
-    if (!v->is_main)
+    if (!v->is_main && !page->is_constant)
         races_check(v, lane, page, address, size);
     return unset == (1U << size) - 1;
 }
@@ -119,13 +119,19 @@ static bool is_outside_shared(const Visit *v, GuestAddr address)
     return offset >= size || v->access->size > size - offset;
 }
 
+static GuestAddr shared_end(const Visit *v)
+{
+    const Machine *machine = v->checker->machine;
+    return residency_shared_address(machine, machine->current->block->slot) +
+           machine->launch.kernel.shared_size;
+}
+
 /* Whether races_check_plain can do the lanes on this page. */
 static bool is_plain(const Visit *v, const ShadowPage *page)
 {
     return !v->is_main && !v->atomic && !v->site->only_orders &&
            page->era == v->checker->shadow.era && 1U << page->shift == v->access->size &&
-           !page->has_releases &&
-           !is_outside_shared(v, (page->number + 1) * GUEST_PAGE_SIZE - v->access->size);
+           !page->has_releases && !is_outside_shared(v, page->number * GUEST_PAGE_SIZE);
 }
 
 static void check_lanes(const Visit *v, LaneMask lanes, LaneMask releasing)
@@ -141,7 +147,9 @@ static void check_lanes(const Visit *v, LaneMask lanes, LaneMask releasing)
             objects_report(v, lane, FINDING_FORBIDDEN_ACCESS,
                            "the buffer's flags forbid that: create it with CL_MEM_READ_WRITE");
         LaneMask left =
-            page && !releasing && is_plain(v, page) ? races_check_plain(v, lanes, page) : lanes;
+            page && !releasing && is_plain(v, page)
+                ? races_check_plain(v, lanes, page, is_shared ? shared_end(v) : UINT64_MAX)
+                : lanes;
         if (left == lanes && page)
             check_lane(v, lane, page, releasing & lane_bit(lane));
         else if (left == lanes)

@@ -118,8 +118,8 @@ Action visit_action(const Visit *v, unsigned lane);
 void races_check(const Visit *v, unsigned lane, ShadowPage *page, GuestAddr address, unsigned size);
 
 /* For plain accesses of the page's cell size. Returns the lanes that are left, from the first whose
- * bytes are elsewhere or have marks. */
-LaneMask races_check_plain(const Visit *v, LaneMask lanes, ShadowPage *page);
+ * bytes are elsewhere, reach past `end`, or have marks. */
+LaneMask races_check_plain(const Visit *v, LaneMask lanes, ShadowPage *page, GuestAddr end);
 
 /* ---- objects.c ---- */
 

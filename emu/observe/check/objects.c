@@ -14,6 +14,15 @@ static bool is_on_a_stack(const Memory *memory, GuestAddr address)
     return address >= memory_program_end(memory) && !is_shared(memory, address);
 }
 
+static bool is_static(const Machine *machine, GuestAddr address)
+{
+    for (guint i = 0; i < machine->programs->len; i++) {
+        if (program_spans(machine->programs->pdata[i], address))
+            return true;
+    }
+    return false;
+}
+
 /* ---- Marks ---- */
 
 /* The stack frames that were made before their page had any marks. */
@@ -34,6 +43,9 @@ ShadowPage *objects_page(Checker *checker, GuestAddr address)
         return page;
     page = shadow_add_page(&checker->shadow, address / GUEST_PAGE_SIZE);
     GuestAddr start = page->number * GUEST_PAGE_SIZE;
+    const Region *region = memory_region_at(memory, start);
+    page->is_constant = is_static(checker->machine, address) && region &&
+                        region->end >= start + GUEST_PAGE_SIZE && !(region->granted & ACCESS_WRITE);
     uint64_t thread = stacks_span(stacks, address) ? (address - stacks->base) / stacks->stride : 0;
     if (is_shared(memory, address))
         shadow_mark(&checker->shadow, start, GUEST_PAGE_SIZE, MARK_UNSET, true);
@@ -118,15 +130,6 @@ void objects_blame_unset(const Visit *v, unsigned lane)
 
 /* ---- Static variables ---- */
 
-static bool is_static(const Machine *machine, GuestAddr address)
-{
-    for (guint i = 0; i < machine->programs->len; i++) {
-        if (program_spans(machine->programs->pdata[i], address))
-            return true;
-    }
-    return false;
-}
-
 /* Constants, unlike variables, may have no symbol. */
 static bool is_static_data(const Machine *machine, GuestAddr address)
 {
@@ -173,7 +176,12 @@ void objects_check_statics(const Visit *v, LaneMask lanes)
     Site *site = v->site;
     GuestAddr first = access->addresses[lanes_first(lanes)];
     bool is_in_last = first - site->variable_start < site->variable_end - site->variable_start;
-    if (site->is_in_library || (!is_in_last && !is_static(machine, first) && !site->variable_end))
+    const ShadowPage *page = shadow_page(&v->checker->shadow, first);
+    /* A constant table that has no symbol would be looked up in vain for every lane. */
+    if (site->is_in_library ||
+        (page && page->is_constant && site->variable_end &&
+         site->variable_end == site->variable_start) ||
+        (!is_in_last && !is_static(machine, first) && !site->variable_end))
         return;
     /* In these shapes, the lanes between lie within a variable if the outer two do. */
     if (access->shape == ADDRESSES_UNIFORM ||

@@ -145,7 +145,7 @@ void races_check(const Visit *v, unsigned lane, ShadowPage *page, GuestAddr addr
 }
 
 /* Most accesses are plain, and to cells that no other thread has used since the last barrier. */
-LaneMask races_check_plain(const Visit *v, LaneMask lanes, ShadowPage *page)
+LaneMask races_check_plain(const Visit *v, LaneMask lanes, ShadowPage *page, GuestAddr end)
 {
     const WarpOrder *warp = &v->watch->order;
     const GuestAddr *addresses = v->access->addresses;
@@ -156,10 +156,12 @@ LaneMask races_check_plain(const Visit *v, LaneMask lanes, ShadowPage *page)
     for (; lanes; lanes &= lanes - 1) {
         unsigned lane = lanes_first(lanes);
         GuestAddr address = addresses[lane], offset = address - start;
-        if (offset & (-(GuestAddr)GUEST_PAGE_SIZE | (size - 1)) ||
+        if (offset & (-(GuestAddr)GUEST_PAGE_SIZE | (size - 1)) || address + size > end ||
             (has_marks && (shadow_marks(page, MARK_POISON, address, size) ||
                            shadow_marks(page, MARK_UNSET, address, size))))
             break;
+        if (page->is_constant)
+            continue;
         Cell *cell = &page->cells[offset >> shift];
         own.lanes = lane_bit(lane) | v->companions;
         bool is_read_by_others = cell->read.lanes && (cell->read.lanes != own.lanes ||

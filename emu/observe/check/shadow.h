@@ -25,6 +25,7 @@ typedef struct {
     /* A cell covers 1 << shift bytes. That is a word, until some access is narrower. */
     unsigned shift;
     unsigned forbidden;    /* see Allocation */
+    bool is_constant;      /* a program's, which nothing can write and so nothing can race on */
     bool has_releases;     /* on some word of it */
     Cell *cells;           /* NULL until a kernel comes */
     uint8_t *marks[MARKS]; /* a bit per byte, or NULL */
