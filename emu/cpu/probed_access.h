@@ -39,9 +39,10 @@ typedef struct {
 
 /* What the code around a memory access says about it. */
 typedef struct {
-    bool is_atomic;    /* though the instruction is a plain load or store */
-    bool is_volatile;  /* the compiler has marked it so */
-    bool only_stores;  /* an atomic operation that drops the old value */
-    bool only_carries; /* a load whose value is moved about, and may never matter */
-    bool takes_bits;   /* a load for a bit-field, which may be wider than its structure */
+    bool is_atomic;      /* though the instruction is a plain load or store */
+    bool is_volatile;    /* the compiler has marked it so */
+    bool only_stores;    /* an atomic operation that drops the old value */
+    bool only_carries;   /* a load whose value is moved about, and may never matter */
+    bool takes_bits;     /* a load for a bit-field, which may be wider than its structure */
+    bool keeps_register; /* a save in a prologue, or its undoing in an epilogue */
 } AccessIdiom;

@@ -127,6 +127,36 @@ static bool only_carries(const Context *c)
            (takes_bits(c) && is_stored_back(c));
 }
 
+/* ---- Saved registers ---- */
+
+static bool moves_kept_register(const Insn *insn, MemoryUse use, unsigned xlen)
+{
+    enum { KEPT = 1 << REG_RA | 3 << 8 | 0x3ff << 18 }; /* with s0 to s11 */
+    Register reg = use == MEMORY_LOAD ? insn->rd : insn->rs2;
+    return insn_memory_use(insn) == use && register_is(insn->rs1, REG_SP) &&
+           reg.file == FILE_INTEGER && KEPT >> reg.number & 1 && insn_access_size(insn) == xlen / 8;
+}
+
+static bool moves_stack(const Insn *insn)
+{
+    return insn->opcode == OP_addi && register_is(insn->rd, REG_SP);
+}
+
+/* Only others of its kind lie between it and the move of the stack pointer. Saves are compressed.
+ */
+static bool keeps_register(const Context *c)
+{
+    MemoryUse use = insn_memory_use(&c->own);
+    Insn other = c->own;
+    GuestAddr pc = c->pc;
+    while (moves_kept_register(&other, use, c->xlen)) {
+        pc = use == MEMORY_LOAD ? pc + other.length : pc - 2;
+        if (!insn_fetch(c->memory, pc, c->xlen, &other))
+            return false;
+    }
+    return pc != c->pc && moves_stack(&other);
+}
+
 AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc)
 {
     Context c = {memory, xlen, .pc = pc};
@@ -145,6 +175,7 @@ AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc)
         .is_volatile = is_marked(&c),
         .only_stores = (c.own.opcode == OP_amoswap_w || c.own.opcode == OP_amoswap_d) &&
                        c.own.rd.number == REG_ZERO,
+        .keeps_register = keeps_register(&c),
         .takes_bits = loads && takes_bits(&c),
         .only_carries = loads && only_carries(&c),
     };

@@ -219,6 +219,8 @@ static void check(Checker *checker, Watch *watch, const ProbedAccess *access, La
             checker_read_register(checker, first, checker->machine->target->debug->sp))
         watch_follow_stacks(checker, watch, lanes);
     Site *site = site_at(checker, access->pc);
+    if (site->idiom.keeps_register) /* no other thread has business there */
+        return;
     Visit visit = {checker,
                    access,
                    site,
