@@ -133,6 +133,11 @@ class Tools(unittest.TestCase):
                               options=["--check"], status=0 if complaint == "0 errors" else 66)
             self.assertIn(complaint, result.stderr)
 
+    def test_unset_variable_in_unoptimised_code(self):
+        result = run_text(f"kernel void k{PARAMETERS} {{ int unset; *out = 3 * unset; }}", "k",
+                          flags="-cl-opt-disable", options=["--check"], status=66)
+        self.assertIn("read of uninitialized", result.stderr)
+
     def test_statistics(self):
         path = support.scratch_path("stats.json")
         ours(f"--stats={path}", host(EXAMPLES / "reverse.c"))

@@ -75,6 +75,10 @@ void retarget(Module module)
         for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
             LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, foreign[i],
                                              (unsigned)strlen(foreign[i]));
+        /* --check then tells its local variables from an optimiser's spills. */
+        if (LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                        attribute_kind("optnone")))
+            LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
         LLVMSetFunctionCallConv(function, LLVMCCallConv);
         FOR_EACH_INSTRUCTION (instruction, function) {
             if (LLVMIsACallInst(instruction))
