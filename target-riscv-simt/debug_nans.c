@@ -37,23 +37,22 @@ static bool is_invalid(NanSource source, double a, double b, double c)
     }
 }
 
-static double value_of(uint64_t bits, bool is_double)
+static double value_of(uint64_t bits, FloatFormat format)
 {
     union {
         uint64_t bits;
-        float narrow;
         double wide;
-    } number = {bits};
-    return is_double ? number.wide : number.narrow;
+    } number = {float_convert(&(FloatEnv){.format = FLOAT_DOUBLE}, bits, format)};
+    return number.wide;
 }
 
-static double operand(const Cpu *cpu, Register reg, unsigned lane, bool is_double)
+static double operand(const Cpu *cpu, Register reg, unsigned lane, FloatFormat format)
 {
     if (reg.file != FILE_FLOAT)
         return 0;
     uint64_t bits = cpu->isa.floats_in_integers ? cpu_integer(cpu, reg.number, lane)
                                                 : cpu_float(cpu, reg.number, lane);
-    return value_of(bits, is_double);
+    return value_of(bits, format);
 }
 
 /* Lanes add in order, so each finds what the lower ones have left at its address. */
@@ -61,13 +60,14 @@ static void atomic_operands(const Memory *memory, const Cpu *cpu, const Insn *in
                             unsigned lane, double *values)
 {
     unsigned size = insn_access_size(insn);
+    FloatFormat format = size == 8 ? FLOAT_DOUBLE : FLOAT_SINGLE;
     uint64_t address = cpu_integer(cpu, insn->rs1.number, lane), bits = 0;
     memory_peek(memory, wrap_to_xlen(address, cpu->xlen), &bits, size);
-    values[0] = value_of(bits, size == 8);
+    values[0] = value_of(bits, format);
     FOR_EACH_LANE (other, lanes & lanes_below(lane + 1)) {
         if (cpu_integer(cpu, insn->rs1.number, other) != address)
             continue;
-        values[1] = value_of(cpu_integer(cpu, insn->rs2.number, other), size == 8);
+        values[1] = value_of(cpu_integer(cpu, insn->rs2.number, other), format);
         if (other != lane)
             values[0] = size == 8 ? values[0] + values[1] : (float)(values[0] + values[1]);
     }
@@ -93,12 +93,12 @@ LaneMask debug_nan_makers(const Memory *memory, const Cpu *cpu, Path path, GStri
     if (!insn_fetch(memory, path.pc, cpu->xlen, &insn) || !nan_source_of(insn.opcode))
         return 0;
     NanSource source = nan_source_of(insn.opcode);
-    bool is_double = insn_has(&insn, DOUBLE_IN);
+    FloatFormat format = opcode_format_in(insn.opcode);
     LaneMask makers = 0;
     FOR_EACH_LANE (lane, path.lanes) {
-        double values[] = {operand(cpu, insn.rs1, lane, is_double),
-                           operand(cpu, insn.rs2, lane, is_double),
-                           operand(cpu, insn.rs3, lane, is_double)};
+        double values[] = {operand(cpu, insn.rs1, lane, format),
+                           operand(cpu, insn.rs2, lane, format),
+                           operand(cpu, insn.rs3, lane, format)};
         if (insn_has(&insn, ATOMIC))
             atomic_operands(memory, cpu, &insn, debug_path_of(cpu, lane).lanes, lane, values);
         if (!is_invalid(source, values[0], values[1], values[2]))

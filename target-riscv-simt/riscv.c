@@ -114,11 +114,11 @@ static void disassemble(const Memory *memory, unsigned xlen, GuestAddr pc, GStri
         insn_disassemble(&insn, pc, xlen, text);
 }
 
-static void explain_illegal(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text)
+static void explain_illegal(const Memory *memory, const Isa *isa, GuestAddr pc, GString *text)
 {
     Insn insn;
-    if (insn_fetch(memory, pc, xlen, &insn))
-        insn_explain_illegal(&insn, xlen, text);
+    if (insn_fetch(memory, pc, isa->xlen, &insn))
+        insn_explain_illegal(&insn, isa, text);
 }
 
 const Target riscv_simt_target = {

@@ -1,4 +1,5 @@
 emu_sources += files(
   'branch_costs.c',
+  'isa.c',
   'probe.c',
 )

@@ -141,5 +141,5 @@ typedef struct {
     void (*read_registers)(const Cpu *cpu, unsigned lane, uint64_t registers[UNWIND_REGISTERS]);
     void (*disassemble)(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text);
     /* Says what is wrong with an illegal instruction, and what to do about it. */
-    void (*explain_illegal)(const Memory *memory, unsigned xlen, GuestAddr pc, GString *text);
+    void (*explain_illegal)(const Memory *memory, const Isa *isa, GuestAddr pc, GString *text);
 } Target;

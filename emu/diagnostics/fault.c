@@ -197,7 +197,7 @@ static void describe_detail(GString *text, const Machine *machine, const Stop *s
         describe_overflow(text, machine, stop);
         break;
     case FAULT_ILLEGAL_INSTRUCTION:
-        machine->target->explain_illegal(machine->memory, machine->isa.xlen, stop->pc, text);
+        machine->target->explain_illegal(machine->memory, &machine->isa, stop->pc, text);
         break;
     case FAULT_BAD_ROUNDING_MODE:
         g_string_append(text, "frm holds no rounding mode; set it to one of 0 to 4");

@@ -81,6 +81,7 @@ static Machine *start(const EnvironmentKind *kind, const MachineConfig *machine_
 Isa isa_of_program(const Program *program)
 {
     return (Isa){.xlen = program->xlen,
+                 .extensions = isa_default(program->xlen).extensions,
                  .is_embedded = program->is_embedded,
                  .floats_in_integers = program->floats_in_integers,
                  .doubles_in_integers = program->doubles_in_integers};

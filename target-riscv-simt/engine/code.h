@@ -95,6 +95,7 @@ typedef enum {
     OP_FETCH_FAULT,
     OP_PROBE,
     OP_PROBE_ACCESS,
+    OP_PROBE_BLOCK, /* before cbo.zero */
     OP_FILL_TLS,
     OP_CHECK_STACK,
     OP_STEP_MECHANISM,

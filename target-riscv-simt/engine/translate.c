@@ -78,6 +78,9 @@ static void emit_coordinate(Translation *t, const Insn *insn)
 /* Rewrites c.mv as an addi, and li as a constant, so that neither reads the row of x0. */
 static Insn simplify(Insn insn)
 {
+    if (insn_has(&insn, IDLE))
+        return (Insn){
+            .opcode = OP_lui, .length = insn.length, .rd = {FILE_INTEGER, insn.rd.number}};
     if (insn.opcode == OP_add && insn.rs1.number == REG_ZERO) {
         insn.opcode = OP_addi;
         insn.rs1 = insn.rs2;
@@ -113,21 +116,25 @@ static void emit_instruction(Translation *t, const Insn *insn)
  * number, the usual handler runs, and the result is moved back. */
 static void emit_on_integer_registers(Translation *t, const Insn *insn)
 {
+    static const Opcode moves_in[] = {
+        [FLOAT_HALF] = OP_fmv_h_x, [FLOAT_SINGLE] = OP_fmv_w_x, [FLOAT_DOUBLE] = OP_fmv_d_x};
+    static const Opcode moves_out[] = {
+        [FLOAT_HALF] = OP_fmv_x_h, [FLOAT_SINGLE] = OP_fmv_x_w, [FLOAT_DOUBLE] = OP_fmv_x_d};
     bool has_doubles = t->engine->isa.doubles_in_integers && t->engine->xlen == 64;
-    if (insn_memory_use(insn) != MEMORY_NONE ||
-        (opcode_extension(insn->opcode) == EXTENSION_D && !has_doubles)) {
+    if (insn_memory_use(insn) != MEMORY_NONE || opcode_extension(insn->opcode) == EXTENSION_ZFA ||
+        (insn_has(insn, DOUBLE_IN | DOUBLE_OUT) && !has_doubles)) {
         emit(t, OP_ILLEGAL);
         return;
     }
     const Register sources[] = {insn->rs1, insn->rs2, insn->rs3};
     for (const Register *source = sources; source < sources + G_N_ELEMENTS(sources); source++) {
         if (source->file == FILE_FLOAT)
-            emit_with_operands(t, insn_has(insn, DOUBLE_IN) ? OP_fmv_d_x : OP_fmv_w_x,
+            emit_with_operands(t, moves_in[opcode_format_in(insn->opcode)],
                                &(Insn){.rd = *source, .rs1 = *source});
     }
     emit_instruction(t, insn);
     if (insn->rd.file == FILE_FLOAT)
-        emit_with_operands(t, insn_has(insn, DOUBLE_OUT) ? OP_fmv_x_d : OP_fmv_x_w,
+        emit_with_operands(t, moves_out[opcode_format_out(insn->opcode)],
                            &(Insn){.rd = {FILE_INTEGER, insn->rd.number}, .rs1 = insn->rd});
 }
 
@@ -178,6 +185,7 @@ static unsigned probe_classes(const Insn *insn)
            (insn->opcode == OP_simt_barrier ? PROBE_BARRIERS : 0) |
            (insn_is_checkers_hint(insn) ? PROBE_HINTS : 0) |
            (nan_source_of(insn->opcode) ? PROBE_NAN_SOURCES : 0) |
+           (insn->opcode == OP_cbo_zero ? PROBE_STORES : 0) |
            (is_endless ? PROBE_ENDLESS_JUMPS : 0);
 }
 
@@ -195,11 +203,12 @@ static ProbedKind probed_kind(const Insn *insn)
 static void emit_access_probe(Translation *t, const Insn *insn, unsigned classes)
 {
     enum { RELEASE = 25, ACQUIRE = 26 };
-    Op *op = emit_with_operands(t, OP_PROBE_ACCESS, insn);
+    Op *op =
+        emit_with_operands(t, insn->opcode == OP_cbo_zero ? OP_PROBE_BLOCK : OP_PROBE_ACCESS, insn);
     op->probe.classes = classes;
     op->probe.opcode = insn->opcode;
     op->probe.kind = probed_kind(insn);
-    if (op->probe.kind == PROBED_FENCE) {
+    if (insn_has(insn, ORDERS_MEMORY)) {
         op->probe.acquire = fence_acquires(insn);
         op->probe.release = fence_releases(insn);
         return;
@@ -252,12 +261,22 @@ static bool translate_instruction(Translation *t, const Insn *decoded)
     return true;
 }
 
+/* An instruction of an extension that the machine lacks comes out as an illegal one. */
+static bool fetch(const Translation *t, Insn *insn)
+{
+    if (!insn_fetch(t->engine->memory, t->pc, t->engine->xlen, insn))
+        return false;
+    if (insn_missing_extensions(insn, &t->engine->isa))
+        *insn = (Insn){.opcode = OP_ILLEGAL, .length = insn->length};
+    return true;
+}
+
 /* Returns the PC of the last instruction. */
 static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
 {
     GuestAddr last_pc = t->pc;
     Insn insn;
-    if (!insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn)) {
+    if (!fetch(t, &insn)) {
         if (probes_cover(t->engine->probes, t->pc, 0)) /* a debugger's call returns to the stack */
             emit(t, OP_PROBE);
         emit(t, OP_FETCH_FAULT);
@@ -269,7 +288,7 @@ static GuestAddr translate_instructions(Translation *t, GuestAddr limit)
         if (!translate_instruction(t, &insn))
             return last_pc;
     } while (t->kind != BLOCK_STEP && !block_is_long_enough(t->length, t->pc) && t->pc < limit &&
-             insn_fetch(t->engine->memory, t->pc, t->engine->xlen, &insn));
+             fetch(t, &insn));
     emit_exit_to(t, OP_FALL_THROUGH, t->pc);
     return last_pc;
 }

@@ -24,13 +24,13 @@ enum {
 
 static int fraction_bits(FloatFormat format)
 {
-    return format == FLOAT_SINGLE ? 23 : 52;
+    return format == FLOAT_SINGLE ? 23 : format == FLOAT_DOUBLE ? 52 : 10;
 }
 
 /* Also the largest exponent of a normal number; the smallest is 1 - bias. */
 static int bias(FloatFormat format)
 {
-    return format == FLOAT_SINGLE ? 127 : 1023;
+    return format == FLOAT_SINGLE ? 127 : format == FLOAT_DOUBLE ? 1023 : 15;
 }
 
 static uint64_t infinity_bits(FloatFormat format)
@@ -301,6 +301,41 @@ FLATTEN uint64_t float_fma(FloatEnv *env, uint64_t a, uint64_t b, uint64_t c)
     return encode(env, sum(exact, decode(env->format, c), env->rounding));
 }
 
+uint64_t float_round_exactly(FloatEnv *env, uint64_t a)
+{
+    Number x = decode(env->format, a);
+    if (x.kind != FINITE || x.exponent >= 0)
+        return encode(env, x);
+    Rounded rounded = round_to_unit(x, 0, env->rounding);
+    env->flags |= rounded.inexact ? FLAG_INEXACT : 0;
+    return encode(env, (Number){rounded.units, 0, rounded.units ? FINITE : ZERO, x.negative});
+}
+
+uint64_t float_round(FloatEnv *env, uint64_t a)
+{
+    FloatEnv own = {env->format, env->rounding, 0};
+    uint64_t result = float_round_exactly(&own, a);
+    env->flags |= own.flags & ~FLAG_INEXACT;
+    return result;
+}
+
+/* A constant that is too large for the format becomes infinity. */
+uint64_t float_listed_constant(FloatFormat format, unsigned index)
+{
+    enum { INFINITY_INDEX = 30, FIRST_IN_TABLE = 2, UNIT_EXPONENT = -16 };
+    static const float table[] = {0x1p-16f, 0x1p-15f, 0x1p-8f, 0x1p-7f, 0.0625f, 0.125f, 0.25f,
+                                  0.3125f,  0.375f,   0.4375f, 0.5f,    0.625f,  0.75f,  0.875f,
+                                  1,        1.25f,    1.5f,    1.75f,   2,       2.5f,   3,
+                                  4,        8,        16,      128,     256,     32768,  65536};
+    if (index >= INFINITY_INDEX)
+        return index == INFINITY_INDEX ? infinity_bits(format) : float_canonical_nan(format);
+    Number x = {1, index == FLOAT_LEAST_NORMAL_INDEX ? 1 - bias(format) : 0, FINITE, index == 0};
+    if (index >= FIRST_IN_TABLE)
+        x = (Number){(uint64_t)(table[index - FIRST_IN_TABLE] * 0x1p16f), UNIT_EXPONENT, FINITE,
+                     false};
+    return encode(&(FloatEnv){.format = format}, x);
+}
+
 /* Comparisons */
 
 typedef enum { LESS, EQUAL, GREATER, UNORDERED } FloatOrder;
@@ -342,6 +377,17 @@ bool float_le(FloatEnv *env, uint64_t a, uint64_t b)
     return order == LESS || order == EQUAL;
 }
 
+bool float_lt_quietly(FloatEnv *env, uint64_t a, uint64_t b)
+{
+    return compare(env, a, b, QUIETLY) == LESS;
+}
+
+bool float_le_quietly(FloatEnv *env, uint64_t a, uint64_t b)
+{
+    FloatOrder order = compare(env, a, b, QUIETLY);
+    return order == LESS || order == EQUAL;
+}
+
 /* The operand that stands in the `wanted` order to the other. A number wins over a NaN. */
 static uint64_t extreme(FloatEnv *env, uint64_t a, uint64_t b, FloatOrder wanted)
 {
@@ -363,6 +409,18 @@ uint64_t float_min(FloatEnv *env, uint64_t a, uint64_t b)
 uint64_t float_max(FloatEnv *env, uint64_t a, uint64_t b)
 {
     return extreme(env, a, b, GREATER);
+}
+
+uint64_t float_minimum(FloatEnv *env, uint64_t a, uint64_t b)
+{
+    bool has_nan = compare(env, a, b, QUIETLY) == UNORDERED;
+    return has_nan ? float_canonical_nan(env->format) : float_min(env, a, b);
+}
+
+uint64_t float_maximum(FloatEnv *env, uint64_t a, uint64_t b)
+{
+    bool has_nan = compare(env, a, b, QUIETLY) == UNORDERED;
+    return has_nan ? float_canonical_nan(env->format) : float_max(env, a, b);
 }
 
 unsigned float_classify(FloatFormat format, uint64_t a)
@@ -422,6 +480,16 @@ FLATTEN uint64_t float_to_integer(FloatEnv *env, uint64_t a, IntegerFormat to)
     return is_word(to) ? (uint64_t)(int32_t)result : result;
 }
 
+uint64_t float_to_word_modular(FloatEnv *env, uint64_t a)
+{
+    Number x = decode(env->format, a);
+    saturated_magnitude(env, x, integer_limit(INTEGER_I32, x.negative));
+    if (x.kind != FINITE || x.exponent >= 32)
+        return 0;
+    uint32_t low = (uint32_t)round_to_unit(x, 0, ROUND_TO_ZERO).units;
+    return (uint64_t)(int32_t)(x.negative ? -low : low);
+}
+
 FLATTEN uint64_t float_from_integer(FloatEnv *env, uint64_t a, IntegerFormat from)
 {
     if (is_word(from))
@@ -430,7 +498,7 @@ FLATTEN uint64_t float_from_integer(FloatEnv *env, uint64_t a, IntegerFormat fro
     return encode(env, (Number){negative ? -a : a, 0, a ? FINITE : ZERO, negative});
 }
 
-FLATTEN uint64_t float_convert(FloatEnv *env, uint64_t a)
+FLATTEN uint64_t float_convert(FloatEnv *env, uint64_t a, FloatFormat from)
 {
-    return encode(env, decode(env->format == FLOAT_SINGLE ? FLOAT_DOUBLE : FLOAT_SINGLE, a));
+    return encode(env, decode(from, a));
 }

@@ -42,8 +42,7 @@ static inline bool csr_is_machine_level(unsigned number)
 /* Only bare-metal programs have these. Every program has mhartid. */
 static inline bool csr_needs_machine_mode(unsigned number)
 {
-    return (csr_is_machine_level(number) && number != CSR_MHARTID) ||
-           (csr_is_counter(number) && csr_counter(number) >= COUNTER_HPM);
+    return csr_is_machine_level(number) && number != CSR_MHARTID;
 }
 
 /* NULL for a CSR that does not exist at this XLEN. */

@@ -28,7 +28,10 @@ typedef struct {
 
 static Insn make_blank(Opcode opcode)
 {
-    Insn insn = {.opcode = opcode, .name = rows[opcode].name, .operands = rows[opcode].operands};
+    Insn insn = {.opcode = opcode,
+                 .form = EXTENSION_I,
+                 .name = rows[opcode].name,
+                 .operands = rows[opcode].operands};
     for (const char *letter = insn.operands; *letter; letter++) {
         Register *reg = insn_register(&insn, *letter);
         if (reg)
@@ -120,6 +123,7 @@ static void decode_field(Insn *insn, char letter, uint32_t bits)
         insn->immediate = (int32_t)bit_field(bits, 25, 20) & (letter == 'h' ? 63 : 31);
         break;
     case 'z':
+    case 'f':
         insn->immediate = (int32_t)bit_field(bits, 19, 15);
         break;
     case 'c':

@@ -18,6 +18,17 @@ const char *register_name(Register reg)
     return (reg.file == FILE_FLOAT ? float_names : integer_names)[reg.number];
 }
 
+/* Each kind of may-be-operation is a numbered series. -1 for other instructions. */
+static int number_in_series(const Insn *insn)
+{
+    uint32_t upper = bit_field(insn->bits, 30, 30) << 2 | bit_field(insn->bits, 27, 26);
+    if (insn->opcode == OP_mop_r)
+        return (int)(upper << 2 | bit_field(insn->bits, 21, 20));
+    if (insn->opcode == OP_mop_rr)
+        return (int)upper;
+    return insn->form == EXTENSION_ZCMOP ? (int)bit_field(insn->bits, 11, 7) : -1;
+}
+
 static void append_mnemonic(GString *text, const Insn *insn)
 {
     static const char *const orderings[] = {"", ".rl", ".aq", ".aqrl"};
@@ -25,6 +36,18 @@ static void append_mnemonic(GString *text, const Insn *insn)
         g_string_append_c(text, *c == '_' ? '.' : *c);
     if (insn_has(insn, ATOMIC))
         g_string_append(text, orderings[bit_field(insn->bits, 26, 25)]);
+    if (number_in_series(insn) >= 0)
+        g_string_append_printf(text, ".%d", number_in_series(insn));
+}
+
+static void append_float_constant(GString *text, unsigned index)
+{
+    uint64_t bits = float_listed_constant(FLOAT_DOUBLE, index);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%a", value);
+    g_string_append(text, index == FLOAT_LEAST_NORMAL_INDEX ? "min" : digits);
 }
 
 static void append_rounding(GString *text, unsigned rounding, Rounding implied)
@@ -74,6 +97,9 @@ static void append_operand(GString *text, const Insn *insn, char letter, GuestAd
     case 'b':
     case 'j':
         g_string_append_printf(text, "%" PRIx64, target);
+        break;
+    case 'f':
+        append_float_constant(text, (unsigned)insn->immediate);
         break;
     case 'c':
         append_csr(text, insn->csr);

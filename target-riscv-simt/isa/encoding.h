@@ -5,9 +5,6 @@
 
 typedef enum { RV32 = 32, RV64 = 64, ANY = RV32 | RV64 } Xlens;
 
-/* Some of the manual's major opcodes: bits 6 to 0. */
-enum { MAJOR_LOAD_FP = 0x07, MAJOR_STORE_FP = 0x27, MAJOR_VECTOR = 0x57 };
-
 typedef struct {
     uint32_t mask, match;
 } Pattern;

@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "emu/base/types.h"
+#include "target-riscv-simt/float/softfloat.h"
 #include "target-riscv-simt/isa/opcodes.h"
 
 enum { REG_ZERO = 0, REG_RA = 1, REG_SP = 2, REG_GP = 3, REG_TP = 4, REG_T0 = 5 };
@@ -23,6 +24,7 @@ typedef struct {
     unsigned length;
     Register rd, rs1, rs2, rs3;
     uint8_t rounding;
+    uint8_t form; /* the Extension that has this encoding of it: not I if it is compressed */
     uint16_t csr;
     int32_t immediate;
     const char *name, *operands; /* as in insns.def */
@@ -66,9 +68,27 @@ static inline bool insn_is_branch(const Insn *insn)
 
 static inline bool insn_uses_floats(const Insn *insn)
 {
-    InsnExtension extension = opcode_extension(insn->opcode);
-    return extension == EXTENSION_F || extension == EXTENSION_D;
+    return insn->rd.file == FILE_FLOAT || insn->rs1.file == FILE_FLOAT ||
+           insn->rs2.file == FILE_FLOAT;
 }
+
+/* The formats of an instruction's float operands, and of its float result. */
+static inline FloatFormat opcode_format_in(unsigned opcode)
+{
+    return opcode_has(opcode, DOUBLE_IN) ? FLOAT_DOUBLE
+           : opcode_has(opcode, HALF_IN) ? FLOAT_HALF
+                                         : FLOAT_SINGLE;
+}
+
+static inline FloatFormat opcode_format_out(unsigned opcode)
+{
+    return opcode_has(opcode, DOUBLE_OUT) ? FLOAT_DOUBLE
+           : opcode_has(opcode, HALF_OUT) ? FLOAT_HALF
+                                          : FLOAT_SINGLE;
+}
+
+/* requirements.c. The extensions that it needs and the machine lacks. */
+ExtensionSet insn_missing_extensions(const Insn *insn, const Isa *isa);
 
 static inline bool insn_is_structured(const Insn *insn)
 {

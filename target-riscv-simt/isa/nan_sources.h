@@ -16,20 +16,21 @@ typedef enum {
 
 static inline NanSource nan_source_of(Opcode opcode)
 {
-#define BOTH(name, source) [OP_##name##_s] = (source), [OP_##name##_d] = (source)
+#define FORMATS(name, source)                                                                      \
+    [OP_##name##_h] = (source), [OP_##name##_s] = (source), [OP_##name##_d] = (source)
     static const uint8_t table[OP_ILLEGAL + 1] = {
-        BOTH(fadd, NAN_ADD),
-        BOTH(fsub, NAN_SUBTRACT),
-        BOTH(fmul, NAN_MULTIPLY),
-        BOTH(fdiv, NAN_DIVIDE),
-        BOTH(fsqrt, NAN_ROOT),
-        BOTH(fmadd, NAN_FUSED_ADD),
-        BOTH(fnmadd, NAN_FUSED_ADD),
-        BOTH(fmsub, NAN_FUSED_SUBTRACT),
-        BOTH(fnmsub, NAN_FUSED_SUBTRACT),
+        FORMATS(fadd, NAN_ADD),
+        FORMATS(fsub, NAN_SUBTRACT),
+        FORMATS(fmul, NAN_MULTIPLY),
+        FORMATS(fdiv, NAN_DIVIDE),
+        FORMATS(fsqrt, NAN_ROOT),
+        FORMATS(fmadd, NAN_FUSED_ADD),
+        FORMATS(fnmadd, NAN_FUSED_ADD),
+        FORMATS(fmsub, NAN_FUSED_SUBTRACT),
+        FORMATS(fnmsub, NAN_FUSED_SUBTRACT),
         [OP_simt_amofadd_w] = NAN_ADD,
         [OP_simt_amofadd_d] = NAN_ADD,
     };
-#undef BOTH
+#undef FORMATS
     return table[opcode];
 }

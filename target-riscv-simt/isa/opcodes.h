@@ -1,32 +1,13 @@
 /* The instructions' numbers, and the extension and properties that insns.def gives each. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "emu/cpu/isa.h"
 
 typedef enum {
 #define INSN(name, ...) OP_##name,
 #include "target-riscv-simt/isa/insns.def"
     OP_ILLEGAL,
 } Opcode;
-
-/* A compressed instruction has the extension of the instruction that it expands to. */
-typedef enum {
-    EXTENSION_NONE, /* of an illegal instruction */
-    EXTENSION_I,
-    EXTENSION_M,
-    EXTENSION_A,
-    EXTENSION_F,
-    EXTENSION_D,
-    EXTENSION_PRIVILEGED,
-    EXTENSION_ZICSR,
-    EXTENSION_ZIFENCEI,
-    EXTENSION_ZBA,
-    EXTENSION_ZBB,
-    EXTENSION_ZBS,
-    EXTENSION_ZICOND,
-    EXTENSION_XSIMT,
-} InsnExtension;
 
 /* Bits of a row's properties. */
 enum {
@@ -52,11 +33,14 @@ enum {
     DOUBLE_IN = 1 << 14,    /* it computes from float registers that hold doubles */
     DOUBLE_OUT = 1 << 15,   /* it computes a double */
     KEEPS_FLOATS = 1 << 16, /* it reads a float register, but changes neither those nor fflags */
+    HALF_IN = 1 << 17,
+    HALF_OUT = 1 << 18,
+    IDLE = 1 << 19, /* all that it does is to clear rd, if it has one */
 
     /* Operations across a warp */
-    COLLECTIVE = 1 << 17,  /* it waits for the lanes that rs2 names */
-    SHUFFLES = 1 << 18,    /* it exchanges the lanes' values of rd */
-    WRITES_MASK = 1 << 19, /* rd gets a lane mask, which takes two registers on RV32 */
+    COLLECTIVE = 1 << 20,  /* it waits for the lanes that rs2 names */
+    SHUFFLES = 1 << 21,    /* it exchanges the lanes' values of rd */
+    WRITES_MASK = 1 << 22, /* rd gets a lane mask, which takes two registers on RV32 */
 };
 
 /* The tables are inline so that a test of a constant opcode costs nothing at run time. */
@@ -72,7 +56,8 @@ static inline bool opcode_has(unsigned opcode, unsigned any_of)
     return table[opcode] & any_of;
 }
 
-static inline InsnExtension opcode_extension(Opcode opcode)
+/* A compressed instruction has the extension of the instruction that it expands to. */
+static inline Extension opcode_extension(Opcode opcode)
 {
     static const uint8_t table[] = {
 #define INSN(name, pattern, operands, xlens, extension, ...) [OP_##name] = EXTENSION_##extension,

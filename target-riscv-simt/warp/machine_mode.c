@@ -2,8 +2,6 @@
  * triggers. The specification lets the CSRs of those be zero. */
 #include "target-riscv-simt/warp/machine_mode.h"
 
-#include "emu/loader/program.h"
-
 #define LETTER(letter) ((uint64_t)1 << ((letter) - 'A'))
 #define STATUS_UXL_64 ((uint64_t)2 << 32)
 
@@ -21,6 +19,7 @@ static const struct {
     {CSR_MCAUSE, MACHINE_CAUSE, UINT64_MAX},
     {CSR_MTVAL, MACHINE_TVAL, UINT64_MAX},
     {CSR_MCOUNTEREN, MACHINE_COUNTEREN, UINT32_MAX},
+    {CSR_MENVCFG, MACHINE_ENVCFG, ENVCFG_CBIE | ENVCFG_CBCFE | ENVCFG_CBZE},
     {CSR_MCOUNTINHIBIT, MACHINE_COUNTINHIBIT, 1 << COUNTER_CYCLE | 1 << COUNTER_INSTRET},
 };
 
@@ -47,6 +46,11 @@ static LaneMask lanes_with(const Cpu *cpu, unsigned slot, uint64_t bits)
 LaneMask machine_mode_users(const Cpu *cpu)
 {
     return lanes_with(cpu, MACHINE_IN_USER_MODE, true);
+}
+
+LaneMask machine_mode_users_without(const Cpu *cpu, unsigned envcfg_bit)
+{
+    return machine_mode_users(cpu) & ~lanes_with(cpu, MACHINE_ENVCFG, envcfg_bit);
 }
 
 LaneMask machine_mode_with_status(const Cpu *cpu, uint64_t any_of_bits)
@@ -78,10 +82,11 @@ void machine_mode_dirty_floats(Cpu *cpu)
     mode->not_dirty &= ~cpu->schedule.active.lanes;
 }
 
-/* Under Zfinx, FS reads as zero but does not turn floats off. So it stays Dirty, out of sight. */
+/* Without float registers, FS reads as zero. That does not turn Zfinx off, so it stays Dirty, out
+ * of sight. */
 static uint64_t hidden_status(const Cpu *cpu)
 {
-    return cpu->isa.floats_in_integers ? STATUS_FS : 0;
+    return cpu->isa.floats_in_integers || !isa_has(&cpu->isa, EXTENSION_F) ? STATUS_FS : 0;
 }
 
 static uint64_t read_status(const Cpu *cpu, unsigned lane)
@@ -107,11 +112,9 @@ static void write_status(Cpu *cpu, unsigned lane, uint64_t value)
 /* X stands for the SIMT extension. */
 static uint64_t read_isa(const Isa *isa)
 {
-    uint64_t letters = ISA_LETTERS | LETTER('U') | LETTER('X');
-    if (isa->is_embedded)
-        letters ^= LETTER('I') | LETTER('E');
-    if (isa->floats_in_integers)
-        letters &= ~(LETTER('F') | LETTER('D'));
+    bool has_b =
+        isa_has(isa, EXTENSION_ZBA) && isa_has(isa, EXTENSION_ZBB) && isa_has(isa, EXTENSION_ZBS);
+    uint64_t letters = isa_letters(isa) | (has_b ? LETTER('B') : 0) | LETTER('U') | LETTER('X');
     return (uint64_t)(isa->xlen / 32) << (isa->xlen - 2) | letters;
 }
 

@@ -13,6 +13,7 @@ enum {
     MACHINE_TVAL,
     MACHINE_COUNTEREN,
     MACHINE_COUNTINHIBIT,
+    MACHINE_ENVCFG,
     /* An inhibited counter's value; else by how much the counter is ahead of the warp's count. */
     MACHINE_CYCLE,
     MACHINE_INSTRET,
@@ -29,6 +30,9 @@ enum {
     STATUS_MPRV = 1 << 17,
     STATUS_TW = 1 << 21,
 };
+
+/* The bits of menvcfg that let user mode use cbo.inval, cbo.clean and cbo.flush, and cbo.zero. */
+enum { ENVCFG_CBIE = 1 << 4, ENVCFG_CBCFE = 1 << 6, ENVCFG_CBZE = 1 << 7 };
 
 typedef struct {
     LaneMask not_dirty; /* the lanes whose FS is Off, Initial or Clean */
@@ -49,6 +53,7 @@ void machine_mode_reset(Cpu *cpu);
 
 /* Each of these picks from the active lanes. */
 LaneMask machine_mode_users(const Cpu *cpu);
+LaneMask machine_mode_users_without(const Cpu *cpu, unsigned envcfg_bit);
 LaneMask machine_mode_with_status(const Cpu *cpu, uint64_t any_of_bits);
 LaneMask machine_mode_floats_off(const Cpu *cpu);
 /* Those that may not access a CSR which exists. */

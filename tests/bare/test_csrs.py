@@ -127,7 +127,7 @@ class Fields(Checked):
                    "csrsi mtvec, 3; field mtvec, 3, 1; traps 3, ebreak")
 
     def test_misa(self):
-        letters = sum(1 << ord(letter) - ord("A") for letter in "ACDFIMUX")
+        letters = sum(1 << ord(letter) - ord("A") for letter in "ABCDFIMUX")
         self.check(f"put misa, 0; field misa, -1, (XLEN / 32) << (XLEN - 2) | {letters}")
         program = support.compile_bare(
             support.scratch_file("e.s", ".globl _start; _start: csrr a0, misa; srli a0, a0, 4;"
@@ -161,6 +161,16 @@ class UserMode(Checked):
 
     def test_tw(self):
         self.check("put mstatus, TW; legal wfi; to_user_mode; illegal wfi")
+
+    def test_menvcfg(self):
+        users = {0x10: ["inval"], 0x40: ["clean", "flush"], 0x80: ["zero"]}
+        self.check(".option arch, +zicbom, +zicboz; addi a1, sp, -128",
+                   *(f"put menvcfg, {bit}; to_user_mode;"
+                     + "".join(f"traps {0 if each in allowed else 2}, cbo.{each} 0(a1);"
+                               for each in sum(users.values(), [])) + "ebreak"
+                     for bit, allowed in users.items()),
+                   "li a1, 0x44; traps 7, cbo.zero 0(a1); expect s2, 0x44",
+                   "traps 7, cbo.clean 0(a1)")
 
     def test_mcounteren(self):
         counters = ("cycle", "time", "instret", "hpmcounter3")

@@ -34,7 +34,8 @@ class Cases:
     def binary_names(self):
         return self.for_xlen(
             "add sub sll slt sltu xor srl sra or and mul mulh mulhsu mulhu div divu rem remu "
-            "sh1add sh2add sh3add andn orn xnor min minu max maxu rol ror bclr bext binv bset",
+            "sh1add sh2add sh3add andn orn xnor min minu max maxu rol ror bclr bext binv bset "
+            "clmul clmulh clmulr",
             "addw subw sllw srlw sraw mulw divw divuw remw remuw "
             "add.uw sh1add.uw sh2add.uw sh3add.uw rolw rorw")
 
@@ -153,7 +154,8 @@ class Cases:
                   for name in ("fsgnj", "fsgnjn", "fsgnjx", "fmin", "fmax")),
                 *(f"{name}.{s} a0,fa1,fa2" for name in ("feq", "flt", "fle")), f"fclass.{s} a0,fa1",
                 *{"s": ["fmv.x.w a0,fa1", "fcvt.d.s fa0,fa1"],
-                  "d": ["fmv.x.d a0,fa1"] * (self.xlen == 64)}[s]]
+                  "d": ["fmv.x.d a0,fa1"] * (self.xlen == 64),
+                  "h": ["fmv.x.h a0,fa1", "fcvt.s.h fa0,fa1", "fcvt.d.h fa0,fa1"]}[s]]
 
     def narrowing(self, s):
         return [*(f"fcvt.{kind}.{s} a0,fa1" for kind in self.for_xlen("w wu", "l lu")),
@@ -238,7 +240,7 @@ class Cases:
     # Memory
 
     def memory(self):
-        accesses = {1: "lb lbu sb".split(), 2: "lh lhu sh".split(),
+        accesses = {1: "lb lbu sb".split(), 2: "lh lhu sh flh fsh".split(),
                     4: self.for_xlen("lw sw flw fsw", "lwu"), 8: self.for_xlen("fld fsd", "ld sd")}
         for size, names in accesses.items():
             rows = self.maker.memory_rows(Addresses(self.rng, size).any())
@@ -262,7 +264,7 @@ class Cases:
             yield access(name, "zero", 2047)
         elif name.startswith("fs"):
             # Unlike the random registers, this one has the same format in every lane.
-            load = "fcvt.s.w fa1,a1" if name == "fsw" else "fcvt.d.w fa1,a1"
+            load = f"fcvt.{name[-1].replace('w', 's')}.w fa1,a1"
             yield f"{load}; {access(name, register, -8)}"
         if name in self.for_xlen("lw sw fld fsd", "ld sd", "flw fsw"):
             yield access(f"c.{name}", register, 8 * self.rng.randrange(16))

@@ -1,5 +1,6 @@
 """Builds cases into harness.c's program, and compares what it prints under QEMU and rvsimt."""
 
+import re
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,7 +68,25 @@ class Case:
 
 
 def architecture(xlen):
-    return f"rv{xlen}imafdc_zifencei_zba_zbb_zbs"
+    """All that binutils 2.40 knows of what rvsimt has."""
+    return (f"rv{xlen}imafdc_zicbom_zicbop_zicboz_zifencei_zihintpause_zawrs_zfh"
+            "_zba_zbb_zbc_zbs")
+
+
+def encode_with_clang(statements, xlen):
+    """Each statement's bits. clang also knows Zicond, Zimop, Zfa, Zcb and Zcmop."""
+    source = support.scratch_file("newer.s", ".data\n" + "".join(
+        f"{each}\n.balign 4, 0\n" for each in statements))
+    built, raw = source.with_suffix(".o"), source.with_suffix(".bin")
+    support.run(support.require_tool("clang-19"), f"--target=riscv{xlen}", "-c", "-mno-relax",
+                f"-march={architecture(xlen)}_zicond_zimop_zfa_zcb_zcmop", source, "-o", built)
+    support.run(support.CROSS_PREFIX + "objcopy", "-O", "binary", built, raw)
+    return [word for word, in struct.iter_unpack("<I", raw.read_bytes())]
+
+
+def needs_clang(statement):
+    return re.match(r"(c\.)?mop\.|c\.(l[bh]|s[bh]|[sz]ext|not|mul)|fli\.|fm(in|ax)m|fround"
+                    r"|fl[te]q|fcvtmod|fmv[hp]", statement)
 
 
 def _assembly(statement):
@@ -89,7 +108,8 @@ class Comparison:
         self.row_offsets = self._write_inputs()
         self.program = self._build(serial=False)
         qemu = support.require_tool(f"qemu-riscv{xlen}")
-        self.expected = support.run(qemu, self._build(serial=True), binary=True).stdout
+        self.expected = support.run(qemu, "-cpu", f"rv{xlen},Zfh=true", self._build(serial=True),
+                                    binary=True).stdout
         assert len(self.expected) == sum(len(case.rows) * case.row_bytes for case in cases)
 
     def _write_inputs(self):
@@ -103,8 +123,13 @@ class Comparison:
 
     def _build(self, serial):
         code, table = [], []
+        newer = sorted({each for case in self.cases for each in case.statements(serial)
+                        if needs_clang(each)})
+        words = dict(zip(newer, encode_with_clang(newer, self.xlen))) if newer else {}
         for number, case in enumerate(self.cases):
-            code += [f"case{number}:", *map(_assembly, case.statements(serial)), "ret"]
+            code += [f"case{number}:", *(f".insn {words[each]:#x}" if each in words
+                                         else _assembly(each)
+                                         for each in case.statements(serial)), "ret"]
             table += [f".dc.a case{number}, inputs + {self.row_offsets[id(case.rows)]}, "
                       f"{len(case.rows)}, {int(case.uses_memory)}"]
         lines = [".option norvc", *code, ".section .rodata", ".balign 8", ".globl cases", "cases:",

@@ -34,6 +34,10 @@ class Format:
         return 1 << self.bits - 1
 
     @property
+    def box(self):
+        return (1 << 64) - (1 << self.bits)
+
+    @property
     def infinity(self):
         return self.sign_bit - (1 << self.fraction_bits)
 
@@ -45,9 +49,10 @@ class Format:
 
     @property
     def _struct_code(self):
-        return "<f" if self.bits == 32 else "<d"
+        return {16: "<e", 32: "<f", 64: "<d"}[self.bits]
 
 
+HALF = Format("h", 16, 11)
 SINGLE = Format("s", 32, 24)
 DOUBLE = Format("d", 64, 53)
 
@@ -241,6 +246,11 @@ class Floats:
         if self.rng.random() < 0.5:
             value |= (1 << 22) - 1 << self.format.fraction_bits - 22
         return [value, 0, 0]
+
+    def half_limits(self):
+        """The same for halves, and their ties."""
+        exponent = self.rng.choice((-25, -24, -20, -15, -14, 0, 15, 15, 16))
+        return [self._nudge(self._number(exponent, exponent, HALF.precision + 1)), 0, 0]
 
     @property
     def _low_range(self):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from differential import ARENA, ARENA_BYTES, COLUMNS, WINDOW_BYTES, Input, Row
-from operands import DOUBLE, NAN_BOX, SINGLE, Floats, Integers
+from operands import DOUBLE, HALF, NAN_BOX, SINGLE, Floats, Integers
 
 INEXACT = 1
 FRM_SHIFT = 5
@@ -49,7 +49,7 @@ class RowMaker:
         self.rng = rng
         self.xlen = xlen
         self.integers = Integers(rng, xlen)
-        self.floats = {each: Floats(rng, each) for each in (SINGLE, DOUBLE)}
+        self.floats = {each: Floats(rng, each) for each in (HALF, SINGLE, DOUBLE)}
 
     def integer_rows(self, settings=BASIC_SETTINGS):
         return [self._row(kind.__name__, setting, self._integer_filler(kind, setting))
@@ -103,9 +103,9 @@ class RowMaker:
 
     @staticmethod
     def _set_float(state, number, float_format, value, from_flw):
-        state.f[number] = value | (NAN_BOX if float_format is SINGLE else 0)
+        state.f[number] = value | float_format.box
         state.singles &= ~(1 << number)
-        state.singles |= (from_flw and float_format is SINGLE) << number
+        state.singles |= (from_flw and float_format is not DOUBLE) << number
 
     def _draw(self, source, kind, setting, state, column):
         if not state.active:
@@ -164,6 +164,10 @@ class Addresses:
             "neighbour's stack": lambda: self._stack_slots(self.size, partner=1),
             "stack or arena": lambda: self._mixed(self.size),
         }
+
+    def in_arena(self):
+        return {"uniform": lambda: self._strided(0, 1), "contiguous": lambda: self._strided(1, 1),
+                "scattered": lambda: self.rng.choices(self._scattered(1, [ARENA] * 9), k=COLUMNS)}
 
     def aligned(self):
         return self.distinct() | {

@@ -4,8 +4,9 @@ import itertools
 import unittest
 
 import support
-from cases import GROUPS, Cases
+from cases import GROUPS
 from differential import Comparison
+from extension_cases import EXTENSION_GROUPS, ExtensionCases
 
 WIDTHS = (1, 4, 32, 33, 64)
 MAX_REPORTS = 6
@@ -13,9 +14,16 @@ MAX_REPORTS = 6
 
 class AgreesWithQemu(unittest.TestCase):
     def test_every_group(self):
-        for group, xlen in itertools.product(GROUPS, support.XLENS):
-            comparison = Comparison(list(group(Cases(xlen))), xlen)
-            for back_end, lanes in itertools.product(support.back_ends(), WIDTHS):
+        self.compare(GROUPS, WIDTHS)
+
+    def test_extensions(self):
+        """Their own code works lane by lane, so fewer widths do."""
+        self.compare(EXTENSION_GROUPS, (33,))
+
+    def compare(self, groups, widths):
+        for group, xlen in itertools.product(groups, support.XLENS):
+            comparison = Comparison(list(group(ExtensionCases(xlen))), xlen)
+            for back_end, lanes in itertools.product(support.back_ends(), widths):
                 with self.subTest(group.__name__, xlen=xlen, simd=back_end, lanes=lanes):
                     self.assert_none(list(comparison.failures(back_end, lanes)))
             for lanes in (1, 32, 33):

@@ -5,8 +5,9 @@ import re
 import unittest
 
 import support
-from cases import GROUPS, Cases
-from differential import architecture
+from cases import GROUPS
+from differential import architecture, encode_with_clang, needs_clang
+from extension_cases import EXTENSION_GROUPS, ExtensionCases
 
 ILLEGAL = "illegal"
 OP_CUSTOM_0, OP_FENCE, OP_REGISTER, OP_FLOAT, OP_SYSTEM = 0x0b, 0x0f, 0x33, 0x53, 0x73
@@ -27,15 +28,20 @@ def i_type(opcode, funct3, immediate, rd, rs1):
 
 
 def compressed_words():
-    return [word for word in range(1 << 16) if word & 3 != 3]
+    """All but those of Zcb and Zcmop, and the reserved ones among them."""
+    return [word for word in range(1 << 16) if word & 3 != 3
+            and word & 0xf003 != 0x8000 and word & 0xfc43 != 0x9c41 and word & 0xf8ff != 0x6081]
 
 
 def objdump_lacks(opcode, funct3, funct7, rs2):
-    """Zicond, and exact conversions to double whose unused rounding mode is not zero."""
+    """Zicond, Zfa, and exact conversions whose unused rounding mode is not zero."""
     if opcode == OP_REGISTER:
         return funct7 == 7 and funct3 in (5, 7)
-    widens = opcode == OP_FLOAT and (funct7, rs2) in ((0x21, 0), (0x69, 0), (0x69, 1))
-    return widens and funct3 in (1, 2, 3, 4, 7)
+    widens = opcode == OP_FLOAT and (funct7, rs2) in ((0x21, 0), (0x69, 0), (0x69, 1), (0x20, 2),
+                                                      (0x21, 2))
+    in_zfa = {0x05: funct3 in (2, 3), 0x08: rs2 in (4, 5), 0x14: funct3 in (4, 5), 0x16: True,
+              0x18: rs2 == 8, 0x1c: rs2 == 1, 0x1e: rs2 == 1}.get(funct7 >> 2)
+    return (widens and funct3 in (1, 2, 3, 4, 7)) or (opcode == OP_FLOAT and in_zfa)
 
 
 def long_words(rng):
@@ -57,10 +63,12 @@ def long_words(rng):
     for funct3 in (1, 2, 3, 5, 6, 7):
         yield from (i_type(OP_SYSTEM, funct3, csr, register(), register()) for csr in CSRS.values())
     yield from (i_type(OP_SYSTEM, 2, csr, register(), 0) for csr in READ_ONLY_CSRS.values())
-    yield from (i_type(OP_SYSTEM, 0, function, 0, 0) for function in (0, 1))
+    yield from (i_type(OP_SYSTEM, 0, function, 0, 0) for function in (0, 1, 0x0d, 0x1d))
+    yield from (i_type(OP_FENCE, 2, function, 0, register()) for function in range(6))
     yield from (i_type(OP_FENCE, 0, before << 4 | after, 0, 0)
                 for before in range(1, 16) for after in range(1, 16))
-    yield from (i_type(OP_FENCE, 0, 0x833, 0, 0), i_type(OP_FENCE, 1, 0, 0, 0))
+    yield from (i_type(OP_FENCE, 0, 0x833, 0, 0), i_type(OP_FENCE, 1, 0, 0, 0),
+                i_type(OP_FENCE, 0, 0x010, 0, 0))
 
 
 def corrected(text, word, xlen):
@@ -104,6 +112,14 @@ class Disassembler(unittest.TestCase):
             if wrong:
                 self.fail("\n".join([f"RV{xlen}:", *wrong.values()]))
 
+    def test_undoes_clang(self):
+        for xlen in support.XLENS:
+            cases = ExtensionCases(xlen)
+            texts = sorted({each.removesuffix(",dyn") for group in EXTENSION_GROUPS
+                            for case in group(cases) for each in case.statements()
+                            if needs_clang(each)})
+            self.assertEqual(disassemble(xlen, enumerate(encode_with_clang(texts, xlen))), texts)
+
     def test_instructions_that_objdump_lacks(self):
         a0, a1, a2 = 10, 11, 12
         expected = {
@@ -130,9 +146,9 @@ class Coverage(unittest.TestCase):
     def test_every_instruction_has_a_differential_case(self):
         elsewhere = {"ecall", "ebreak", "c.ebreak"}  # in test_lockstep.py
         for xlen in support.XLENS:
-            cases = Cases(xlen)
-            tested = {mnemonic(statement) for group in GROUPS for case in group(cases)
-                      for statement in case.statements() if statement}
+            cases = ExtensionCases(xlen)
+            tested = {mnemonic(statement) for group in GROUPS + EXTENSION_GROUPS
+                      for case in group(cases) for statement in case.statements() if statement}
             known = {mnemonic(text) for _, _, text in reference(xlen) if text != ILLEGAL}
             self.assertEqual(known - tested - elsewhere, set(), f"RV{xlen}")
 

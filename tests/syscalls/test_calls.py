@@ -146,8 +146,9 @@ class ByTheManual(unittest.TestCase):
         self.assertEqual({path.name for path in box.parent.iterdir()}, {"outside", "box"})
 
     def test_hardware_probe(self):
-        # The bits of Linux's asm/hwprobe.h for F and D, C, Zba, Zbb, Zbs, Zicond, Zca and Zcd.
-        extensions = sum(1 << bit for bit in (0, 1, 3, 4, 5, 35, 43, 45))
+        # The bits of Linux's asm/hwprobe.h for the extensions that the manual lists.
+        extensions = sum(1 << bit for bit in (0, 1, 3, 4, 5, 6, 7, 16, 27, 28, 29, 32, 35, 36, 42,
+                                              43, 44, 45, 47, 48, 50, 51, 55, 56, 57))
         result = support.run(*guest("probe_hardware", "--threads", 4))
         self.assertEqual((result.stdout, result.stderr),
                          (f"0 3=1 4={extensions:x} 8={10**9:x} -1=0\n-1 f 0\n", ""))

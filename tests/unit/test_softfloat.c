@@ -112,14 +112,15 @@ typedef struct {
 
 static Result soft_result(FloatEnv env, Operation op, const uint64_t x[3])
 {
-    uint64_t bits = op == ADD    ? float_add(&env, x[0], x[1])
-                    : op == MUL  ? float_mul(&env, x[0], x[1])
-                    : op == DIV  ? float_div(&env, x[0], x[1])
-                    : op == SQRT ? float_sqrt(&env, x[0])
-                    : op == FMA  ? float_fma(&env, x[0], x[1], x[2])
-                    : op == CONVERT
-                        ? float_convert(&env, x[0])
-                        : float_from_integer(&env, x[0], (IntegerFormat)(op - FROM_I32));
+    uint64_t bits =
+        op == ADD    ? float_add(&env, x[0], x[1])
+        : op == MUL  ? float_mul(&env, x[0], x[1])
+        : op == DIV  ? float_div(&env, x[0], x[1])
+        : op == SQRT ? float_sqrt(&env, x[0])
+        : op == FMA  ? float_fma(&env, x[0], x[1], x[2])
+        : op == CONVERT
+            ? float_convert(&env, x[0], env.format == FLOAT_SINGLE ? FLOAT_DOUBLE : FLOAT_SINGLE)
+            : float_from_integer(&env, x[0], (IntegerFormat)(op - FROM_I32));
     return (Result){bits, env.flags};
 }
 

@@ -12,7 +12,7 @@ static Machine *start(Session *session, const MachineConfig *machine,
     config.argv = no_arguments;
     config.keeps_unloaded =
         options->stats.summary || options->stats.path || options->report_path || options->check;
-    Isa isa = first ? isa_of_program(first) : (Isa){.xlen = 64};
+    Isa isa = first ? isa_of_program(first) : isa_default(64);
     isa.xlen = options->image.xlen ?: isa.xlen;
     return start_device(machine, &config, isa, error);
 }

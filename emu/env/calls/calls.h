@@ -108,7 +108,7 @@ bool is_own_process(const Host *host, pid_t id);
 HostHandler sys_prlimit, sys_getrlimit, sys_setrlimit;
 
 /* hwprobe.c */
-HostHandler sys_riscv_hwprobe;
+ThreadHandler sys_riscv_hwprobe;
 
 /* clock_calls.c */
 HostHandler sys_clock_gettime, sys_nanosleep, sys_getrandom, sys_clock_getres, sys_gettimeofday,

@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include "emu/env/calls/calls.h"
+#include "emu/machine/machine.h"
 
 typedef struct {
     int64_t key;
@@ -20,32 +21,65 @@ enum {
     KEY_HIGHEST_VIRT_ADDRESS,
     KEY_TIME_CSR_FREQ,
     KEY_MISALIGNED_SCALAR_PERF,
+    KEY_MISALIGNED_VECTOR_PERF,
+    KEY_VENDOR_EXT_THEAD_0,
+    KEY_ZICBOM_BLOCK_SIZE,
     KEY_COUNT,
 };
 
 enum { WHICH_CPUS = 1 };
 
-static uint64_t extensions(void)
+static uint64_t extensions(const Isa *isa)
 {
-    enum { FD = 0, C = 1, ZBA = 3, ZBB = 4, ZBS = 5, ZICOND = 35, ZCA = 43, ZCD = 45 };
-    const uint64_t one = 1;
-    return one << FD | one << C | one << ZBA | one << ZBB | one << ZBS | one << ZICOND |
-           one << ZCA | one << ZCD;
+    static const struct {
+        Extension extension;
+        unsigned bit;
+    } bits[] = {
+        {EXTENSION_D, 0},          {EXTENSION_C, 1},
+        {EXTENSION_ZBA, 3},        {EXTENSION_ZBB, 4},
+        {EXTENSION_ZBS, 5},        {EXTENSION_ZICBOZ, 6},
+        {EXTENSION_ZBC, 7},        {EXTENSION_ZKT, 16},
+        {EXTENSION_ZFH, 27},       {EXTENSION_ZFHMIN, 28},
+        {EXTENSION_ZIHINTNTL, 29}, {EXTENSION_ZFA, 32},
+        {EXTENSION_ZICOND, 35},    {EXTENSION_ZIHINTPAUSE, 36},
+        {EXTENSION_ZIMOP, 42},     {EXTENSION_ZCA, 43},
+        {EXTENSION_ZCB, 44},       {EXTENSION_ZCD, 45},
+        {EXTENSION_ZCF, 46},       {EXTENSION_ZCMOP, 47},
+        {EXTENSION_ZAWRS, 48},     {EXTENSION_ZICNTR, 50},
+        {EXTENSION_ZIHPM, 51},     {EXTENSION_ZICBOM, 55},
+        {EXTENSION_ZAAMO, 56},     {EXTENSION_ZALRSC, 57},
+    };
+    const ExtensionSet on_float_registers = EXTENSION_BIT(D) | EXTENSION_BIT(ZFH) |
+                                            EXTENSION_BIT(ZFHMIN) | EXTENSION_BIT(ZFA) |
+                                            EXTENSION_BIT(ZCD) | EXTENSION_BIT(ZCF);
+    ExtensionSet present = isa->extensions & ~(isa->floats_in_integers ? on_float_registers : 0);
+    uint64_t value = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(bits); i++)
+        value |= (present >> bits[i].extension & 1) << bits[i].bit;
+    return value;
 }
 
-static Pair answer(const Host *host, int64_t key)
+static Pair answer(const Machine *machine, int64_t key)
 {
-    enum { BASE_IMA = 1, TIME_HERTZ = 1000000000 };
+    enum { TIME_HERTZ = 1000000000, VECTORS_UNSUPPORTED = 4 };
+    const Isa *isa = &machine->isa;
     switch (key) {
-    case KEY_BASE_BEHAVIOR:
-        return (Pair){key, BASE_IMA};
+    case KEY_BASE_BEHAVIOR: /* bit 0 stands for I, M and A */
+        return (Pair){key,
+                      !isa->is_embedded && isa_has(isa, EXTENSION_M) && isa_has(isa, EXTENSION_A)};
     case KEY_IMA_EXT_0:
-        return (Pair){key, extensions()};
+        return (Pair){key, extensions(isa)};
+    case KEY_ZICBOZ_BLOCK_SIZE:
+        return (Pair){key, isa_has(isa, EXTENSION_ZICBOZ) ? CACHE_BLOCK_SIZE : 0};
+    case KEY_ZICBOM_BLOCK_SIZE:
+        return (Pair){key, isa_has(isa, EXTENSION_ZICBOM) ? CACHE_BLOCK_SIZE : 0};
     case KEY_HIGHEST_VIRT_ADDRESS:
-        return (Pair){key, host->memory->size - 1};
+        return (Pair){key, machine->memory->size - 1};
     case KEY_TIME_CSR_FREQ:
         return (Pair){key, TIME_HERTZ};
-    default: /* no vendor, no Zicboz, and misaligned accesses of unknown speed */
+    case KEY_MISALIGNED_VECTOR_PERF:
+        return (Pair){key, VECTORS_UNSUPPORTED};
+    default: /* no vendor, and misaligned accesses of unknown speed */
         return (Pair){key >= 0 && key < KEY_COUNT ? key : KEY_UNKNOWN, 0};
     }
 }
@@ -60,14 +94,15 @@ static bool satisfies(Pair have, Pair wanted)
 
 /* Fills in the values or, with WHICH_CPUS, compares them and only marks the unknown keys. Returns
  * whether all were as wanted, or a negative error number. */
-static int go_through_pairs(Host *host, GuestAddr address, uint64_t count, bool compares)
+static int go_through_pairs(Machine *machine, GuestAddr address, uint64_t count, bool compares)
 {
+    Host *host = machine->host;
     bool all_satisfied = true;
     for (; count > 0; count--, address += sizeof(Pair)) {
         Pair wanted;
         if (!copy_in(host, &wanted, address, sizeof wanted))
             return -EFAULT;
-        Pair have = answer(host, wanted.key);
+        Pair have = answer(machine, wanted.key);
         all_satisfied &= satisfies(have, wanted);
         if ((!compares || have.key == KEY_UNKNOWN) && copy_out(host, address, &have, sizeof have))
             return -EFAULT;
@@ -75,8 +110,10 @@ static int go_through_pairs(Host *host, GuestAddr address, uint64_t count, bool 
     return all_satisfied;
 }
 
-int64_t sys_riscv_hwprobe(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+int64_t sys_riscv_hwprobe(const ThreadCall *call)
 {
+    Host *host = call->machine->host;
+    const uint64_t *args = call->args;
     cpu_set_t cpus = {0}, online = {0};
     size_t set_size = MIN(args[2], sizeof cpus);
     unsigned flags = (unsigned)args[4];
@@ -93,7 +130,7 @@ int64_t sys_riscv_hwprobe(Host *host, ThreadId thread G_GNUC_UNUSED, const uint6
     if (!compares && CPU_COUNT(&cpus) == 0)
         return -EINVAL;
 
-    int satisfied = go_through_pairs(host, args[0], args[1], compares);
+    int satisfied = go_through_pairs(call->machine, args[0], args[1], compares);
     if (satisfied < 0 || !compares)
         return MIN(satisfied, 0);
     if (!satisfied)

@@ -106,3 +106,5 @@ OUT_OF_LINE Budget attempt_float(OP_PARAMS, FloatAttempt *attempt)
     }                                                                                              \
     DEFINE_HANDLER(name, attempt_float(OP_ARGS, name##_attempt))
 #define SHAPE_classify(name, format, ...) DEFINE_HANDLER(name, shape_classify_##format(OP_ARGS))
+/* For what is too rare to be worth vector code. */
+#define SHAPE_soft(name, ...) SHAPE_helper(name, float_execute_all)

@@ -90,3 +90,5 @@ ALWAYS_INLINE Budget shape_rr_wide(OP_PARAMS, IntegerSemantics *semantics, Integ
     DEFINE_HANDLER(name, shape_rr_wide(OP_ARGS, sem_##semantics, sem_##narrow))
 #define SHAPE_constant(name, ...)                                                                  \
     DEFINE_ARITHMETIC(name, shape_sequence(OP_ARGS, (xreg)op->immediate, 0, whole))
+/* It needs no handler, since the translator turns it into a constant. */
+#define SHAPE_idle(name, ...) DEFINE_OPERATION(name, NULL, NULL, NULL)

@@ -76,7 +76,7 @@ static void load(const Op *op, Cpu *cpu, const Memory *memory, unsigned lane, Ac
     memory_peek(memory, access_address(op, cpu, lane), &value, access.size);
     unsigned spare = 64 - 8 * access.size;
     if (access.value == FLOATING)
-        cpu_set_float(cpu, op->rd, lane, access.size == 4 ? NAN_BOX | value : value);
+        cpu_set_float(cpu, op->rd, lane, value | ~(UINT64_MAX >> spare));
     else if (access.value == SIGNED)
         cpu_set_integer(cpu, op->rd, lane, (uint64_t)((int64_t)(value << spare) >> spare));
     else
@@ -90,9 +90,8 @@ static void store(const Op *op, const Cpu *cpu, Memory *memory, unsigned lane, A
     memory_poke(memory, access_address(op, cpu, lane), &value, access.size);
 }
 
-bool access_execute(const Op *op, Cpu *cpu, Engine *engine)
+static bool transfer(const Op *op, Cpu *cpu, Engine *engine, AccessType access)
 {
-    AccessType access = engine->backend->find_access(op->opcode)->access;
     if (!check(op, cpu, engine, access.permission, 1))
         return false;
     FOR_EACH_LANE (lane, cpu->schedule.active.lanes) {
@@ -102,6 +101,21 @@ bool access_execute(const Op *op, Cpu *cpu, Engine *engine)
             store(op, cpu, engine->memory, lane, access);
     }
     return true;
+}
+
+bool access_execute(const Op *op, Cpu *cpu, Engine *engine)
+{
+    return transfer(op, cpu, engine, engine->backend->find_access(op->opcode)->access);
+}
+
+bool access_load_half(const Op *op, Cpu *cpu, Engine *engine)
+{
+    return transfer(op, cpu, engine, (AccessType){2, FLOATING, MAY_READ});
+}
+
+bool access_store_half(const Op *op, Cpu *cpu, Engine *engine)
+{
+    return transfer(op, cpu, engine, (AccessType){2, FLOATING, MAY_WRITE});
 }
 
 /* Faults if the next instruction would move sp below the stack. A thread that has switched to a

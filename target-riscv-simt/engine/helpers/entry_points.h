@@ -17,9 +17,12 @@ Helper system_structure, system_divergence;
 Helper probing_instruction, probing_access;
 
 /* Each of these is in the file that its first word names. */
-Helper access_execute, access_check_new_frame;
+Helper access_execute, access_load_half, access_store_half, access_check_new_frame;
+Helper cache_block_manage, cache_block_zero, cache_block_probe;
+Helper carryless_multiply;
 Helper collective_execute;
 Helper csr_execute;
+Helper float_execute_all, float_move_from_half, float_move_from_high_word, float_move_from_pair;
 Helper reservation_load, reservation_store;
 Helper trap_return;
 

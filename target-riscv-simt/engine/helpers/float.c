@@ -4,6 +4,7 @@
 
 typedef struct {
     uint64_t a, b, c;
+    FloatFormat format;
     uint64_t sign; /* the format's sign bit */
 } Operands;
 
@@ -42,7 +43,16 @@ DEFINE(from_i32, float_from_integer(env, in.a, INTEGER_I32))
 DEFINE(from_u32, float_from_integer(env, in.a, INTEGER_U32))
 DEFINE(from_i64, float_from_integer(env, in.a, INTEGER_I64))
 DEFINE(from_u64, float_from_integer(env, in.a, INTEGER_U64))
-DEFINE(convert,  float_convert(env, in.a))
+DEFINE(convert,  float_convert(env, in.a, in.format))
+DEFINE(from_bits, in.a & ~float_box(env->format))
+DEFINE(constant, float_listed_constant(env->format, (unsigned)in.a))
+DEFINE(minm,     float_minimum(env, in.a, in.b))
+DEFINE(maxm,     float_maximum(env, in.a, in.b))
+DEFINE(round,    float_round(env, in.a))
+DEFINE(roundnx,  float_round_exactly(env, in.a))
+DEFINE(ltq,      float_lt_quietly(env, in.a, in.b))
+DEFINE(leq,      float_le_quietly(env, in.a, in.b))
+DEFINE(to_i32_modular, float_to_word_modular(env, in.a))
 /* clang-format on */
 
 typedef struct {
@@ -50,7 +60,7 @@ typedef struct {
     FloatFormat format;
 } FloatInsn;
 
-enum { FORMAT_s = FLOAT_SINGLE, FORMAT_d = FLOAT_DOUBLE };
+enum { FORMAT_h = FLOAT_HALF, FORMAT_s = FLOAT_SINGLE, FORMAT_d = FLOAT_DOUBLE };
 
 static const FloatInsn float_insns[OP_ILLEGAL] = {
 #define INSN(...)
@@ -60,22 +70,21 @@ static const FloatInsn float_insns[OP_ILLEGAL] = {
 #include "target-riscv-simt/isa/insns.def"
 };
 
-/* A single that is not NaN-boxed reads as the canonical NaN. */
+/* A value that is not NaN-boxed reads as the canonical NaN. */
 static uint64_t read_float(const Cpu *cpu, unsigned reg, unsigned lane, FloatFormat format)
 {
-    uint64_t bits = cpu_float(cpu, reg, lane);
-    if (format == FLOAT_DOUBLE)
-        return bits;
-    return bits >= NAN_BOX ? (uint32_t)bits : float_canonical_nan(FLOAT_SINGLE);
+    uint64_t bits = cpu_float(cpu, reg, lane), box = float_box(format);
+    return bits >= box ? bits - box : float_canonical_nan(format);
 }
 
+/* Of an integer rs1 and the immediate, the one that the instruction lacks is zero. */
 static Operands read_operands(const Op *op, const Cpu *cpu, unsigned lane, bool from_float)
 {
-    FloatFormat format = opcode_has(op->opcode, DOUBLE_IN) ? FLOAT_DOUBLE : FLOAT_SINGLE;
+    FloatFormat format = opcode_format_in(op->opcode);
     return (Operands){from_float ? read_float(cpu, op->rs1, lane, format)
-                                 : cpu_integer(cpu, op->rs1, lane),
+                                 : cpu_integer(cpu, op->rs1, lane) | (uint64_t)op->immediate,
                       read_float(cpu, op->rs2, lane, format),
-                      read_float(cpu, op->rs3, lane, format), float_sign_bit(format)};
+                      read_float(cpu, op->rs3, lane, format), format, float_sign_bit(format)};
 }
 
 /* `blank` says which operands are float registers. */
@@ -87,7 +96,7 @@ static void execute_in_lane(const Op *op, Cpu *cpu, unsigned lane, const Insn *b
     uint64_t result =
         insn->definition(&env, read_operands(op, cpu, lane, blank->rs1.file == FILE_FLOAT));
     if (blank->rd.file == FILE_FLOAT)
-        cpu_set_float(cpu, op->rd, lane, insn->format == FLOAT_SINGLE ? NAN_BOX | result : result);
+        cpu_set_float(cpu, op->rd, lane, float_box(insn->format) | result);
     else
         cpu_set_integer(cpu, op->rd, lane, result);
     for (unsigned flags = env.flags; flags; flags &= flags - 1)
@@ -104,5 +113,34 @@ bool float_execute(const Op *op, Cpu *cpu, Engine *engine, LaneMask lanes)
     Insn blank = insn_blank(op->opcode);
     FOR_EACH_LANE (lane, lanes)
         execute_in_lane(op, cpu, lane, &blank);
+    return true;
+}
+
+bool float_execute_all(const Op *op, Cpu *cpu, Engine *engine)
+{
+    return float_execute(op, cpu, engine, cpu->schedule.active.lanes);
+}
+
+/* ---- Moves, which ignore NaN-boxing ---- */
+
+bool float_move_from_half(const Op *op, Cpu *cpu, Engine *engine G_GNUC_UNUSED)
+{
+    FOR_EACH_LANE (lane, cpu->schedule.active.lanes)
+        cpu_set_integer(cpu, op->rd, lane, (uint64_t)(int16_t)cpu_float(cpu, op->rs1, lane));
+    return true;
+}
+
+bool float_move_from_high_word(const Op *op, Cpu *cpu, Engine *engine G_GNUC_UNUSED)
+{
+    FOR_EACH_LANE (lane, cpu->schedule.active.lanes)
+        cpu_set_integer(cpu, op->rd, lane, cpu_float(cpu, op->rs1, lane) >> 32);
+    return true;
+}
+
+bool float_move_from_pair(const Op *op, Cpu *cpu, Engine *engine G_GNUC_UNUSED)
+{
+    FOR_EACH_LANE (lane, cpu->schedule.active.lanes)
+        cpu_set_float(cpu, op->rd, lane,
+                      cpu_integer(cpu, op->rs2, lane) << 32 | cpu_integer(cpu, op->rs1, lane));
     return true;
 }

@@ -142,7 +142,8 @@ static bool step_instruction(SpinSearch *search, SpinState *state, const Insn *i
         return insn_is_branch(insn) && step_both_ways(search, state, insn, path);
     if (insn->opcode == OP_ecall)
         return !state->cpu->machine_csrs_offset && step_yield(search, state, insn, path);
-    return insn->opcode != OP_fence_i && step_in_engine(search, state, insn, path);
+    return insn->opcode != OP_fence_i && insn->opcode != OP_cbo_zero &&
+           step_in_engine(search, state, insn, path);
 }
 
 /* Parks the lanes that are not followed as they come to run. Returns the path that is left. */
@@ -163,7 +164,8 @@ bool spin_step(SpinSearch *search, SpinState *state)
     if (!path.lanes || state->unknown[FILE_INTEGER][REG_SP] & path.lanes ||
         !insn_fetch(search->engine->memory, path.pc, state->cpu->xlen, &insn))
         return false;
-    insn = insn_as_plain(insn);
+    insn = insn_missing_extensions(&insn, &state->cpu->isa) ? (Insn){.opcode = OP_ILLEGAL}
+                                                            : insn_as_plain(insn);
     SpinEdge edge = {path.pc, 0, state->depth ? state->call_pc : path.pc, CLUE_IN_LOOP};
     if (!step_instruction(search, state, &insn, path, &edge.clue))
         return false;

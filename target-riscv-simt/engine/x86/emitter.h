@@ -70,6 +70,17 @@ extern const Recipe integer_recipes[OPERATION_COUNT], access_recipes[OPERATION_C
 /* Whether a recipe of this form can round in the way that an instruction names. */
 bool suits_rounding(unsigned form, unsigned rounding);
 
+/* The control byte of the host's instructions that round to a whole number. frm must be known to
+ * round to nearest. */
+enum { HOST_NEVER_INEXACT = 8 };
+
+static inline unsigned host_rounding(unsigned rounding)
+{
+    static const uint8_t controls[ROUND_DYNAMIC + 1] = {
+        [ROUND_DOWN] = 1, [ROUND_UP] = 2, [ROUND_TO_ZERO] = 3};
+    return controls[rounding];
+}
+
 static inline Operand guest_register(const Emitter *e, unsigned row)
 {
     return e->homes[row];

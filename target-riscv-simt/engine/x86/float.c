@@ -46,6 +46,7 @@ enum {
 
 /* The first is quiet and the others signal, as in RISC-V. */
 enum { COMPARE_EQUAL, COMPARE_LESS, COMPARE_LESS_OR_EQUAL };
+enum { COMPARE_QUIETLY = 0x10 }; /* is added to those others */
 
 enum { SIGN_COPY, SIGN_NEGATE, SIGN_XOR };
 
@@ -174,6 +175,15 @@ static void emit_move_from_integer(Emitter *e, const Op *op, const Recipe *recip
     x86_vex(e->as, VMOV_FROM_INTEGER, recipe->size, result_xmm(e, op), 0,
             guest_register(e, op->rs1));
     box_and_write(e, op->rd, result_xmm(e, op), recipe->size);
+}
+
+static void emit_constant(Emitter *e, const Op *op, const Recipe *recipe)
+{
+    FloatFormat format = opcode_format_out(op->opcode);
+    x86_move_constant(e->as, RAX,
+                      float_box(format) | float_listed_constant(format, (unsigned)op->immediate));
+    x86_vex(e->as, VMOV_FROM_INTEGER, 8, result_xmm(e, op), 0, in_register(RAX));
+    write_float(e, op->rd, result_xmm(e, op), recipe->size);
 }
 
 /* The result is rs1 with its sign flipped, or not, by a mask that is made from both signs. */
@@ -324,17 +334,30 @@ static void check_conversion_range(Emitter *e, const Recipe *recipe, unsigned so
     give_up_if(e, IF_ABOVE_OR_EQUAL);
 }
 
+/* Leaves the result in vector register 0. */
+static void round_to_whole(Emitter *e, Format format, unsigned source, unsigned control)
+{
+    x86_vex(e->as, VEX(PREFIX_66, MAP_0F3A, format == DOUBLE ? 0x0b : 0x0a), 4, 0, source,
+            in_register(source));
+    x86_bytes(e->as, control, 1);
+}
+
+static void emit_round(Emitter *e, const Op *op, const Recipe *recipe)
+{
+    check_rounding(e, op);
+    round_to_whole(e, recipe->size, float_in_xmm(e, op->rs1, recipe->size, 0),
+                   host_rounding(op->rounding) | recipe->code);
+    write_unless_nan(e, op, recipe->size);
+}
+
 static void emit_to_integer(Emitter *e, const Op *op, const Recipe *recipe)
 {
-    enum { HOST_DOWN = 1, HOST_UP = 2 };
     Format format = recipe->size;
     check_rounding(e, op);
     unsigned source = float_in_xmm(e, op->rs1, format, 0);
     check_conversion_range(e, recipe, source);
     if (op->rounding == ROUND_DOWN || op->rounding == ROUND_UP) {
-        unsigned round = VEX(PREFIX_66, MAP_0F3A, format == DOUBLE ? 0x0b : 0x0a);
-        x86_vex(e->as, round, 4, 0, source, in_register(source));
-        x86_bytes(e->as, op->rounding == ROUND_DOWN ? HOST_DOWN : HOST_UP, 1);
+        round_to_whole(e, format, source, host_rounding(op->rounding));
         source = 0;
     }
     convert_with_integer(e, op->rounding == ROUND_TO_ZERO ? SCALAR_TRUNCATE : SCALAR_TO_INTEGER,
@@ -371,6 +394,14 @@ const Recipe float_recipes[OPERATION_COUNT] = {
     FORMATS(feq, emit_compare, COMPARE_EQUAL, 0),
     FORMATS(flt, emit_compare, COMPARE_LESS, 0),
     FORMATS(fle, emit_compare, COMPARE_LESS_OR_EQUAL, 0),
+
+    FORMATS(fli, emit_constant, 0, 0),
+    FORMATS(fminm, emit_extreme, SCALAR_MIN, 0),
+    FORMATS(fmaxm, emit_extreme, SCALAR_MAX, 0),
+    FORMATS(fltq, emit_compare, COMPARE_LESS | COMPARE_QUIETLY, 0),
+    FORMATS(fleq, emit_compare, COMPARE_LESS_OR_EQUAL | COMPARE_QUIETLY, 0),
+    FORMATS(fround, emit_round, HOST_NEVER_INEXACT, ROUNDS_ANY_WAY),
+    FORMATS(froundnx, emit_round, 0, ROUNDS_ANY_WAY),
 
     BOTH(fcvt_d_s, fcvt_s_d, emit_unary, SCALAR_CONVERT, ROUNDS),
     BOTH(fcvt_s_w, fcvt_d_w, emit_from_integer, 4, ROUNDS | IS_SIGNED),

@@ -119,6 +119,12 @@ static void move_from_integer(Builder *b, const Op *op, const FloatRecipe *recip
         write_float_bits(b, op->rd, read_vector(b, op->rs1, recipe->unit));
 }
 
+static void load_constant(Builder *b, const Op *op, const FloatRecipe *recipe)
+{
+    uint64_t bits = float_listed_constant(opcode_format_out(op->opcode), (unsigned)op->immediate);
+    write_float_vector(b, op->rd, vector_constant(b, (int64_t)bits, recipe->unit));
+}
+
 static void inject_sign(Builder *b, const Op *op, const FloatRecipe *recipe)
 {
     bool is_move = recipe->code == SIGN_COPY && op->rs1 == op->rs2;
@@ -218,6 +224,14 @@ static void choose_extreme(Builder *b, const Op *op, const FloatRecipe *recipe)
                                 apply(b, recipe->code, x, y), apply(b, recipe->code, y, x)));
 }
 
+static void round_to_whole(Builder *b, const Op *op, const FloatRecipe *recipe)
+{
+    Vector x = passing_operand(b, op->rs1, recipe->unit);
+    write_rounded(b, op,
+                  vector_with_immediate(b, x.unit == 4 ? VROUNDPS : VROUNDPD, x, (Vector){0},
+                                        host_rounding(op->rounding) | HOST_NEVER_INEXACT));
+}
+
 /* A NaN fails the run, even if the result is never used. */
 static void compare_floats(Builder *b, const Op *op, const FloatRecipe *recipe)
 {
@@ -271,13 +285,12 @@ static void from_integer(Builder *b, const Op *op, const FloatRecipe *recipe)
 /* The result must fit a signed word. One that does not comes out as INT32_MIN. */
 static void to_integer(Builder *b, const Op *op, const FloatRecipe *recipe)
 {
-    static const uint8_t host_roundings[] = {[ROUND_DOWN] = 1, [ROUND_UP] = 2, [ROUND_DYNAMIC] = 0};
     Vector x = read_vector(b, FIRST_FLOAT + op->rs1, recipe->unit), whole = x;
     if (b->lanes == FOR_SOME)
         whole = x = vector_binary(b, VPAND, vector_active(b, x.unit), x);
     if (op->rounding != ROUND_TO_ZERO)
         whole = vector_with_immediate(b, x.unit == 4 ? VROUNDPS : VROUNDPD, x, (Vector){0},
-                                      host_roundings[op->rounding]);
+                                      host_rounding(op->rounding));
     Vector word =
         x.unit == 4 ? vector_unary(b, VCVTTPS2DQ, whole) : vector_narrow_with(b, VCVTTPD2DQ, whole);
     add_lanes(b, b->floats.wrong,
@@ -316,6 +329,14 @@ static const FloatRecipe recipes[OPERATION_COUNT] = {
     FORMATS(feq, compare_floats, COMPARE_EQUAL, 0),
     FORMATS(flt, compare_floats, COMPARE_LESS, 0),
     FORMATS(fle, compare_floats, COMPARE_LESS_OR_EQUAL, 0),
+
+    /* Only at a NaN do Zfa's extremes and comparisons differ from those above. */
+    FORMATS(fminm, choose_extreme, VMINPS, 0),
+    FORMATS(fmaxm, choose_extreme, VMAXPS, 0),
+    FORMATS(fltq, compare_floats, COMPARE_LESS, 0),
+    FORMATS(fleq, compare_floats, COMPARE_LESS_OR_EQUAL, 0),
+    FORMATS(fli, load_constant, 0, 0),
+    FORMATS(fround, round_to_whole, 0, ROUNDS_ANY_WAY),
 
     BOTH(fcvt_d_s, fcvt_s_d, convert, 0, ROUNDS),
     BOTH(fcvt_s_w, fcvt_d_w, from_integer, 4, ROUNDS | IS_SIGNED),
