@@ -1,6 +1,5 @@
 #include "gdb/debugger.h"
 
-#include "emu/env/device.h"
 #include "gdb/control/inferior.h"
 
 struct Debugger {
@@ -24,6 +23,7 @@ static bool adopt(Debugger *debugger, Machine *machine, GError **error)
         inferior_new(machine, debugger->stub, debugger->config.history_limit, error);
     if (!debugger->inferior)
         return false;
+    inferior_update_libraries(debugger->inferior);
     debugger->inferior->max_instructions = debugger->config.max_instructions;
     registers_free(&debugger->registers);
     debugger->registers = registers_describe(machine->target->debug, machine->isa.xlen);
@@ -218,10 +218,7 @@ static bool load_bias(void *target, uint64_t *bias)
 static bool list_libraries(void *target, GArray *libraries)
 {
     const Inferior *inferior = inferior_of(target);
-    if (!inferior || !machine_is_device(inferior->machine))
-        return false;
-    host_side_list_modules(inferior, libraries);
-    return true;
+    return inferior && inferior_list_libraries(inferior, libraries);
 }
 
 static const GdbTarget callbacks = {
@@ -286,10 +283,10 @@ void debugger_host_will_act(Debugger *debugger)
         host_side_will_act(debugger->inferior);
 }
 
-void debugger_host_will_change_modules(Debugger *debugger, const Program *leaving)
+void debugger_host_will_change_modules(Debugger *debugger)
 {
     if (debugger->inferior)
-        host_side_will_change_modules(debugger->inferior, leaving);
+        host_side_will_change_modules(debugger->inferior);
 }
 
 void debugger_end_program(Debugger *debugger, int status)

@@ -36,10 +36,10 @@ DebuggerState debugger_state(const Debugger *debugger);
 /* Runs the machine for a moment, if gdb has resumed it. Due after each gdbstub_receive too. */
 void debugger_advance(Debugger *debugger);
 
-/* Call one of these before the host changes a device: the second if it loads a module, or unloads
- * the one that is `leaving`. */
+/* Call one of these before the host changes a device: the second if it loads or unloads a module.
+ */
 void debugger_host_will_act(Debugger *debugger);
-void debugger_host_will_change_modules(Debugger *debugger, const Program *leaving);
+void debugger_host_will_change_modules(Debugger *debugger);
 
 /* Ends a program that is running, and tells gdb that it has exited with `status`. */
 void debugger_end_program(Debugger *debugger, int status);

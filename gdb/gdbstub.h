@@ -73,7 +73,9 @@ typedef struct {
 typedef struct {
     uint64_t id; /* above 0, and never used for another */
     const char *path;
+    bool is_on_disk;  /* so its path means something to the user, and is no other's */
     uint64_t address; /* of its first segment */
+    uint64_t end;
     const char *bytes;
     size_t size;
 } GdbLibrary;

@@ -9,6 +9,7 @@ gdb_sources = files(
   'control/host.c',
   'control/inferior.c',
   'control/launch_view.c',
+  'control/libraries.c',
   'control/monitor.c',
   'control/points.c',
   'control/preview.c',

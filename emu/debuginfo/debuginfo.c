@@ -398,6 +398,17 @@ static bool ends_in_main(const GArray *frames)
     return g_str_equal(g_array_index(frames, Frame, frames->len - 1).function, "main");
 }
 
+/* Moves *own to the caller's program as well. */
+static bool step_to_caller(DebugInfo *info, ProgramInfo **own, const Memory *memory,
+                           FrameState *state)
+{
+    if (!unwinder_step((*own)->unwinder, memory, state))
+        return false;
+    *own = program_at(info, frame_site(state));
+    need_dwarf(info, *own);
+    return program_holds_code((*own)->program, frame_site(state));
+}
+
 GArray *debuginfo_backtrace(DebugInfo *info, const Memory *memory, GuestAddr pc,
                             const uint64_t registers[UNWIND_REGISTERS], unsigned max_frames)
 {
@@ -415,7 +426,7 @@ GArray *debuginfo_backtrace(DebugInfo *info, const Memory *memory, GuestAddr pc,
     do {
         append_frames(info, &state, frames);
     } while (frames->len < max_frames && !ends_in_main(frames) &&
-             unwinder_step(own->unwinder, memory, &state));
+             step_to_caller(info, &own, memory, &state));
     if (own->program->kind == PROGRAM_LINUX)
         mark_glibc(frames);
     return g_array_set_size(frames, MIN(frames->len, max_frames));

@@ -234,9 +234,7 @@ static bool is_thread_root(const Unwinder *unwinder, const FrameState *frame)
 bool unwinder_step(const Unwinder *unwinder, const Memory *memory, FrameState *frame)
 {
     FrameState caller;
-    if (!find_caller(unwinder, memory, frame, &caller) ||
-        !program_holds_code(unwinder->program, frame_site(&caller)) ||
-        is_thread_root(unwinder, &caller))
+    if (!find_caller(unwinder, memory, frame, &caller) || is_thread_root(unwinder, &caller))
         return false;
     *frame = caller;
     return true;

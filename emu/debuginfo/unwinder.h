@@ -31,5 +31,6 @@ Unwinder *unwinder_new(const Program *program, const DebugTarget *debug, Dwarf *
                        const GArray *symbols);
 void unwinder_free(Unwinder *unwinder);
 
-/* Replaces `frame` with its caller's. Fails where the stack cannot be followed, and at a kernel. */
+/* Replaces `frame` with its caller's, which may lie in another program or in none. Fails where the
+ * stack cannot be followed, and at a kernel. */
 bool unwinder_step(const Unwinder *unwinder, const Memory *memory, FrameState *frame);

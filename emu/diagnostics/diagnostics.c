@@ -150,11 +150,20 @@ static void describe_livelock(GString *text, const Machine *machine, const Stop 
         diagnose_whereabouts(machine, text);
 }
 
+/* A bare-metal program that runs as a Linux one soon touches a CSR or RAM that is not there. */
+static void describe_guess(GString *text, const Machine *machine, const Stop *stop)
+{
+    if (machine->program && machine->program->kind_is_guessed && stop->fault.kind != FAULT_SIGNAL)
+        g_string_append(text, "  rvsimt took this for a Linux program; if it is for bare metal, "
+                              "give --machine bare\n");
+}
+
 void diagnose_stop(const Machine *machine, const Stop *stop, GString *text)
 {
     switch (stop->kind) {
     case STOP_FAULT:
         fault_describe(text, machine, stop);
+        describe_guess(text, machine, stop);
         break;
     case STOP_DEADLOCK:
         describe_deadlock(text, machine, stop);

@@ -31,7 +31,8 @@ Kernel kernel_at_entry(const Machine *machine, uint32_t threads);
 typedef struct {
     char *const *argv, *const *envp;
     unsigned stack_permissions;
-    bool passes_argv; /* in registers, as well as on the stack */
+    bool passes_argv;           /* in registers, as well as on the stack */
+    const Program *interpreter; /* where the thread starts, if not NULL */
 } MainThreadSetup;
 
 bool start_main_thread(Machine *machine, const MainThreadSetup *setup, GError **error);

@@ -40,11 +40,13 @@ static void add_string_list(StackImage *image, char *const *strings)
 }
 
 /* The bytes that should be random are not, so that a run repeats. */
-static void add_auxiliary_vector(StackImage *image, const Program *program, GuestAddr random_bytes)
+static void add_auxiliary_vector(StackImage *image, const Program *program,
+                                 const Program *interpreter, GuestAddr random_bytes)
 {
     const uint64_t entries[][2] = {
         {AT_PAGESZ, GUEST_PAGE_SIZE},
         {AT_ENTRY, program->entry},
+        {AT_BASE, interpreter ? interpreter->load_bias : 0},
         {AT_PHDR, program->headers},
         {AT_PHENT, program->xlen == 32 ? sizeof(Elf32_Phdr) : sizeof(Elf64_Phdr)},
         {AT_PHNUM, program->header_count},
@@ -65,9 +67,10 @@ static void add_auxiliary_vector(StackImage *image, const Program *program, Gues
     }
 }
 
-bool main_stack_build(const Program *program, Memory *memory, char *const *argv, char *const *envp,
-                      unsigned permissions, MainStack *stack, GError **error)
+bool main_stack_build(const Program *program, Memory *memory, const MainThreadSetup *setup,
+                      MainStack *stack, GError **error)
 {
+    char *const *argv = setup->argv, *const *envp = setup->envp;
     static const char random_bytes[] = "rvsimt, no dice";
     GuestAddr top = memory_main_stack_top(memory), bottom = top - MEMORY_MAIN_STACK_SIZE;
     g_autoptr(GByteArray) words = g_byte_array_new(), strings = g_byte_array_new();
@@ -77,7 +80,7 @@ bool main_stack_build(const Program *program, Memory *memory, char *const *argv,
     add_word(&image, g_strv_length((char **)argv));
     add_string_list(&image, argv);
     add_string_list(&image, envp);
-    add_auxiliary_vector(&image, program, top - sizeof random_bytes);
+    add_auxiliary_vector(&image, program, setup->interpreter, top - sizeof random_bytes);
     g_byte_array_append(strings, (const guint8 *)random_bytes, sizeof random_bytes);
     if (words->len + strings->len > MAX_ARGUMENT_BYTES)
         return error_set(error, ERROR_ARGUMENT,
@@ -85,7 +88,7 @@ bool main_stack_build(const Program *program, Memory *memory, char *const *argv,
                          "pass the data in a file",
                          MAX_ARGUMENT_BYTES >> 20);
 
-    if (!memory_map(memory, bottom, top - bottom, permissions))
+    if (!memory_map(memory, bottom, top - bottom, setup->stack_permissions))
         return space_refuse(error, "the program's stack");
 
     GuestAddr sp = (image.strings_start - words->len) & -(GuestAddr)STACK_ALIGNMENT;

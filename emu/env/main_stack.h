@@ -2,7 +2,7 @@
  * vector, then the strings that these point at. */
 #pragma once
 
-#include "emu/loader/program.h"
+#include "emu/env/environments.h"
 
 typedef struct {
     GuestAddr bottom, top;
@@ -11,5 +11,5 @@ typedef struct {
 } MainStack;
 
 /* Maps the main thread's stack and lays out arguments and environment on it as Linux does. */
-bool main_stack_build(const Program *program, Memory *memory, char *const *argv, char *const *envp,
-                      unsigned permissions, MainStack *stack, GError **error);
+bool main_stack_build(const Program *program, Memory *memory, const MainThreadSetup *setup,
+                      MainStack *stack, GError **error);

@@ -1,6 +1,7 @@
 /* Builds a machine with the environment that a program needs, ready to run. */
 #pragma once
 
+#include "emu/base/signal_inbox.h"
 #include "emu/machine/machine.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     /* Threads that need no warps take very short turns, so that work spreads over them as on real
      * cores. */
     bool mingles_threads;
+    const char *sysroot; /* of a Linux program, or NULL for the default */
+    SignalInbox *inbox;  /* may be NULL */
     /* See HostConfig. */
     int stdio[3];
     uint64_t memory_cap;

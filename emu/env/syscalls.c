@@ -67,12 +67,7 @@ int64_t copy_out(Host *host, GuestAddr to, const void *from, size_t size)
 int64_t call_through_journal(Host *host, HostHandler *handler, ThreadId thread,
                              const uint64_t *args)
 {
-    if (host_is_replaying(host))
-        return journal_replay(host->journal, host->memory);
-    int64_t result = handler(host, thread, args);
-    if (host->journal)
-        journal_add_result(host->journal, result);
-    return result;
+    return JOURNALED(host, handler(host, thread, args));
 }
 
 static int file_of(const Host *host, const SyscallRow *row, const uint64_t *args)
@@ -105,7 +100,12 @@ static int64_t refuse(Host *host, uint64_t number, const char *name)
 int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
 {
     const SyscallRow *row = find_row(call->number);
-    if (!row->on_host)
+    if (row->properties & NEEDS_PROCESS && !host->attempt && host->flat_ram && host->xlen == 64)
+        host_warn(
+            host,
+            "rvsimt has taken this program for bare metal, and it makes a call that only Linux "
+            "has; if it is a Linux program, give --machine linux");
+    if (!row->on_host || (row->properties & NEEDS_PROCESS && !host->attempt))
         return refuse(host, call->number, row->name);
     signal_mask_prepare();
     if (row->properties & MANAGES_MEMORY)
@@ -115,11 +115,14 @@ int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call)
     return call_beside_mappings(host, row, thread, call->args);
 }
 
-int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call)
+int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call, Attempt *attempt)
 {
     host->caller = id;
+    host->attempt = attempt;
     cpu_time_note_host_call(host->cpu_time);
-    return host_syscall(host, MAIN_THREAD, call);
+    int64_t result = host_syscall(host, MAIN_THREAD, call);
+    host->attempt = NULL;
+    return result;
 }
 
 /* ---- A warp's calls ---- */
@@ -137,9 +140,8 @@ static int64_t dispatch(const ThreadCall *call, const Syscall *registers)
         progress_note_clock_reading(&call->warp->progress);
     if (row->on_thread && (call->personality || !(row->properties & NEEDS_PROCESS)))
         return row->on_thread(call);
-    if (!call->personality)
-        return host_syscall(host, call->thread, registers);
-    return host_thread_syscall(host, call->personality->caller_id(call), registers);
+    return call->personality ? call->personality->call_host(call)
+                             : host_syscall(host, call->thread, registers);
 }
 
 bool syscalls_make(Machine *machine, const Personality *personality, Warp *warp, const Event *event,
@@ -156,6 +158,7 @@ bool syscalls_make(Machine *machine, const Personality *personality, Warp *warp,
                            .warp = warp,
                            .lane = lane,
                            .thread = machine_thread_id(machine, warp, lane),
+                           .number = registers.number,
                            .args = registers.args,
                            .outcome = outcome};
         int64_t result = dispatch(&call, &registers);

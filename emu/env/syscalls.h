@@ -3,12 +3,12 @@
 
 #include <sys/types.h>
 
+#include "emu/base/signal_inbox.h"
+#include "emu/host/resources.h"
 #include "emu/machine/threads.h"
 
 /* No register can hold this number on RV32, and no RV64 program has a use for it. */
 #define SEMIHOSTING_CALL ((uint64_t)1 << 40)
-
-enum { HIGHEST_SIGNAL = 64 };
 
 /* The properties of a row in syscalls.def. */
 enum {
@@ -53,6 +53,7 @@ typedef struct {
     Warp *warp;
     unsigned lane;
     ThreadId thread;
+    uint64_t number;
     const uint64_t *args;
     CallOutcome *outcome;
 } ThreadCall;
@@ -62,13 +63,24 @@ typedef int64_t ThreadHandler(const ThreadCall *call);
 /* From a ThreadHandler, for a call that does not return. */
 #define NO_RESULT INT64_MIN
 
+/* What becomes of a call whose wait is broken off by a signal's handler. */
+typedef struct {
+    /* The second is as SA_RESTART says. A call that is not made again fails with EINTR. */
+    enum { RESTART_NEVER, RESTART_IF_ASKED, RESTART_ALWAYS } restart;
+    GuestAddr remainder; /* where it stores the time that was left, or 0 */
+} Interruption;
+
 /* How the calls of a Linux process differ from those of a program that launches kernels, whose
  * personality is NULL. */
 struct Personality {
-    /* The id that Linux would have given the calling thread. */
-    pid_t (*caller_id)(const ThreadCall *call);
-    bool (*has_thread)(const ThreadCall *call, pid_t id);
-    bool (*ignores_signal)(const ThreadCall *call, uint64_t signal);
+    /* Makes a call that has only a HOST handler. */
+    ThreadHandler *call_host;
+    /* Serves the futex operations that other programs lack. */
+    int64_t (*other_futex)(const ThreadCall *call, unsigned operation);
+    /* To the thread with this id, or with 0 to the process. A signal of 0 only tests for the
+     * thread. */
+    int64_t (*raise_signal)(const ThreadCall *call, pid_t target, int signal);
+    void (*thread_parks)(const ThreadCall *call, uint64_t deadline, Interruption interruption);
     void (*thread_exits)(const ThreadCall *call);
 };
 
@@ -87,9 +99,8 @@ bool syscalls_change_threads(const Machine *machine, const Personality *personal
 /* Makes a call with its HOST handler. */
 int64_t host_syscall(Host *host, ThreadId thread, const Syscall *call);
 
-/* The same for the thread of a Linux program that has this id. Such threads share their C library's
- * buffers, and so their lines of output. */
-int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call);
+/* Tries the same for the thread of a Linux program that has this id. */
+int64_t host_thread_syscall(Host *host, pid_t id, const Syscall *call, Attempt *attempt);
 
 /* Whether rvsimt takes a call from a bare-metal program that has a trap handler. */
 bool syscall_bypasses_handler(uint64_t number);

@@ -1,7 +1,6 @@
 /* The machine's own clock. A replay sees the readings that were recorded. */
 #include <time.h>
 
-#include "emu/host/journal.h"
 #include "emu/host/resources.h"
 
 enum { NANOSECONDS = 1000000000 };
@@ -15,12 +14,7 @@ static uint64_t read_clock(clockid_t clock)
 
 static uint64_t read_through_journal(Host *host, clockid_t clock)
 {
-    if (host_is_replaying(host))
-        return (uint64_t)journal_replay(host->journal, host->memory);
-    uint64_t now = read_clock(clock);
-    if (host->journal)
-        journal_add_result(host->journal, (int64_t)now);
-    return now;
+    return (uint64_t)JOURNALED(host, (int64_t)read_clock(clock));
 }
 
 uint64_t host_nanoseconds(Host *host)
@@ -36,12 +30,12 @@ uint64_t host_deadline(Host *host, int clock, uint64_t time, bool is_absolute)
     return host_nanoseconds(host) + (time - MIN(time, now));
 }
 
-void host_doze(Host *host, uint64_t deadline)
+void host_doze(Host *host, uint64_t deadline, struct pollfd *watched, size_t count)
 {
     enum { LONGEST = NANOSECONDS / 20 };
     uint64_t now = read_clock(CLOCK_MONOTONIC);
     if (now >= deadline || *host->interrupted || host_is_replaying(host))
         return;
     console_flush(host->console);
-    nanosleep(&(struct timespec){.tv_nsec = (long)MIN(deadline - now, LONGEST)}, NULL);
+    ppoll(watched, count, &(struct timespec){.tv_nsec = (long)MIN(deadline - now, LONGEST)}, NULL);
 }

@@ -3,11 +3,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 static int copy_fd(int fd)
 {
     return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+static bool can_wait(int fd)
+{
+    enum { MEMORY_DEVICES = 1 }; /* such as /dev/null and /dev/urandom */
+    struct stat status;
+    return fstat(fd, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode) &&
+           !(S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES);
 }
 
 /* Output starts out blocking whatever the host's flag, since rvsimt-cc's stdio counts on that. */
@@ -18,8 +28,12 @@ static Descriptor inherit(int host_fd, StreamId stream)
         return (Descriptor){0};
     Inherited *shared = g_rc_box_new(Inherited);
     shared->nonblocking = stream == STREAM_NONE && (fcntl(fd, F_GETFL) & O_NONBLOCK);
-    return (Descriptor){
-        .open = true, .fd = fd, .stream = stream, .inherited = shared, .foreign = true};
+    return (Descriptor){.open = true,
+                        .fd = fd,
+                        .stream = stream,
+                        .inherited = shared,
+                        .foreign = true,
+                        .can_wait = can_wait(fd)};
 }
 
 void descriptors_init(DescriptorTable *table, const int stdio[3])
@@ -28,6 +42,23 @@ void descriptors_init(DescriptorTable *table, const int stdio[3])
     for (size_t number = 0; number < G_N_ELEMENTS(streams); number++)
         table->entries[number] = inherit(stdio[number], streams[number]);
     table->limit = MAX_DESCRIPTORS;
+}
+
+/* The emulator's own descriptors are all closed on exec, and an inherited one cannot be. */
+void descriptors_inherit_named(DescriptorTable *table, char *const *argv)
+{
+    for (; argv && *argv; argv++) {
+        const char *digits = strrchr(*argv, '/');
+        guint64 number;
+        if (!digits ||
+            !g_ascii_string_to_unsigned(++digits, 10, 0, MAX_DESCRIPTORS - 1, &number, NULL))
+            continue;
+        g_autofree char *folder = g_strndup(*argv, (gsize)(digits - *argv));
+        if ((g_str_has_suffix(folder, "/dev/fd/") || g_str_has_suffix(folder, "/proc/self/fd/")) &&
+            number > STDERR_FILENO && !table->entries[number].open &&
+            fcntl((int)number, F_GETFD) == 0)
+            table->entries[number] = inherit((int)number, STREAM_NONE);
+    }
 }
 
 void descriptors_close_all(DescriptorTable *table)
@@ -56,20 +87,27 @@ int descriptors_add(DescriptorTable *table, int fd)
     if (number < 0)
         close(fd);
     else
-        table->entries[number] = (Descriptor){.open = true, .fd = fd, .stream = STREAM_NONE};
+        table->entries[number] =
+            (Descriptor){.open = true, .fd = fd, .stream = STREAM_NONE, .can_wait = can_wait(fd)};
     return number;
 }
 
-int descriptors_add_text(DescriptorTable *table, const char *text)
+int sealed_file_new(const void *bytes, size_t size)
 {
-    int fd = memfd_create("text", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (fd >= 0 && pwrite(fd, text, strlen(text), 0) >= 0 &&
+    int fd = memfd_create("rvsimt", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd >= 0 && pwrite(fd, bytes, size, 0) >= 0 && fchmod(fd, 0444) == 0 &&
         fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0)
-        return descriptors_add(table, fd);
+        return fd;
     int cause = errno;
     if (fd >= 0)
         close(fd);
     return -cause;
+}
+
+int descriptors_add_text(DescriptorTable *table, const char *text)
+{
+    int fd = sealed_file_new(text, strlen(text));
+    return fd < 0 ? fd : descriptors_add(table, fd);
 }
 
 int descriptors_replace(DescriptorTable *table, int number, int target)

@@ -19,6 +19,8 @@ typedef struct {
     StreamId stream;      /* the console's stream that takes what is written, if any */
     Inherited *inherited; /* a GLib reference-counted box; NULL if the guest opened the file */
     bool foreign;         /* the file may lie outside the sandbox */
+    bool can_wait;        /* a transfer may have to, as on a pipe or a terminal */
+    bool lacks_writer;    /* a FIFO that was opened without waiting for its other end */
     bool close_on_exec;
 } Descriptor;
 
@@ -29,6 +31,8 @@ typedef struct {
 
 /* Fills a zeroed table with copies of the three; one of -1 stands for the null device. */
 void descriptors_init(DescriptorTable *table, const int stdio[3]);
+/* Adds those of the process's inherited descriptors that the arguments name as /dev/fd/N. */
+void descriptors_inherit_named(DescriptorTable *table, char *const *argv);
 void descriptors_close_all(DescriptorTable *table);
 
 /* NULL unless `number` is open. */
@@ -39,6 +43,10 @@ static inline Descriptor *descriptors_get(const DescriptorTable *table, int numb
 }
 
 bool descriptors_full(const DescriptorTable *table);
+
+/* A descriptor of the host's, of a file with these contents that cannot be changed; or a negative
+ * error number. */
+int sealed_file_new(const void *bytes, size_t size);
 
 /* These return a negative error number when they fail, and otherwise the new entry's number: the
  * lowest that was free, but for descriptors_replace. descriptors_add takes over `fd` in either

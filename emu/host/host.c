@@ -38,7 +38,8 @@ Host *host_new(Memory *memory, const HostConfig *config, GError **error)
         .argv = config->argv,
         .cpus = config->cpus,
         .folder = AT_FDCWD,
-        .sandbox = sandbox,
+        .bounds = {sandbox, -1},
+        .made_up = -1,
         .start_time = g_get_monotonic_time(),
         .staging = g_aligned_alloc(1, STAGING_SIZE + page_size, page_size),
         .cpu_time = cpu_time_new(getpid()),
@@ -48,6 +49,7 @@ Host *host_new(Memory *memory, const HostConfig *config, GError **error)
     };
     host->console = console_new(config->stdio[1], config->stdio[2], host->interrupted);
     descriptors_init(&host->descriptors, config->stdio);
+    descriptors_inherit_named(&host->descriptors, config->argv);
     limits_init(host);
     return host;
 }
@@ -57,10 +59,12 @@ void host_free(Host *host)
     if (!host)
         return;
     descriptors_close_all(&host->descriptors);
-    if (host->folder >= 0)
-        close(host->folder);
-    if (host->sandbox >= 0)
-        close(host->sandbox);
+    const int held[] = {host->folder, host->bounds.sandbox, host->bounds.libraries, host->made_up};
+    for (size_t i = 0; i < G_N_ELEMENTS(held); i++) {
+        if (held[i] >= 0)
+            close(held[i]);
+    }
+    g_free(host->sysroot);
     heap_free(host->heap);
     console_free(host->console);
     cpu_time_free(host->cpu_time);
@@ -82,6 +86,18 @@ void host_use_journal(Host *host, Journal *journal)
 bool host_is_replaying(const Host *host)
 {
     return host->journal && host->journal->replaying;
+}
+
+int64_t host_record(Host *host, int64_t value)
+{
+    if (host->journal)
+        journal_add_result(host->journal, value);
+    return value;
+}
+
+int64_t host_replay(Host *host)
+{
+    return journal_replay(host->journal, host->memory);
 }
 
 void host_archive(Host *host, Archive *archive)

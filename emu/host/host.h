@@ -2,6 +2,7 @@
  * calls that reach them are in emu/env. */
 #pragma once
 
+#include <poll.h>
 #include <signal.h>
 
 #include "emu/cpu/syscall.h"
@@ -38,6 +39,9 @@ bool host_check_memory(const Host *host, GError **error);
  * once for each text. The text names the call, and the flag if that is what is missing. */
 int64_t host_refuse(Host *host, int error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Gives any other warning, once for each text. */
+void host_warn(Host *host, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Has `warn` called with each of those warnings, as a line of text. */
 void host_on_warning(Host *host, void (*warn)(void *context, const char *text), void *context);
 
@@ -50,13 +54,21 @@ uint64_t host_nanoseconds(Host *host);
 /* What that clock will show when another of Linux's clocks shows `time`, or `time` from now. */
 uint64_t host_deadline(Host *host, int clock, uint64_t time, bool is_absolute);
 
-/* Sleeps for a short time at most, towards a deadline. */
-void host_doze(Host *host, uint64_t deadline);
+/* Sleeps for a short time at most, towards a deadline. A signal ends the sleep, and so does any of
+ * these descriptors of the host's that becomes ready. */
+void host_doze(Host *host, uint64_t deadline, struct pollfd *watched, size_t count);
 
 /* From now on, what the guest learns from the world outside goes into `journal`. While that is
  * replaying, it comes from there, and the world is left alone. NULL ends this. */
 void host_use_journal(Host *host, Journal *journal);
 bool host_is_replaying(const Host *host);
+
+/* The value of an integer expression that asks the world outside. A replay does not evaluate it,
+ * but gets the value that it had. */
+#define JOURNALED(host, expression)                                                                \
+    (host_is_replaying(host) ? host_replay(host) : host_record(host, expression))
+int64_t host_record(Host *host, int64_t value);
+int64_t host_replay(Host *host);
 
 /* Saves or loads what the host knows of the guest's memory. Files and output are not included. */
 void host_archive(Host *host, Archive *archive);

@@ -72,30 +72,37 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* Climbs from a folder towards the root. */
-static bool lies_under(int sandbox, int folder, const char *path)
+static bool is_open_as(int fd, const struct stat *file)
 {
-    struct stat bound, here, below = {0};
-    bool found = false;
-    int fd = fstat(sandbox, &bound) ? -1 : openat(folder, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct stat status;
+    return fstat(fd, &status) == 0 && same_file(&status, file);
+}
+
+/* Climbs from a folder towards the root, until it meets a bound. */
+static int check_bounds(PathBounds bounds, int folder, const char *path)
+{
+    struct stat here, below = {0};
+    int verdict = -EACCES, fd = openat(folder, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     while (fd >= 0) {
-        bool known = fstat(fd, &here) == 0;
-        found = known && same_file(&here, &bound);
-        int parent =
-            !known || found || same_file(&here, &below) ? -1 : openat(fd, "..", O_PATH | O_CLOEXEC);
+        bool goes_on = fstat(fd, &here) == 0 && !same_file(&here, &below);
+        if (goes_on && is_open_as(bounds.sandbox, &here))
+            verdict = 0;
+        else if (goes_on && is_open_as(bounds.libraries, &here))
+            verdict = PATH_READ_ONLY;
+        int parent = goes_on && verdict < 0 ? openat(fd, "..", O_PATH | O_CLOEXEC) : -1;
         close(fd);
         fd = parent;
         below = here;
     }
-    return found;
+    return verdict;
 }
 
 /* The guest makes its calls one at a time, so it cannot change the route after this check. */
-int path_guard_check(int sandbox, int folder, const char *path, PathUse use)
+int path_guard_check(PathBounds bounds, int folder, const char *path, PathUse use)
 {
     g_autoptr(GString) route = g_string_new(path);
     int status = resolve(folder, route, use == PATH_FILE);
-    if (sandbox < 0)
+    if (bounds.sandbox < 0)
         return status;
     while (route->len > 1 && route->str[route->len - 1] == '/')
         g_string_truncate(route, route->len - 1);
@@ -105,5 +112,6 @@ int path_guard_check(int sandbox, int folder, const char *path, PathUse use)
     g_autofree char *parent =
         is_folder ? g_build_filename(route->str, use == PATH_ENTRY ? ".." : ".", NULL)
                   : g_path_get_dirname(route->str);
-    return lies_under(sandbox, folder, parent) ? status : -EACCES;
+    int verdict = check_bounds(bounds, folder, parent);
+    return verdict < 0 ? verdict : status ?: verdict;
 }

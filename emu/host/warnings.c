@@ -12,17 +12,25 @@ void host_on_warning(Host *host, void (*warn)(void *context, const char *text), 
     host->warn_context = context;
 }
 
-int64_t host_refuse(Host *host, int error, const char *format, ...)
+void host_warn(Host *host, const char *format, ...)
 {
     if (!host->warn || g_hash_table_size(host->warnings) >= MAX_WARNINGS)
-        return -error;
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    char *text = g_strdup_printf("warning: %s is not supported, and returns %s\n", what,
-                                 strerrorname_np(error));
+    char *text = g_strdup_printf("warning: %s\n", what);
     if (g_hash_table_add(host->warnings, text))
         host->warn(host->warn_context, text);
+}
+
+int64_t host_refuse(Host *host, int error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    host_warn(host, "%s is not supported, and returns %s", what, strerrorname_np(error));
     return -error;
 }

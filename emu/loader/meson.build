@@ -3,6 +3,7 @@ emu_sources += files(
   'elf_writer.c',
   'extensions.c',
   'image.c',
+  'kind.c',
   'layout.c',
   'program.c',
   'program_code.c',

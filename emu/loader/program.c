@@ -97,11 +97,23 @@ static bool read_segment(Program *program, const GElf_Phdr *header, GError **err
         .load_address = header->p_paddr,
         .size = header->p_memsz,
         .file_size = header->p_filesz,
+        .file_offset = header->p_offset,
         .permissions = permissions_from_flags(header->p_flags),
         .bytes = (const uint8_t *)program->file_bytes + (header->p_filesz ? header->p_offset : 0),
     };
     g_array_append_val(program->segments, segment);
     program->alignment = MAX(program->alignment, header->p_align);
+    return true;
+}
+
+static bool read_interpreter(Program *program, const GElf_Phdr *header, GError **error)
+{
+    if (!header->p_filesz || !in_file(program, header->p_offset, header->p_filesz))
+        return refuse_damaged(program, "the name of its dynamic loader lies beyond its end", error);
+    g_free(program->interpreter);
+    program->interpreter =
+        g_strndup(program->file_bytes + header->p_offset, MIN(header->p_filesz, PATH_MAX));
+    program->kind = PROGRAM_LINUX;
     return true;
 }
 
@@ -120,10 +132,10 @@ static bool read_program_header(Program *program, int index, GError **error)
             (TlsTemplate){header.p_vaddr, header.p_filesz, header.p_memsz, header.p_align};
         return true;
     case PT_INTERP:
-        return error_set(error, ERROR_PROGRAM,
-                         "%s is dynamically linked; link it with -static, or build it with "
-                         "rvsimt-cc",
-                         program->path);
+        return read_interpreter(program, &header, error);
+    case PT_GNU_STACK:
+        program->has_executable_stack = header.p_flags & PF_X;
+        return true;
     default:
         return true;
     }
@@ -139,7 +151,7 @@ static bool has_relocations(const Program *program)
     return false;
 }
 
-typedef enum { AS_PROGRAM, AS_MODULE } Use;
+typedef enum { AS_PROGRAM, AS_MODULE, AS_LIBRARY } Use;
 
 /* rvsimt-cc --module links an executable that has no entry point and keeps its relocations. */
 static bool check_use(Program *program, const GElf_Ehdr *header, Use use, GError **error)
@@ -148,6 +160,9 @@ static bool check_use(Program *program, const GElf_Ehdr *header, Use use, GError
     if (use == AS_MODULE) {
         program->kind = PROGRAM_RVSIMT;
         program->is_movable = is_module || header->e_type == ET_DYN;
+    } else if (use == AS_LIBRARY) {
+        program->kind = PROGRAM_LINUX;
+        program->is_movable = header->e_type == ET_DYN;
     } else if (header->e_type == ET_DYN && header->e_entry == 0) {
         return error_set(error, ERROR_PROGRAM,
                          "%s is a shared library, not a program; link it without -shared",
@@ -180,6 +195,11 @@ static bool read_headers(Program *program, Use use, GError **error)
         if (!read_program_header(program, index, error))
             return false;
     }
+    if (use == AS_MODULE && program->interpreter)
+        return error_set(
+            error, ERROR_PROGRAM,
+            "%s is a dynamically linked program; build a module with rvsimt-cc --module",
+            program->path);
     return read_note_sections(program, error);
 }
 
@@ -303,8 +323,7 @@ static void find_loaded_headers(Program *program)
     gelf_getehdr(program->elf, &header);
     for (guint index = 0; index < program->segments->len; index++) {
         const Segment *segment = &g_array_index(program->segments, Segment, index);
-        uint64_t offset =
-            header.e_phoff - (uint64_t)(segment->bytes - (const uint8_t *)program->file_bytes);
+        uint64_t offset = header.e_phoff - segment->file_offset;
         if (offset < segment->file_size)
             program->headers = segment->address + offset;
     }
@@ -338,6 +357,8 @@ static Program *parse(const char *path, char *bytes, size_t size, Use use, GErro
     read_symbols(program);
     read_attributes(program);
     find_loaded_headers(program);
+    if (program->kind == PROGRAM_BARE_METAL)
+        program_guess_kind(program);
     return g_steal_pointer(&program);
 }
 
@@ -368,6 +389,13 @@ Program *program_module_from_bytes(const char *name, const void *bytes, size_t s
     return copy ? parse(name, copy, size, AS_MODULE, error) : NULL;
 }
 
+Program *program_open_library(const char *path, GError **error)
+{
+    size_t size;
+    char *bytes = elf_file_read(path, NULL, &size, error);
+    return bytes ? parse(path, bytes, size, AS_LIBRARY, error) : NULL;
+}
+
 void program_free(Program *program)
 {
     if (!program)
@@ -376,6 +404,7 @@ void program_free(Program *program)
     g_array_unref(program->code);
     g_array_unref(program->segments);
     g_free(program->file_bytes);
+    g_free(program->interpreter);
     g_free(program->path);
     g_free(program);
 }

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     GuestAddr address;
     GuestAddr load_address; /* where bare-metal start-up code expects to find the file's bytes */
-    uint64_t size, file_size;
+    uint64_t size, file_size, file_offset;
     unsigned permissions;
     const uint8_t *bytes;
 } Segment;
@@ -40,6 +40,9 @@ typedef struct {
     char *path;
     Elf *elf; /* reads from file_bytes, so no descriptor stays open */
     ProgramKind kind;
+    bool kind_is_guessed; /* it could be for Linux or for bare metal, and nothing says which */
+    char *interpreter;    /* the path of its dynamic loader, or NULL */
+    bool has_executable_stack;
     unsigned xlen;
     /* What is added to the addresses in the file: not 0 if the program is position-independent.
      * The addresses in this structure include it. */
@@ -53,7 +56,7 @@ typedef struct {
     GuestAddr headers;                            /* where the program headers are loaded, or 0 */
     unsigned header_count;
     TlsTemplate tls;
-    bool is_movable;    /* it is a module that program_relocate can move, */
+    bool is_movable;    /* it is a module or a library that can be moved, */
     uint64_t alignment; /* by a multiple of this */
     GuestAddr start;    /* of the lowest segment */
     GuestAddr end;      /* of the highest segment; a program's heap starts here */
@@ -74,6 +77,14 @@ void program_free(Program *program);
 Program *program_open_module(const char *path, GError **error);
 Program *program_module_from_bytes(const char *name, const void *bytes, size_t size,
                                    GError **error);
+
+/* The same for a Linux program's shared library or dynamic loader, at the addresses in the file. */
+Program *program_open_library(const char *path, GError **error);
+
+/* kind.c. The first decides on a program that has no note to tell its kind. The second is for a
+ * user who knows better. */
+void program_guess_kind(Program *program);
+bool program_take_as(Program *program, ProgramKind kind, GError **error);
 
 /* Adds `distance` to every address in the structure. */
 void program_shift(Program *program, uint64_t distance);

@@ -21,8 +21,13 @@ typedef struct {
     void (*woken)(Machine *machine, Warp *warp, unsigned lane);
     /* A warp whose `review_left` is not 0 has issued some instructions. */
     void (*review)(Machine *machine, Warp *warp, uint64_t issued);
-    /* Called before each turn of a launch. `idle` means that no warp could run. */
+    /* Called before each turn of a launch, and as regularly while the main thread runs. `idle`
+     * means that no thread could run. */
     void (*between_turns)(Machine *machine, bool idle);
+    /* Whether something other than a thread or a deadline may wake a thread, or end its loop. */
+    bool (*expects_news)(const Machine *machine);
+    /* No thread can run. Sleeps as host_doze does, but wakes for such news. */
+    void (*doze)(Machine *machine, uint64_t deadline);
     /* The last thread of a launch has ended. */
     void (*launch_ended)(Machine *machine);
     /* There is no launch, and the main thread is parked with no deadline. It must stop the machine.

@@ -76,6 +76,18 @@ int32_t futex_requeue(Futexes *futexes, GuestAddr from, GuestAddr to, int32_t mo
     return count;
 }
 
+void futex_choose_lane(Futexes *futexes, const Warp *warp, unsigned lane)
+{
+    for (GList *link = futexes->waiting.head; link; link = link->next) {
+        const Waiter *waiter = link->data;
+        if (waiter->warp == warp && waiter->lane == lane) {
+            g_queue_unlink(&futexes->waiting, link);
+            g_queue_push_tail_link(&futexes->chosen, link);
+            return;
+        }
+    }
+}
+
 void futex_wake_chosen(Machine *machine)
 {
     const EnvironmentOps *ops = machine->environment.ops;
@@ -111,12 +123,8 @@ static void choose_expired(Machine *machine, uint64_t now)
     }
 }
 
-void futex_expire(Machine *machine, bool idle)
+void futex_expire(Machine *machine)
 {
-    if (!futex_has_deadlines(&machine->futexes))
-        return;
-    if (idle)
-        host_doze(machine->host, machine->futexes.earliest);
     uint64_t now = host_nanoseconds(machine->host);
     if (now < machine->futexes.earliest)
         return;
@@ -125,6 +133,16 @@ void futex_expire(Machine *machine, bool idle)
 }
 
 /* ---- Questions ---- */
+
+const Waiter *futex_first_waiter(const Futexes *futexes, GuestAddr address)
+{
+    for (const GList *link = futexes->waiting.head; link; link = link->next) {
+        const Waiter *waiter = link->data;
+        if (waiter->address == address && waiter->bits)
+            return waiter;
+    }
+    return NULL;
+}
 
 LaneMask futex_sleeping_lanes(const Futexes *futexes, const Warp *warp)
 {

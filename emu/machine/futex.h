@@ -35,6 +35,12 @@ void futex_enqueue(Futexes *futexes, const Waiter *waiter);
 int32_t futex_choose(Futexes *futexes, GuestAddr address, uint32_t bits, int32_t most);
 int32_t futex_requeue(Futexes *futexes, GuestAddr from, GuestAddr to, int32_t most);
 
+/* Chooses this lane, whatever it waits for. */
+void futex_choose_lane(Futexes *futexes, const Warp *warp, unsigned lane);
+
+/* The lane that has waited longest at an address, or NULL. */
+const Waiter *futex_first_waiter(const Futexes *futexes, GuestAddr address);
+
 void futex_wake_chosen(Machine *machine);
 
 static inline bool futex_has_deadlines(const Futexes *futexes)
@@ -42,8 +48,13 @@ static inline bool futex_has_deadlines(const Futexes *futexes)
     return futexes->deadline_count != 0;
 }
 
-/* Wakes the lanes whose time is up. If the machine is `idle`, it first sleeps for a moment. */
-void futex_expire(Machine *machine, bool idle);
+static inline uint64_t futex_next_deadline(const Futexes *futexes)
+{
+    return futex_has_deadlines(futexes) ? futexes->earliest : NO_DEADLINE;
+}
+
+/* Wakes the lanes whose time is up. */
+void futex_expire(Machine *machine);
 
 /* The lanes of a warp that wait only for a time. */
 LaneMask futex_sleeping_lanes(const Futexes *futexes, const Warp *warp);

@@ -92,10 +92,9 @@ void machine_free(Machine *machine)
     g_aligned_free(machine);
 }
 
-/* The engines of parallel phases know the code as it was when they were made. */
 static void note_code_changed(Machine *machine)
 {
-    g_clear_pointer(&machine->phase_runner, phase_runner_free);
+    machine->programs_version++;
     machine->memory->version++;
 }
 
@@ -199,7 +198,9 @@ bool machine_expects_wake(const Machine *machine)
         if (warp->unstarted || warp->held)
             return true;
     }
-    return futex_has_deadlines(&machine->futexes);
+    const EnvironmentOps *ops = machine->environment.ops;
+    return futex_has_deadlines(&machine->futexes) ||
+           (ops->expects_news && ops->expects_news(machine));
 }
 
 unsigned machine_count_threads(const Machine *machine)

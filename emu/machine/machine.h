@@ -92,7 +92,9 @@ struct Machine {
     Isa isa;
     Program *program; /* that the machine was started with; NULL on a device */
     LaunchOrder launch_order;
-    GPtrArray *programs; /* all that are loaded: that one, or a device's modules */
+    GPtrArray
+        *programs; /* all that are loaded: that one and its libraries, or a device's modules */
+    uint64_t programs_version; /* grows when one comes or goes */
     Memory *memory;
     DebugInfo *debug_info;
     Host *host;
@@ -131,7 +133,7 @@ void machine_free(Machine *machine);
 /* `kernel` describes a launch of one thread, which has an ordinary stack. */
 void machine_start_main_thread(Machine *machine, const Kernel *kernel, const WarpStacks *stack);
 
-/* Between launches: tells of code that has been put into memory, or is about to leave it. The
+/* Tells of code that has been put into memory, or is about to leave it. The
  * caller keeps the program, and tells machine->debug_info, which may outlast the code. */
 void machine_add_program(Machine *machine, Program *program);
 void machine_remove_program(Machine *machine, Program *program);

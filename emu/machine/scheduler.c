@@ -51,19 +51,32 @@ static bool was_interrupted(const Machine *machine, EventKind kind)
     return (kind == EVENT_SYSCALL || kind == EVENT_SEMIHOSTING) && *machine->config.interrupted;
 }
 
+/* The turns end at fixed counts, so that a replay finds them again however it is cut into slices.
+ */
+static uint64_t main_turn_left(const Machine *machine)
+{
+    enum { MAIN_TURN = 1 << 18 };
+    return machine->environment.ops->between_turns
+               ? MAIN_TURN - machine->main_counters.warp_instructions % MAIN_TURN
+               : UINT64_MAX;
+}
+
 /* Returns false to end the slice early, as run_warp, run_launch and run_call do. */
 static bool run_main_thread(Machine *machine, uint64_t *budget)
 {
     EventKind kind;
     uint64_t allowed = MIN(*budget, progress_main_allowance(&machine->progress));
-    uint64_t issued = issue(machine, &machine->main, allowed, &kind);
+    uint64_t turn_left = main_turn_left(machine);
+    uint64_t issued = issue(machine, &machine->main, MIN(allowed, turn_left), &kind);
     *budget -= issued;
     progress_review_main(machine, issued);
+    if (issued == turn_left && !machine->launch.running)
+        scheduler_poll(machine, false);
     if (machine->stop.kind != STOP_NONE || machine->launch.running ||
         machine_can_run(machine, &machine->main))
         return !was_interrupted(machine, kind);
-    if (futex_has_deadlines(&machine->futexes))
-        futex_expire(machine, true);
+    if (machine_expects_wake(machine))
+        scheduler_poll(machine, true);
     else if (machine->environment.ops->nothing_to_run)
         machine->environment.ops->nothing_to_run(machine);
     else
@@ -233,13 +246,24 @@ static bool has_unstarted_threads(const Machine *machine)
     return false;
 }
 
-/* Gives parked lanes their chance to wake. */
-static void poll_waiters(Machine *machine, bool idle)
+static void doze(Machine *machine)
 {
     const EnvironmentOps *ops = machine->environment.ops;
+    uint64_t deadline = futex_next_deadline(&machine->futexes);
+    if (ops->doze)
+        ops->doze(machine, deadline);
+    else if (deadline != NO_DEADLINE)
+        host_doze(machine->host, deadline, NULL, 0);
+}
+
+void scheduler_poll(Machine *machine, bool idle)
+{
+    const EnvironmentOps *ops = machine->environment.ops;
+    if (idle && machine->stop.kind == STOP_NONE && !has_unstarted_threads(machine))
+        doze(machine);
     if (futex_has_deadlines(&machine->futexes))
-        futex_expire(machine, idle && !has_unstarted_threads(machine));
-    if (ops->between_turns && machine->launch.running)
+        futex_expire(machine);
+    if (ops->between_turns && !machine_has_ended(machine))
         ops->between_turns(machine, idle);
 }
 
@@ -250,12 +274,14 @@ static bool begin_turn(Machine *machine)
         residency_admit(machine);
     if (scheduler->steering.favour_left)
         turn_to_favourite(machine);
-    poll_waiters(machine, false);
-    Warp *warp = machine->launch.running ? find_turn(machine) : NULL;
+    scheduler_poll(machine, false);
+    if (!machine->launch.running || machine_has_ended(machine))
+        return false;
+    Warp *warp = find_turn(machine);
     if (!warp) {
-        if (machine->launch.running && !machine_expects_wake(machine))
+        if (!machine_expects_wake(machine))
             machine_stop(machine, (Stop){.kind = STOP_DEADLOCK});
-        poll_waiters(machine, true);
+        scheduler_poll(machine, true);
         return false;
     }
     machine->current = warp;
@@ -360,7 +386,7 @@ void scheduler_run(Machine *machine, uint64_t *budget)
 void scheduler_step(Machine *machine, Warp *warp)
 {
     uint64_t budget = 1;
-    poll_waiters(machine, false);
+    scheduler_poll(machine, false);
     bool is_main = machine_is_main(machine, warp), go_on = is_main != machine->launch.running;
     while (go_on && budget && machine->stop.kind == STOP_NONE && !machine->pausing &&
            machine_can_run(machine, warp)) {

@@ -35,6 +35,10 @@ void scheduler_blocks_added(Machine *machine);
 /* A parallel phase has changed which blocks are resident. */
 void scheduler_resume(Machine *machine);
 
+/* Gives parked lanes their chance to wake. If the machine is `idle`, it first sleeps for a moment.
+ */
+void scheduler_poll(Machine *machine, bool idle);
+
 /* Wakes parked lanes, and sees to it that their warp gets a turn. */
 void scheduler_wake(Machine *machine, Warp *warp, LaneMask lanes);
 

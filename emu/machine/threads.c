@@ -65,6 +65,27 @@ void threads_stop_at_fault(Machine *machine, const Warp *warp, const Event *even
         (Stop){.kind = STOP_FAULT, .warp = warp, .pc = event->path.pc, .fault = event->fault});
 }
 
+int threads_signal_of_fault(const Machine *machine, const Fault *fault)
+{
+    switch (fault->kind) {
+    case FAULT_LOAD:
+    case FAULT_STORE:
+    case FAULT_FETCH:
+        return memory_is_past_file_end(machine->memory, fault->address, fault->size) ? SIGBUS
+                                                                                     : SIGSEGV;
+    case FAULT_STACK_OVERFLOW:
+        return SIGSEGV;
+    case FAULT_MISALIGNED_ATOMIC:
+        return SIGBUS;
+    case FAULT_BREAKPOINT:
+        return SIGTRAP;
+    case FAULT_ASSERTION:
+        return SIGABRT;
+    default:
+        return SIGILL;
+    }
+}
+
 static void handle_event(Machine *machine, Warp *warp, const Event *event)
 {
     switch (event->kind) {

@@ -18,6 +18,9 @@ typedef struct {
 void threads_proceed(Machine *machine, Warp *warp, const Event *event, LaneFates fates);
 void threads_stop_at_fault(Machine *machine, const Warp *warp, const Event *event);
 
+/* The signal with which Linux would answer a fault other than FAULT_SIGNAL. */
+int threads_signal_of_fault(const Machine *machine, const Fault *fault);
+
 /* The program ends with the status of the lowest thread that has noted one other than 0. */
 void threads_note_status(Machine *machine, ThreadId thread, uint8_t status);
 void threads_end_program(Machine *machine);

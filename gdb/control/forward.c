@@ -302,15 +302,27 @@ static bool advance(Inferior *inferior)
     return forward->at_branch;
 }
 
+/* gdb reads the new list, and resumes by itself. */
+static bool report_libraries(Inferior *inferior)
+{
+    const Machine *machine = inferior->machine;
+    const GdbResume *request = &inferior->forward.request;
+    if (!inferior_update_libraries(inferior))
+        return false;
+    GdbThread thread = machine->main.live ? thread_of(machine, &machine->main, 0)
+                       : request->alone   ? request->thread
+                                          : thread_running(inferior);
+    inferior_report(inferior, (GdbStop){.kind = GDB_STOP_LIBRARIES, .thread = thread});
+    return true;
+}
+
 void forward_advance(Inferior *inferior)
 {
     if (host_side_has_turn(inferior))
         return;
     inferior->host.was_given_turn = false;
-    if (host_side_report_modules(inferior))
-        return;
     for (unsigned i = 0; i < SINGLE_STEPS_PER_SLICE && inferior->state == FORWARD; i++) {
-        if (!advance(inferior))
+        if (report_libraries(inferior) || !advance(inferior))
             return;
     }
 }

@@ -3,18 +3,6 @@
 #include "emu/env/device.h"
 #include "gdb/control/inferior.h"
 
-void host_side_list_modules(const Inferior *inferior, GArray *libraries)
-{
-    const GPtrArray *modules = device_modules(inferior->machine);
-    for (guint i = 0; i < modules->len; i++) {
-        const Module *module = modules->pdata[i];
-        const Program *program = module->program;
-        GdbLibrary library = {module->id, program->path, program->start, program->file_bytes,
-                              program->file_size};
-        g_array_append_val(libraries, library);
-    }
-}
-
 /* The history keeps what the host does as it keeps gdb's own edits. It cannot see the host store
  * into shared pages, and a replay could not get past a launch that has failed. */
 void host_side_will_act(Inferior *inferior)
@@ -32,29 +20,10 @@ void host_side_will_act(Inferior *inferior)
     inferior->host.last_action = history_now(inferior->history);
 }
 
-/* gdb does not remove the breakpoints of a library that has gone. */
-void host_side_will_change_modules(Inferior *inferior, const Program *leaving)
+void host_side_will_change_modules(Inferior *inferior)
 {
     host_side_will_act(inferior);
     history_forget(inferior->history);
-    inferior->host.modules_changed = true;
-    GArray *points = inferior->points.all;
-    for (guint i = points->len; leaving && i-- > 0;) {
-        const Point *point = &g_array_index(points, Point, i);
-        if (point_is_break(point) && program_spans(leaving, point->where.address))
-            g_array_remove_index(points, i);
-    }
-}
-
-bool host_side_report_modules(Inferior *inferior)
-{
-    if (!inferior->host.modules_changed)
-        return false;
-    inferior->host.modules_changed = false;
-    const Machine *machine = inferior->machine;
-    inferior_report(inferior, (GdbStop){.kind = GDB_STOP_LIBRARIES,
-                                        .thread = thread_of(machine, &machine->main, 0)});
-    return true;
 }
 
 bool host_side_take_turn(Inferior *inferior)

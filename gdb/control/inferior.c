@@ -36,6 +36,7 @@ void inferior_free(Inferior *inferior)
     points_clear(&inferior->points);
     g_clear_pointer(&inferior->ghost, preview_free);
     g_hash_table_unref(inferior->revealed);
+    g_clear_pointer(&inferior->libraries, g_array_unref);
     history_free(inferior->history);
     g_free(inferior);
 }

@@ -74,7 +74,6 @@ typedef struct {
 /* What matters only on a device, where a host acts between launches. */
 typedef struct {
     bool was_given_turn;  /* since the machine last ran */
-    bool modules_changed; /* and gdb has not been told */
     uint64_t last_action; /* its time in the history */
 } HostState;
 
@@ -111,6 +110,8 @@ typedef struct {
     Reverse reverse;
     Edits edits;
     HostState host;
+    GArray *libraries;         /* that gdb has been told of: see libraries.c */
+    uint64_t programs_version; /* the machine's, at that time */
     Catches catches;
 } Inferior;
 
@@ -216,12 +217,9 @@ void forward_halt(Inferior *inferior);
 void forward_favour_focus(Inferior *inferior);
 
 /* host.c */
-void host_side_list_modules(const Inferior *inferior, GArray *libraries);
 /* See the debugger_ functions of these names. */
 void host_side_will_act(Inferior *inferior);
-void host_side_will_change_modules(Inferior *inferior, const Program *leaving);
-/* Tells gdb if the modules have changed, and returns whether they have. */
-bool host_side_report_modules(Inferior *inferior);
+void host_side_will_change_modules(Inferior *inferior);
 /* The launch is over, well or badly. Returns false if no host is there to go on. */
 bool host_side_take_turn(Inferior *inferior);
 /* Whether gdb takes the machine to be running, while it waits for the next launch. */
@@ -229,6 +227,12 @@ bool host_side_has_turn(const Inferior *inferior);
 /* Whether the host has acted since the moment that the machine is at. The host cannot be taken
  * back, so that past must not be changed. */
 bool host_side_has_moved_on(const Inferior *inferior);
+
+/* libraries.c */
+/* See GdbTarget.list_libraries. */
+bool inferior_list_libraries(const Inferior *inferior, GArray *list);
+/* Returns whether any have come or gone since the last call, so that gdb must be told. */
+bool inferior_update_libraries(Inferior *inferior);
 
 /* warp_step.c */
 /* Issues the next instruction of the focused warp, whatever points it meets, and writes its line of

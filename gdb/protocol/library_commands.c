@@ -27,8 +27,11 @@ bool stub_has_libraries(GdbStub *stub)
 /* gdb tells libraries apart by name, and asks the target only for those with absolute names. */
 static char *name_of(const GdbLibrary *library)
 {
-    g_autofree char *base = g_path_get_basename(library->path);
-    g_strcanon(base, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.", '_');
+    g_autofree char *path =
+        g_strcanon(g_strdup(library->path), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-./", '_');
+    if (library->is_on_disk && g_path_is_absolute(path))
+        return g_steal_pointer(&path);
+    g_autofree char *base = g_path_get_basename(path);
     return g_strdup_printf("/modules/%" PRIu64 "/%.200s", library->id, base);
 }
 

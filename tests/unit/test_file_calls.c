@@ -229,7 +229,7 @@ static void sleeping_advances_the_clock(void)
 static int64_t thread_time(Fixture *guest, pid_t caller, clockid_t clock)
 {
     Syscall call = {RVSIMT_SYS_CLOCK_GETTIME, {(uint64_t)clock, BUFFER}};
-    return host_thread_syscall(guest->host, caller, &call)
+    return host_thread_syscall(guest->host, caller, &call, &(Attempt){0})
                ?: guest_number(guest, BUFFER, 8) * 1000000000 + guest_number(guest, BUFFER + 8, 8);
 }
 

@@ -227,7 +227,6 @@ static void each_wrong_kind_of_elf_has_its_message(void)
                        "big-endian", "without -mbig-endian");
     CHECK_REFUSED_WITH((image.header.e_type = ET_DYN, image.header.e_entry = 0), "shared library",
                        "without -shared");
-    CHECK_REFUSED_WITH(image.segments[2].p_type = PT_INTERP, "dynamically linked", "-static");
     CHECK_REFUSED_WITH(image.note.version = 1000, "version 1000", "update rvsimt");
     CHECK_REFUSED_WITH(image.header.e_ident[EI_CLASS] = 9, "corrupt", "again");
     CHECK_REFUSED_WITH(image.segments[1].p_offset = UINT32_MAX, "truncated", "again");
@@ -272,8 +271,11 @@ static void the_stack_has_the_layout_of_linux(void)
         Program program = {.kind = PROGRAM_RVSIMT, .xlen = 8 * size};
         g_auto(Loaded) loaded = {.memory = memory_new(program.xlen, NULL)};
         MainStack stack;
-        CU_ASSERT_FATAL(main_stack_build(&program, loaded.memory, (char *[]){"prog", "", NULL},
-                                         (char *[]){"A=b", NULL}, READ_WRITE, &stack, NULL));
+        CU_ASSERT_FATAL(main_stack_build(&program, loaded.memory,
+                                         &(MainThreadSetup){(char *[]){"prog", "", NULL},
+                                                            (char *[]){"A=b", NULL},
+                                                            .stack_permissions = READ_WRITE},
+                                         &stack, NULL));
         check_region(&loaded, stack.bottom, stack.top, READ_WRITE);
         CHECK_EQUAL(stack.sp % 16, 0);
         CHECK_EQUAL(stack.argv, stack.sp + size);
@@ -295,7 +297,7 @@ static void huge_arguments_are_refused(void)
     g_auto(Loaded) loaded = {.memory = memory_new(32, NULL)};
     g_autofree char *huge = g_strnfill(MEMORY_MAIN_STACK_SIZE, 'x');
     CU_ASSERT_FALSE_FATAL(main_stack_build(&(Program){.xlen = 32}, loaded.memory,
-                                           (char *[]){huge, NULL}, NULL, READ_WRITE,
+                                           &(MainThreadSetup){.argv = (char *[]){huge, NULL}},
                                            &(MainStack){0}, &loaded.error));
     CHECK_CONTAINS(loaded.error->message, "arguments");
 }

@@ -38,6 +38,7 @@ rvsimt_machine *handle_new(Session *session)
             atomic_compare_exchange_strong(&slot->state, &(uintptr_t){0}, handle | BUSY)) {
             slot->session = session;
             slot->interrupts.fatal = slot->interrupts.interrupted = 0;
+            slot->interrupts.inbox.claimed = slot->interrupts.inbox.arrived = 0;
             return GSIZE_TO_POINTER(handle);
         }
     }
@@ -79,14 +80,30 @@ Interrupts *handle_interrupts(rvsimt_machine *handle)
     return &slot_of(handle)->interrupts;
 }
 
+static rvsimt_status check_signal(const rvsimt_machine *machine, int number)
+{
+    if (!is_well_formed(machine) ||
+        (slot_of(machine)->state & ~(uintptr_t)BUSY) != (uintptr_t)machine)
+        return RVSIMT_ERROR_HANDLE;
+    return number <= 0 || number > HIGHEST_SIGNAL ? RVSIMT_ERROR_ARGUMENT : RVSIMT_OK;
+}
+
 rvsimt_status rvsimt_interrupt(rvsimt_machine *machine, int signal_number)
 {
-    Slot *slot = slot_of(machine);
-    if (!is_well_formed(machine) || (slot->state & ~(uintptr_t)BUSY) != (uintptr_t)machine)
-        return RVSIMT_ERROR_HANDLE;
-    if (signal_number <= 0 || signal_number >= NSIG)
-        return RVSIMT_ERROR_ARGUMENT;
-    slot->interrupts.fatal = signal_number;
-    slot->interrupts.interrupted = 1;
+    rvsimt_status status = check_signal(machine, signal_number);
+    if (status)
+        return status;
+    slot_of(machine)->interrupts.fatal = signal_number;
+    slot_of(machine)->interrupts.interrupted = 1;
+    return RVSIMT_OK;
+}
+
+rvsimt_status rvsimt_offer_signal(rvsimt_machine *machine, int signal_number)
+{
+    rvsimt_status status = check_signal(machine, signal_number);
+    SignalInbox *inbox = &slot_of(machine)->interrupts.inbox;
+    if (status || !(inbox->claimed & SIGNAL_BIT(signal_number)))
+        return status ?: RVSIMT_ERROR_STATE;
+    inbox->arrived |= SIGNAL_BIT(signal_number);
     return RVSIMT_OK;
 }

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "emu/base/signal_inbox.h"
 #include "tools/lib/status.h"
 
 typedef struct Session Session;
@@ -12,6 +13,7 @@ typedef struct Session Session;
 typedef struct {
     volatile sig_atomic_t fatal;       /* the signal given to rvsimt_interrupt, or 0 */
     volatile sig_atomic_t interrupted; /* by that, or by news from gdb */
+    SignalInbox inbox;
 } Interrupts;
 
 /* The new handle has been acquired. Gives NULL if the table is full. */

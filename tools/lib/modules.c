@@ -5,16 +5,16 @@
 #include "tools/lib/device.h"
 #include "tools/lib/run.h"
 
-static void will_change_modules(Session *session, const Program *leaving)
+static void will_change_modules(Session *session)
 {
     session_drop_launch(session);
     if (session->server)
-        debugger_host_will_change_modules(gdb_server_debugger(session->server), leaving);
+        debugger_host_will_change_modules(gdb_server_debugger(session->server));
 }
 
 static void unload(Session *session, const Module *module)
 {
-    will_change_modules(session, module->program);
+    will_change_modules(session);
     device_unload(session_machine(session), module);
 }
 
@@ -62,7 +62,7 @@ rvsimt_status rvsimt_load_module(rvsimt_machine *machine, const rvsimt_file *giv
         (status = session_check_between_launches(session)))
         return status;
 
-    will_change_modules(session, NULL);
+    will_change_modules(session);
     const Module *module = device_load(session_machine(session), g_steal_pointer(&program), &error);
     if (module && !run_constructors(session, module, &error))
         unload(session, module);

@@ -158,6 +158,10 @@ const Option option_table[] = {
     {"history", " MIB", "memory for reverse execution under gdb (512)",
      FIELD(parse_count, history_mib), .most = HISTORY_MAX_MIB},
 
+    {"machine", " KIND", "PROGRAM is for linux or for bare metal (by its contents)",
+     FIELD(parse_choice, machine), .values = "linux bare"},
+    {"sysroot", " DIR", "where a Linux program's loader and libraries are ($QEMU_LD_PREFIX)",
+     TEXT(sysroot), .letter = 'L'},
     {"threads", " N", "CPUs that a Linux guest sees (as many as --lanes)",
      COUNT(threads, MAX_PROCESS_THREADS)},
     {"sandbox", " DIR", "the guest may open files only under DIR", TEXT(sandbox)},
@@ -245,6 +249,7 @@ bool options_parse(Options *options, char *const *words, GError **error)
         .lanes = DEFAULT_LANES,
         .quantum = DEFAULT_QUANTUM,
         .lockstep = LOCKSTEP_NOT_GIVEN,
+        .machine = MACHINE_NOT_GIVEN,
         .max_instructions = UINT64_MAX,
         .history_mib = HISTORY_DEFAULT_MIB,
         .rest = words,

@@ -36,6 +36,8 @@ typedef struct {
 
 typedef enum { LOCKSTEP_AUTO, LOCKSTEP_ALWAYS, LOCKSTEP_NOT_GIVEN } Lockstep;
 
+typedef enum { MACHINE_LINUX, MACHINE_BARE, MACHINE_NOT_GIVEN } MachineChoice;
+
 /* What was not given is 0 or NULL, unless it has a fixed default. */
 typedef struct {
     unsigned lanes, warps;
@@ -63,7 +65,8 @@ typedef struct {
     unsigned history_mib;
 
     unsigned threads, memory_mib;
-    const char *sandbox;
+    const char *sandbox, *sysroot;
+    MachineChoice machine;
     ImageOptions image;
 
     bool help, version;

@@ -20,6 +20,13 @@ static Program *open_requested(const ProgramRequest *request, const ImageOptions
                               g_bytes_get_size(request->bytes), image, error);
 }
 
+static bool take_as_chosen(Program *program, MachineChoice choice, GError **error)
+{
+    static const ProgramKind kinds[] = {
+        [MACHINE_LINUX] = PROGRAM_LINUX, [MACHINE_BARE] = PROGRAM_BARE_METAL};
+    return choice == MACHINE_NOT_GIVEN || program_take_as(program, kinds[choice], error);
+}
+
 static Machine *start_requested(Session *session, const MachineConfig *machine,
                                 const EnvironmentConfig *environment, void *context G_GNUC_UNUSED,
                                 GError **error)
@@ -27,8 +34,10 @@ static Machine *start_requested(Session *session, const MachineConfig *machine,
     EnvironmentConfig with_arguments = *environment;
     with_arguments.argv = session->program.argv;
     with_arguments.envp = session->program.envp;
-    Program *program = open_requested(&session->program, &session->options.image, error);
-    return program ? start_program(machine, &with_arguments, program, error) : NULL;
+    g_autoptr(Program) program = open_requested(&session->program, &session->options.image, error);
+    if (!program || !take_as_chosen(program, session->options.machine, error))
+        return NULL;
+    return start_program(machine, &with_arguments, g_steal_pointer(&program), error);
 }
 
 rvsimt_status rvsimt_load_program(rvsimt_machine *machine, const rvsimt_file *given,

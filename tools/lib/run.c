@@ -97,6 +97,8 @@ static Machine *new_machine(const Run *run, Starter *start, void *context, GErro
         .stdio = {session->stdio[0], session->stdio[1], session->stdio[2]},
         .memory_cap = (uint64_t)options->memory_mib << 20,
         .sandbox = options->sandbox,
+        .sysroot = options->sysroot,
+        .inbox = &session->interrupts->inbox,
     };
     return start(session, &machine, &environment, context, error);
 }

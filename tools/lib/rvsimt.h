@@ -206,6 +206,11 @@ rvsimt_status rvsimt_run(rvsimt_machine *machine, uint64_t budget, rvsimt_stop *
  * or another thread may call it at any time, so it leaves no error message. */
 rvsimt_status rvsimt_interrupt(rvsimt_machine *machine, int signal_number);
 
+/* Passes a signal on to a Linux program that handles, ignores or blocks it. Otherwise it gives
+ * RVSIMT_ERROR_STATE, and the default effect is the caller's to bring about. It too may be called
+ * at any time. */
+rvsimt_status rvsimt_offer_signal(rvsimt_machine *machine, int signal_number);
+
 /* ---- Single steps: see docs/cosimulation.md ---- */
 
 /* Registers are numbered as gdb numbers RISC-V's. Values are zero-extended to 64 bits, and a float

@@ -55,6 +55,30 @@ static int read_guest_clock(Host *host, clockid_t clock, struct timespec *now)
     return (int)MIN(used, 0);
 }
 
+int64_t guest_clock_nanoseconds(Host *host, clockid_t clock)
+{
+    struct timespec now;
+    return read_guest_clock(host, clock, &now) ?: now.tv_sec * NANOSECONDS + now.tv_nsec;
+}
+
+/* A time beyond a century or so is as good as never, and cannot overflow a deadline. */
+int guest_time_read(const Memory *memory, GuestAddr at, uint64_t *nanoseconds)
+{
+    GuestTime time;
+    if (!memory_read(memory, at, &time, sizeof time))
+        return -EFAULT;
+    if (time.seconds < 0 || time.nanoseconds < 0 || time.nanoseconds >= NANOSECONDS)
+        return -EINVAL;
+    *nanoseconds = (uint64_t)(MIN(time.seconds, UINT32_MAX) * NANOSECONDS + time.nanoseconds);
+    return 0;
+}
+
+int guest_time_write(Memory *memory, GuestAddr at, uint64_t nanoseconds)
+{
+    GuestTime time = {(int64_t)(nanoseconds / NANOSECONDS), (int64_t)(nanoseconds % NANOSECONDS)};
+    return memory_write(memory, at, &time, sizeof time) ? 0 : -EFAULT;
+}
+
 int64_t sys_clock_gettime(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
 {
     struct timespec now;

@@ -102,6 +102,8 @@ int64_t sys_fcntl(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *arg
     case F_OFD_SETLK:
     case F_OFD_SETLKW:
         return control_record_lock(host, file, command, args[2]);
+    case F_ADD_SEALS:
+        return file->foreign ? -EPERM : guest_result(fcntl(file->fd, command, value));
     case F_GETPIPE_SZ:
     case F_SETPIPE_SZ:
     case F_GET_SEALS:

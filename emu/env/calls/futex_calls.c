@@ -39,28 +39,13 @@ static void wake_other_processes(const Machine *machine, const uint64_t *args)
 
 /* ---- Waiting ---- */
 
-/* Returns 0 or a negative error number. */
-static int read_time(const Machine *machine, GuestAddr at, uint64_t *nanoseconds)
-{
-    enum { NANOSECONDS = 1000000000 };
-    struct {
-        uint64_t seconds, nanoseconds;
-    } time;
-    if (!memory_read(machine->memory, at, &time, sizeof time))
-        return -EFAULT;
-    if (time.seconds > INT64_MAX || time.nanoseconds >= NANOSECONDS)
-        return -EINVAL;
-    *nanoseconds = MIN(time.seconds, UINT32_MAX) * NANOSECONDS + time.nanoseconds;
-    return 0;
-}
-
 /* Lanes that ask for the same duration in one instruction wake together, and so stay in step. */
-static int set_deadline(const ThreadCall *call, Waiter *waiter, GuestAddr at, int clock,
+int waiter_set_deadline(const ThreadCall *call, Waiter *waiter, GuestAddr at, int clock,
                         bool is_absolute)
 {
     CallOutcome *outcome = call->outcome;
     uint64_t time;
-    int failure = read_time(call->machine, at, &time);
+    int failure = guest_time_read(call->machine->memory, at, &time);
     if (failure)
         return failure;
     if (is_absolute || !time || time != outcome->duration)
@@ -70,8 +55,10 @@ static int set_deadline(const ThreadCall *call, Waiter *waiter, GuestAddr at, in
     return 0;
 }
 
-static int64_t park(const ThreadCall *call, Waiter waiter)
+int64_t park_caller(const ThreadCall *call, Waiter waiter, Interruption interruption)
 {
+    if (call->personality)
+        call->personality->thread_parks(call, waiter.deadline, interruption);
     waiter.warp = call->warp;
     waiter.lane = call->lane;
     futex_enqueue(&call->machine->futexes, &waiter);
@@ -95,12 +82,14 @@ static int64_t wait(const ThreadCall *call, uint32_t bits, bool is_absolute)
         .address = args[ADDRESS], .bits = bits, .deadline = NO_DEADLINE, .times_out = true};
     int clock = args[OPERATION] & REALTIME_FLAG ? CLOCK_REALTIME : CLOCK_MONOTONIC;
     int failure =
-        args[TIMEOUT] ? set_deadline(call, &waiter, args[TIMEOUT], clock, is_absolute) : 0;
+        args[TIMEOUT] ? waiter_set_deadline(call, &waiter, args[TIMEOUT], clock, is_absolute) : 0;
     if (failure)
         return failure;
     if (is_shared(call->machine, args))
         shorten_wait(call->machine, &waiter);
-    return compare_word(call->machine, waiter.address, (uint32_t)args[VALUE]) ?: park(call, waiter);
+    Interruption interruption = {.restart = args[TIMEOUT] ? RESTART_NEVER : RESTART_IF_ASKED};
+    return compare_word(call->machine, waiter.address, (uint32_t)args[VALUE])
+               ?: park_caller(call, waiter, interruption);
 }
 
 /* ---- Sleeping ---- */
@@ -126,17 +115,21 @@ static int check_sleep_clock(const Machine *machine, int clock)
     }
 }
 
-static int64_t sleep_until(const ThreadCall *call, GuestAddr time, int clock, bool is_absolute)
+/* `times` are the addresses of the time that is asked for, and of what is left of it. */
+static int64_t sleep_until(const ThreadCall *call, const GuestAddr times[2], int clock,
+                           bool is_absolute)
 {
     Waiter waiter = {0};
-    return set_deadline(call, &waiter, time, clock, is_absolute) ?: park(call, waiter);
+    Interruption interruption = {RESTART_NEVER, .remainder = is_absolute ? 0 : times[1]};
+    return waiter_set_deadline(call, &waiter, times[0], clock, is_absolute)
+               ?: park_caller(call, waiter, interruption);
 }
 
 /* If nobody else could run meanwhile, the host sleeps for the thread. */
 int64_t sys_sleep(const ThreadCall *call)
 {
     if (!syscall_is_from_lone_main(call))
-        return sleep_until(call, call->args[0], CLOCK_MONOTONIC, false);
+        return sleep_until(call, call->args, CLOCK_MONOTONIC, false);
     return host_syscall(call->machine->host, call->thread,
                         &(Syscall){RVSIMT_SYS_NANOSLEEP, {call->args[0], call->args[1]}});
 }
@@ -145,7 +138,7 @@ int64_t sys_clock_nanosleep(const ThreadCall *call)
 {
     int clock = int_argument(call->args[0]);
     return check_sleep_clock(call->machine, clock)
-               ?: sleep_until(call, call->args[2], clock, call->args[1] & TIMER_ABSTIME);
+               ?: sleep_until(call, call->args + 2, clock, call->args[1] & TIMER_ABSTIME);
 }
 
 /* ---- Waking ---- */
@@ -224,6 +217,8 @@ int64_t sys_futex(const ThreadCall *call)
     case WAKE_OP:
         return wake_with_operation(machine, args);
     default:
-        return host_refuse(machine->host, ENOSYS, "futex operation %u", operation);
+        return call->personality
+                   ? call->personality->other_futex(call, operation)
+                   : host_refuse(machine->host, ENOSYS, "futex operation %u", operation);
     }
 }

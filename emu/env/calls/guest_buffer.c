@@ -43,6 +43,12 @@ static GuestRange take(GuestBuffer *buffer, size_t most)
     return piece;
 }
 
+void guest_buffer_skip(GuestBuffer *buffer, uint64_t size)
+{
+    for (size = MIN(size, buffer->left); size;)
+        size -= take(buffer, size).size;
+}
+
 static size_t usable_prefix(const Memory *memory, GuestRange range, unsigned access)
 {
     if (memory_allows(memory, range.start, range.size, access))

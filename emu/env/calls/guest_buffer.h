@@ -27,6 +27,9 @@ void guest_buffer_clear(GuestBuffer *buffer);
 size_t guest_buffer_usable(const Host *host, const GuestBuffer *buffer, size_t most,
                            unsigned access);
 
+/* Moves past so many bytes, or all that are left. */
+void guest_buffer_skip(GuestBuffer *buffer, uint64_t size);
+
 /* These copy the next bytes and move past them. They fail on bytes that are not usable. */
 bool guest_buffer_load(const Host *host, GuestBuffer *buffer, char *to, size_t size);
 bool guest_buffer_store(Host *host, GuestBuffer *buffer, const char *from, size_t size);

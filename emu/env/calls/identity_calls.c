@@ -1,5 +1,6 @@
 /* Calls that ask about the process and its machine. The guest is the emulator's process, so its ids
  * are unique on the host, but its processor and memory are its own. */
+#include <sched.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -118,4 +119,55 @@ int64_t sys_sysinfo(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *a
     info.freeram = MIN(real.freeram * real.mem_unit, info.totalram);
     info.mem_unit = 1;
     return copy_out(host, args[0], &info, sizeof info);
+}
+
+/* The guest has no children. */
+int64_t sys_wait(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
+                 const uint64_t *args G_GNUC_UNUSED)
+{
+    return -ECHILD;
+}
+
+/* ---- Scheduling. All threads have the emulator's priority, and the ordinary policy. ---- */
+
+/* The call adds a bias, so that its result cannot be taken for an error. */
+int64_t sys_getpriority(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    enum { BIAS = 20 };
+    if (int_argument(args[0]) != PRIO_PROCESS || !is_own_process(host, int_argument(args[1])))
+        return host_refuse(host, ESRCH, "getpriority for other processes");
+    return BIAS - getpriority(PRIO_PROCESS, 0);
+}
+
+int64_t sys_sched_getscheduler(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    return is_own_process(host, int_argument(args[0])) ? SCHED_OTHER : -ESRCH;
+}
+
+int64_t sys_sched_getparam(Host *host, ThreadId thread, const uint64_t *args)
+{
+    return sys_sched_getscheduler(host, thread, args)
+               ?: copy_out(host, args[1], &(int){0}, sizeof(int));
+}
+
+int64_t sys_sched_setscheduler(Host *host, ThreadId thread, const uint64_t *args)
+{
+    int priority;
+    if (!copy_in(host, &priority, args[2], sizeof priority))
+        return -EFAULT;
+    if (int_argument(args[1]) != SCHED_OTHER)
+        return host_refuse(host, EPERM, "a scheduling policy other than SCHED_OTHER");
+    return priority ? -EINVAL : sys_sched_getscheduler(host, thread, args);
+}
+
+int64_t sys_sched_get_priority_max(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
+                                   const uint64_t *args)
+{
+    return guest_result(sched_get_priority_max(int_argument(args[0])));
+}
+
+int64_t sys_sched_get_priority_min(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
+                                   const uint64_t *args)
+{
+    return guest_result(sched_get_priority_min(int_argument(args[0])));
 }

@@ -1,6 +1,7 @@
 /* ioctl. Its requests and their structures are the same on RISC-V, x86-64 and AArch64. */
 #include <asm/termbits.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -28,6 +29,9 @@ static const Request requests[] = {
     {TCSBRK, TAKES_NUMBER, 0},
     {TCFLSH, TAKES_NUMBER, 0},
     {TIOCGWINSZ, GIVES_STRUCTURE, sizeof(struct winsize)},
+    {TCXONC, TAKES_NUMBER, 0},
+    {TIOCGPTN, GIVES_STRUCTURE, sizeof(int)},
+    {TIOCSPTLCK, TAKES_STRUCTURE, sizeof(int)},
     {TIOCGPGRP, GIVES_STRUCTURE, sizeof(pid_t)},
     {TIOCGSID, GIVES_STRUCTURE, sizeof(pid_t)},
     {TIOCOUTQ, GIVES_STRUCTURE, sizeof(int)},
@@ -67,6 +71,14 @@ int64_t sys_ioctl(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *arg
         file->close_on_exec = number == FIOCLEX;
         return 0;
     }
+    if (number == FICLONE) /* cp tries it, and then copies */
+        return -EOPNOTSUPP;
+    if (number == TIOCGPTPEER) /* openpty tries it, and then opens the terminal by name */
+        return -EINVAL;
+    /* Resizing a terminal signals its processes, so it must be one that the guest has made. */
+    if (number == TIOCSWINSZ && !file->foreign && ioctl(file->fd, TIOCGPTN, &(int){0}) == 0)
+        return ask_host(host, file->fd, &(Request){number, TAKES_STRUCTURE, sizeof(struct winsize)},
+                        args[2]);
     for (size_t index = 0; index < G_N_ELEMENTS(requests); index++) {
         if (requests[index].number == number)
             return ask_host(host, file->fd, &requests[index], args[2]);

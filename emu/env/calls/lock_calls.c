@@ -27,7 +27,7 @@ static bool is_locked_by_guest(const Host *host, const Descriptor *file, const c
     return false;
 }
 
-/* All of the guest's threads stop while one waits in the host, so none could release the lock. */
+/* While the emulator waits in the host, no thread of the guest's can release the lock. */
 static int64_t refuse_wait(Host *host, const char *call)
 {
     return host_refuse(host, EDEADLK, "waiting in %s for a lock that the program itself holds",
@@ -41,6 +41,8 @@ int64_t sys_flock(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *arg
     int64_t result = guest_result(flock(file ? file->fd : -1, operation | LOCK_NB));
     if (!file || result != -EWOULDBLOCK || (operation & LOCK_NB))
         return result;
+    if (!call_may_block(host))
+        return wait_for(host, UNWATCHABLE, 0);
     return is_locked_by_guest(host, file, "FLOCK")
                ? refuse_wait(host, "flock")
                : BLOCKING_CALL(host->interrupted, flock(file->fd, operation));
@@ -52,6 +54,8 @@ static int64_t wait_for_record(Host *host, const Descriptor *file, int command, 
     int64_t result = guest_result(fcntl(file->fd, of_process ? F_SETLK : F_OFD_SETLK, lock));
     if (result != -EAGAIN)
         return result;
+    if (!call_may_block(host))
+        return wait_for(host, UNWATCHABLE, 0);
 
     /* A lock that belongs to a descriptor and not to a process has no owner's id. */
     struct flock obstacle = *lock;

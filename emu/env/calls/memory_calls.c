@@ -15,13 +15,14 @@ enum {
     GUEST_MAP_FIXED = 0x10,
     GUEST_MAP_ANONYMOUS = 0x20,
     GUEST_MAP_GROWSDOWN = 0x100,
+    GUEST_MAP_DENYWRITE = 0x800,
     GUEST_MAP_LOCKED = 0x2000,
     GUEST_MAP_NORESERVE = 0x4000,
     GUEST_MAP_STACK = 0x20000,
     GUEST_MAP_HUGETLB = 0x40000,
     GUEST_MAP_SYNC = 0x80000,
     GUEST_MAP_FIXED_NOREPLACE = 0x100000,
-    /* The above, and the hints DENYWRITE, EXECUTABLE, POPULATE and NONBLOCK. */
+    /* The above, and the hints EXECUTABLE, POPULATE and NONBLOCK. */
     GUEST_MAP_KNOWN = 0x1ff93f,
 };
 
@@ -139,6 +140,8 @@ int64_t sys_mmap(Host *host, ThreadId thread, const uint64_t *args)
         mapping.flags |= MAPPING_LAZY;
     if (flags & GUEST_MAP_SHARED)
         mapping.flags |= MAPPING_SHARED;
+    else if (flags & GUEST_MAP_DENYWRITE && !(flags & GUEST_MAP_ANONYMOUS)) /* a library */
+        mapping.flags |= MAPPING_STEADY;
     int64_t failure = flags & GUEST_MAP_ANONYMOUS
                           ? heap_map(host->heap, mapping)
                           : map_file(host, mapping, int_argument(args[4]), args[5]);
@@ -200,6 +203,9 @@ static int64_t check_remap(Host *host, const uint64_t *args, Range old, uint64_t
         return host_refuse(host, EINVAL, "mremap with an old size of 0");
     if (flags & GUEST_MREMAP_FIXED && args[4] < old.end && old.start < args[4] + size)
         return -EINVAL;
+    /* musl finds the bottom of the main thread's stack by asking for each of its pages to grow. */
+    if (!flags && size > old.end - old.start && old.end > memory_program_end(host->memory))
+        return heap_is_mapped(host->heap, old) ? -ENOMEM : -EFAULT;
     return check_reach(host, old, "mremap", EFAULT);
 }
 

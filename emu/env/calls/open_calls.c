@@ -1,30 +1,11 @@
-/* openat, and the names that mean something else to the guest than to the emulator. */
+/* openat. */
 #include <unistd.h>
 
 #include "emu/env/calls/path_argument.h"
 
-static bool is_list_of_cpus(const char *name)
-{
-    static const char *const names[] = {"/sys/devices/system/cpu/online",
-                                        "/sys/devices/system/cpu/possible",
-                                        "/sys/devices/system/cpu/present", NULL};
-    return g_strv_contains(names, name);
-}
-
 static bool asks_to_write(int flags)
 {
     return (flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC);
-}
-
-static int open_list_of_cpus(Host *host, int flags)
-{
-    if (flags & O_DIRECTORY)
-        return -ENOTDIR;
-    if (asks_to_write(flags))
-        return -EACCES;
-    g_autofree char *list =
-        host->cpus > 1 ? g_strdup_printf("0-%u\n", host->cpus - 1) : g_strdup("0\n");
-    return descriptors_add_text(&host->descriptors, list);
 }
 
 static bool will_create(const HostPath *path, int flags)
@@ -34,19 +15,38 @@ static bool will_create(const HostPath *path, int flags)
             errno == ENOENT);
 }
 
-/* Opening a FIFO waits for its other end. */
+/* Opening a FIFO waits for its other end, unless it is for both directions. */
+static bool must_not_wait_for_fifo(const Host *host, const HostPath *path, int flags)
+{
+    struct stat status;
+    return !call_may_block(host) && !(flags & (O_NONBLOCK | O_PATH)) &&
+           (flags & O_ACCMODE) != O_RDWR && fstatat(path->folder, path->name, &status, 0) == 0 &&
+           S_ISFIFO(status.st_mode);
+}
+
 static int open_on_host(Host *host, const HostPath *path, int flags, mode_t mode)
 {
     bool falls_short = file_mask_falls_short(&host->umask, mode) && will_create(path, flags);
-    int fd = (int)BLOCKING_CALL(host->interrupted,
-                                openat(path->folder, path->name, flags | O_CLOEXEC | O_NOCTTY,
-                                       file_mask_apply(&host->umask, mode)));
-    if (fd >= 0 && falls_short)
+    bool hurries = must_not_wait_for_fifo(host, path, flags);
+    int host_flags = flags | O_CLOEXEC | O_NOCTTY | (hurries ? O_NONBLOCK : 0);
+    int fd = (int)BLOCKING_CALL(host->interrupted, openat(path->folder, path->name, host_flags,
+                                                          file_mask_apply(&host->umask, mode)));
+    if (hurries && fd == -ENXIO)
+        return (int)wait_for(host, UNWATCHABLE, 0);
+    if (fd < 0)
+        return fd;
+    if (hurries)
+        fcntl(fd, F_SETFL, flags);
+    if (falls_short)
         file_mask_make_up(&host->umask, mode, fd, NULL);
-    int number = fd < 0 ? fd : descriptors_add(&host->descriptors, fd);
-    if (number >= 0)
-        descriptors_get(&host->descriptors, number)->foreign =
-            path->descriptor ? path->descriptor->foreign : g_str_equal(path->name, "/dev/null");
+    int number = descriptors_add(&host->descriptors, fd);
+    Descriptor *file = descriptors_get(&host->descriptors, number);
+    if (file) {
+        file->lacks_writer = hurries;
+        file->foreign = path->descriptor
+                            ? path->descriptor->foreign
+                            : path->is_read_only || g_str_equal(path->name, "/dev/null");
+    }
     return number;
 }
 
@@ -90,7 +90,7 @@ static int open_descriptor_again(Host *host, const HostPath *path, int flags, mo
     if (is_shared_when_opened(file, flags))
         return share_stream(host, file, flags);
     bool makes_file = (flags & O_TMPFILE) == O_TMPFILE;
-    if (host->sandbox >= 0 && file->foreign && (makes_file || !has_access(file, flags)))
+    if (host->bounds.sandbox >= 0 && file->foreign && (makes_file || !has_access(file, flags)))
         return -EACCES;
     return open_on_host(host, path, flags, mode);
 }
@@ -98,16 +98,18 @@ static int open_descriptor_again(Host *host, const HostPath *path, int flags, mo
 static int open_named(Host *host, const uint64_t *args, int flags)
 {
     g_autofree char *name = memory_read_string(host->memory, args[1], PATH_MAX);
-    if (name && is_list_of_cpus(name))
-        return open_list_of_cpus(host, flags);
-    if (name && g_str_has_prefix(name, "/proc/")) /* not even the names of descriptors */
-        return -EACCES;
-
     bool follows = !(flags & O_NOFOLLOW) && !((flags & O_CREAT) && (flags & O_EXCL));
     HostPath path;
     int status = path_to_use(host, args, follows ? 0 : AT_SYMLINK_NOFOLLOW, &path);
     if (status < 0)
         return status;
+    /* Of the host's proc file system, not even the names of descriptors can be opened. */
+    if (name && g_str_has_prefix(name, "/proc/") && !path.is_made_up)
+        return -EACCES;
+    if (path.is_read_only && (asks_to_write(flags) || will_create(&path, flags)))
+        return -EACCES;
+    if (path.is_made_up) /* its name for the host is a link */
+        flags &= ~O_NOFOLLOW;
     if (descriptors_full(&host->descriptors)) /* before anything is created or emptied */
         return -EMFILE;
     /* This would give the guest the link itself, which is in the proc file system. */

@@ -1,6 +1,6 @@
 #include "emu/env/calls/path_argument.h"
 
-#include "emu/host/path_guard.h"
+#include <unistd.h>
 
 int path_read_name(const Host *host, GuestAddr address, char name[PATH_MAX])
 {
@@ -18,6 +18,7 @@ static int read_path(Host *host, const uint64_t *args, int flags, HostPath *path
     console_flush(host->console); /* the file may be where the output goes */
     path->folder = host->folder;
     path->descriptor = NULL;
+    path->is_read_only = path->is_made_up = false;
     int status = path_read_name(host, args[1], path->name);
     if (status < 0)
         return status;
@@ -64,27 +65,69 @@ static int resolve_path(Host *host, int flags, HostPath *path)
     }
     if (path->descriptor)
         return 0;
-    return path_guard_check(host->sandbox, path->folder, path->name[0] ? path->name : ".",
-                            flags & AT_SYMLINK_NOFOLLOW ? PATH_LINK : PATH_FILE);
+    int status = path_guard_check(host->bounds, path->folder, path->name[0] ? path->name : ".",
+                                  flags & AT_SYMLINK_NOFOLLOW ? PATH_LINK : PATH_FILE);
+    path->is_read_only = status == PATH_READ_ONLY;
+    return MIN(status, 0);
+}
+
+static GBytes *make_up_file(const Host *host, const char *name)
+{
+    static const char *const lists_of_cpus[] = {"/sys/devices/system/cpu/online",
+                                                "/sys/devices/system/cpu/possible",
+                                                "/sys/devices/system/cpu/present", NULL};
+    if (!g_strv_contains(lists_of_cpus, name))
+        return host->make_up_file ? host->make_up_file(host->make_up_context, name) : NULL;
+    char *list = host->cpus > 1 ? g_strdup_printf("0-%u\n", host->cpus - 1) : g_strdup("0\n");
+    return g_bytes_new_take(list, strlen(list));
+}
+
+static int name_made_up_file(Host *host, GBytes *contents, HostPath *path)
+{
+    if (host->made_up >= 0)
+        close(host->made_up);
+    host->made_up = sealed_file_new(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents));
+    g_snprintf(path->name, sizeof path->name, "/proc/self/fd/%d", host->made_up);
+    path->is_read_only = path->is_made_up = true;
+    return MIN(host->made_up, 0);
+}
+
+/* As in QEMU, a file under the sysroot takes the place of the host's. A sysroot's own /dev, /proc
+ * and /sys are empty, and its top is no place to start from. */
+static void look_in_sysroot(const Host *host, HostPath *path)
+{
+    static const char *const hosts_own[] = {"/", "/dev", "/proc", "/sys", NULL};
+    if (!host->sysroot || !g_str_has_prefix(path->name, host->sysroot_scope) ||
+        g_strv_contains(hosts_own, path->name) || g_str_has_prefix(path->name, "/dev/") ||
+        g_str_has_prefix(path->name, "/proc/"))
+        return;
+    g_autofree char *name = g_strconcat(host->sysroot, path->name, NULL);
+    if (access(name, F_OK) == 0)
+        g_strlcpy(path->name, name, sizeof path->name);
 }
 
 int path_to_use(Host *host, const uint64_t *args, int flags, HostPath *path)
 {
-    return read_path(host, args, flags, path)
-               ?: g_str_equal(path->name, "/dev/null") ? 0
-                                                       : resolve_path(host, flags, path);
+    int status = read_path(host, args, flags, path);
+    if (status < 0 || g_str_equal(path->name, "/dev/null"))
+        return status;
+    g_autoptr(GBytes) contents = make_up_file(host, path->name);
+    if (contents)
+        return name_made_up_file(host, contents, path);
+    look_in_sysroot(host, path);
+    return resolve_path(host, flags, path);
 }
 
 static bool may_change(const Host *host, const Descriptor *file)
 {
-    return host->sandbox < 0 || !file->foreign;
+    return host->bounds.sandbox < 0 || !file->foreign;
 }
 
 int path_to_change(Host *host, const uint64_t *args, int flags, HostPath *path)
 {
     int status = read_path(host, args, flags, path) ?: resolve_path(host, flags, path);
-    return status == 0 && path->descriptor && !may_change(host, path->descriptor) ? -EACCES
-                                                                                  : status;
+    bool is_kept = path->is_read_only || (path->descriptor && !may_change(host, path->descriptor));
+    return status ?: is_kept ? -EACCES : 0;
 }
 
 int fd_to_change(Host *host, uint64_t argument)
@@ -95,15 +138,16 @@ int fd_to_change(Host *host, uint64_t argument)
 
 int path_to_entry(Host *host, const uint64_t *args, HostPath *path)
 {
-    return read_path(host, args, 0, path)
-               ?: path_guard_check(host->sandbox, path->folder, path->name, PATH_ENTRY);
+    int status = read_path(host, args, 0, path)
+                     ?: path_guard_check(host->bounds, path->folder, path->name, PATH_ENTRY);
+    return status == PATH_READ_ONLY ? -EACCES : status;
 }
 
 char *host_read_file(Host *host, const char *path, size_t most)
 {
     struct stat status;
     char *text = NULL;
-    if (path_guard_check(host->sandbox, AT_FDCWD, path, PATH_FILE) == 0 &&
+    if (path_guard_check(host->bounds, AT_FDCWD, path, PATH_FILE) == 0 &&
         stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size <= most)
         g_file_get_contents(path, &text, NULL, NULL);
     return text;

@@ -13,6 +13,8 @@ typedef struct {
     char name[PATH_MAX];
     /* Set if the path stands for one of the guest's descriptors, as /dev/stdin does. */
     const Descriptor *descriptor;
+    bool is_read_only; /* it is made up, or lies among a sandboxed guest's libraries */
+    bool is_made_up;
 } HostPath;
 
 /* The `args` of a call that takes no folder. */

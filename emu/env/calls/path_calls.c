@@ -51,7 +51,7 @@ int64_t sys_symlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
     int status = path_read_name(host, args[0], target) ?: path_to_entry(host, args + 1, &path);
     if (status < 0)
         return status;
-    if (host->sandbox >= 0 && !only_descends(target))
+    if (host->bounds.sandbox >= 0 && !only_descends(target))
         return host_refuse(host, EPERM,
                            "under --sandbox, symlinkat to an absolute path or through ..");
     return guest_result(symlinkat(target, path.folder, path.name));
@@ -92,11 +92,18 @@ int64_t sys_renameat2(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t 
 /* Returns the target's length, or a negative error number. */
 static int64_t read_link(Host *host, const uint64_t *args, char target[PATH_MAX])
 {
-    if (path_read_name(host, args[1], target) == 0 && g_str_equal(target, "/proc/self/exe"))
+    static const char *const on_the_way[] = {"/proc", "/proc/self", "/proc/self/fd", NULL};
+    int status = path_read_name(host, args[1], target);
+    if (status == 0 && g_str_equal(target, "/proc/self/exe"))
         return realpath(host->argv[0], target) ? (int64_t)strlen(target) : -errno;
+    if (status == 0 && g_strv_contains(on_the_way, target)) /* as realpath asks */
+        return -EINVAL;
     HostPath path;
-    return path_to_use(host, args, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, &path)
-               ?: guest_result(readlinkat(path.folder, path.name, target, PATH_MAX));
+    status = path_to_use(host, args, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, &path);
+    return status
+               ?: path.is_made_up
+                  ? -EINVAL
+                  : guest_result(readlinkat(path.folder, path.name, target, PATH_MAX));
 }
 
 int64_t sys_readlinkat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)

@@ -107,8 +107,9 @@ static int64_t check_access(Host *host, const uint64_t *args, int flags)
     HostPath path;
     if ((mode & ~(R_OK | W_OK | X_OK)) || (flags & ~(LOOKUP_FLAGS | AT_EACCESS)))
         return -EINVAL;
-    return path_to_use(host, args, flags, &path)
-               ?: guest_result(faccessat(path.folder, path.name, mode, flags));
+    int status = path_to_use(host, args, flags, &path)
+                     ?: (int)guest_result(faccessat(path.folder, path.name, mode, flags));
+    return status ?: path.is_read_only && mode & W_OK ? -EACCES : 0;
 }
 
 int64_t sys_faccessat(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)

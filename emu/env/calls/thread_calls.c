@@ -29,53 +29,46 @@ int64_t sys_sched_yield(const ThreadCall *call)
     return 0;
 }
 
-/* ---- Signals. Handlers never run, so a signal is either ignored or ends the program. ---- */
+/* ---- Signals. Only a Linux program has handlers; any other is ended by a signal. ---- */
 
-static int64_t check_process(const ThreadCall *call, pid_t id)
-{
-    return !id || id == getpid()
-               ? 0
-               : host_refuse(call->machine->host, EPERM, "a signal to another process");
-}
-
-static int64_t check_thread(const ThreadCall *call, pid_t id)
-{
-    if (!call->personality)
-        return 0;
-    return id <= 0 ? -EINVAL : call->personality->has_thread(call, id) ? 0 : -ESRCH;
-}
-
-/* `refusal` is 0 if the signal is for the program itself. */
-static int64_t raise_signal(const ThreadCall *call, uint64_t signal, int64_t refusal)
+int64_t end_by_signal(const ThreadCall *call, int signal)
 {
     CallOutcome *outcome = call->outcome;
-    if (signal > HIGHEST_SIGNAL)
-        return -EINVAL;
-    if (refusal || !signal ||
-        (call->personality && call->personality->ignores_signal(call, signal)))
-        return refusal;
     if (!outcome->fault.lanes) {
         outcome->fault.kind = FAULT_SIGNAL;
-        outcome->signal = (int)signal;
+        outcome->signal = signal;
     }
-    if (outcome->signal == (int)signal)
+    if (outcome->signal == signal)
         outcome->fault.lanes |= lane_bit(call->lane);
     return NO_RESULT;
 }
 
+/* `thread` is NULL for a signal to the whole process. */
+static int64_t raise_signal(const ThreadCall *call, pid_t process, const uint64_t *thread,
+                            uint64_t argument)
+{
+    int signal = int_argument(argument);
+    pid_t target = thread ? int_argument(*thread) : 0;
+    if (signal < 0 || signal > HIGHEST_SIGNAL)
+        return -EINVAL;
+    if (process && process != getpid())
+        return host_refuse(call->machine->host, EPERM, "a signal to another process");
+    if (!call->personality)
+        return signal ? end_by_signal(call, signal) : 0;
+    return thread && target <= 0 ? -EINVAL : call->personality->raise_signal(call, target, signal);
+}
+
 int64_t sys_kill(const ThreadCall *call)
 {
-    return raise_signal(call, call->args[1], check_process(call, int_argument(call->args[0])));
+    return raise_signal(call, int_argument(call->args[0]), NULL, call->args[1]);
 }
 
 int64_t sys_tkill(const ThreadCall *call)
 {
-    return raise_signal(call, call->args[1], check_thread(call, int_argument(call->args[0])));
+    return raise_signal(call, 0, &call->args[0], call->args[1]);
 }
 
 int64_t sys_tgkill(const ThreadCall *call)
 {
-    return raise_signal(call, call->args[2],
-                        check_process(call, int_argument(call->args[0]))
-                            ?: check_thread(call, int_argument(call->args[1])));
+    return raise_signal(call, int_argument(call->args[0]), &call->args[1], call->args[2]);
 }

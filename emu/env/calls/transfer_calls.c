@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "emu/env/calls/guest_buffer.h"
@@ -19,6 +20,7 @@ typedef struct {
     ThreadId thread;
     int64_t offset; /* or AT_POSITION */
     int flags;      /* of preadv2 and pwritev2 */
+    bool parks;     /* its thread, where it would wait */
 } Transfer;
 
 /* The part of a transfer that is one call of the host's. */
@@ -59,9 +61,56 @@ static bool may_wait(const Host *host, const Transfer *transfer)
     return !*host->interrupted && !descriptor_must_poll(transfer->file);
 }
 
+/* ---- Transfers that park their thread ---- */
+
+static bool should_park(const Host *host, const Transfer *transfer)
+{
+    const Descriptor *file = transfer->file;
+    return file->can_wait && (!call_may_block(host) || file->lacks_writer) &&
+           !(transfer->flags & RWF_NOWAIT) && !(descriptor_flags(file) & O_NONBLOCK);
+}
+
+/* A terminal can be set to return nothing after a short time, which poll does not tell. */
+static bool gives_up_by_itself(const Transfer *transfer)
+{
+    struct termios settings;
+    return transfer->direction == READS && tcgetattr(transfer->file->fd, &settings) == 0 &&
+           !(settings.c_lflag & ICANON) && settings.c_cc[VMIN] == 0;
+}
+
+/* A pipe takes more than poll promises. But its flags may be changed only if no other process has
+ * it. */
+static int64_t write_what_fits(const Transfer *transfer, Piece piece)
+{
+    int fd = transfer->file->fd, flags = fcntl(fd, F_GETFL);
+    fcntl(fd, F_SETFL, flags | O_NONBLOCK);
+    int64_t result = guest_result(call_host(transfer, piece));
+    fcntl(fd, F_SETFL, flags);
+    return result;
+}
+
+static int64_t move_piece_or_park(Host *host, const Transfer *transfer, Piece piece)
+{
+    int64_t result;
+    if (transfer->direction == WRITES && !transfer->file->inherited)
+        result = write_what_fits(transfer, piece);
+    else if (is_ready(transfer) || gives_up_by_itself(transfer))
+        result = guest_result(call_host(transfer, piece));
+    else
+        result = first_error(transfer, -EAGAIN);
+    return result == -EAGAIN || result == -EINTR
+               ? wait_for(host, (int)(transfer->file - host->descriptors.entries),
+                          poll_event(transfer))
+               : result;
+}
+
+/* ---- All transfers ---- */
+
 static int64_t move_piece(Host *host, const Transfer *transfer, Piece piece)
 {
     const Descriptor *file = transfer->file;
+    if (transfer->parks && piece.size)
+        return move_piece_or_park(host, transfer, piece);
     for (;;) {
         if (piece.size && !may_wait(host, transfer) && !is_ready(transfer))
             return first_error(transfer, descriptor_must_poll(file) ? -EAGAIN : -EINTR);
@@ -76,10 +125,12 @@ static int64_t move_piece(Host *host, const Transfer *transfer, Piece piece)
     }
 }
 
+/* A Linux program's output goes round the console: it has buffers of its own, and hears of errors.
+ */
 static int64_t write_piece(Host *host, const Transfer *transfer, Piece piece)
 {
     StreamId stream = transfer->file->stream;
-    if (stream != STREAM_NONE && piece.size && piece.usable == piece.size &&
+    if (stream != STREAM_NONE && !host->attempt && piece.size && piece.usable == piece.size &&
         transfer->offset == AT_POSITION && !transfer->flags &&
         !descriptor_must_poll(transfer->file))
         return console_write(host->console, stream, transfer->thread, piece.bytes, piece.size)
@@ -99,7 +150,8 @@ static int64_t write_piece(Host *host, const Transfer *transfer, Piece piece)
 static Piece next_piece(const Host *host, const Transfer *transfer, const GuestBuffer *buffer)
 {
     bool writes = transfer->direction == WRITES;
-    size_t size = MIN(buffer->left, writes && !may_wait(host, transfer) ? PIPE_BUF : STAGING_SIZE);
+    bool polls = transfer->parks ? transfer->file->inherited != NULL : !may_wait(host, transfer);
+    size_t size = MIN(buffer->left, writes && polls ? PIPE_BUF : STAGING_SIZE);
     return (Piece){host->staging + buffer->current.start % GUEST_PAGE_SIZE, size,
                    guest_buffer_usable(host, buffer, size, writes ? ACCESS_READ : ACCESS_WRITE)};
 }
@@ -107,10 +159,14 @@ static Piece next_piece(const Host *host, const Transfer *transfer, const GuestB
 static int64_t transfer_piece(Host *host, const Transfer *transfer, GuestBuffer *buffer,
                               Piece piece)
 {
-    if (transfer->direction == WRITES)
-        return guest_buffer_load(host, buffer, piece.bytes, piece.usable)
-                   ? write_piece(host, transfer, piece)
-                   : -EFAULT;
+    if (transfer->direction == WRITES) {
+        GuestBuffer source = *buffer;
+        int64_t count = guest_buffer_load(host, &source, piece.bytes, piece.usable)
+                            ? write_piece(host, transfer, piece)
+                            : -EFAULT;
+        guest_buffer_skip(buffer, (uint64_t)MAX(count, 0));
+        return count;
+    }
     console_flush(host->console);
     int64_t count = move_piece(host, transfer, piece);
     return count <= 0 || guest_buffer_store(host, buffer, piece.bytes, (size_t)count) ? count
@@ -119,17 +175,22 @@ static int64_t transfer_piece(Host *host, const Transfer *transfer, GuestBuffer 
 
 static int64_t transfer_all(Host *host, Transfer *transfer, GuestBuffer *buffer)
 {
-    for (uint64_t done = 0;;) {
+    bool writes = transfer->direction == WRITES;
+    uint64_t done = host->attempt ? host->attempt->done : 0;
+    guest_buffer_skip(buffer, done);
+    transfer->parks = should_park(host, transfer);
+    for (;;) {
         Piece piece = next_piece(host, transfer, buffer);
         int64_t count = transfer_piece(host, transfer, buffer, piece);
         if (count < 0)
-            return transfer_result(done, count);
+            return count == MUST_WAIT && writes ? must_wait(done) : transfer_result(done, count);
         done += (uint64_t)count;
         if (transfer->offset != AT_POSITION)
             transfer->offset += count;
-        if (!buffer->left || (size_t)count < piece.size || piece.usable < piece.size ||
-            (done >= STAGING_SIZE && *host->interrupted) ||
-            (transfer->direction == READS && !is_ready(transfer)))
+        bool may_take_more = writes && count > 0 && transfer->file->can_wait;
+        if (!buffer->left || ((size_t)count < piece.size && !may_take_more) ||
+            piece.usable < piece.size || (done >= STAGING_SIZE && *host->interrupted) ||
+            (!writes && !is_ready(transfer)))
             return (int64_t)done;
     }
 }

@@ -6,24 +6,18 @@
 
 /* ---- System calls ---- */
 
-static pid_t caller_id(const ThreadCall *call)
+static int64_t call_host(const ThreadCall *call)
 {
-    return process_caller(call)->id;
+    int64_t result = waits_call_host(call);
+    if (result >= 0)
+        libraries_note_call(call, result);
+    return result;
 }
 
-static bool has_thread(const ThreadCall *call, pid_t id)
-{
-    return process_find_thread(process_of(call->machine), id) != NULL;
-}
-
-static bool ignores_signal(const ThreadCall *call, uint64_t signal)
-{
-    return process_ignores(process_of(call->machine), signal);
-}
-
-static const Personality personality = {.caller_id = caller_id,
-                                        .has_thread = has_thread,
-                                        .ignores_signal = ignores_signal,
+static const Personality personality = {.call_host = call_host,
+                                        .other_futex = owned_futex_call,
+                                        .raise_signal = signals_kill,
+                                        .thread_parks = waits_thread_parks,
                                         .thread_exits = process_thread_exits};
 
 static bool call_changes_threads(const Machine *machine, const Warp *warp, const Event *event)
@@ -50,42 +44,62 @@ static void make_calls(Machine *machine, Warp *warp, const Event *event)
         note_activity(machine, warp, lane, ACTIVITY_WAITING);
     if (process_is_crowded(machine))
         fates->yielding |= process_of(machine)->cloning;
-    if (syscalls_conclude(machine, warp, event, &outcome))
-        process_calls_made(machine, warp, event->next_pc,
-                           fates->parked || fates->ended || fates->yielding);
+    if (!syscalls_conclude(machine, warp, event, &outcome)) {
+        interpreter_note_exit(machine);
+        return;
+    }
+    signals_return(machine, warp);
+    process_calls_made(machine, warp, event->next_pc,
+                       fates->parked || fates->ended || fates->yielding);
+    signals_deliver(machine);
 }
 
 /* ---- The other operations ---- */
 
 static void handle(Machine *machine, Warp *warp, const Event *event)
 {
-    if (event->kind == EVENT_FAULT)
-        threads_stop_at_fault(machine, warp, event);
-    else
+    if (event->kind != EVENT_FAULT)
         make_calls(machine, warp, event);
+    else if (!signals_take_fault(machine, warp, event))
+        threads_stop_at_fault(machine, warp, event);
 }
 
 static void woken(Machine *machine, Warp *warp, unsigned lane)
 {
     note_activity(machine, warp, lane, ACTIVITY_RUNNING);
+    waits_woken(machine, machine_thread_id(machine, warp, lane));
     if (!machine_is_main(machine, warp))
         rendezvous_begin(machine, warp);
 }
 
-static void archive(Machine *machine, Archive *archive)
+static void between_turns(Machine *machine, bool idle)
 {
-    Process *process = process_of(machine);
-    ARCHIVE(archive, *process);
-    archive_set(archive, process->entry_probe.addresses);
+    waits_retry(machine, idle);
+    timers_expire(machine);
+    signals_deliver(machine);
+    if (!machine_has_ended(machine))
+        process_poll(machine, idle);
+}
+
+static bool expects_news(const Machine *machine)
+{
+    return process_of(machine)->waits.for_host || signals_are_expected(machine);
+}
+
+static void doze(Machine *machine, uint64_t deadline)
+{
+    waits_doze(machine, MIN(deadline, timers_next_deadline(machine)));
 }
 
 static const EnvironmentOps ops = {.handle = handle,
                                    .call_changes_threads = call_changes_threads,
                                    .woken = woken,
                                    .review = rendezvous_review,
-                                   .between_turns = process_poll,
+                                   .between_turns = between_turns,
+                                   .expects_news = expects_news,
+                                   .doze = doze,
                                    .launch_ended = hosted_launch_ended,
-                                   .archive = archive,
+                                   .archive = process_archive,
                                    .free = process_free};
 
 static bool check_options(const Machine *machine, const EnvironmentConfig *config, GError **error)
@@ -107,15 +121,22 @@ static bool start(Machine *machine, const EnvironmentConfig *config, GError **er
 {
     if (!check_options(machine, config, error))
         return false;
-    machine->environment = hosted_defaults(&ops, process_new(machine, machine->host->cpus));
+    machine->environment = hosted_defaults(&ops, process_new(machine, config->inbox));
     machine->environment.main_thread_id = 0;
     machine->environment.has_grid = false;
+    machine->host->make_up_file = proc_file_new;
+    machine->host->make_up_context = machine;
+    signals_review(machine);
 
     /* glibc's OpenMP would have waiting threads spin, and starve the lanes that they wait for. */
     g_auto(GStrv) envp =
         g_environ_setenv(g_strdupv((char **)config->envp), "OMP_WAIT_POLICY", "passive", FALSE);
-    MainThreadSetup setup = {config->argv, envp, ACCESS_READ | ACCESS_WRITE, .passes_argv = false};
-    return start_main_thread(machine, &setup, error);
+    MainThreadSetup setup = {config->argv, envp,
+                             .stack_permissions = machine->program->has_executable_stack
+                                                      ? ACCESS_ALL
+                                                      : ACCESS_READ | ACCESS_WRITE};
+    return interpreter_load(machine, config->sysroot, &setup.interpreter, error) &&
+           signal_frames_init(machine->memory, error) && start_main_thread(machine, &setup, error);
 }
 
 /* depth-pc relies on basic blocks that lie in the source's order, as rvsimt-cc leaves them. A Linux

@@ -15,19 +15,26 @@ enum {
     ID_LIMIT = 1 << 22,
 };
 
-Process *process_new(Machine *machine, unsigned cpus)
+Process *process_new(Machine *machine, SignalInbox *inbox)
 {
+    unsigned cpus = machine->host->cpus;
     Process *process = g_new0(Process, 1);
     LinuxThread *first = process->threads;
+    g_autofree char *name = g_path_get_basename(machine->program->path);
+    g_strlcpy(first->name, name, sizeof first->name);
     first->id = getpid();
     for (unsigned cpu = 0; cpu < cpus; cpu++)
         first->affinity.words[cpu / 64] |= (uint64_t)1 << cpu % 64;
     process->cpus = cpus;
-    process->thread_count = 1;
+    process->thread_count = process->thread_limit = 1;
     /* Runs that start together have neighbouring process ids. Their threads' ids start far apart,
      * so that names made from those do not collide. */
     process->last_id = (int32_t)((uint32_t)first->id * 2654435761u % ID_LIMIT);
     rendezvous_init(machine, process);
+    signals_init(&process->signals, inbox);
+    timers_init(&process->timers);
+    waits_init(&process->waits);
+    libraries_init(&process->libraries);
     return process;
 }
 
@@ -35,16 +42,32 @@ void process_free(void *state)
 {
     Process *process = state;
     g_hash_table_unref(process->entry_probe.addresses);
+    g_clear_pointer(&process->start_probe.addresses, g_hash_table_unref);
+    signals_clear(&process->signals);
+    timers_clear(&process->timers);
+    waits_clear(&process->waits);
+    libraries_clear(&process->libraries);
     g_free(process);
+}
+
+void process_archive(Machine *machine, Archive *archive)
+{
+    Process *process = process_of(machine);
+    ARCHIVE(archive, *process);
+    archive_set(archive, process->entry_probe.addresses);
+    signals_archive(machine, archive);
+    archive_array(archive, process->timers.all);
+    waits_archive(&process->waits, archive);
+    libraries_archive(machine, archive);
 }
 
 /* ---- Threads ---- */
 
 LinuxThread *process_find_thread(Process *process, int32_t id)
 {
-    for (unsigned i = 0; i < MAX_PROCESS_THREADS; i++) {
-        if (process->threads[i].id == id)
-            return &process->threads[i];
+    FOR_EACH_THREAD (thread, process) {
+        if (process->threads[thread].id == id)
+            return &process->threads[thread];
     }
     return NULL;
 }
@@ -78,9 +101,11 @@ int64_t process_clone(const ThreadCall *call)
     process->threads[child] = (LinuxThread){
         .id = id,
         .exit_word = flags & GUEST_CLONE_CHILD_CLEARTID ? call->args[CLONE_CHILD_WORD] : 0,
-        .blocked_signals = process_caller(call)->blocked_signals,
+        .signals.blocked = process_caller(call)->signals.blocked,
         .affinity = process_caller(call)->affinity,
     };
+    memcpy(process->threads[child].name, process_caller(call)->name, sizeof process->threads->name);
+    process->thread_limit = MAX(process->thread_limit, child + 1);
     host_note_thread(machine->host, id, ACTIVITY_RUNNING, machine_instructions(machine));
     process->thread_count++;
     process->pending_count++;
@@ -108,8 +133,10 @@ void process_thread_exits(const ThreadCall *call)
         memory_write(machine->memory, exiting->exit_word, &(uint32_t){0}, sizeof(uint32_t)))
         futex_choose(&machine->futexes, exiting->exit_word, FUTEX_ALL_BITS, 1);
     host_note_thread(machine->host, exiting->id, ACTIVITY_ENDED, machine_instructions(machine));
+    pid_t id = exiting->id;
     exiting->id = 0;
     process_of(machine)->thread_count--;
+    signals_thread_exited(machine, id);
 }
 
 /* ---- Lanes ---- */
@@ -209,6 +236,8 @@ void process_poll(Machine *machine, bool idle)
     uint64_t due = process_of(machine)->start_due;
     if (due && (idle || launch_instructions(&machine->launch) >= due))
         start_pending(machine);
+    if (!machine_in_launch(machine))
+        return;
     const Block *block = machine->residency.blocks[0];
     if (machine->residency.count == 1 && block->id == 0 && block->live_threads == 1 &&
         machine->target->runnable_lanes(block->warps->cpu) == 1 && block->warps->live == 1 &&

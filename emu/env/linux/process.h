@@ -4,8 +4,10 @@
  * warp 0, in a launch whose blocks fill and empty as threads come and go. */
 #pragma once
 
-#include "emu/env/syscalls.h"
-#include "emu/machine/machine.h"
+#include "emu/env/linux/libraries.h"
+#include "emu/env/linux/signals.h"
+#include "emu/env/linux/timers.h"
+#include "emu/env/linux/waits.h"
 
 enum { MAX_PROCESS_THREADS = 1024 };
 
@@ -25,16 +27,6 @@ enum {
 
 enum { CLONE_FLAGS, CLONE_STACK, CLONE_PARENT_WORD, CLONE_TLS, CLONE_CHILD_WORD }; /* arguments */
 
-/* Linux's struct sigaction. */
-typedef struct {
-    uint64_t handler, flags, mask;
-} SignalAction;
-
-/* Linux's stack_t. */
-typedef struct {
-    uint64_t base, flags, size;
-} SignalStack;
-
 /* A bit for each CPU. */
 typedef struct {
     uint64_t words[MAX_PROCESS_THREADS / 64];
@@ -45,8 +37,9 @@ typedef struct {
     int32_t id;            /* 0 if there is no such thread */
     GuestAddr exit_word;   /* is cleared and woken when it exits */
     GuestAddr robust_list; /* of the mutexes whose next owner must hear of its death */
-    uint64_t blocked_signals;
-    SignalStack signal_stack;
+    char name[16];
+    ThreadSignals signals;
+    Wait wait;
     CpuSet affinity;
 } LinuxThread;
 
@@ -61,6 +54,7 @@ typedef struct {
     unsigned cpus;
     uint64_t start_due; /* see launch_instructions; 0 unless new threads wait to start */
     unsigned thread_count, pending_count;
+    ThreadId thread_limit; /* no thread has had this number or a higher one */
     int32_t last_id;
     LinuxThread threads[MAX_PROCESS_THREADS]; /* by ThreadId */
     /* What one system call instruction has asked for, by the lane that asked. */
@@ -69,7 +63,13 @@ typedef struct {
         ThreadId child;
         GuestAddr stack, tls;
     } clones[MAX_LANES];
-    SignalAction actions[HIGHEST_SIGNAL + 1];
+    Signals signals;
+    Timers timers;
+    Waits waits;
+    Libraries libraries;
+    /* See interpreter.c. */
+    Probe start_probe;
+    bool is_loading;
     /* See rendezvous.c. */
     Probe call_probe, entry_probe;
     Rendezvous rendezvous[MAX_PROCESS_THREADS]; /* by warp_number */
@@ -85,8 +85,19 @@ static inline LinuxThread *process_caller(const ThreadCall *call)
     return &process_of(call->machine)->threads[call->thread];
 }
 
-Process *process_new(Machine *machine, unsigned cpus);
+static inline LinuxThread *process_thread(const Machine *machine, ThreadId thread)
+{
+    return &process_of(machine)->threads[thread];
+}
+
+/* Declares `thread`, and runs the body for the number of each thread that is alive. */
+#define FOR_EACH_THREAD(thread, process)                                                           \
+    for (ThreadId(thread) = 0; (thread) < (process)->thread_limit; (thread)++)                     \
+        if ((process)->threads[thread].id)
+
+Process *process_new(Machine *machine, SignalInbox *inbox);
 void process_free(void *process);
+void process_archive(Machine *machine, Archive *archive);
 
 /* Returns the id of the thread, which is made when the instruction is done, or a negative error
  * number. The call's flags must be those of a thread. */
@@ -110,11 +121,28 @@ void process_calls_made(Machine *machine, Warp *warp, GuestAddr pc, bool waits);
 void process_poll(Machine *machine, bool idle);
 
 /* process_calls.c */
-ThreadHandler sys_set_tid_address, sys_set_robust_list, sys_sched_setaffinity,
-    sys_sched_getaffinity, sys_sigaltstack, sys_rt_sigaction, sys_rt_sigprocmask, sys_getcpu,
-    sys_gettid, sys_clone;
-/* Whether a signal, from 1 to HIGHEST_SIGNAL, has no effect. */
-bool process_ignores(const Process *process, uint64_t signal);
+ThreadHandler sys_set_tid_address, sys_set_robust_list, sys_sched_setaffinity, sys_get_robust_list,
+    sys_sched_getaffinity, sys_getcpu, sys_gettid, sys_clone, sys_prctl;
+
+/* Stores a call's optional output, unless `to` is 0. Returns 0 or -EFAULT. */
+static inline int64_t write_if_asked(Machine *machine, GuestAddr to, const void *from, size_t size)
+{
+    return !to || memory_write(machine->memory, to, from, size) ? 0 : -EFAULT;
+}
+
+/* interpreter.c. The first sets the sysroot, and loads the program's dynamic loader if it has one.
+ * The second is told of a call that ends the process. */
+bool interpreter_load(Machine *machine, const char *sysroot, const Program **interpreter,
+                      GError **error);
+void interpreter_note_exit(Machine *machine);
+
+/* proc_files.c: see Host.make_up_file. */
+GBytes *proc_file_new(void *machine, const char *name);
+
+/* owned_futex.c. The second passes a mutex on to its first waiter, or else leaves it free, with
+ * `marks` set in its word. */
+int64_t owned_futex_call(const ThreadCall *call, unsigned operation);
+bool owned_futex_hand_over(Machine *machine, GuestAddr address, uint32_t marks);
 
 /* robust_list.c. Marks the mutexes that a thread dies holding, and wakes a waiter on each. */
 void robust_list_release(Machine *machine, const LinuxThread *thread);

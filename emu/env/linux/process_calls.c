@@ -1,28 +1,11 @@
 /* The system calls that read and set what the kernel keeps for a process's threads. */
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/prctl.h>
 
 #include "emu/env/linux/process.h"
 
-enum { GUEST_SIG_DFL, GUEST_SIG_IGN };
-enum { GUEST_SIG_BLOCK, GUEST_SIG_UNBLOCK, GUEST_SIG_SETMASK };
-enum { GUEST_SS_ONSTACK = 1, GUEST_SS_DISABLE, GUEST_MINSIGSTKSZ = 2048 };
-enum {
-    GUEST_SIGKILL = 9,
-    GUEST_SIGCHLD = 17,
-    GUEST_SIGCONT,
-    GUEST_SIGSTOP,
-    GUEST_SIGURG = 23,
-    GUEST_SIGWINCH = 28
-};
-
-#define GUEST_SS_AUTODISARM 0x80000000u
-#define UNBLOCKABLE_SIGNALS (1u << (GUEST_SIGKILL - 1) | 1u << (GUEST_SIGSTOP - 1))
-
-static int64_t write_if_asked(Machine *machine, GuestAddr to, const void *from, size_t size)
-{
-    return !to || memory_write(machine->memory, to, from, size) ? 0 : -EFAULT;
-}
+enum { ROBUST_HEAD_SIZE = 24 };
 
 int64_t sys_clone(const ThreadCall *call)
 {
@@ -56,14 +39,11 @@ int64_t sys_set_tid_address(const ThreadCall *call)
 
 int64_t sys_set_robust_list(const ThreadCall *call)
 {
-    enum { HEAD_SIZE = 24 };
-    if (call->args[1] != HEAD_SIZE)
+    if (call->args[1] != ROBUST_HEAD_SIZE)
         return -EINVAL;
     process_caller(call)->robust_list = call->args[0];
     return 0;
 }
-
-/* ---- CPUs ---- */
 
 /* The thread that a call's first argument names, or NULL. */
 static LinuxThread *thread_named(const ThreadCall *call)
@@ -71,6 +51,50 @@ static LinuxThread *thread_named(const ThreadCall *call)
     int32_t id = (int32_t)call->args[0];
     return id ? process_find_thread(process_of(call->machine), id) : process_caller(call);
 }
+
+int64_t sys_get_robust_list(const ThreadCall *call)
+{
+    const LinuxThread *thread = thread_named(call);
+    if (!thread)
+        return -ESRCH;
+    return write_if_asked(call->machine, call->args[2], &(uint64_t){ROBUST_HEAD_SIZE},
+                          sizeof(uint64_t))
+               ?: write_if_asked(call->machine, call->args[1], &thread->robust_list,
+                                 sizeof(GuestAddr));
+}
+
+static int64_t set_name(LinuxThread *thread, const Memory *memory, GuestAddr from)
+{
+    char name[sizeof thread->name] = "";
+    for (size_t i = 0; i + 1 < sizeof name && (i == 0 || name[i - 1]); i++) {
+        if (!memory_read(memory, from + i, &name[i], 1))
+            return -EFAULT;
+    }
+    memcpy(thread->name, name, sizeof name);
+    return 0;
+}
+
+int64_t sys_prctl(const ThreadCall *call)
+{
+    enum { NAME_A_MAPPING = 0x53564d41, GET_AUXILIARY_VECTOR = 0x41555856 };
+    LinuxThread *thread = process_caller(call);
+    Memory *memory = call->machine->memory;
+    int option = (int32_t)call->args[0];
+    switch (option) {
+    case PR_SET_NAME:
+        return set_name(thread, memory, call->args[1]);
+    case PR_GET_NAME:
+        return memory_write(memory, call->args[1], thread->name, sizeof thread->name) ? 0 : -EFAULT;
+    case NAME_A_MAPPING: /* runtimes try these, which not every Linux has */
+    case GET_AUXILIARY_VECTOR:
+    case PR_CAPBSET_READ:
+        return -EINVAL;
+    default:
+        return host_refuse(call->machine->host, EINVAL, "prctl option %d", option);
+    }
+}
+
+/* ---- CPUs ---- */
 
 static size_t cpu_set_size(const Machine *machine)
 {
@@ -125,74 +149,4 @@ int64_t sys_getcpu(const ThreadCall *call)
         cpu = (cpu + 1) % cpus;
     return write_if_asked(machine, cpu_to, &cpu, sizeof cpu)
                ?: write_if_asked(machine, node_to, &node, sizeof node);
-}
-
-/* ---- Signals ---- */
-
-int64_t sys_rt_sigaction(const ThreadCall *call)
-{
-    Machine *machine = call->machine;
-    uint32_t signal = (uint32_t)call->args[0];
-    GuestAddr new = call->args[1], old = call->args[2];
-    if (call->args[3] != sizeof(uint64_t)) /* the size of a set of signals */
-        return -EINVAL;
-    if (!signal || signal > HIGHEST_SIGNAL ||
-        (new && (signal == GUEST_SIGKILL || signal == GUEST_SIGSTOP)))
-        return -EINVAL;
-    SignalAction *action = &process_of(machine)->actions[signal], before = *action;
-    if (new && !memory_read(machine->memory, new, action, sizeof *action))
-        return -EFAULT;
-    action->mask &= ~(uint64_t)UNBLOCKABLE_SIGNALS;
-    return write_if_asked(machine, old, &before, sizeof before);
-}
-
-int64_t sys_rt_sigprocmask(const ThreadCall *call)
-{
-    Machine *machine = call->machine;
-    LinuxThread *thread = process_caller(call);
-    uint32_t how = (uint32_t)call->args[0];
-    GuestAddr new = call->args[1], old = call->args[2];
-    if (call->args[3] != sizeof(uint64_t)) /* the size of a set of signals */
-        return -EINVAL;
-    uint64_t before = thread->blocked_signals, given;
-    if (new) {
-        if (!memory_read(machine->memory, new, &given, sizeof given))
-            return -EFAULT;
-        if (how > GUEST_SIG_SETMASK)
-            return -EINVAL;
-        const uint64_t masks[] = {[GUEST_SIG_BLOCK] = before | given,
-                                  [GUEST_SIG_UNBLOCK] = before & ~given,
-                                  [GUEST_SIG_SETMASK] = given};
-        thread->blocked_signals = masks[how] & ~(uint64_t)UNBLOCKABLE_SIGNALS;
-    }
-    return write_if_asked(machine, old, &before, sizeof before);
-}
-
-int64_t sys_sigaltstack(const ThreadCall *call)
-{
-    Machine *machine = call->machine;
-    LinuxThread *thread = process_caller(call);
-    GuestAddr new = call->args[0], old = call->args[1];
-    SignalStack before = thread->signal_stack, given;
-    before.flags |= before.size ? 0 : GUEST_SS_DISABLE;
-    if (new) {
-        if (!memory_read(machine->memory, new, &given, sizeof given))
-            return -EFAULT;
-        uint32_t mode = (uint32_t)given.flags & ~GUEST_SS_AUTODISARM;
-        if (mode > GUEST_SS_DISABLE)
-            return -EINVAL;
-        if (mode != GUEST_SS_DISABLE && given.size < GUEST_MINSIGSTKSZ)
-            return -ENOMEM;
-        thread->signal_stack = mode == GUEST_SS_DISABLE ? (SignalStack){0} : given;
-        thread->signal_stack.flags = given.flags & GUEST_SS_AUTODISARM;
-    }
-    return write_if_asked(machine, old, &before, sizeof before);
-}
-
-bool process_ignores(const Process *process, uint64_t signal)
-{
-    uint64_t handler = process->actions[signal].handler;
-    bool is_harmless = signal == GUEST_SIGCHLD || signal == GUEST_SIGCONT ||
-                       signal == GUEST_SIGURG || signal == GUEST_SIGWINCH;
-    return handler == GUEST_SIG_IGN || (handler == GUEST_SIG_DFL && is_harmless);
 }

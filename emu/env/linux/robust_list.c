@@ -1,10 +1,8 @@
 /* Robust mutexes: the C library links those that a thread holds into a list, which the kernel walks
  * when the thread dies. See the kernel's robust-futex-ABI document. */
-#include "emu/env/linux/process.h"
+#include <linux/futex.h>
 
-#define OWNER_MASK 0x3fffffffu
-#define OWNER_DIED 0x40000000u
-#define HAS_WAITERS 0x80000000u
+#include "emu/env/linux/process.h"
 
 enum { MAX_ENTRIES = 2048 }; /* Linux's bound, against a list that loops */
 
@@ -20,18 +18,24 @@ static GuestAddr entry_at(GuestAddr link)
     return link & ~(GuestAddr)1;
 }
 
-static void release(Machine *machine, GuestAddr address, int32_t owner, bool is_pending)
+static void release(Machine *machine, const ListHead *head, GuestAddr link, int32_t owner)
 {
+    GuestAddr address = entry_at(link) + (uint64_t)head->word_offset;
+    bool is_pending = link == head->pending, inherits_priority = link != entry_at(link);
     uint32_t word;
     if (address % sizeof word || !memory_read(machine->memory, address, &word, sizeof word))
         return;
     /* The thread may have died between unlocking and waking. */
-    if (is_pending && !(word & OWNER_MASK))
+    if (is_pending && !inherits_priority && !(word & FUTEX_TID_MASK))
         futex_choose(&machine->futexes, address, FUTEX_ALL_BITS, 1);
-    if ((word & OWNER_MASK) != (uint32_t)owner)
+    if ((word & FUTEX_TID_MASK) != (uint32_t)owner)
         return;
-    uint32_t marked = (word & HAS_WAITERS) | OWNER_DIED;
-    if (memory_write(machine->memory, address, &marked, sizeof marked) && word & HAS_WAITERS)
+    if (inherits_priority) {
+        owned_futex_hand_over(machine, address, FUTEX_OWNER_DIED);
+        return;
+    }
+    uint32_t marked = (word & FUTEX_WAITERS) | FUTEX_OWNER_DIED;
+    if (memory_write(machine->memory, address, &marked, sizeof marked) && word & FUTEX_WAITERS)
         futex_choose(&machine->futexes, address, FUTEX_ALL_BITS, 1);
 }
 
@@ -41,15 +45,16 @@ void robust_list_release(Machine *machine, const LinuxThread *thread)
     if (!thread->robust_list ||
         !memory_read(machine->memory, thread->robust_list, &head, sizeof head))
         return;
-    GuestAddr entry = entry_at(head.first), pending = entry_at(head.pending), next;
-    for (unsigned count = 0; entry != thread->robust_list && count < MAX_ENTRIES; count++) {
-        bool has_next = memory_read(machine->memory, entry, &next, sizeof next);
-        if (entry != pending)
-            release(machine, entry + (uint64_t)head.word_offset, thread->id, false);
+    GuestAddr link = head.first, next;
+    for (unsigned count = 0; entry_at(link) != thread->robust_list && count < MAX_ENTRIES;
+         count++) {
+        bool has_next = memory_read(machine->memory, entry_at(link), &next, sizeof next);
+        if (entry_at(link) != entry_at(head.pending))
+            release(machine, &head, link, thread->id);
         if (!has_next)
             return;
-        entry = entry_at(next);
+        link = next;
     }
-    if (pending)
-        release(machine, pending + (uint64_t)head.word_offset, thread->id, true);
+    if (entry_at(head.pending))
+        release(machine, &head, head.pending, thread->id);
 }

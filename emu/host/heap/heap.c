@@ -64,6 +64,11 @@ void heap_use_program(Heap *heap, const Program *program)
     heap->program = program;
 }
 
+const GArray *heap_mappings(const Heap *heap)
+{
+    return heap->mappings;
+}
+
 static bool too_fragmented(const Heap *heap)
 {
     return MAX(heap->mappings->len, heap->memory->regions->len) >= MAX_REGIONS;

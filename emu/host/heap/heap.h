@@ -22,6 +22,9 @@ Heap *host_heap(const Host *host);
 
 /* ---- heap.c ---- */
 
+/* The table of all that is mapped; see mappings.h. */
+const GArray *heap_mappings(const Heap *heap);
+
 /* Returns the break, which has not moved if it cannot be at `wanted`. */
 GuestAddr heap_move_break(Heap *heap, GuestAddr wanted);
 

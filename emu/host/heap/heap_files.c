@@ -30,9 +30,25 @@ static void store_range(Heap *heap, Range range, int fd)
     }
 }
 
+/* Like mappings_next, for the files that may have changed or may have to. This runs around most
+ * system calls, and a dynamic program has many mappings that are neither. */
+static bool next_changing(const Heap *heap, Range *rest, Mapping *piece)
+{
+    for (guint i = mappings_search(heap->mappings, rest->start); i < heap->mappings->len; i++) {
+        const Mapping *mapping = mappings_at(heap->mappings, i);
+        if (mapping->file && !(mapping->flags & MAPPING_STEADY)) {
+            rest->start = MAX(rest->start, mapping->start);
+            return mappings_next(heap->mappings, rest, piece);
+        }
+    }
+    return false;
+}
+
 void heap_store_files(Heap *heap, int fd)
 {
-    store_range(heap, everything(heap), fd);
+    Range rest = everything(heap);
+    for (Mapping piece; next_changing(heap, &rest, &piece);)
+        heap->files->store(heap->files, &piece, fd);
 }
 
 static void load_piece(Heap *heap, const Mapping *piece, int fd)
@@ -57,7 +73,9 @@ void heap_load_range(Heap *heap, Range range, int fd)
 
 void heap_load_files(Heap *heap, int fd)
 {
-    heap_load_range(heap, everything(heap), fd);
+    Range rest = everything(heap);
+    for (Mapping piece; next_changing(heap, &rest, &piece);)
+        load_piece(heap, &piece, fd);
 }
 
 int heap_sync_files(Heap *heap, Range range, bool wait)

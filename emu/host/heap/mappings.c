@@ -1,7 +1,6 @@
 #include "emu/host/heap/mappings.h"
 
-/* The index of the first mapping that ends above `address`. */
-static guint search(const GArray *table, GuestAddr address)
+guint mappings_search(const GArray *table, GuestAddr address)
 {
     guint low = 0, high = table->len;
     while (low < high) {
@@ -16,7 +15,7 @@ static guint search(const GArray *table, GuestAddr address)
 
 bool mappings_next(const GArray *table, Range *rest, Mapping *piece)
 {
-    guint index = search(table, rest->start);
+    guint index = mappings_search(table, rest->start);
     if (index == table->len || MAX(mappings_at(table, index)->start, rest->start) >= rest->end)
         return false;
     *piece = *mappings_at(table, index);
@@ -40,7 +39,7 @@ bool mappings_cover(const GArray *table, Range range)
 
 GuestAddr mappings_find_room(const GArray *table, Range bounds, uint64_t size)
 {
-    guint index = search(table, bounds.end);
+    guint index = mappings_search(table, bounds.end);
     GuestAddr end =
         MIN(bounds.end, index < table->len ? mappings_at(table, index)->start : UINT64_MAX);
     for (; end > bounds.start; index--) {
@@ -55,7 +54,7 @@ GuestAddr mappings_find_room(const GArray *table, Range bounds, uint64_t size)
 /* Makes `address` a boundary, and returns the index of the first mapping at or above it. */
 static guint split_at(GArray *table, GuestAddr address)
 {
-    guint index = search(table, address);
+    guint index = mappings_search(table, address);
     if (index == table->len || mappings_at(table, index)->start >= address)
         return index;
     Mapping lower = *mappings_at(table, index);
@@ -86,7 +85,7 @@ void mappings_remove(GArray *table, Range range)
 void mappings_put(GArray *table, const Mapping *mapping)
 {
     mappings_remove(table, mapping_range(mapping));
-    guint index = search(table, mapping->start);
+    guint index = mappings_search(table, mapping->start);
     g_array_insert_vals(table, index, mapping, 1);
     join_with_previous(table, index + 1);
     join_with_previous(table, index);

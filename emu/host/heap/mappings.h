@@ -17,6 +17,7 @@ enum {
     MAPPING_USED = 1 << 5,      /* has been accessible, so it may hold something */
     MAPPING_PAST_END = 1 << 6,  /* of its file */
     MAPPING_HOST_VIEW = 1 << 7, /* a host that embeds the machine maps these pages too */
+    MAPPING_STEADY = 1 << 8,    /* of a file that will not change, so calls need not look at it */
 };
 
 typedef struct {
@@ -41,6 +42,9 @@ static inline Mapping *mappings_at(const GArray *table, guint index)
 {
     return &g_array_index(table, Mapping, index);
 }
+
+/* The index of the first mapping that ends above `address`. */
+guint mappings_search(const GArray *table, GuestAddr address);
 
 /* Copies to *piece the first mapping in *rest, cut to that range, and moves the range's start past
  * it. False if there is none. The table may change between calls. */

@@ -38,6 +38,7 @@ struct PhaseRunner {
     ThreadPool *pool;
     Job *jobs;
     unsigned count;
+    uint64_t programs_version; /* that the engines know */
     uint64_t helped;
     int64_t deadline;
     uint64_t scale; /* see phase_scale */
@@ -168,6 +169,18 @@ uint64_t phase_scale(const Machine *machine)
     return machine->config.threads_apart ? 8 : 1;
 }
 
+/* An engine knows the programs that there were when it was made. */
+static void make_engines(PhaseRunner *runner)
+{
+    Machine *machine = runner->machine;
+    runner->programs_version = machine->programs_version;
+    for (Job *job = runner->jobs; job < runner->jobs + runner->count; job++) {
+        g_clear_pointer(&job->engine, machine->target->engine_free);
+        job->engine = machine_new_engine(machine, machine->config.lanes, &job->probes,
+                                         &job->counters, machine->warp_engine);
+    }
+}
+
 PhaseRunner *phase_runner_new(Machine *machine)
 {
     PhaseRunner *runner = g_aligned_alloc0(1, sizeof *runner, CACHE_LINE);
@@ -185,9 +198,8 @@ PhaseRunner *phase_runner_new(Machine *machine)
             .hit = on_poll, .context = job, .addresses = machine->progress.poll_probe.addresses};
         probes_add(&job->probes, &job->system_probe);
         probes_add(&job->probes, &job->poll_probe);
-        job->engine = machine_new_engine(machine, machine->config.lanes, &job->probes,
-                                         &job->counters, machine->warp_engine);
     }
+    make_engines(runner);
     memory_allow_races(machine->memory);
     runner->pool = thread_pool_new(runner->count - 1, run_helper, runner);
     return runner;
@@ -288,6 +300,8 @@ static void serve_set_aside(Machine *machine, Job *job)
 uint64_t phase_run(PhaseRunner *runner)
 {
     Machine *machine = runner->machine;
+    if (runner->programs_version != machine->programs_version)
+        make_engines(runner);
     unsigned busy = deal(runner);
     runner->next_block = machine->launch.blocks_started;
     runner->over = busy < 2;
@@ -309,5 +323,7 @@ uint64_t phase_run(PhaseRunner *runner)
     }
     for (unsigned i = 0; i < busy; i++)
         serve_set_aside(machine, &runner->jobs[i]);
+    if (!machine_has_ended(machine))
+        scheduler_poll(machine, false);
     return useful;
 }
