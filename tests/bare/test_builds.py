@@ -58,7 +58,7 @@ class Builds(unittest.TestCase):
         compiler = support.require_tool("riscv64-linux-gnu-gcc")
         for flags in (["-O2"], ["-Os", "-g", "-gz"], ["-s"]):
             self.check(compiler, "-static", SOURCE, *flags)
-        self.assertIn("-static", support.rvsimt(build(compiler, SOURCE), status=125).stderr)
+        self.check(compiler, SOURCE)
 
 
 if __name__ == "__main__":

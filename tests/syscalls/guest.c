@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/sysmacros.h>
+#include <sys/xattr.h>
 #include <termios.h>
 
 #include "observe.h"
@@ -30,7 +31,7 @@ static void refusals(void)
         SHOW(mknod("null", S_IFCHR | 0600, makedev(1, 3)));
         SHOW(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1, 1}));
         SHOW(setrlimit(RLIMIT_NOFILE, &(struct rlimit){9999, 9999}));
-        CALL(getxattr, "file", "user.x", NULL, 0);
+        CALL(inotify_init1, 0);
     }
 }
 
@@ -84,11 +85,17 @@ static void change_outside(void)
         SHOW(utimensat(AT_FDCWD, names[i], NULL, 0));
         SHOW(linkat(AT_FDCWD, names[i], AT_FDCWD, "inside", AT_SYMLINK_FOLLOW));
         SHOW(open(names[i], O_RDONLY | O_TRUNC));
+        SHOW(setxattr(names[i], "user.x", "", 0, 0));
+        SHOW(removexattr(names[i], "user.x"));
     }
     SHOW(fchmod(STDIN_FILENO, 0777));
     SHOW(fchmod(open("/dev/stdin", O_RDONLY), 0777));
     SHOW(fchownat(STDIN_FILENO, "", -1, -1, AT_EMPTY_PATH));
     SHOW(futimens(STDIN_FILENO, NULL));
+    SHOW(fsetxattr(STDIN_FILENO, "user.x", "", 0, 0));
+    SHOW(lsetxattr("../outside", "user.x", "", 0, 0));
+    SHOW(getxattr("out", "user.x", NULL, 0));
+    SHOW(listxattr("../outside", NULL, 0));
     SHOW(statx(AT_FDCWD, "out", 0, STATX_SIZE, &status));
     SHOW(open("..", O_TMPFILE | O_RDWR, 0600));
     SHOW(open("..", O_PATH));

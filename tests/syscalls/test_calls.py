@@ -13,6 +13,7 @@ import support
 
 FOLDER = support.TESTS / "syscalls"
 FLAGS = ("-D_GNU_SOURCE", "-O0", "-w", "-pthread")
+WAYS_TO_RUN_THREADS = ((), ("--lockstep=always",), ("--lanes=2", "--reconverge=depth-pc"))
 
 
 def empty_folder():
@@ -49,15 +50,16 @@ class LikeTheHost(unittest.TestCase):
                         **options) as process:
             return (*outputs(process), process.returncode)
 
-    def compare(self, name, **options):
+    def compare(self, name, modes=((),), **options):
         source, native = FOLDER / f"{name}.c", support.scratch_path(name)
-        support.run(support.require_tool("cc"), *FLAGS, source, "-o", native)
+        support.run(support.require_tool("cc"), *FLAGS, source, "-lm", "-o", native)
         expected, *ending = self.observe(native)
         self.assertEqual(ending, ["", 0])
-        found, *ending = self.observe(support.command_path("RVSIMT"),
-                                      support.compile_linux(source, *FLAGS), **options)
-        self.assertEqual(found, expected)
-        self.assertEqual(ending, ["", 0])
+        for mode in modes:
+            found, *ending = self.observe(support.command_path("RVSIMT"), *mode,
+                                          support.compile_linux(source, *FLAGS, "-lm"), **options)
+            self.assertEqual(found, expected, mode)
+            self.assertEqual(ending, ["", 0], mode)
 
     def test_transfers_on_a_small_stack(self):
         self.compare("transfers", preexec_fn=lambda: resource.setrlimit(
@@ -75,12 +77,18 @@ class LikeTheHost(unittest.TestCase):
     def test_threads(self):
         self.compare("threads")
 
+    def test_signals(self):
+        self.compare("signals", WAYS_TO_RUN_THREADS)
+
+    def test_calls_that_block(self):
+        self.compare("waits", WAYS_TO_RUN_THREADS)
+
 
 class ByTheManual(unittest.TestCase):
     def test_each_refusal_fails_and_is_named_once(self):
         result = support.run(*guest("refusals"), cwd=empty_folder())
         names = ["O_ASYNC", "F_SETLEASE", "ioctl request 0x540c", "flock", "fcntl", "mknodat",
-                 "RLIMIT_FSIZE", "hard limit", "getxattr"]
+                 "RLIMIT_FSIZE", "hard limit", "inotify_init1"]
         errors = [line.split(": ")[1] for line in result.stdout.splitlines()]
         warnings = result.stderr.splitlines()
         self.assertEqual((len(errors), len(warnings)), (2 * len(names), len(names)))
@@ -137,7 +145,7 @@ class ByTheManual(unittest.TestCase):
         with open(outside) as file, started(guest("change_outside", "--sandbox", box), stdin=file,
                                             cwd=box) as process:
             lines = outputs(process)[0].splitlines()
-        self.assertEqual([line.split(": ")[1] for line in lines], ["EACCES"] * 28)
+        self.assertEqual([line.split(": ")[1] for line in lines], ["EACCES"] * 38)
         self.assertEqual(outside.stat(), before)
 
         result = support.run(*guest("make_links", "--sandbox", box), cwd=box)

@@ -44,6 +44,8 @@ static Guest guest_open(const char *path, const char *recipe)
 {
     Program *program = program_open(path, NULL, NULL);
     g_assert(program);
+    program_take_as(program, PROGRAM_BARE_METAL,
+                    NULL); /* it has no C library, but runs under QEMU */
     DebugInfo *info = debuginfo_new(NULL);
     debuginfo_add(info, program);
     return (Guest){recipe, program, info};

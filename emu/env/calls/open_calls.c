@@ -101,11 +101,11 @@ static int open_named(Host *host, const uint64_t *args, int flags)
     bool follows = !(flags & O_NOFOLLOW) && !((flags & O_CREAT) && (flags & O_EXCL));
     HostPath path;
     int status = path_to_use(host, args, follows ? 0 : AT_SYMLINK_NOFOLLOW, &path);
+    /* Of the host's proc file system, not even the names of descriptors can be opened. */
+    if (name && g_str_has_prefix(name, "/proc/") && (status < 0 || !path.is_made_up))
+        return -EACCES;
     if (status < 0)
         return status;
-    /* Of the host's proc file system, not even the names of descriptors can be opened. */
-    if (name && g_str_has_prefix(name, "/proc/") && !path.is_made_up)
-        return -EACCES;
     if (path.is_read_only && (asks_to_write(flags) || will_create(&path, flags)))
         return -EACCES;
     if (path.is_made_up) /* its name for the host is a link */
