@@ -4,6 +4,7 @@
 
 #include "target-riscv-simt/engine/engine.h"
 #include "target-riscv-simt/isa/nan_sources.h"
+#include "target-riscv-simt/isa/value_flow.h"
 #include "target-riscv-simt/warp/flow.h"
 
 enum { REG_FP = 8 };
@@ -11,6 +12,16 @@ enum { REG_FP = 8 };
 static const char *architecture(unsigned xlen)
 {
     return xlen == 32 ? "riscv:rv32" : "riscv:rv64";
+}
+
+static void read_row(const Cpu *cpu, unsigned number, uint64_t values[MAX_LANES])
+{
+    const uint32_t *words = (const void *)cpu->rows;
+    size_t width = cpu->width;
+    if (cpu->xlen == 64)
+        memcpy(values, cpu->rows + number * width * sizeof *values, width * sizeof *values);
+    for (size_t lane = 0; cpu->xlen == 32 && lane < width; lane++)
+        values[lane] = words[number * width + lane];
 }
 
 Path debug_path_of(const Cpu *cpu, unsigned lane)
@@ -131,10 +142,13 @@ const DebugTarget riscv_simt_debug = {
     .pc = DEBUG_PC,
     .sp = REG_SP,
     .thread_pointer = REG_TP,
+    .global_pointer = REG_GP,
+    .first_argument = REG_A0,
     .frame_pointer = REG_FP,
     .return_address = REG_RA,
     .read_register = debug_read_register,
     .write_register = debug_write_register,
+    .read_row = read_row,
     .path_of = debug_path_of,
     .move = move,
     .isolate = isolate,
@@ -142,6 +156,7 @@ const DebugTarget riscv_simt_debug = {
     .restore = restore,
     .complete_memory = complete_memory,
     .decode = decode,
+    .value_flow = value_flow,
     .address = address,
     .dry_run = dry_run,
     .nan_makers = debug_nan_makers,

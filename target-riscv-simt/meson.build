@@ -116,6 +116,7 @@ target_sources = files(
   'isa/idioms.c',
   'isa/lacking.c',
   'isa/requirements.c',
+  'isa/value_flow.c',
   'reconverge/activity_counter.c',
   'reconverge/adaptive.c',
   'reconverge/depth_pc.c',

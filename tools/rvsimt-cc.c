@@ -28,7 +28,8 @@ static const char usage[] =
     "  --version    Show the versions of rvsimt-cc and the compiler\n"
     "\n"
     "Every other option goes to " COMPILER ", after these defaults:\n"
-    "  -O2 -g -fno-reorder-blocks -fno-thread-jumps\n"
+    "  -O2 -g -fno-reorder-blocks -fno-thread-jumps -fno-section-anchors\n"
+    "  -fstack-reuse=named_vars\n"
     "\n"
     "Example: rvsimt-cc kernel.c -o kernel && rvsimt kernel\n";
 
@@ -36,13 +37,16 @@ static const char *const default_options[] = {
     "-O2", "-g",
     /* A path list reconverges at the lowest PC, so joins must stay after their branches. */
     "-fno-reorder-blocks", "-fno-thread-jumps",
+    /* --check tells variables apart by their symbols, and by their places in a frame. */
+    "-fno-section-anchors", "-fstack-reuse=named_vars",
     /* In this edition the base ISA includes Zicsr and Zifencei, as rvsimt's always does. */
     "-misa-spec=2.2", "-D__rvsimt__", NULL};
 
 typedef struct {
     bool help, version, rv64, module, no_standard_includes;
-    char *isa, *abi;    /* NULL until given or inferred */
-    GPtrArray *for_gcc; /* the arguments that pass through */
+    bool may_drop_symbols; /* the link strips them, or is one for plain gcc */
+    char *isa, *abi;       /* NULL until given or inferred */
+    GPtrArray *for_gcc;    /* the arguments that pass through */
     GPtrArray *response_files;
     bool next_is_a_value; /* of the option before it, so it is no option itself */
 } Request;
@@ -93,6 +97,8 @@ static void take_argument(Request *request, const char *argument)
         return;
     request->next_is_a_value = !request->next_is_a_value && g_strv_contains(forwarding, argument);
     request->no_standard_includes |= g_str_equal(argument, "-nostdinc");
+    request->may_drop_symbols |= g_regex_match_simple(
+        "^(-Wl,(.*,)?)?(-s|--?strip-all|--?oformat(=.*)?|-nostdlib)(,|$)", argument, 0, 0);
     g_ptr_array_add(request->for_gcc, g_strdup(argument));
 }
 
@@ -389,6 +395,8 @@ static GPtrArray *build_command(const Request *request, const char *sdk)
         add(command, "%s", *option);
     if (request->module)
         add_module_options(command, sdk);
+    else if (!request->may_drop_symbols) /* these tell --check which variable an address is for */
+        add(command, "--specs=%s/relocations.specs", sdk);
     for (unsigned i = 0; i < request->for_gcc->len; i++)
         add(command, "%s", (char *)request->for_gcc->pdata[i]);
     if (!request->no_standard_includes) {

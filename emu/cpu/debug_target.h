@@ -1,6 +1,7 @@
 /* What a debugger or an observer needs of the processor, beyond what the machine does. */
 #pragma once
 
+#include "emu/cpu/probed_flow.h"
 #include "emu/cpu/target.h"
 
 /* A register, in the terms of gdb's target descriptions. */
@@ -50,10 +51,12 @@ struct DebugTarget {
 
     /* Registers are numbered from 0 without gaps, and those of one feature are neighbours. */
     bool (*register_info)(unsigned xlen, unsigned number, RegisterInfo *info);
-    unsigned pc, sp, frame_pointer, return_address, thread_pointer;
+    unsigned pc, sp, frame_pointer, return_address, thread_pointer, global_pointer, first_argument;
     /* Reading fails if the value is not known. Writing is for any writable register but the PC. */
     bool (*read_register)(const Cpu *cpu, unsigned lane, unsigned number, uint64_t *value);
     void (*write_register)(Cpu *cpu, unsigned lane, unsigned number, uint64_t value);
+    /* An integer register of all the warp's lanes. */
+    void (*read_row)(const Cpu *cpu, unsigned number, uint64_t values[MAX_LANES]);
 
     /* The path, runnable or parked, that a lane is in. No lanes if it has ended. */
     Path (*path_of)(const Cpu *cpu, unsigned lane);
@@ -69,6 +72,7 @@ struct DebugTarget {
     void (*complete_memory)(Cpu *cpu);
 
     bool (*decode)(const Memory *memory, unsigned xlen, GuestAddr pc, Instruction *instruction);
+    ValueFlow (*value_flow)(const Memory *memory, unsigned xlen, GuestAddr pc);
     GuestAddr (*address)(const Cpu *cpu, unsigned lane, const Instruction *instruction);
     /* Issues one instruction without calling probes or changing counters. Fails if it faults. */
     bool (*dry_run)(Engine *engine, Cpu *cpu);

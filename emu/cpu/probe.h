@@ -43,15 +43,26 @@ typedef struct {
     /* It covers the instructions at these addresses, if any, and those of these classes. */
     GHashTable *addresses;
     unsigned classes;
+    /* If set, it also covers the instructions that this accepts as they are decoded, other than
+     * loads and stores. `hit` may be called for some that it has not accepted. */
+    bool (*selects)(void *context, GuestAddr pc);
     /* It is asked before the others, and also in calls that the debugger makes. */
     bool for_debugger;
     bool warps_only;
 } Probe;
 
+/* Most instructions concern one probe at most, and this remembers which, by their classes. */
+typedef struct {
+    unsigned classes;
+    uint64_t version;
+    const Probe *sole; /* NULL if all have to be asked */
+} ProbeShortcut;
+
 typedef struct {
     GSList *probes;   /* of Probe, which their owners keep */
     uint64_t version; /* changes whenever the covered addresses do */
     bool debugger_only;
+    ProbeShortcut *shortcuts; /* NULL until there is a probe */
 } ProbeSet;
 
 /* Probes are asked in the order in which they were added: add those that may stop first. */

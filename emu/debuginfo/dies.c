@@ -1,5 +1,6 @@
 #include "emu/debuginfo/dies.h"
 
+#include <dwarf.h>
 #include <stddef.h>
 
 typedef struct {
@@ -29,6 +30,23 @@ void dies_walk(Dwarf *dwarf, DieVisitor *visit, void *context)
         visit(context, &die, true);
         walk_children(&(Walk){visit, context, 0}, &die, 0);
     }
+}
+
+void dies_walk_within(Dwarf_Die *parent, DieVisitor *visit, void *context)
+{
+    walk_children(&(Walk){visit, context, 0}, parent, 0);
+}
+
+bool die_type(Dwarf_Die *die, Dwarf_Die *type)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) != NULL;
+}
+
+Dwarf_Word die_size(Dwarf_Die *type)
+{
+    Dwarf_Word size;
+    return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
 }
 
 bool die_number(Dwarf_Die *die, unsigned name, Dwarf_Word *value)

@@ -9,19 +9,6 @@
 /* The most members that are looked at, so that a corrupt structure cannot take for ever. */
 enum { MAX_PARTS = 1 << 16 };
 
-static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) != NULL;
-}
-
-/* Returns 0 if the size is unknown. */
-static Dwarf_Word size_of(Dwarf_Die *type)
-{
-    Dwarf_Word size;
-    return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
-}
-
 /* The index */
 
 /* 0 for a variable that has no fixed place, or that the linker has discarded. */
@@ -47,9 +34,9 @@ static void add_variable(void *variables, Dwarf_Die *die, bool is_unit G_GNUC_UN
     if (dwarf_tag(die) != DW_TAG_variable)
         return;
     StaticVariable variable = {.name = dwarf_diename(die), .start = address_of(die)};
-    if (!variable.name || !variable.start || !type_of(die, &variable.type))
+    if (!variable.name || !variable.start || !die_type(die, &variable.type))
         return;
-    variable.end = variable.start + size_of(&variable.type);
+    variable.end = variable.start + die_size(&variable.type);
     g_array_append_val(variables, variable);
 }
 
@@ -74,7 +61,7 @@ const StaticVariable *variables_find(const GArray *variables, GuestAddr address)
 
 static bool select_element(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
 {
-    Dwarf_Word stride = size_of(type);
+    Dwarf_Word stride = die_size(type);
     Dwarf_Die range;
     for (int end = dwarf_child(type, &range); !end; end = dwarf_siblingof(&range, &range)) {
         Dwarf_Word count = 0;
@@ -87,7 +74,7 @@ static bool select_element(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
         g_string_append_printf(path, "[%" PRIu64 "]", *offset / stride);
         *offset %= stride;
     }
-    return type_of(type, type);
+    return die_type(type, type);
 }
 
 /* A bit-field has no DW_AT_data_member_location, so an address in one names the whole structure. */
@@ -98,7 +85,7 @@ static bool select_member(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
     for (unsigned i = 0; !end && i < MAX_PARTS; i++, end = dwarf_siblingof(&member, &member)) {
         Dwarf_Word start;
         if (!die_number(&member, DW_AT_data_member_location, &start) ||
-            !type_of(&member, &member_type) || *offset - start >= size_of(&member_type))
+            !die_type(&member, &member_type) || *offset - start >= die_size(&member_type))
             continue;
         if (dwarf_diename(&member))
             g_string_append_printf(path, ".%s", dwarf_diename(&member));
@@ -121,7 +108,7 @@ static bool select_part(Dwarf_Die *type, Dwarf_Word *offset, GString *path)
     case DW_TAG_const_type:
     case DW_TAG_typedef:
     case DW_TAG_volatile_type:
-        return type_of(type, type);
+        return die_type(type, type);
     default:
         return false;
     }

@@ -2,6 +2,7 @@
 
 /* How far each search goes, in instructions. */
 enum { FENCE_REACH = 2, MARK_REACH = 8, USE_REACH = 16, SWAP_REACH = 32, NEIGHBOUR_REACH = 12 };
+enum { PROLOGUE_BYTES = 128 };
 
 typedef struct {
     const Memory *memory;
@@ -38,6 +39,12 @@ static bool same_register(Register a, Register b)
     return a.file == b.file && a.number == b.number;
 }
 
+static bool reads_register(const Insn *insn, Register reg)
+{
+    return same_register(insn->rs1, reg) || same_register(insn->rs2, reg) ||
+           same_register(insn->rs3, reg);
+}
+
 static bool is_marked(const Context *c)
 {
     for (unsigned i = 0; i < MIN(c->count, MARK_REACH); i++) {
@@ -68,8 +75,7 @@ static bool loads_atomically(const Context *c)
 static const Insn *first_use(const Context *c)
 {
     for (const Insn *insn = c->next; insn < c->next + MIN(c->count, USE_REACH); insn++) {
-        if (same_register(insn->rs1, c->own.rd) || same_register(insn->rs2, c->own.rd) ||
-            same_register(insn->rs3, c->own.rd))
+        if (reads_register(insn, c->own.rd))
             return insn;
         if (same_register(insn->rd, c->own.rd))
             break;
@@ -113,6 +119,29 @@ static bool takes_bits(const Context *c)
     return false;
 }
 
+/* The first use before any branch, other than being stored. */
+static const Insn *certain_use(const Context *c)
+{
+    for (const Insn *insn = c->next; insn < c->next + MIN(c->count, USE_REACH); insn++) {
+        if (same_register(insn->rs1, c->own.rd) || same_register(insn->rs3, c->own.rd) ||
+            (same_register(insn->rs2, c->own.rd) && insn_memory_use(insn) != MEMORY_STORE))
+            return insn;
+        if (same_register(insn->rd, c->own.rd) || insn_is_branch(insn))
+            break;
+    }
+    return NULL;
+}
+
+/* As opposed to moving the value, or taking it apart. */
+static bool computes(const Insn *insn)
+{
+    return insn &&
+           (insn_is_branch(insn) || insn_has(insn, MULTIPLIES | DIVIDES) ||
+            insn->opcode == OP_addw || insn->opcode == OP_fadd_s || insn->opcode == OP_fadd_d ||
+            insn->opcode == OP_fmul_s || insn->opcode == OP_fmul_d || insn->rs3.file ||
+            (insn->opcode == OP_add && insn->rs1.number != REG_ZERO));
+}
+
 static bool only_carries(const Context *c)
 {
     if (register_is(c->own.rs1,
@@ -120,7 +149,8 @@ static bool only_carries(const Context *c)
         return true;
     const Insn *use = first_use(c);
     if (!use || (insn_memory_use(use) == MEMORY_STORE && !same_register(use->rs1, c->own.rd)))
-        return has_neighbour(c); /* a part of a structure, which is copied or passed */
+        /* It may be a part of a structure, which is copied or passed. */
+        return has_neighbour(c) && !computes(certain_use(c));
     /* With these, the compiler has made a choice without a branch. */
     return use->opcode == OP_czero_eqz || use->opcode == OP_czero_nez ||
            use->opcode == OP_fmv_x_w || use->opcode == OP_fmv_x_d ||
@@ -129,32 +159,58 @@ static bool only_carries(const Context *c)
 
 /* ---- Saved registers ---- */
 
-static bool moves_kept_register(const Insn *insn, MemoryUse use, unsigned xlen)
+static bool is_kept_by_callee(Register reg, unsigned size, unsigned xlen)
 {
-    enum { KEPT = 1 << REG_RA | 3 << 8 | 0x3ff << 18 }; /* with s0 to s11 */
-    Register reg = use == MEMORY_LOAD ? insn->rd : insn->rs2;
-    return insn_memory_use(insn) == use && register_is(insn->rs1, REG_SP) &&
-           reg.file == FILE_INTEGER && KEPT >> reg.number & 1 && insn_access_size(insn) == xlen / 8;
+    enum { KEPT = 3 << 8 | 0x3ff << 18 }; /* s0 to s11, or fs0 to fs11 */
+    return reg.file == FILE_FLOAT ? KEPT >> reg.number & 1
+                                  : (KEPT | 1 << REG_RA) >> reg.number & 1 && size == xlen / 8;
 }
 
 static bool moves_stack(const Insn *insn)
 {
-    return insn->opcode == OP_addi && register_is(insn->rd, REG_SP);
+    return insn->opcode == OP_addi && register_is(insn->rd, REG_SP) &&
+           register_is(insn->rs1, REG_SP);
 }
 
-/* Only others of its kind lie between it and the move of the stack pointer. Saves are compressed.
- */
+/* Whether the code runs straight from the making of a frame to the store, which saves what the
+ * register held then. */
+static bool saves_after(const Context *c, GuestAddr pc)
+{
+    Insn insn;
+    if (!insn_fetch(c->memory, pc, c->xlen, &insn) || !moves_stack(&insn) || insn.immediate >= 0)
+        return false;
+    while ((pc += insn.length) < c->pc) {
+        if (!insn_fetch(c->memory, pc, c->xlen, &insn) || insn_has(&insn, BRANCHES | JUMPS) ||
+            same_register(insn.rd, c->own.rs2))
+            return false;
+    }
+    return pc == c->pc;
+}
+
+/* Whether the frame ends before anything uses the loaded register. */
+static bool restores(const Context *c)
+{
+    for (const Insn *insn = c->next; insn < c->next + c->count; insn++) {
+        if (moves_stack(insn))
+            return insn->immediate > 0;
+        if (insn_is_branch(insn) || reads_register(insn, c->own.rd))
+            break;
+    }
+    return false;
+}
+
 static bool keeps_register(const Context *c)
 {
     MemoryUse use = insn_memory_use(&c->own);
-    Insn other = c->own;
-    GuestAddr pc = c->pc;
-    while (moves_kept_register(&other, use, c->xlen)) {
-        pc = use == MEMORY_LOAD ? pc + other.length : pc - 2;
-        if (!insn_fetch(c->memory, pc, c->xlen, &other))
-            return false;
+    if (use == MEMORY_ATOMIC || !register_is(c->own.rs1, REG_SP) ||
+        !is_kept_by_callee(use == MEMORY_LOAD ? c->own.rd : c->own.rs2, insn_access_size(&c->own),
+                           c->xlen))
+        return false;
+    for (unsigned back = 2; use == MEMORY_STORE && back <= PROLOGUE_BYTES; back += 2) {
+        if (saves_after(c, c->pc - back))
+            return true;
     }
-    return pc != c->pc && moves_stack(&other);
+    return use == MEMORY_LOAD && restores(c);
 }
 
 AccessIdiom access_idiom(const Memory *memory, unsigned xlen, GuestAddr pc)

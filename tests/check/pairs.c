@@ -304,6 +304,140 @@ static void row_too_far(void)
     launch(fill_row, NULL, 1, 64);
 }
 
+static volatile int zero;
+static int *beside;
+
+/* The distance is no pointer's, though the sum lands in a block. */
+KERNEL(cross_blocks)
+{
+    rows[ID + (MENDED ? 0 : data)] = 1; /* into_next_block 1 */
+}
+
+static void into_next_block(void)
+{
+    rows = malloc(sizeof(int[64])); /* into_next_block 2 */
+    beside = calloc(64, sizeof(int));
+    data = (int)(((intptr_t)beside - (intptr_t)rows) / (intptr_t)sizeof(int));
+    launch(cross_blocks, NULL, 1, 64);
+}
+
+static __attribute__((noinline)) void put(volatile int *place)
+{
+    *place = 1; /* passed_stray 1 */
+}
+
+int lower[64], upper[64];
+
+PAIR(into_next_variable, 1, 64)
+{
+    ((volatile int *)lower)[ID + (MENDED ? zero : 64 + zero)] = upper[0]; /* into_next_variable 1 */
+}
+
+PAIR(passed_stray, 1, 64)
+{
+    int *volatile kept = upper + ID - (MENDED ? zero : 64 + zero);
+    put(kept);
+}
+
+PAIR(local_neighbour, 1, 8)
+{
+    volatile int first[8] = {0}, second[8] = {0}, third[8] = {0};
+    second[ID + (MENDED ? zero : 8 + zero)] = 1; /* local_neighbour 1 */
+    out[ID] = first[ID] + second[ID] + third[ID];
+}
+
+PAIR(local_underrun, 1, 8)
+{
+    volatile int first[8] = {0}, second[8] = {0}, third[8] = {0};
+    out[ID] = second[(int)ID - !MENDED] + first[ID] + third[ID]; /* local_underrun 1 */
+}
+
+static __attribute__((noinline)) int add_up(const int *values, int count)
+{
+    int sum = 0;
+    for (const int *each = values; each != values + count; each++)
+        sum += *each; /* local_walk 1 */
+    return sum;
+}
+
+PAIR(local_walk, 1, 8)
+{
+    int first[600] = {1}, second[600] = {2};
+    out[ID] = add_up(first, 600 + zero + !MENDED) + add_up(second, 600 + zero + !MENDED);
+}
+
+KERNEL(fill_argument)
+{
+    ((int *)arg)[ID + 32 * !MENDED] = 1; /* mains_array 1 */
+}
+
+static void mains_array(void)
+{
+    int first[32] = {0}, second[32], third[32] = {0};
+    launch(fill_argument, second, 1, 32);
+    out[0] = add_up(first, 32 + zero) + add_up(third, 32 + zero);
+}
+
+int *const end_of_lower = lower + 64, *volatile end_of_upper = upper + 64;
+
+/* Pointers that lie outside their objects, and constants that gcc folds into addresses. */
+KERNEL(odd_pointers_kernel)
+{
+    int low[8], high[8], sum = 0, *volatile from_one = upper - 1, *volatile end = low + 8;
+    int *from = low, *to = high, *own = malloc(sizeof low);
+    for (int i = zero; i < 16; i++)
+        *(i < 8 ? &low[i] : &high[i - 8]) = i;
+    for (int round = zero; round < 3; round++) {
+        for (int i = 0; i < 8; i++)
+            to[i] = own[i] = from[7 - i];
+        int *last = from;
+        from = to;
+        to = last;
+    }
+    own = realloc(own, 4 * sizeof low);
+    own[31] = end[-1 - (int)ID % 8] + from_one[ID + 1] + end_of_upper[-1 - (int)ID];
+    for (int i = zero; i < 128; i++)
+        sum += i < 64 ? lower[i] : upper[i - 64];
+    out[ID] = sum + own[31] + high[ID % 8] + end_of_lower[-1 - (int)ID];
+    free(own);
+}
+
+static void odd_pointers(void)
+{
+    launch(odd_pointers_kernel, NULL, 1, 64);
+}
+
+typedef struct {
+    int set, unset, more[4];
+} Item;
+
+static __attribute__((noinline)) void copy_item(Item *to, const Item *from)
+{
+    *to = *from;
+}
+
+PAIR(unset_copy, 1, 8)
+{
+    Item first, second, *third = calloc(1, sizeof first);
+    first.set = 1;
+    IF_MENDED(first.unset = 2);
+    copy_item(&second, &first);
+    memcpy(third, &second, sizeof first + (size_t)zero);
+    out[ID] = 3 * third->set;
+    out[ID] = 3 * third->unset; /* unset_copy 1 */
+}
+
+PAIR(tail_call, 1, 1)
+{
+    memset(lower, 0, sizeof lower + (size_t)zero + 4 * !MENDED); /* tail_call 1 */
+}
+
+PAIR(named_shared, 1, 2)
+{
+    SIMT_SHARED(shared, int count; float tile[4][5];);
+    shared->tile[2][MENDED ? OWN : 3] = 1; /* named_shared 1 */
+}
+
 PAIR(unset_heap, 1, 8)
 {
     volatile struct {
@@ -360,7 +494,27 @@ static void refused(void)
 
 KERNEL(count)
 {
-    atomic_fetch_add_explicit(&counter, 1, memory_order_relaxed);
+    counter++;
+}
+
+/* The checker tidies its clocks many times between the two accesses. */
+PAIR(long_ago, 100, 256)
+{
+    if (ID == (MENDED ? 0 : 1))
+        data = 1; /* long_ago 1 */
+    if (ID != 1)
+        counter++;
+    if (ID == 100 * 256 - 1)
+        out[9] = data; /* long_ago 2 */
+}
+
+/* The last to count comes after the others' counting too. */
+PAIR(reset_counter, 2, 40)
+{
+    static int count;
+    enum { ORDER = MENDED ? __ATOMIC_SEQ_CST : __ATOMIC_RELAXED };
+    if (__atomic_fetch_add(&count, 1, ORDER) == 79) /* reset_counter 1 */
+        count = 0;                                  /* reset_counter 2 */
 }
 
 static void many_threads(void)
@@ -377,4 +531,7 @@ MAIN(CASE(missing_barrier), CASE(overwrite_after_read), CASE(lockstep), CASE(hal
      CASE(uninitialized_shared), CASE(caller_omitted), CASE(members_disagree),
      CASE(skipped_barrier), CASE(static_overrun), CASE(row_too_far), CASE(unset_heap),
      CASE(unset_local), CASE(lent_local), CASE(early_read), CASE(absent_source), CASE(refused),
+     CASE(into_next_block), CASE(into_next_variable), CASE(passed_stray), CASE(local_neighbour),
+     CASE(local_underrun), CASE(local_walk), CASE(mains_array), CASE(odd_pointers),
+     CASE(unset_copy), CASE(tail_call), CASE(named_shared), CASE(long_ago), CASE(reset_counter),
      CASE(many_threads))

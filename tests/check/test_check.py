@@ -16,7 +16,12 @@ KINDS = {"heap_overflow": "heap-overflow", "large_overflow_in_main": "heap-overf
          "skipped_barrier": "skipped-barrier", "static_overrun": "global-overflow",
          "row_too_far": "heap-overflow", "unset_heap": "uninitialized-heap",
          "unset_local": "uninitialized-stack", "early_read": "possible-race",
-         "absent_source": "absent-source", "refused": "refused-launch"}
+         "absent_source": "absent-source", "refused": "refused-launch",
+         "into_next_block": "heap-overflow", "into_next_variable": "global-overflow",
+         "passed_stray": "global-overflow", "tail_call": "global-overflow",
+         "local_neighbour": "stack-overflow", "local_underrun": "stack-overflow",
+         "local_walk": "stack-overflow", "mains_array": "stack-overflow",
+         "unset_copy": "uninitialized-heap"}
 WARNINGS = ("skipped_barrier", "early_read", "absent_source", "refused")
 
 
@@ -53,6 +58,11 @@ class Pairs(unittest.TestCase):
                 run = support.statistics("--check", "--lanes", lanes, program(1, *build), name)
                 self.assertEqual(run["findings"], [])
 
+    def test_pointers_may_leave_their_objects(self):
+        for level, xlen in itertools.product(("-O0", "-O2", "-O3"), (32, 64)):
+            run = support.statistics("--check", program(1, level, xlen), "odd_pointers")
+            self.assertEqual(run["findings"], [], (level, xlen))
+
 
 class LinuxPrograms(unittest.TestCase):
     def run_threads(self, *arguments, status):
@@ -81,6 +91,19 @@ class Findings(unittest.TestCase):
     def test_one_finding_per_pair_of_lines(self):
         [finding] = support.statistics("--check", program(), "bytes", status=66)["findings"]
         self.assertEqual((finding["count"], finding["object"]), (32, "out[0]"))
+
+    def test_objects_have_names(self):
+        for name, expected in (("named_shared", "tile[2][3], in shared memory"),
+                               ("local_neighbour", "second, byte 32 of 32"),
+                               ("local_underrun", "second, byte -4 of 32"),
+                               ("into_next_variable", "lower, at byte 256 of 256")):
+            for level in "-O0", "-O2":
+                run = support.statistics("--check", program(0, level), name, status=66)
+                self.assertEqual(run["findings"][0]["object"], expected)
+
+    def test_backtrace_shows_tail_calls(self):
+        text = support.rvsimt("--check", program(0, "-O2"), "passed_stray", status=66).stderr
+        self.assertRegex(text, r"#0 .* put at .*\n +#1 .* passed_stray_kernel at .*pairs.c")
 
     def test_suppressions(self):
         line = marked_lines("far_blocks")[0]

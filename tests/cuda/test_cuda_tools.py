@@ -49,7 +49,17 @@ class Bugs(unittest.TestCase):
              "shared_array": "shared-overflow", "unset_input": "uninitialized-heap",
              "odd_address": "misaligned", "two_barriers": "split-barrier",
              "absent_lane": "absent-source", "two_streams": "stream-race", "forgotten": "leak",
-             "huge_block": "refused-launch", "long_copy": "bad-copy", "inner_free": "bad-free"}
+             "huge_block": "refused-launch", "long_copy": "bad-copy", "inner_free": "bad-free",
+             "next_buffer": "heap-overflow", "next_variable": "global-overflow",
+             "next_local": "stack-overflow", "next_shared": "shared-overflow",
+             "unset_member": "uninitialized-shared", "copy_then_kernel": "stream-race",
+             "kernel_then_copy": "stream-race", "two_copies": "stream-race"}
+
+    def test_shared_variables_have_names(self):
+        for name, expected in (("early_read", "data race on count, in shared memory"),
+                               ("next_shared", "overflow at rows[5][0], byte 1280 of 1024")):
+            text = support.rvsimt("--check", cuda.build("bugs.cu", "-O2"), name, status=66).stderr
+            self.assertIn(expected, text)
 
     def test_a_lock_without_its_first_fence_gets_a_warning(self):
         text = support.rvsimt("--check", cuda.build("bugs.cu", "-O2"), "unfenced_lock").stderr

@@ -1,4 +1,5 @@
 /* Launching a device's kernels. */
+#include "emu/observe/check/check.h"
 #include "tools/lib/device.h"
 #include "tools/lib/run.h"
 
@@ -83,6 +84,23 @@ rvsimt_status rvsimt_note_order(rvsimt_machine *machine, uint64_t number,
     for (size_t i = 0; i < count; i++)
         g_array_append_vals(order->concurrent,
                             &(LaunchRange){concurrent[i].first, concurrent[i].last}, 1);
+    return RVSIMT_OK;
+}
+
+rvsimt_status rvsimt_note_copy(rvsimt_machine *machine, uint64_t address, uint64_t width,
+                               uint64_t rows, uint64_t pitch, int writes)
+{
+    ENTER(session, machine);
+    rvsimt_status status = session_need_device(session, NULL);
+    if (status || !width || !rows)
+        return status;
+    pitch = rows > 1 ? pitch : width;
+    if (pitch < width || address + (unsigned __int128)(rows - 1) * pitch + width >
+                             session_machine(session)->memory->size)
+        return fail(RVSIMT_ERROR_ARGUMENT,
+                    "the rows of a copy must not overlap, or leave the guest's addresses");
+    checker_note_copy(session_machine(session),
+                      (HostCopy){address, width, rows, pitch, .writes = writes});
     return RVSIMT_OK;
 }
 

@@ -162,6 +162,12 @@ typedef struct {
 rvsimt_status rvsimt_note_order(rvsimt_machine *machine, uint64_t number,
                                 const rvsimt_launch_range *concurrent, size_t count);
 
+/* Tells --check that the host reads or writes `rows` rows of `width` bytes, `pitch` apart, in the
+ * place of the launch that rvsimt_note_order has just described. One copy may take several calls.
+ * Numbers must then rise from one launch or copy to the next. */
+rvsimt_status rvsimt_note_copy(rvsimt_machine *machine, uint64_t address, uint64_t width,
+                               uint64_t rows, uint64_t pitch, int writes);
+
 /* Tells --check how kernels may use a new buffer. Call it before writing to that. */
 rvsimt_status rvsimt_note_use(rvsimt_machine *machine, uint64_t address, int may_read,
                               int may_write);

@@ -106,7 +106,14 @@ void define_range(Program *program);
 
 /* Of volatile accesses and local arrays. Shared arrays get theirs when they are placed. */
 void leave_marks(Module module);
-void mark_array(Builder builder, Value start, uint64_t size);
+
+/* Returns `start`. --check knows the array of a pointer only if that is derived from the result. */
+Value mark_array(Builder builder, Value start, uint64_t size);
+
+/* Leaves a symbol that tells --check what lies `depth` bytes below the kernel's gp. Its value is
+ * the variable's size, and its name these words: __rvsimt_shared, the kernel, the depth, the
+ * variable, and the stride of each dimension. */
+void name_shared_variable(Value kernel, Value variable, uint64_t depth);
 
 /* ---- managed.c ---- */
 

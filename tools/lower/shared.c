@@ -40,12 +40,20 @@ static Value gp_name(void)
     return LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &name, 1));
 }
 
+static bool is_array(Value variable)
+{
+    return !LLVMIsDeclaration(variable) &&
+           LLVMGetTypeKind(LLVMGlobalGetValueType(variable)) == LLVMArrayTypeKind;
+}
+
 static Value address_from_gp(Builder builder, Value variable, void *offset)
 {
     Value read = intrinsic(LLVMGetGlobalParent(variable), "llvm.read_register", (Type[]){I64}, 1);
     Value gp = build_call(builder, read, (Value[]){gp_name()}, 1);
-    return build_offset(builder, LLVMBuildIntToPtr(builder, gp, LLVMTypeOf(variable), ""),
-                        *(int64_t *)offset);
+    Value address = build_offset(builder, LLVMBuildIntToPtr(builder, gp, LLVMTypeOf(variable), ""),
+                                 *(int64_t *)offset);
+    uint64_t size = size_of(LLVMGetGlobalParent(variable), LLVMGlobalGetValueType(variable));
+    return is_array(variable) ? mark_array(builder, address, size) : address;
 }
 
 static GPtrArray *kernels_using(Program *program, Value variable)
@@ -61,12 +69,6 @@ static GPtrArray *kernels_using(Program *program, Value variable)
         }
     }
     return kernels;
-}
-
-static bool is_array(Value variable)
-{
-    return !LLVMIsDeclaration(variable) &&
-           LLVMGetTypeKind(LLVMGlobalGetValueType(variable)) == LLVMArrayTypeKind;
 }
 
 /* Returns the variable's offset from gp. */
@@ -92,11 +94,8 @@ static int64_t reserve(Program *program, Value variable, const GPtrArray *kernel
 static void place(Program *program, Value variable, const GPtrArray *kernels)
 {
     int64_t offset = LLVMIsDeclaration(variable) ? 0 : reserve(program, variable, kernels);
-    for (guint i = 0; is_array(variable) && i < kernels->len; i++) {
-        Builder builder = builder_at_start(((Export *)kernels->pdata[i])->value);
-        mark_array(builder, address_from_gp(builder, variable, &offset),
-                   size_of(program->module, LLVMGlobalGetValueType(variable)));
-    }
+    for (guint i = 0; offset && i < kernels->len; i++)
+        name_shared_variable(((Export *)kernels->pdata[i])->value, variable, (uint64_t)-offset);
     const uint64_t location[] = {FROM_ZERO, DW_OP_bregx, GP, (uint64_t)offset, DW_OP_plus};
     locate_variable(variable, new_anchor(program->module), location, G_N_ELEMENTS(location));
     replace_address(variable, address_from_gp, &offset);

@@ -85,7 +85,10 @@ sdk = [
 install_subdir('include', install_dir: sdk_install_dir)
 install_subdir('runtime', install_dir: sdk_install_dir)  # for gdb to show
 
-foreach name : ['module.ld', 'simt.ld', 'simt.specs']
+sdk += executable('rvsimt-trim', '../rvsimt-trim.c', dependencies: [glib, libelf],
+  install: true, install_dir: sdk_install_dir)
+
+foreach name : ['module.ld', 'relocations.specs', 'simt.ld', 'simt.specs']
   sdk += import('fs').copyfile(name, install: true, install_dir: sdk_install_dir)
 endforeach
 

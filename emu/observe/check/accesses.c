@@ -37,29 +37,21 @@ static Site *site_at(Checker *checker, GuestAddr pc)
 
 /* ---- One lane ---- */
 
-/* The C library, or a load of a bit-field, may read the rest of an aligned word that begins within
- * an object. */
-static bool may_overhang(const Visit *v, unsigned poison)
-{
-    return !(poison & 1) && (v->access->kind > PROBED_STORE ||
-                             (!v->writes && (v->site->is_in_library || v->site->idiom.takes_bits)));
-}
-
-/* For bytes that are aligned to their size. Returns whether none of them had been written. */
-static inline bool check_piece(const Visit *v, unsigned lane, ShadowPage *page, GuestAddr address,
-                               unsigned size)
+/* For bytes that are aligned to their size. Returns those that had not been written. */
+static inline unsigned check_piece(const Visit *v, unsigned lane, ShadowPage *page,
+                                   GuestAddr address, unsigned size)
 {
     unsigned poison = shadow_marks(page, MARK_POISON, address, size),
              unset = shadow_marks(page, MARK_UNSET, address, size);
-    if (poison && !may_overhang(v, poison)) {
+    if (poison && (poison & 1 || !visit_may_overhang(v))) {
         objects_blame_bounds(v, lane, address + (unsigned)__builtin_ctz(poison));
-        return false;
+        return 0;
     }
     if (unset && v->writes)
         page->marks[MARK_UNSET][address % GUEST_PAGE_SIZE / 8] &= (uint8_t) ~(unset << address % 8);
     if (!v->is_main && !page->is_constant)
         races_check(v, lane, page, address, size);
-    return unset == (1U << size) - 1;
+    return unset;
 }
 
 static unsigned touched_bytes(const ProbedAccess *access, unsigned lane)
@@ -101,15 +93,16 @@ static inline void check_lane(const Visit *v, unsigned lane, ShadowPage *page, b
          is_judged = !v->site->only_orders;
     if (is_judged && !is_whole)
         check_bytes(v, lane, bytes);
-    else if (is_judged && check_piece(v, lane, page, address, access->size) && v->reads)
-        objects_blame_unset(v, lane);
+    unsigned unset = is_judged && is_whole ? check_piece(v, lane, page, address, access->size) : 0;
+    if (unset && v->reads && (unset != bytes || !objects_blame_unset(v, lane)))
+        unset_copies_note_load(v, lane, unset);
     if (releases &&
-        order_write(order, &v->watch->order, lane, address, access->release,
+        order_write(order, &v->watch->order, lane, address, v->releasing & lane_bit(lane),
                     is_judged && !v->reads && !is_swap && access->size >= sizeof(uint32_t)))
         page->has_releases = true;
 }
 
-static bool is_outside_shared(const Visit *v, GuestAddr address)
+static inline bool is_outside_shared(const Visit *v, GuestAddr address)
 {
     const Machine *machine = v->checker->machine;
     if (address - memory_shared_start(machine->memory) >= MEMORY_SHARED_SPAN)
@@ -188,13 +181,19 @@ static void check_warp(Visit *v, LaneMask lanes)
     else if (access->pc - watch->fence_pc <= FENCE_REACH &&
              !v->checker->machine->config.dialect->marks_atomics)
         v->atomic = after_fence;
+    if (access->release)
+        v->releasing = lanes;
+    else if (access->pc - watch->fence_pc == sizeof(uint32_t)) /* as gcc 12 compiles a release */
+        v->releasing = lanes & watch->just_fenced;
+    if (v->checker->concurrent_copies->len)
+        host_copies_check_access(v, lanes);
     watch->just_fenced &= ~lanes;
     watch->maybe_atomic_pc = access->kind == PROBED_LOAD || after_fence ? access->pc : 0;
     if (v->site->is_in_library) /* this is right for memcpy and its kin, which call nothing */
-        v->blamed_pc =
-            (uint32_t)checker_read_register(v->checker, lanes_first(lanes),
-                                            v->checker->machine->target->debug->return_address) -
-            1;
+        v->blamed_pc = (uint32_t)calls_site(
+            watch, lanes_first(lanes),
+            checker_read_register(v->checker, lanes_first(lanes),
+                                  v->checker->machine->target->debug->return_address));
     /* When all lanes load from one address, checking two of them finds all that the others would.
      */
     if (access->kind == PROBED_LOAD && access->shape == ADDRESSES_UNIFORM &&
@@ -224,17 +223,24 @@ static void check(Checker *checker, Watch *watch, const ProbedAccess *access, La
     Visit visit = {checker,
                    access,
                    site,
+                   code_step(checker, access->pc),
                    watch,
                    is_main,
                    .reads = access->kind != PROBED_STORE &&
                             access->kind != PROBED_STORE_CONDITIONAL && !site->idiom.only_stores,
                    .writes = access->kind != PROBED_LOAD && access->kind != PROBED_LOAD_RESERVED,
                    .blamed_pc = (uint32_t)access->pc};
-    objects_check_statics(&visit, lanes);
+    LaneMask unjudged = lanes;
+    if (checker->follows_origins)
+        lanes &= ~bounds_check(&visit, lanes, &unjudged);
+    if (unjudged)
+        objects_check_statics(&visit, unjudged);
     if (is_main)
         check_lanes(&visit, lanes, 0);
-    else
+    else if (lanes)
         check_warp(&visit, lanes);
+    if (access->kind == PROBED_STORE && watch->copying >> visit.step->flow.data & 1)
+        unset_copies_note_store(&visit, lanes);
 }
 
 ProbeVerdict accesses_check(void *context, const ProbedAccess *access)
@@ -245,12 +251,13 @@ ProbeVerdict accesses_check(void *context, const ProbedAccess *access)
     Watch *watch = watch_of(checker, checker->machine->current);
     LaneMask lanes = (access->kind == PROBED_STORE_CONDITIONAL ? access->storing : access->lanes) &
                      ~watch->paused;
-    synchronisation_resume(checker, watch, access->lanes);
-    if (order_is_full(&checker->order)) {
-        watches_end_orders(checker);
-        order_forget(&checker->order);
-    }
+    if (watch->collecting)
+        synchronisation_resume(checker, watch, access->lanes);
+    if (checker->order.pool.nodes > checker->order.untidy_at)
+        watches_tidy_orders(checker);
     if (lanes)
         check(checker, watch, access, lanes);
+    if (checker->follows_origins && access->kind != PROBED_FENCE)
+        kept_pointers_follow(checker, watch, code_step(checker, access->pc), access);
     return checker_verdict(checker);
 }

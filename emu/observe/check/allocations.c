@@ -32,9 +32,15 @@ const Allocation *allocations_near(const Checker *checker, GuestAddr address)
                                                                                          : NULL;
 }
 
-void allocations_blame(Checker *checker, Action action, GuestAddr address)
+const Allocation *allocations_holding(const Checker *checker, GuestAddr address)
 {
-    const Allocation *block = allocations_near(checker, address);
+    GTreeNode *node = last_up_to(checker, address);
+    const Allocation *found = node ? g_tree_node_value(node) : NULL;
+    return found && address - found->start < found->size ? found : NULL;
+}
+
+void allocations_blame(Checker *checker, Action action, const Allocation *block, GuestAddr address)
+{
     if (!block)
         return;
     bool freed = block->freed.what;
@@ -45,7 +51,7 @@ void allocations_blame(Checker *checker, Action action, GuestAddr address)
                                   : "check the index, and the size that was asked for"};
     if (findings_count(&checker->findings, report.kind, action.pc, report.actions[1].pc))
         return;
-    report.object = checker_name_object(checker, address);
+    report.object = names_in_allocation(checker, block, address);
     findings_add(&checker->findings, report);
 }
 
@@ -78,6 +84,7 @@ void allocations_mark_page(Checker *checker, GuestAddr start)
 
 static void renew(Checker *checker, const Allocation *block)
 {
+    memset(checker->recent_objects, 0, sizeof checker->recent_objects);
     shadow_renew(&checker->shadow, block->start - block->lead,
                  block->lead + block->size + block->gap, false);
 }
@@ -107,7 +114,7 @@ static void report_bad_free(Checker *checker, Action action, GuestAddr address)
     if (!findings_count(&checker->findings, FINDING_BAD_FREE, action.pc, 0))
         findings_add(&checker->findings, (FindingReport){FINDING_BAD_FREE,
                                                          {action},
-                                                         checker_name_object(checker, address),
+                                                         names_of_place(checker, address),
                                                          "pass the pointer that malloc gave"});
 }
 
@@ -120,7 +127,7 @@ static void note_freed(Checker *checker, Allocation *block, Action action)
                                block->freed.pc)) {
         findings_add(&checker->findings, (FindingReport){FINDING_DOUBLE_FREE,
                                                          {action, block->freed},
-                                                         checker_name_object(checker, block->start),
+                                                         names_of_place(checker, block->start),
                                                          "let only one thread free it, once"});
     }
 }
@@ -172,7 +179,7 @@ void allocations_note_host(void *context, GuestAddr start, uint64_t size, bool i
         (Allocation){start, size, start % GUEST_PAGE_SIZE,
                      RVSIMT_CHECK_GAP + -(start + size + RVSIMT_CHECK_GAP) % GUEST_PAGE_SIZE,
                      !is_shared && dialect_forbids(machine->config.dialect, FORBIDS_UNSET_BUFFERS),
-                     .caller = machine->caller});
+                     is_shared, .caller = machine->caller});
 }
 
 void allocations_restrict(void *checker, GuestAddr start, unsigned forbidden)
@@ -189,5 +196,6 @@ void allocations_forget(void *context, GuestAddr start, uint64_t size)
          (node = g_tree_lower_bound(checker->allocations, GSIZE_TO_POINTER(start))) &&
          GPOINTER_TO_SIZE(g_tree_node_key(node)) - start < size;)
         g_tree_remove(checker->allocations, g_tree_node_key(node));
+    memset(checker->recent_objects, 0, sizeof checker->recent_objects);
     shadow_drop_pages(&checker->shadow, start, size);
 }

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "emu/base/error.h"
-#include "emu/diagnostics/describe.h"
 #include "emu/observe/check/checker.h"
 
 Action checker_action(const Checker *checker, const char *what, unsigned lane, GuestAddr pc)
@@ -22,7 +21,7 @@ uint64_t checker_read_register(const Checker *checker, unsigned lane, unsigned n
 bool checker_has_seen(Checker *checker)
 {
     const Machine *machine = checker->machine;
-    if (host_is_replaying(machine->host))
+    if (checker_is_replaying(checker))
         return true;
     if (checker->stopped != machine->current)
         return false;
@@ -38,36 +37,6 @@ ProbeVerdict checker_verdict(Checker *checker)
     checker->stopped = machine->current;
     checker->stopped_at = machine->target->issued(machine->current->cpu);
     return PROBE_STOP;
-}
-
-char *checker_name_object(const Checker *checker, GuestAddr address)
-{
-    const Machine *machine = checker->machine;
-    const Allocation *block = allocations_near(checker, address);
-    g_autofree char *hosts_line = block ? describe_caller(machine, block->caller) : NULL;
-    GString *name = g_string_new(NULL);
-    GuestAddr shared = residency_shared_address(machine, machine->current->block->slot);
-    if (address - memory_shared_start(machine->memory) < MEMORY_SHARED_SPAN)
-        g_string_printf(name, "shared memory, byte %" PRId64 " of %u", (int64_t)(address - shared),
-                        machine->residency.shared_size);
-    else if (hosts_line)
-        g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " %s %s",
-                        (int64_t)(address - block->start), block->size,
-                        machine->config.dialect->before_owner, hosts_line);
-    else if (block && !block->allocated.what)
-        g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " that the host allocated",
-                        (int64_t)(address - block->start), block->size);
-    else if (block)
-        g_string_printf(name, "byte %" PRId64 " of the %" PRIu64 " allocated at %s",
-                        (int64_t)(address - block->start), block->size,
-                        debuginfo_location(machine->debug_info, block->allocated.pc));
-    else if (!debuginfo_variable(machine->debug_info, address, name))
-        g_string_printf(name, "0x%" PRIx64 "%s", address,
-                        address >= memory_stacks_start(machine->memory) ? ", on a thread's stack"
-                        : address >= memory_program_end(machine->memory)
-                            ? ", on the main thread's stack"
-                            : "");
-    return g_string_free(name, FALSE);
 }
 
 static int compare_addresses(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -110,6 +79,34 @@ static bool has_lines(const Machine *machine)
            debuginfo_source_line(machine->debug_info, main).file;
 }
 
+static void watch_free(void *watch)
+{
+    watch_clear(watch);
+    g_free(watch);
+}
+
+static void note_released(void *context, GuestAddr start, uint64_t size)
+{
+    Checker *checker = context;
+    allocations_forget(checker, start, size);
+    code_forget(&checker->code, start, size);
+}
+
+static void add_probes(Checker *checker)
+{
+    Machine *machine = checker->machine;
+    checker->access_probe = (Probe){.access = accesses_check,
+                                    .context = checker,
+                                    .classes = PROBE_LOADS | PROBE_STORES | PROBE_FENCES};
+    probes_add(&machine->probes, &checker->access_probe);
+    add_probe(checker, &checker->collective_probe, PROBE_COLLECTIVES,
+              synchronisation_check_collective);
+    add_probe(checker, &checker->barrier_probe, PROBE_BARRIERS, synchronisation_check_arrival);
+    add_probe(checker, &checker->hint_probe, PROBE_HINTS, hints_note);
+    checker->step_probe = (Probe){.hit = steps_note, .context = checker, .selects = steps_select};
+    probes_add(&machine->probes, &checker->step_probe);
+}
+
 Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
 {
     if (!machine->environment.has_grid && !has_lines(machine)) {
@@ -122,21 +119,23 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
     Checker *checker = g_new0(Checker, 1);
     checker->machine = machine;
     checker->allocations = g_tree_new_full(compare_addresses, NULL, NULL, g_free);
-    checker->watches = g_ptr_array_new_with_free_func(g_free);
+    checker->watches = g_ptr_array_new_with_free_func(watch_free);
+    checker->follows_origins = !machine->program || machine->program->kind == PROGRAM_RVSIMT;
+    const DebugTarget *debug = machine->target->debug;
+    checker->fixed_registers =
+        1U << debug->sp | 1U << debug->global_pointer | 1U << debug->thread_pointer;
+    code_init(&checker->code);
+    pointers_begin_warp(checker, &checker->main);
+    checker->host_copies = g_array_new(FALSE, FALSE, sizeof(HostCopy));
+    checker->concurrent_copies = g_array_new(FALSE, FALSE, sizeof(HostCopy));
     shadow_init(&checker->shadow);
     order_init(&checker->order);
-    if (!findings_init(&checker->findings, machine, suppressions, error)) {
+    if (!findings_init(&checker->findings, machine, calls_backtrace, checker, suppressions,
+                       error)) {
         checker_free(checker);
         return NULL;
     }
-    checker->access_probe = (Probe){.access = accesses_check,
-                                    .context = checker,
-                                    .classes = PROBE_LOADS | PROBE_STORES | PROBE_FENCES};
-    probes_add(&machine->probes, &checker->access_probe);
-    add_probe(checker, &checker->collective_probe, PROBE_COLLECTIVES,
-              synchronisation_check_collective);
-    add_probe(checker, &checker->barrier_probe, PROBE_BARRIERS, synchronisation_check_arrival);
-    add_probe(checker, &checker->hint_probe, PROBE_HINTS, hints_note);
+    add_probes(checker);
     machine->memory->on_write = objects_note_host_write;
     machine->memory->write_context = checker;
     checker->observer = (Observer){.launch_began = watches_begin_launch,
@@ -148,7 +147,7 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
                                    .heap_note = allocations_note,
                                    .host_allocated = allocations_note_host,
                                    .host_restricted = allocations_restrict,
-                                   .host_released = allocations_forget,
+                                   .host_released = note_released,
                                    .context = checker};
     machine_add_observer(machine, &checker->observer);
     if (machine->launch.running) /* in boot mode */
@@ -162,9 +161,14 @@ void checker_free(Checker *checker)
 {
     watches_end_orders(checker);
     g_ptr_array_unref(checker->watches);
+    watch_clear(&checker->main);
+    g_free(checker->result.shares);
+    code_clear(&checker->code);
     findings_clear(&checker->findings);
     order_clear(&checker->order);
     shadow_clear(&checker->shadow);
+    g_array_unref(checker->host_copies);
+    g_array_unref(checker->concurrent_copies);
     g_tree_unref(checker->allocations);
     g_free(checker);
 }

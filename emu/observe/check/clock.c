@@ -1,9 +1,6 @@
 /* The tries are big-endian Patricia trees: Okasaki and Gill, "Fast Mergeable Integer Maps". */
 #include "emu/observe/check/clock.h"
 
-#include <glib.h>
-#include <stdbool.h>
-
 struct Clock {
     uint64_t prefix, bit; /* a leaf's prefix is its key, and its bit 0 */
     Clock *sides[2];
@@ -102,4 +99,40 @@ void clock_raise(ClockPool *pool, Clock **clock, uint64_t key, Time time)
     Clock *leaf = new_node(pool, (Clock){key, .time = time});
     clock_join(pool, clock, leaf);
     clock_drop(pool, &leaf);
+}
+
+typedef struct {
+    ClockPool *pool;
+    bool (*keeps)(void *context, uint64_t key);
+    void *context;
+    GHashTable *done; /* what has become of the nodes that several refer to */
+} Filter;
+
+static Clock *filtered(const Filter *filter, Clock *clock)
+{
+    void *done;
+    if (!clock || !clock->bit)
+        return clock && filter->keeps(filter->context, clock->prefix) ? share(clock) : NULL;
+    if (g_hash_table_lookup_extended(filter->done, clock, NULL, &done))
+        return share(done);
+    bool is_shared = clock->references > 1;
+    Clock *sides[] = {filtered(filter, clock->sides[0]), filtered(filter, clock->sides[1])};
+    Clock *result =
+        sides[0] && sides[1] ? branch(filter->pool, clock, clock, sides) : sides[0] ?: sides[1];
+    if (is_shared)
+        g_hash_table_insert(filter->done, clock, result);
+    return result;
+}
+
+void clocks_filter(ClockPool *pool, Clock ***clocks, size_t count,
+                   bool (*keeps)(void *context, uint64_t key), void *context)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    g_autofree Clock **results = g_new(Clock *, count);
+    for (size_t i = 0; i < count; i++)
+        results[i] = filtered(&(Filter){pool, keeps, context, done}, *clocks[i]);
+    for (size_t i = 0; i < count; i++) {
+        clock_drop(pool, clocks[i]);
+        *clocks[i] = results[i];
+    }
 }

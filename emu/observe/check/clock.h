@@ -2,6 +2,8 @@
  * only as much as they differ. NULL is the clock that knows nothing. */
 #pragma once
 
+#include <glib.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,3 +24,7 @@ Time clock_get(const Clock *clock, uint64_t key);
 void clock_join(ClockPool *pool, Clock **clock, Clock *other);
 void clock_raise(ClockPool *pool, Clock **clock, uint64_t key, Time time);
 void clock_drop(ClockPool *pool, Clock **clock);
+
+/* Leaves the keys that `keeps` accepts in each of these clocks, which go on sharing their nodes. */
+void clocks_filter(ClockPool *pool, Clock ***clocks, size_t count,
+                   bool (*keeps)(void *context, uint64_t key), void *context);

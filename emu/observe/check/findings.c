@@ -35,6 +35,7 @@ static const struct {
     [FINDING_LEAK] = {"leak", .title = "leak"},
     [FINDING_MISALIGNED] = {"misaligned", .title = "misaligned access to"},
     [FINDING_UNINITIALIZED_HEAP] = {"uninitialized-heap", .title = "read of uninitialized"},
+    [FINDING_UNINITIALIZED_GLOBAL] = {"uninitialized-global", .title = "read of uninitialized"},
     [FINDING_UNINITIALIZED_SHARED] = {"uninitialized-shared", .title = "read of uninitialized"},
     [FINDING_UNINITIALIZED_STACK] = {"uninitialized-stack", .title = "read of uninitialized"},
     [FINDING_COLLECTIVE_MEMBERS] = {"collective-members", .title = "wrong members of a collective"},
@@ -118,7 +119,7 @@ static bool pattern_names(const char *pattern, const Finding *finding)
                     *with_line = g_strconcat(pattern, ":*", NULL);
     g_autofree char *both = g_strconcat("*/", with_line, NULL);
     const char *object = finding->report.object ?: "";
-    g_autofree char *variable = g_strndup(object, strcspn(object, "[.+"));
+    g_autofree char *variable = g_strndup(object, strcspn(object, "[.+,"));
     const char *const forms[] = {pattern, in_folder, with_line, both};
     bool found = g_pattern_match_simple(pattern, variable) || g_str_equal(pattern, object);
     for (size_t i = 0; i < 2 && finding->locations[i]; i++) {
@@ -149,9 +150,13 @@ Action action_in(const Kernel *kernel, const char *what, ThreadId thread, GuestA
     return action;
 }
 
-bool findings_init(Findings *findings, Machine *machine, const char *suppressions, GError **error)
+bool findings_init(Findings *findings, Machine *machine, Backtracer *backtrace, void *context,
+                   const char *suppressions, GError **error)
 {
-    *findings = (Findings){machine, g_hash_table_new(NULL, NULL),
+    *findings = (Findings){machine,
+                           backtrace,
+                           context,
+                           g_hash_table_new(NULL, NULL),
                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                            g_ptr_array_new_with_free_func(finding_free),
                            read_suppressions(suppressions, error)};
@@ -204,21 +209,23 @@ static void describe_actor(GString *text, const Machine *machine, const Action *
 }
 
 /* Where the access is in a kernel's own body, its line has said it all. */
-static void describe_callers(GString *text, Machine *machine, const Action *action)
+static void describe_callers(GString *text, const Machine *machine, const GArray *frames)
 {
-    unsigned lane;
-    uint64_t registers[UNWIND_REGISTERS];
-    const Warp *warp = machine_find_thread(machine, action->thread, &lane);
-    if (!warp || !(warp->live & lane_bit(lane)))
+    if (frames->len < 2)
         return;
-    machine->target->read_registers(warp->cpu, lane, registers);
-    g_autoptr(GArray) frames =
-        debuginfo_backtrace(machine->debug_info, machine->memory, action->pc, registers, 2);
-    if (frames->len > 1)
-        describe_backtrace(text, machine, warp, lane, action->pc);
+    g_string_append(text, "  backtrace:\n");
+    for (guint i = 0; i < MIN(frames->len, MAX_SHOWN_FRAMES); i++) {
+        const Frame *frame = &g_array_index(frames, Frame, i);
+        g_string_append_printf(text, "    #%-2u ", i);
+        describe_address(text, machine, frame->pc);
+        g_string_append_printf(text, " %s at %s%s\n", frame->function, frame->location,
+                               frame->inlined ? " (inlined)" : "");
+    }
+    if (frames->len > MAX_SHOWN_FRAMES)
+        g_string_append(text, "    ...\n");
 }
 
-static char *compose_message(Machine *machine, const Finding *finding)
+static char *compose_message(Machine *machine, const Finding *finding, const GArray *frames)
 {
     const FindingReport *report = &finding->report;
     GString *text = g_string_new(NULL);
@@ -232,7 +239,7 @@ static char *compose_message(Machine *machine, const Finding *finding)
         g_string_append_printf(text, " at %s, in %s\n", finding->locations[i],
                                finding->functions[i]);
     }
-    describe_callers(text, machine, report->actions);
+    describe_callers(text, machine, frames);
     describe_launch(text, machine);
     g_string_append_printf(text, "  %s\n", report->remedy);
     return g_string_free(text, FALSE);
@@ -250,17 +257,33 @@ static void stop_for_debugger(Machine *machine, const Finding *finding)
                                      .finding = finding->message});
 }
 
+static GArray *frames_of(const Findings *findings, const Action *action)
+{
+    unsigned lane;
+    const Warp *warp = machine_find_thread(findings->machine, action->thread, &lane);
+    return warp && warp->live & lane_bit(lane)
+               ? findings->backtrace(findings->context, warp, lane, action->pc)
+               : g_array_new(FALSE, FALSE, sizeof(Frame));
+}
+
+static GuestAddr users_pc(const Machine *machine, const GArray *frames, GuestAddr pc)
+{
+    bool is_in_library = debuginfo_source_line(machine->debug_info, pc).library;
+    for (guint i = 1; is_in_library && i < frames->len; i++) {
+        if (!g_array_index(frames, Frame, i).library)
+            return g_array_index(frames, Frame, i).pc - 1;
+    }
+    return pc;
+}
+
 /* An action inside a library is blamed on the user's call. The library has other callers, so such a
  * finding cannot be recognised again by its PC. */
 void findings_add(Findings *findings, FindingReport report)
 {
     Machine *machine = findings->machine;
     Finding *finding = g_memdup2(&(Finding){.report = report}, sizeof *finding);
-    unsigned lane;
-    const Warp *warp = machine_find_thread(machine, report.actions->thread, &lane);
-    GuestAddr pcs[] = {warp ? describe_users_pc(machine, warp, lane, report.actions->pc)
-                            : report.actions->pc,
-                       report.actions[1].pc};
+    g_autoptr(GArray) frames = frames_of(findings, report.actions);
+    GuestAddr pcs[] = {users_pc(machine, frames, report.actions->pc), report.actions[1].pc};
     for (size_t i = 0; i < 2 && report.actions[i].what; i++) {
         finding->locations[i] = debuginfo_location(machine->debug_info, pcs[i]);
         finding->functions[i] = debuginfo_function(machine->debug_info, pcs[i]);
@@ -278,7 +301,7 @@ void findings_add(Findings *findings, FindingReport report)
         finding->is_error =
             !kinds[report.kind].is_warning ||
             dialect_forbids(machine->config.dialect, kinds[report.kind].unless_forbidden);
-        finding->message = compose_message(machine, finding);
+        finding->message = compose_message(machine, finding, frames);
         finding->suppressed = is_suppressed(findings, finding);
         if (!finding->suppressed)
             stop_for_debugger(machine, finding);
@@ -305,7 +328,8 @@ void findings_add_hosts(Findings *findings, const char *kind, uint64_t caller, c
                          .count = 1,
                          .is_error = is_error};
     finding->message =
-        g_strdup_printf("%s%s at %s: %s\n", is_error ? "" : "warning: ", kinds[found].title,
+        g_strdup_printf("%s%s at %s: %s\n", is_error ? "" : "warning: ",
+                        found == FINDING_STREAM_RACE ? "race between streams" : kinds[found].title,
                         finding->locations[0], finding->report.object);
     finding->suppressed = is_suppressed(findings, finding);
     g_ptr_array_add(findings->all, finding);

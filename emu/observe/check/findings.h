@@ -23,6 +23,7 @@ typedef enum {
     FINDING_LEAK,
     FINDING_MISALIGNED,
     FINDING_UNINITIALIZED_HEAP,
+    FINDING_UNINITIALIZED_GLOBAL,
     FINDING_UNINITIALIZED_SHARED,
     FINDING_UNINITIALIZED_STACK,
     FINDING_COLLECTIVE_MEMBERS,
@@ -50,14 +51,22 @@ typedef struct {
     const char *remedy; /* it must last for good */
 } FindingReport;
 
+enum { MAX_SHOWN_FRAMES = 12 };
+
+/* Gives an array of Frame. */
+typedef GArray *Backtracer(void *context, const Warp *warp, unsigned lane, GuestAddr pc);
+
 typedef struct {
     Machine *machine;
+    Backtracer *backtrace;
+    void *context;
     GHashTable *by_pcs, *by_lines;
     GPtrArray *all;
     GStrv suppressions; /* pairs of patterns: for the kind, and for a place or name */
 } Findings;
 
-bool findings_init(Findings *findings, Machine *machine, const char *suppressions, GError **error);
+bool findings_init(Findings *findings, Machine *machine, Backtracer *backtrace, void *context,
+                   const char *suppressions, GError **error);
 void findings_clear(Findings *findings);
 
 /* If there is a finding for these PCs already, counts it once more and returns true. */

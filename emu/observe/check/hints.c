@@ -5,13 +5,16 @@
 static void note_arrays(Checker *checker, const Instruction *hint, LaneMask lanes)
 {
     const Memory *memory = checker->machine->memory;
-    watch_follow_stacks(checker, watch_of(checker, checker->machine->current), lanes);
+    Watch *watch = watch_of(checker, checker->machine->current);
+    watch_follow_stacks(checker, watch, lanes);
     GuestAddr last = 0;
     FOR_EACH_LANE (lane, lanes) {
         GuestAddr start = checker_read_register(checker, lane, hint->reads[0]);
         uint64_t size = checker_read_register(checker, lane, hint->reads[1]);
-        if (start == last || start < memory_program_end(memory) || start >= memory->size ||
-            size > memory->size)
+        if (start < memory_program_end(memory) || start >= memory->size || size > memory->size)
+            continue;
+        pointers_note_array(watch, hint->reads[0], lane, start, size);
+        if (start == last)
             continue;
         objects_mark(checker, start - RVSIMT_ARRAY_GAP, RVSIMT_ARRAY_GAP, MARK_POISON, true);
         objects_mark(checker, start + size, RVSIMT_ARRAY_GAP, MARK_POISON, true);

@@ -88,7 +88,7 @@ void objects_report(const Visit *v, unsigned lane, FindingKind kind, const char 
         findings_add(&checker->findings,
                      (FindingReport){kind,
                                      {visit_action(v, lane)},
-                                     checker_name_object(checker, v->access->addresses[lane]),
+                                     names_of_place(checker, v->access->addresses[lane]),
                                      g_intern_string(remedy)});
 }
 
@@ -103,19 +103,20 @@ void objects_blame_bounds(const Visit *v, unsigned lane, GuestAddr address)
         objects_report(v, lane, FINDING_SHARED_OVERFLOW,
                        is_in_gap ? "it lies just outside a shared array: check the index" : remedy);
     } else if (!is_on_a_stack(machine->memory, address)) {
-        allocations_blame(v->checker, visit_action(v, lane), address);
+        allocations_blame(v->checker, visit_action(v, lane), allocations_near(v->checker, address),
+                          address);
     } else if (is_in_gap) {
         objects_report(v, lane, FINDING_STACK_OVERFLOW,
                        "it lies just outside a local array: check the index");
     }
 }
 
-void objects_blame_unset(const Visit *v, unsigned lane)
+bool objects_blame_unset(const Visit *v, unsigned lane)
 {
     const Memory *memory = v->checker->machine->memory;
     GuestAddr address = v->access->addresses[lane];
     if (v->site->is_in_library || v->site->idiom.only_carries)
-        return;
+        return false;
     if (is_shared(memory, address))
         objects_report(v, lane, FINDING_UNINITIALIZED_SHARED,
                        "no thread of this block has written it: shared memory starts with junk, so "
@@ -123,12 +124,16 @@ void objects_blame_unset(const Visit *v, unsigned lane)
     else if (is_on_a_stack(memory, address))
         objects_report(v, lane, FINDING_UNINITIALIZED_STACK,
                        "nothing has written it: give the variable a value first");
+    else if (is_static(v->checker->machine, address))
+        objects_report(v, lane, FINDING_UNINITIALIZED_GLOBAL,
+                       "it is a copy of what nothing had written: give that a value first");
     else
         objects_report(v, lane, FINDING_UNINITIALIZED_HEAP,
                        "nothing has written it since it was allocated: fill it or clear it first");
+    return true;
 }
 
-/* ---- Static variables ---- */
+/* ---- Static variables, where a pointer's origin is unknown ---- */
 
 /* Constants, unlike variables, may have no symbol. */
 static bool is_static_data(const Machine *machine, GuestAddr address)

@@ -2,7 +2,7 @@
 
 #include "emu/machine/machine.h"
 
-enum { MAX_CLOCK_NODES = 1 << 23 };
+enum { MAX_CLOCK_NODES = 1 << 23, FEWEST_TO_TIDY = 1 << 14 };
 
 /* A clock has a time for threads, and for warps and blocks, which go by their first threads. */
 typedef enum { OF_THREAD, OF_WARP, OF_BLOCK } Scope;
@@ -58,7 +58,73 @@ void order_forget(Order *order)
 {
     drop_releases(order);
     order->floor = tick(order);
+    order->untidy_at = FEWEST_TO_TIDY;
     order->has_forgotten = true;
+}
+
+/* ---- Tidying ---- */
+
+enum { BITS_PER_WORD = 64, CELLS_PER_NODE = 8 };
+
+Tidying order_begin_tidying(Order *order, const Kernel *kernel)
+{
+    return (Tidying){order, kernel, order_launch_at(order, order->now)->began,
+                     g_new0(uint64_t, order->first_live_thread / BITS_PER_WORD + 1)};
+}
+
+void order_keep(Tidying *tidying, const Record *record)
+{
+    if (record->thread < tidying->order->first_live_thread && record->time >= tidying->began)
+        tidying->kept[record->thread / BITS_PER_WORD] |= (uint64_t)1
+                                                         << record->thread % BITS_PER_WORD;
+}
+
+static bool keeps_key(void *context, uint64_t key)
+{
+    const Tidying *tidying = context;
+    Scope scope = key >> 32;
+    uint64_t first = (uint32_t)key, live = tidying->order->first_live_thread;
+    uint64_t count = scope == OF_BLOCK  ? tidying->kernel->block_size
+                     : scope == OF_WARP ? tidying->kernel->warp_size
+                                        : 1;
+    for (uint64_t thread = first; thread < first + count; thread++) {
+        if (thread >= live || tidying->kept[thread / BITS_PER_WORD] >> thread % BITS_PER_WORD & 1)
+            return true;
+    }
+    return false;
+}
+
+static gboolean is_needless_block(void *first_thread, void *value G_GNUC_UNUSED, void *tidying)
+{
+    return !keeps_key(tidying, key_of(OF_BLOCK, GPOINTER_TO_UINT(first_thread)));
+}
+
+void order_tidy(Tidying *tidying, WarpOrder **warps, unsigned count, size_t effort)
+{
+    Order *order = tidying->order;
+    guint word_count;
+    g_autofree void **words = g_hash_table_get_keys_as_array(order->words, &word_count);
+    g_autofree Clock **released = g_new(Clock *, word_count);
+    g_autoptr(GPtrArray) clocks = g_ptr_array_new();
+    for (guint i = 0; i < word_count; i++) {
+        released[i] = g_hash_table_lookup(order->words, words[i]);
+        g_ptr_array_add(clocks, &released[i]);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        FOR_EACH_LANE (lane, warps[i]->informed) {
+            for (unsigned kind = 0; kind < CLOCKS; kind++)
+                g_ptr_array_add(clocks, &warps[i]->lanes[lane].clocks[kind]);
+        }
+    }
+    clocks_filter(&order->pool, (Clock ***)clocks->pdata, clocks->len, keeps_key, tidying);
+    for (guint i = 0; i < word_count; i++)
+        g_hash_table_insert(order->words, words[i], released[i]);
+    g_hash_table_foreach_remove(order->releasers, is_needless_block, tidying);
+    g_clear_pointer(&tidying->kept, g_free);
+    size_t growth =
+        (effort + word_count + order->first_live_thread / BITS_PER_WORD) / CELLS_PER_NODE;
+    order->untidy_at =
+        MIN(2 * order->pool.nodes + MAX(growth, FEWEST_TO_TIDY), 2 * MAX_CLOCK_NODES);
 }
 
 /* ---- Launches and warps ---- */
@@ -70,13 +136,15 @@ void order_begin_launch(Order *order, const Machine *machine)
     g_array_set_size(order->concurrent, 0);
     if (given->concurrent)
         g_array_append_vals(order->concurrent, given->concurrent->data, given->concurrent->len);
-    if (!order->concurrent->len) {
+    if (!order->concurrent->len || !order->launches->len) {
         g_array_set_size(order->launches, 0);
         order->now = order->floor = 0;
         order->era++;
     }
     order->first_live_thread = 0;
-    PastLaunch launch = {tick(order), given->number, .caller = machine->launch.caller};
+    order->untidy_at = FEWEST_TO_TIDY;
+    PastLaunch launch = {tick(order), given->concurrent ? given->number : UINT64_MAX,
+                         .caller = machine->launch.caller};
     memcpy(launch.grid, machine->launch.kernel.grid, sizeof launch.grid);
     memcpy(launch.block, machine->launch.kernel.block, sizeof launch.block);
     g_array_append_val(order->launches, launch);
@@ -90,10 +158,10 @@ const PastLaunch *order_launch_at(const Order *order, Time time)
     return first;
 }
 
-static bool is_concurrent(const Order *order, const PastLaunch *launch)
+bool launch_is_among(const PastLaunch *launch, const GArray *ranges)
 {
-    for (guint i = 0; i < order->concurrent->len; i++) {
-        LaunchRange range = g_array_index(order->concurrent, LaunchRange, i);
+    for (guint i = 0; i < ranges->len; i++) {
+        LaunchRange range = g_array_index(ranges, LaunchRange, i);
         if (launch->number >= range.first && launch->number <= range.last)
             return true;
     }
@@ -145,7 +213,7 @@ bool order_knows(const WarpOrder *warp, unsigned lane, const Record *record)
     if (record->time < order->floor)
         return true;
     if (record->time < warp->began)
-        return !is_concurrent(order, order_launch_at(order, record->time));
+        return !launch_is_among(order_launch_at(order, record->time), order->concurrent);
     if (!(warp->informed & lane_bit(lane)))
         return false;
     const LaneOrder *own = &warp->lanes[lane];

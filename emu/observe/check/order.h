@@ -56,6 +56,7 @@ struct Order {
     uint64_t era; /* it changes when times start anew */
     bool has_forgotten;
     ClockPool pool;
+    size_t untidy_at;           /* so many nodes call for a Tidying */
     GHashTable *words;          /* what has been released on each, by address */
     GHashTable *releasers;      /* the blocks that have released anything, by their first threads */
     uint32_t first_live_thread; /* the blocks below have ended */
@@ -69,6 +70,8 @@ void order_clear(Order *order);
 /* The WarpOrders of the last launch must have been ended. */
 void order_begin_launch(Order *order, const Machine *machine);
 const PastLaunch *order_launch_at(const Order *order, Time time);
+
+bool launch_is_among(const PastLaunch *launch, const GArray *ranges);
 
 void order_begin_warp(const Order *order, WarpOrder *own, const Warp *warp);
 void order_end_warp(Order *order, WarpOrder *warp);
@@ -89,6 +92,21 @@ void order_fence(Order *order, WarpOrder *warp, LaneMask lanes, bool acquires, b
 void order_read(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once);
 bool order_write(Order *order, WarpOrder *warp, unsigned lane, GuestAddr address, bool at_once,
                  bool replaces);
+
+/* A thread that has ended matters only while some access of its is remembered. A tidying is told of
+ * all those, and then takes the other threads out of the clocks. */
+typedef struct {
+    Order *order;
+    const Kernel *kernel;
+    Time began;
+    uint64_t *kept; /* a bit for each thread that has ended */
+} Tidying;
+
+Tidying order_begin_tidying(Order *order, const Kernel *kernel);
+void order_keep(Tidying *tidying, const Record *record);
+
+/* `effort` is how many cells were searched, which the next tidying has to be worth. */
+void order_tidy(Tidying *tidying, WarpOrder **warps, unsigned count, size_t effort);
 
 /* From now on, all that has happened counts as ordered. The caller ends every warp's order. */
 void order_forget(Order *order);

@@ -2,7 +2,16 @@
 #include "emu/diagnostics/describe.h"
 #include "emu/observe/check/checker.h"
 
-typedef enum { PLAIN_READ, PLAIN_WRITE, ATOMIC_READ, ATOMIC_WRITE } Deed;
+Action races_past_action(const Checker *checker, const Record *record, Deed deed, GuestAddr near)
+{
+    static const char *const verbs[] = {"read", "write", "atomic read", "atomic write"};
+    const PastLaunch *launch = order_launch_at(&checker->order, record->time);
+    Action action = {verbs[deed], record->thread,
+                     .pc = (near & ~(GuestAddr)UINT32_MAX) | record->site};
+    memcpy(action.grid, launch->grid, sizeof action.grid);
+    memcpy(action.block, launch->block, sizeof action.block);
+    return action;
+}
 
 static char *missing_order(const Visit *v, const Record *other)
 {
@@ -57,7 +66,6 @@ static bool stores_same_value(const Visit *v, unsigned lane, const Record *other
 static __attribute__((noinline)) void report(const Visit *v, unsigned lane, GuestAddr address,
                                              Record other, Deed deed)
 {
-    static const char *const verbs[] = {"read", "write", "atomic read", "atomic write"};
     Checker *checker = v->checker;
     const Machine *machine = checker->machine;
     bool is_atomic = v->atomic & lane_bit(lane);
@@ -82,10 +90,7 @@ static __attribute__((noinline)) void report(const Visit *v, unsigned lane, Gues
         v->site->idiom.is_atomic |= !v->writes || qualifiers & QUALIFIER_ATOMIC;
         return;
     }
-    const PastLaunch *launch = order_launch_at(&checker->order, other.time);
-    Action earlier = {verbs[deed], other.thread, .pc = other_pc};
-    memcpy(earlier.grid, launch->grid, sizeof earlier.grid);
-    memcpy(earlier.block, launch->block, sizeof earlier.block);
+    Action earlier = races_past_action(checker, &other, deed, v->access->pc);
     g_autofree char *remedy =
         kind == FINDING_MISSING_FENCE
             ? g_strdup(
@@ -93,7 +98,7 @@ static __attribute__((noinline)) void report(const Visit *v, unsigned lane, Gues
             : missing_order(v, &other);
     findings_add(&checker->findings, (FindingReport){kind,
                                                      {visit_action(v, lane), earlier},
-                                                     checker_name_object(checker, address),
+                                                     names_of_place(checker, address),
                                                      g_intern_string(remedy)});
 }
 
@@ -144,36 +149,69 @@ void races_check(const Visit *v, unsigned lane, ShadowPage *page, GuestAddr addr
         check_cell(v, lane, address + offset, cell++);
 }
 
-/* Most accesses are plain, and to cells that no other thread has used since the last barrier. */
+/* The lanes that races_check_plain can do. */
+static inline bool is_plain_lane(const ShadowPage *page, GuestAddr address, GuestAddr offset,
+                                 GuestAddr end, unsigned size, bool has_marks)
+{
+    return !(offset & (-(GuestAddr)GUEST_PAGE_SIZE | (size - 1))) && address + size <= end &&
+           !(has_marks && (shadow_marks(page, MARK_POISON, address, size) ||
+                           shadow_marks(page, MARK_UNSET, address, size)));
+}
+
+static __attribute__((noinline)) void check_used_cell(const Visit *v, unsigned lane, Cell *cell,
+                                                      const Group *own)
+{
+    const WarpOrder *warp = &v->watch->order;
+    bool is_read_by_others = cell->read.lanes && (cell->read.lanes != own->lanes ||
+                                                  cell->read.warp.thread != own->warp.thread ||
+                                                  cell->read.warp.time < warp->began);
+    if (cell->atomic_writes || !order_precedes(warp, lane, &cell->write) ||
+        (v->writes && (is_read_by_others || cell->reads || cell->atomic_reads)))
+        check_cell(v, lane, v->access->addresses[lane], cell);
+    else if (v->writes)
+        *cell = (Cell){.write = {own->warp.thread + lane, own->warp.time, own->warp.site}};
+    else if (!group_absorb(&cell->read, warp, own))
+        groups_add(&v->checker->shadow.groups, warp, &cell->reads, own);
+}
+
+/* Most accesses are plain, and to cells that no other thread has written. Most of those have no
+ * other reader either, or one in a block that has ended, which stands for all later ones. */
 LaneMask races_check_plain(const Visit *v, LaneMask lanes, ShadowPage *page, GuestAddr end)
 {
     const WarpOrder *warp = &v->watch->order;
+    const Order *order = warp->order;
     const GuestAddr *addresses = v->access->addresses;
     const GuestAddr start = page->number * GUEST_PAGE_SIZE;
     const unsigned shift = page->shift, size = 1U << shift;
     const bool writes = v->writes, has_marks = page->marks[MARK_POISON] || page->marks[MARK_UNSET];
-    Group own = {{warp->first_thread, v->checker->order.now, v->blamed_pc}, 0};
+    const Record now = {warp->first_thread, order->now, v->blamed_pc};
+    const LaneMask companions = v->companions;
+    const Time began = MAX(warp->began, order->floor);
+    const uint32_t first_live = order->pool.nodes || writes ? 0 : order->first_live_thread;
+    Cell *cells = page->is_constant ? NULL : page->cells;
     for (; lanes; lanes &= lanes - 1) {
         unsigned lane = lanes_first(lanes);
         GuestAddr address = addresses[lane], offset = address - start;
-        if (offset & (-(GuestAddr)GUEST_PAGE_SIZE | (size - 1)) || address + size > end ||
-            (has_marks && (shadow_marks(page, MARK_POISON, address, size) ||
-                           shadow_marks(page, MARK_UNSET, address, size))))
+        if (!is_plain_lane(page, address, offset, end, size, has_marks))
             break;
-        if (page->is_constant)
+        if (!cells)
             continue;
-        Cell *cell = &page->cells[offset >> shift];
-        own.lanes = lane_bit(lane) | v->companions;
-        bool is_read_by_others = cell->read.lanes && (cell->read.lanes != own.lanes ||
-                                                      cell->read.warp.thread != own.warp.thread ||
-                                                      cell->read.warp.time < warp->began);
-        if (cell->atomic_writes || !order_precedes(warp, lane, &cell->write) ||
-            (writes && (is_read_by_others || cell->reads || cell->atomic_reads)))
-            check_cell(v, lane, address, cell);
-        else if (writes)
-            *cell = (Cell){.write = {own.warp.thread + lane, own.warp.time, own.warp.site}};
-        else if (!group_absorb(&cell->read, warp, &own))
-            groups_add(&v->checker->shadow.groups, warp, &cell->reads, &own);
+        Cell *cell = &cells[offset >> shift];
+        LaneMask own = (lanes & -lanes) | companions;
+        bool is_quiet = !cell->atomic_writes &&
+                        (!cell->write.time ||
+                         (cell->write.thread == now.thread + lane && cell->write.time >= began));
+        if (is_quiet && cell->read.warp.thread < first_live && cell->read.warp.time >= began)
+            continue;
+        bool is_own =
+            !cell->read.lanes || (cell->read.lanes == own && cell->read.warp.thread == now.thread &&
+                                  cell->read.warp.time >= began);
+        if (is_quiet && is_own && !writes)
+            cell->read = (Group){now, own};
+        else if (is_quiet && is_own && !(cell->reads | cell->atomic_reads))
+            *cell = (Cell){.write = {now.thread + lane, now.time, now.site}};
+        else
+            check_used_cell(v, lane, cell, &(Group){now, own});
     }
     return lanes;
 }

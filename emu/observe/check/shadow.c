@@ -3,6 +3,9 @@
 static void page_free(void *data)
 {
     ShadowPage *page = data;
+    for (size_t i = 0; page->pointers && i < POINTERS_PER_PAGE; i++)
+        g_free(page->pointers[i]);
+    g_free(page->pointers);
     g_free(page->cells);
     g_free(page->marks[MARK_POISON]);
     g_free(page->marks[MARK_UNSET]);
@@ -154,4 +157,43 @@ void shadow_drop_pages(Shadow *shadow, GuestAddr start, uint64_t size)
         shadow->recent[number % RECENT_PAGES] = NULL;
         g_hash_table_remove(shadow->pages, GSIZE_TO_POINTER(number));
     }
+}
+
+/* ---- Visiting ---- */
+
+static void visit_group(const Group *group, Deed deed, RecordVisitor *visit, void *context)
+{
+    FOR_EACH_LANE (lane, group->lanes)
+        visit(context,
+              &(Record){group->warp.thread + (uint32_t)lane, group->warp.time, group->warp.site},
+              deed);
+}
+
+void shadow_visit_cell(const Shadow *shadow, const Cell *cell, RecordVisitor *visit, void *context)
+{
+    const GroupList lists[] = {[PLAIN_READ] = cell->reads,
+                               [ATOMIC_READ] = cell->atomic_reads,
+                               [ATOMIC_WRITE] = cell->atomic_writes};
+    if (cell->write.time)
+        visit(context, &cell->write, PLAIN_WRITE);
+    visit_group(&cell->read, PLAIN_READ, visit, context);
+    for (Deed deed = 0; deed < G_N_ELEMENTS(lists); deed++) {
+        for (GroupList list = lists[deed]; list; list = shadow->groups.nodes[list].next)
+            visit_group(&shadow->groups.nodes[list].group, deed, visit, context);
+    }
+}
+
+size_t shadow_visit_all(const Shadow *shadow, RecordVisitor *visit, void *context)
+{
+    GHashTableIter pages;
+    size_t count = 0;
+    g_hash_table_iter_init(&pages, shadow->pages);
+    for (void *data; g_hash_table_iter_next(&pages, NULL, &data);) {
+        const ShadowPage *page = data;
+        size_t cells = page->cells && page->era == shadow->era ? GUEST_PAGE_SIZE >> page->shift : 0;
+        for (size_t i = 0; i < cells; i++)
+            shadow_visit_cell(shadow, &page->cells[i], visit, context);
+        count += cells;
+    }
+    return count;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "emu/observe/check/groups.h"
+#include "emu/observe/check/origins.h"
 
 /* The last plain write to some bytes, and the accesses since. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     GroupList reads, atomic_reads, atomic_writes;
 } Cell;
 
-enum { CELL_SHIFT = 2 };
+enum { CELL_SHIFT = 2, POINTERS_PER_PAGE = GUEST_PAGE_SIZE / sizeof(uint32_t) };
 
 typedef enum {
     MARK_POISON, /* it lies outside every object */
@@ -24,11 +25,12 @@ typedef struct {
     uint64_t era; /* that the cells belong to; see Order */
     /* A cell covers 1 << shift bytes. That is a word, until some access is narrower. */
     unsigned shift;
-    unsigned forbidden;    /* see Allocation */
-    bool is_constant;      /* a program's, which nothing can write and so nothing can race on */
-    bool has_releases;     /* on some word of it */
-    Cell *cells;           /* NULL until a kernel comes */
-    uint8_t *marks[MARKS]; /* a bit per byte, or NULL */
+    unsigned forbidden;     /* see Allocation */
+    bool is_constant;       /* a program's, which nothing can write and so nothing can race on */
+    bool has_releases;      /* on some word of it */
+    Cell *cells;            /* NULL until a kernel comes */
+    uint8_t *marks[MARKS];  /* a bit per byte, or NULL */
+    KeptPointer **pointers; /* one or NULL per word; NULL until there is one */
 } ShadowPage;
 
 enum { RECENT_PAGES = 1024 };
@@ -76,3 +78,10 @@ void shadow_renew(Shadow *shadow, GuestAddr start, uint64_t size, bool is_unset)
 void shadow_drop_pages(Shadow *shadow, GuestAddr start, uint64_t size);
 
 void shadow_drop_accesses(GroupPool *groups, Cell *cell);
+
+typedef enum { PLAIN_READ, PLAIN_WRITE, ATOMIC_READ, ATOMIC_WRITE } Deed;
+typedef void RecordVisitor(void *context, const Record *record, Deed deed);
+
+/* These go through the accesses that are remembered. The second returns the count of cells. */
+void shadow_visit_cell(const Shadow *shadow, const Cell *cell, RecordVisitor *visit, void *context);
+size_t shadow_visit_all(const Shadow *shadow, RecordVisitor *visit, void *context);

@@ -1,10 +1,35 @@
 /* The checker's state for each resident warp, and the lives of their stacks and shared memory. */
 #include "emu/observe/check/checker.h"
 
+void watch_clear(Watch *watch)
+{
+    for (unsigned number = 0; number < ORIGIN_REGISTERS; number++)
+        g_free(watch->registers[number].shares);
+}
+
 void watches_end_orders(Checker *checker)
 {
     for (guint i = 0; i < checker->watches->len; i++)
         order_end_warp(&checker->order, &((Watch *)checker->watches->pdata[i])->order);
+}
+
+static void note_record(void *tidying, const Record *record, Deed deed G_GNUC_UNUSED)
+{
+    order_keep(tidying, record);
+}
+
+void watches_tidy_orders(Checker *checker)
+{
+    g_autoptr(GPtrArray) warps = g_ptr_array_new();
+    for (guint i = 0; i < checker->watches->len; i++)
+        g_ptr_array_add(warps, &((Watch *)checker->watches->pdata[i])->order);
+    Tidying tidying = order_begin_tidying(&checker->order, &checker->machine->launch.kernel);
+    size_t cells = shadow_visit_all(&checker->shadow, note_record, &tidying);
+    order_tidy(&tidying, (WarpOrder **)warps->pdata, warps->len, cells);
+    if (order_is_full(&checker->order)) {
+        watches_end_orders(checker);
+        order_forget(&checker->order);
+    }
 }
 
 void watches_begin_launch(void *context)
@@ -15,6 +40,9 @@ void watches_begin_launch(void *context)
     watches_end_orders(checker);
     order_begin_launch(&checker->order, checker->machine);
     shadow_begin_era(&checker->shadow, checker->order.era);
+    host_copies_choose(checker);
+    kept_pointers_begin_launch(checker);
+    checker->last_warp = NULL;
     checker->launches++;
 }
 
@@ -35,6 +63,7 @@ static void begin_warp(Checker *checker, Watch *watch, const Warp *warp)
     order_end_warp(&checker->order, &watch->order);
     order_begin_warp(&checker->order, &watch->order, warp);
     memset(watch, 0, offsetof(Watch, collectives));
+    pointers_begin_warp(checker, watch);
     watch->launch = checker->launches;
     watch->number = warp_number(warp);
     for (unsigned lane = 0;
@@ -71,10 +100,8 @@ static Watch *watch_of_main(Checker *checker, const Warp *warp)
     return watch;
 }
 
-Watch *watch_of(Checker *checker, const Warp *warp)
+static Watch *watch_of_warp(Checker *checker, const Warp *warp)
 {
-    if (machine_is_main(checker->machine, warp))
-        return watch_of_main(checker, warp);
     Watch *watch = find(checker, warp);
     if (watch->launch == checker->launches && watch->number == warp_number(warp))
         return watch;
@@ -86,13 +113,24 @@ Watch *watch_of(Checker *checker, const Warp *warp)
     return watch;
 }
 
+Watch *watch_find(Checker *checker, const Warp *warp)
+{
+    Watch *watch = machine_is_main(checker->machine, warp) ? watch_of_main(checker, warp)
+                                                           : watch_of_warp(checker, warp);
+    checker->last_warp = warp == checker->machine->current ? warp : NULL;
+    checker->last_block = warp->block->id;
+    return checker->last_watch = watch;
+}
+
 /* A new frame holds nothing yet, whoever had that place before. */
 void watch_follow_stacks(Checker *checker, Watch *watch, LaneMask lanes)
 {
+    const DebugTarget *debug = checker->machine->target->debug;
+    uint64_t sps[MAX_LANES];
+    debug->read_row(checker->machine->current->cpu, debug->sp, sps);
     FOR_EACH_LANE (lane, lanes) {
-        GuestAddr sp = checker_read_register(checker, lane, checker->machine->target->debug->sp);
-        GuestAddr seen = watch->stacks[lane].sp;
-        if (sp < watch->stacks[lane].bottom || sp > watch->stacks[lane].top)
+        GuestAddr sp = sps[lane], seen = watch->stacks[lane].sp;
+        if (sp == seen || sp < watch->stacks[lane].bottom || sp > watch->stacks[lane].top)
             continue;
         watch->stacks[lane].sp = sp;
         watch->has_used_stacks |= sp < seen;

@@ -1,6 +1,7 @@
-/* Which launches a GPU might run at the same time, for --check. Here all run one after another.
+/* Which launches and copies a GPU might run at the same time, for --check. Here all run one after
+ * another.
  *
- * Each launch that the host has not waited for has a set of the streams and events that come after
+ * Each that the host has not waited for has a set of the streams and events that come after
  * it. */
 #include "tools/cuda/runtime/runtime.h"
 
@@ -39,11 +40,11 @@ void concurrency_wait(const void *point)
     }
 }
 
-void concurrency_launch(const void *stream)
+bool concurrency_begin(const void *stream)
 {
     static uint64_t number;
     if (!device.is_checked || !queue_is_idle())
-        return;
+        return false;
     g_autoptr(GArray) concurrent = g_array_new(FALSE, FALSE, sizeof(rvsimt_launch_range));
     for (GList *link = unfinished; link; link = link->next) {
         const Unfinished *each = link->data;
@@ -63,4 +64,5 @@ void concurrency_launch(const void *stream)
         unfinished = g_list_prepend(unfinished, last);
     }
     last->numbers.last = number;
+    return true;
 }

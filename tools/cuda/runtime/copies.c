@@ -82,9 +82,31 @@ static cudaError_t locate(Box box, cudaExtent extent, bool must_be_on_device, Pl
                : cudaErrorInvalidValue;
 }
 
+static void note_side(Box box, Place place, cudaExtent extent, bool writes)
+{
+    const Allocation *allocation = allocation_holding(box.address);
+    if (place == PAGEABLE || (allocation && allocation->kind == MEMORY_REGISTERED))
+        return;
+    for (size_t z = 0; z < extent.depth; z++)
+        rvsimt_note_copy(device.machine, row_address(box, 0, z), extent.width, extent.height,
+                         box.pitch, writes);
+}
+
+static void tell_checker(const Transfer *transfer, cudaStream_t stream)
+{
+    if (!device.is_checked || !concurrency_begin(stream_point(stream)))
+        return;
+    rvsimt_note_caller(device.machine, call_site());
+    note_side(transfer->to, transfer->to_place, transfer->extent, true);
+    if (!transfer->fills)
+        note_side(transfer->from, transfer->from_place, transfer->extent, false);
+    rvsimt_note_order(device.machine, 0, NULL, 0); /* lest a launch take it for its own */
+}
+
 /* The program may reuse pageable memory as soon as the call returns, even an asynchronous one. */
 static cudaError_t submit(Transfer *transfer, const cudaStream_t *stream)
 {
+    tell_checker(transfer, stream ? *stream : NULL);
     if (stream && transfer->to_place != PAGEABLE && transfer->from_place != PAGEABLE)
         return stream_note(*stream, queue_submit(perform, transfer, sizeof *transfer));
     concurrency_wait(stream_point(stream ? *stream : NULL));

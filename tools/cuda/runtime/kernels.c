@@ -162,7 +162,7 @@ static cudaError_t launch_kernel(const void *stub, Configuration asked, void **a
     for (uint64_t i = 0; i < export->record.parameter_count; i++)
         memcpy(launch->arguments + export->parameters[i].offset, arguments[i],
                export->parameters[i].size);
-    concurrency_launch(stream_point(asked.stream));
+    concurrency_begin(stream_point(asked.stream));
     return stream_note(asked.stream, submit(launch, size));
 }
 
