@@ -1,5 +1,6 @@
 #include "emu/env/start.h"
 
+#include "emu/base/error.h"
 #include "emu/env/environments.h"
 #include "emu/host/heap/heap.h"
 #include "emu/machine/control.h"
@@ -56,13 +57,27 @@ static Host *new_host(const MachineConfig *machine_config, const EnvironmentConf
     return host_check_memory(host, error) ? g_steal_pointer(&host) : NULL;
 }
 
+/* A program for RV32E has its own way of making system calls, on any machine. */
+static bool choose_isa(Isa *isa, const Isa *wanted, const Program *program, GError **error)
+{
+    if (!wanted)
+        return true;
+    if (program && program->xlen != wanted->xlen)
+        return error_set(error, ERROR_PROGRAM, "%s is built for RV%u, and --isa is for RV%u",
+                         program->path, program->xlen, wanted->xlen);
+    bool is_embedded = isa->is_embedded;
+    *isa = *wanted;
+    isa->is_embedded |= is_embedded;
+    return true;
+}
+
 /* `program` may be NULL. */
 static Machine *start(const EnvironmentKind *kind, const MachineConfig *machine_config,
                       const EnvironmentConfig *config, Isa isa, Program *program, GError **error)
 {
     MachineParts parts = {.program = program, .isa = isa};
-    parts.isa.has_machine_mode = kind->is_bare_metal;
-    if (!(parts.memory = memory_new(isa.xlen, error)) ||
+    if (!choose_isa(&parts.isa, config->isa, program, error) ||
+        !(parts.memory = memory_new(isa.xlen, error)) ||
         (program && !program_load(program, parts.memory, error)) ||
         !(parts.host = new_host(machine_config, config, &parts, kind->is_bare_metal, error))) {
         g_clear_pointer(&parts.memory, memory_free);
@@ -70,6 +85,7 @@ static Machine *start(const EnvironmentKind *kind, const MachineConfig *machine_
         return NULL;
     }
 
+    parts.isa.has_machine_mode = kind->is_bare_metal;
     MachineConfig chosen = suit_to_kind(*machine_config, config, kind);
     g_autoptr(Machine) machine = machine_new(&chosen, &parts, error);
     if (!machine || !kind->start(machine, config, error))

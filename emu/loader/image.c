@@ -249,13 +249,14 @@ static GByteArray *write_elf(const Reader *r, const ImageOptions *options)
     GuestAddr entry = options->has_entry     ? options->entry
                       : r->entry != NO_ENTRY ? r->entry
                                              : lowest;
-    if (options->xlen != 64 && MAX(highest, entry) > UINT32_MAX) {
+    unsigned xlen = options->xlen ?: options->usual_xlen;
+    if (xlen != 64 && MAX(highest, entry) > UINT32_MAX) {
         error_set(r->error, ERROR_PROGRAM,
                   "%s has the address 0x%" PRIx64 ", which needs --xlen 64", r->path,
                   MAX(highest, entry));
         return NULL;
     }
-    return image_write_elf(options->xlen, entry, pieces);
+    return image_write_elf(xlen, entry, pieces);
 }
 
 char *image_to_elf(const char *path, const char *bytes, size_t *size, const ImageOptions *options,

@@ -6,10 +6,11 @@
 #include "emu/base/types.h"
 
 typedef struct {
-    const char *format; /* NULL to tell by the file's name and contents */
-    unsigned xlen;      /* 0 for 32 */
-    GuestAddr address;  /* is added to every address in the image */
-    bool has_entry;     /* without, the image's start record counts, else its lowest address */
+    const char *format;  /* NULL to tell by the file's name and contents */
+    unsigned xlen;       /* 0 for the usual one, */
+    unsigned usual_xlen; /* which is 32 if this is 0. An ELF file ignores it. */
+    GuestAddr address;   /* is added to every address in the image */
+    bool has_entry;      /* without, the image's start record counts, else its lowest address */
     GuestAddr entry;
 } ImageOptions;
 

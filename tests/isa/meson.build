@@ -2,6 +2,7 @@ test_drivers += files(
   'test_differential.py',
   'test_disassembler.py',
   'test_lockstep.py',
+  'test_narrowing.py',
   'test_reservations.py',
 )
 

@@ -77,6 +77,12 @@ static bool parse_xlen(const Option *option G_GNUC_UNUSED, const char *text, voi
            error_set(error, ERROR_OPTION, "--xlen takes 32 or 64, not '%s'", text);
 }
 
+static bool parse_isa(const Option *option G_GNUC_UNUSED, const char *text, void *field,
+                      GError **error)
+{
+    return isa_parse(text, field, error);
+}
+
 /* The field is an enum, whose values are in the order of the option's words. */
 static bool parse_choice(const Option *option, const char *text, void *field, GError **error)
 {
@@ -119,6 +125,8 @@ static bool parse_option_name(const Option *option, const char *text, void *fiel
 #define NUMBER(field, lowest) FIELD(parse_number, field), .least = (lowest), .most = UINT64_MAX
 
 const Option option_table[] = {
+    {"isa", " STRING", "leave out the extensions that STRING, such as rv32imac, does not name",
+     FIELD(parse_isa, isa)},
     {"lanes", " N", "threads per warp, 1 to 64 (32)", COUNT(lanes, MAX_LANES), ABOUT_WARPS},
     {"warps", " N", "boot mode: start N full warps at the ELF entry", COUNT(warps, INT32_MAX),
      ABOUT_WARPS},
@@ -243,6 +251,15 @@ static bool take_letters(Options *options, const char *word, GError **error)
     return true;
 }
 
+static bool check_together(const Options *options, GError **error)
+{
+    if (options->suppress_path && !options->check)
+        return error_set(error, ERROR_OPTION, "--suppress needs --check");
+    if (options->isa.xlen && options->image.xlen && options->isa.xlen != options->image.xlen)
+        return error_set(error, ERROR_OPTION, "--isa and --xlen disagree; leave out --xlen");
+    return true;
+}
+
 bool options_parse(Options *options, char *const *words, GError **error)
 {
     *options = (Options){
@@ -261,9 +278,8 @@ bool options_parse(Options *options, char *const *words, GError **error)
         if (!(word[1] == '-' ? take_name : take_letters)(options, word, error))
             return false;
     }
-    if (options->suppress_path && !options->check)
-        return error_set(error, ERROR_OPTION, "--suppress needs --check");
-    return true;
+    options->image.usual_xlen = options->isa.xlen;
+    return check_together(options, error);
 }
 
 bool options_check_arguments(const Options *options, char *const *argv, GError **error)

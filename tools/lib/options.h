@@ -67,6 +67,7 @@ typedef struct {
     unsigned threads, memory_mib;
     const char *sandbox, *sysroot;
     MachineChoice machine;
+    Isa isa; /* its xlen is 0 if it was not given */
     ImageOptions image;
 
     bool help, version;

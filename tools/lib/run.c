@@ -86,6 +86,7 @@ static Machine *new_machine(const Run *run, Starter *start, void *context, GErro
         .interrupted = &session->interrupts->interrupted,
     };
     EnvironmentConfig environment = {
+        .isa = options->isa.xlen ? &options->isa : NULL,
         .boot_warps = options->warps,
         .cpus = options->threads,
         .may_leave_lockstep =
