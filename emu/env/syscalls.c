@@ -19,7 +19,7 @@ typedef struct {
     unsigned properties;
 } SyscallRow;
 
-/* For calls that the C library tries, and does without. */
+/* For calls that programs try, and do without. */
 static int64_t sys_absent(Host *host G_GNUC_UNUSED, ThreadId thread G_GNUC_UNUSED,
                           const uint64_t *args G_GNUC_UNUSED)
 {

@@ -114,7 +114,7 @@ HostHandler sys_close, sys_close_range, sys_dup, sys_dup3, sys_fcntl;
 
 /* channel_calls.c */
 HostHandler sys_pipe2, sys_eventfd2, sys_memfd_create, sys_timerfd_create, sys_timerfd_settime,
-    sys_timerfd_gettime, sys_socket;
+    sys_timerfd_gettime, sys_socket, sys_on_socket;
 
 /* poll_calls.c. The first three are single tries, which leave time limits and signals to their
  * callers. */

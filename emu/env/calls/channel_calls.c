@@ -76,3 +76,13 @@ int64_t sys_socket(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *ar
     bool is_for_cache = int_argument(args[0]) == AF_UNIX && int_argument(args[1]) & SOCK_CLOEXEC;
     return is_for_cache ? -ENOSYS : host_refuse(host, ENOSYS, "system call 198 (socket)");
 }
+
+/* Shells ask whether their input is a socket by making such a call. */
+int64_t sys_on_socket(Host *host, ThreadId thread G_GNUC_UNUSED, const uint64_t *args)
+{
+    struct stat status;
+    return guest_result(fstat(fd_argument(host, args[0]), &status))
+               ?: S_ISSOCK(status.st_mode)
+                  ? host_refuse(host, ENOTSOCK, "using a stream as a socket")
+                  : -ENOTSOCK;
+}

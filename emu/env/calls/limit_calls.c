@@ -2,14 +2,14 @@
  * The resources have the same numbers on RISC-V, x86-64 and AArch64. */
 #include "emu/env/calls/calls.h"
 
-/* The limits that the host enforces on the emulator as a whole, or that are built into the machine.
- * Of the rest, RLIMIT_NOFILE is the descriptor table's, and the others bound what no guest has,
- * such as core dumps, message queues and real-time priorities. */
+/* The limits that the host enforces on the emulator as a whole.
+ * Of the rest, RLIMIT_NOFILE is the descriptor table's. RLIMIT_STACK bounds only growth, and the
+ * stack has its full size from the start. The others bound what no guest has, such as core dumps.
+ */
 static const char *const fixed_limits[RLIM_NLIMITS] = {
-    [RLIMIT_CPU] = "RLIMIT_CPU",     [RLIMIT_FSIZE] = "RLIMIT_FSIZE",
-    [RLIMIT_DATA] = "RLIMIT_DATA",   [RLIMIT_STACK] = "RLIMIT_STACK",
-    [RLIMIT_NPROC] = "RLIMIT_NPROC", [RLIMIT_MEMLOCK] = "RLIMIT_MEMLOCK",
-    [RLIMIT_AS] = "RLIMIT_AS",
+    [RLIMIT_CPU] = "RLIMIT_CPU",         [RLIMIT_FSIZE] = "RLIMIT_FSIZE",
+    [RLIMIT_DATA] = "RLIMIT_DATA",       [RLIMIT_NPROC] = "RLIMIT_NPROC",
+    [RLIMIT_MEMLOCK] = "RLIMIT_MEMLOCK", [RLIMIT_AS] = "RLIMIT_AS",
 };
 
 static int64_t change_limit(Host *host, unsigned resource, struct rlimit wanted)

@@ -85,6 +85,10 @@ int64_t sys_prctl(const ThreadCall *call)
         return set_name(thread, memory, call->args[1]);
     case PR_GET_NAME:
         return memory_write(memory, call->args[1], thread->name, sizeof thread->name) ? 0 : -EFAULT;
+    case PR_SET_NO_NEW_PRIVS: /* which always holds, as there is no exec */
+        return call->args[1] == 1 ? 0 : -EINVAL;
+    case PR_GET_NO_NEW_PRIVS:
+        return 1;
     case NAME_A_MAPPING: /* runtimes try these, which not every Linux has */
     case GET_AUXILIARY_VECTOR:
     case PR_CAPBSET_READ:
