@@ -144,6 +144,7 @@ target_sources = files(
 compilers = static_library('compilers', files(
     'engine/x86/access.c',
     'engine/x86/assembler.c',
+    'engine/x86/atomics.c',
     'engine/x86/csr.c',
     'engine/x86/emitter.c',
     'engine/x86/float.c',

@@ -9,6 +9,8 @@
 
 enum { WORD_VERSION_BITS = 12 };
 
+#define DOUBLEWORD_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15) /* from the golden ratio */
+
 /* Odd during a write. */
 typedef _Atomic uint32_t WordVersion;
 
@@ -19,8 +21,7 @@ typedef struct {
 /* Both words of a doubleword get the same hash. */
 static inline size_t doubleword_hash(GuestAddr address, unsigned bits)
 {
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    return address / 8 * golden_ratio >> (64 - bits);
+    return address / 8 * DOUBLEWORD_HASH_FACTOR >> (64 - bits);
 }
 
 static inline WordVersion *word_version(WordVersions *table, GuestAddr address)

@@ -115,6 +115,20 @@ static Opcode random_opcode(unsigned xlen, unsigned unwanted)
     }
 }
 
+/* Overwrites some instructions with an lr, and a little later an sc that mostly has its address. */
+static void add_reservation(uint32_t words[LENGTH], unsigned xlen)
+{
+    bool is_wide = xlen == 64 && below(2);
+    unsigned first = below(LENGTH - 8), last = first + 1 + below(5);
+    words[first] = encode(is_wide ? OP_lr_d : OP_lr_w, first);
+    for (unsigned i = first + 1; i < last && below(8); i++)
+        words[i] =
+            encode(PICK(((const Opcode[]){OP_addi, OP_xor, OP_sltu, OP_lui, OP_beq, OP_blt})), i);
+    words[last] = encode(is_wide ? OP_sc_d : OP_sc_w, last);
+    if (below(8))
+        words[last] = with_field(words[last], 15, 5, words[first] >> 15);
+}
+
 /* A program draws on few opcodes, so that its instructions often feed their own kind. */
 GByteArray *random_program(unsigned xlen, unsigned unwanted)
 {
@@ -130,6 +144,8 @@ GByteArray *random_program(unsigned xlen, unsigned unwanted)
     uint32_t words[LENGTH];
     for (unsigned i = 0; i < LENGTH; i++)
         words[i] = encode(i + 1 < LENGTH ? PICK(palette) : OP_jal, i);
+    for (unsigned count = below(4) ? 0 : 4; count; count--)
+        add_reservation(words, xlen);
     g_autoptr(GByteArray) code =
         g_byte_array_append(g_byte_array_new(), (const guint8 *)words, sizeof words);
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(ImagePiece));

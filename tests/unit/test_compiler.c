@@ -23,7 +23,7 @@ static void stir(Machine *const machines[2])
         set_register(machines, FIRST_FLOAT + registers[i], random_float(singles == !!below(12)));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(bases); i++)
-        set_register(machines, bases[i], random_address());
+        set_register(machines, bases[i], random_address() & (below(2) ? UINT64_MAX : -UINT64_C(8)));
     set_register(machines, FFLAGS, 0);
     set_register(machines, FRM, below(8) ? 0 : below(8));
     GuestAddr pc = CODE + 4 * below(LENGTH), place = DATA + 8 * below(DATA_SIZE / 8);

@@ -1,4 +1,4 @@
-/* Recipes for integer loads, stores and atomic operations, and the check that comes before any
+/* Recipes for integer loads and stores, and the check that comes before any
  * access. */
 #include "target-riscv-simt/engine/x86/emitter.h"
 
@@ -39,7 +39,7 @@ static CheckedRange range_to_check(const Emitter *e, const Op *first)
 }
 
 /* On RV32 the sum is not cut to 32 bits. One that wraps lies in no window, and is interpreted. */
-static Operand place_in_region(Emitter *e, const Op *op)
+Operand place_in_region(Emitter *e, const Op *op)
 {
     Operand home = guest_register(e, op->rs1);
     if (covers(e->checked[op->rs1], range_of(op)))
@@ -124,46 +124,6 @@ static void emit_store(Emitter *e, const Op *op, const Recipe *recipe)
     x86(e->as, recipe->code, op->size, source_register(e, op->rs2, RAX), place);
 }
 
-/* An atomic operation on a word that other host threads share must advance its version, if those
- * are being kept. Only the interpreter does that. */
-static void check_atomic(Emitter *e, const Op *op)
-{
-    if (e->engine->core.concurrent) {
-        x86_move(e->as, 8, RAX, at_address(&e->runtime->data->word_versions));
-        x86(e->as, X86_TEST, 8, RAX, in_register(RAX));
-        give_up_if(e, IF_NOT_EQUAL);
-    }
-    x86_move(e->as, 4, RAX, guest_register(e, op->rs1));
-    x86_alu_constant(e->as, ALU_AND, 4, in_register(RAX), op->size - 1);
-    give_up_if(e, IF_NOT_EQUAL);
-}
-
-/* In place of an AluOperation. */
-enum { SWAP = ALU_CMP + 1 };
-
-static void emit_atomic(Emitter *e, const Op *op, const Recipe *recipe)
-{
-    check_atomic(e, op);
-    Operand place = access_place(e, op);
-    x86_move(e->as, op->size, RAX, place);
-    Label retry = e->as->next;
-    x86_move(e->as, op->size, RDX, guest_register(e, op->rs2));
-    if (recipe->code != SWAP)
-        x86_alu(e->as, recipe->code, op->size, RDX, in_register(RAX));
-    if (e->engine->core.concurrent) {
-        x86_bytes(e->as, X86_LOCK, 1);
-        x86(e->as, X86_CMPXCHG, op->size, RDX, place);
-        x86_jump(e->as, IF_NOT_EQUAL, retry);
-    } else {
-        x86(e->as, X86_STORE, op->size, RDX, place);
-    }
-    write_result(e, op, RAX, op->size);
-}
-
-#define ATOMICS(name, operation)                                                                   \
-    [OP_##name##_w] = {emit_atomic, .code = (operation)},                                          \
-    [OP_##name##_d] = {emit_atomic, .code = (operation)}
-
 /* A load of 4 bytes clears the upper half of its register. */
 const Recipe access_recipes[OPERATION_COUNT] = {
     [OP_lb] = {emit_load, .code = X86_MOVSX_BYTE},
@@ -177,9 +137,4 @@ const Recipe access_recipes[OPERATION_COUNT] = {
     [OP_sh] = {emit_store, .code = X86_STORE},
     [OP_sw] = {emit_store, .code = X86_STORE},
     [OP_sd] = {emit_store, .code = X86_STORE},
-    ATOMICS(amoswap, SWAP),
-    ATOMICS(amoadd, ALU_ADD),
-    ATOMICS(amoand, ALU_AND),
-    ATOMICS(amoor, ALU_OR),
-    ATOMICS(amoxor, ALU_XOR),
 };

@@ -119,21 +119,32 @@ static void charge_so_far(Emitter *e, unsigned more)
     e->uncharged = -more; /* which are counted when the instruction is done */
 }
 
-static void jump_to(Emitter *e, Condition condition, const Op *op)
+static void jump_to(Emitter *e, Condition condition, GuestAddr pc)
 {
-    BlockExit exit = {x86_jump(e->as, condition, NULL), (GuestAddr)op->immediate};
+    BlockExit exit = {x86_jump(e->as, condition, NULL), pc};
     g_array_append_val(e->exits, exit);
 }
 
-static void emit_branch(Emitter *e, const Op *op, const Recipe *recipe)
+void leave_block_after(Emitter *e, unsigned instructions, GuestAddr pc)
 {
-    charge_so_far(e, 1);
+    charge(e, e->uncharged + instructions);
+    jump_to(e, ALWAYS, pc);
+}
+
+Condition compare_for_branch(Emitter *e, const Op *op)
+{
     if (op->rs2 == REG_ZERO)
         x86_alu_constant(e->as, ALU_CMP, e->word, guest_register(e, op->rs1), 0);
     else
         x86_alu(e->as, ALU_CMP, e->word, source_register(e, op->rs1, RAX),
                 guest_register(e, op->rs2));
-    jump_to(e, recipe->code, op);
+    return control_recipes[op->opcode].code;
+}
+
+static void emit_branch(Emitter *e, const Op *op, const Recipe *recipe G_GNUC_UNUSED)
+{
+    charge_so_far(e, 1);
+    jump_to(e, compare_for_branch(e, op), (GuestAddr)op->immediate);
 }
 
 static void write_link(Emitter *e, const Op *op)
@@ -146,8 +157,7 @@ static void write_link(Emitter *e, const Op *op)
 static void emit_jump(Emitter *e, const Op *op, const Recipe *recipe G_GNUC_UNUSED)
 {
     write_link(e, op);
-    charge_so_far(e, 1);
-    jump_to(e, ALWAYS, op);
+    leave_block_after(e, 1, (GuestAddr)op->immediate);
 }
 
 static void emit_indirect_jump(Emitter *e, const Op *op, const Recipe *recipe G_GNUC_UNUSED)
@@ -209,8 +219,8 @@ bool suits_rounding(unsigned form, unsigned rounding)
 
 static const Recipe *recipe_for(const Op *op)
 {
-    const Recipe *const tables[] = {integer_recipes, access_recipes, control_recipes, float_recipes,
-                                    csr_recipes};
+    const Recipe *const tables[] = {integer_recipes, access_recipes, atomic_recipes,
+                                    control_recipes, float_recipes,  csr_recipes};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         const Recipe *recipe = &tables[i][op->opcode];
         if (recipe->emit)
@@ -237,8 +247,7 @@ static void emit_body(Emitter *e, const Op *op)
         const Op *end = end_of_instruction(op, e->last_op);
         e->pc = op->pc;
         if (op->opcode == OP_FALL_THROUGH) {
-            charge_so_far(e, 0);
-            jump_to(e, ALWAYS, op);
+            leave_block_after(e, 0, (GuestAddr)op->immediate);
             return;
         }
         if (!end) {
@@ -251,8 +260,8 @@ static void emit_body(Emitter *e, const Op *op)
     }
 }
 
-Label emit_block(Runtime *runtime, const Engine *engine, bool has_stack_rows,
-                 const CodeBlock *block, GArray *exits)
+Label emit_block(Runtime *runtime, Engine *engine, bool has_stack_rows, const CodeBlock *block,
+                 GArray *exits)
 {
     g_autoptr(GArray) cold_paths = g_array_new(FALSE, FALSE, sizeof(ColdPath));
     Emitter e = {.runtime = runtime,

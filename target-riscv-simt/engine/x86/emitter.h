@@ -14,8 +14,8 @@ typedef struct {
 
 /* Emits a block, and returns its entry. It adds the block's direct jumps to `exits`. They lead out
  * of compiled code until the caller patches them. */
-Label emit_block(Runtime *runtime, const Engine *engine, bool has_stack_rows,
-                 const CodeBlock *block, GArray *exits);
+Label emit_block(Runtime *runtime, Engine *engine, bool has_stack_rows, const CodeBlock *block,
+                 GArray *exits);
 
 /* ---- For the files that hold the recipes ---- */
 
@@ -41,7 +41,7 @@ typedef struct {
     Assembler *as;
     unsigned word;        /* the size of a register */
     const Operand *homes; /* of the integer registers, by row */
-    const Engine *engine;
+    Engine *engine;
     bool has_stack_rows; /* the thread's stack is interleaved with others */
     const Op *last_op;
     GuestAddr pc;       /* of the instruction being emitted */
@@ -65,7 +65,8 @@ struct Recipe {
 
 /* By Opcode. An opcode is in at most one of them. */
 extern const Recipe integer_recipes[OPERATION_COUNT], access_recipes[OPERATION_COUNT],
-    float_recipes[OPERATION_COUNT], csr_recipes[OPERATION_COUNT], control_recipes[OPERATION_COUNT];
+    atomic_recipes[OPERATION_COUNT], float_recipes[OPERATION_COUNT], csr_recipes[OPERATION_COUNT],
+    control_recipes[OPERATION_COUNT];
 
 /* Whether a recipe of this form can round in the way that an instruction names. */
 bool suits_rounding(unsigned form, unsigned rounding);
@@ -104,6 +105,12 @@ void write_constant(Emitter *e, const Op *op, uint64_t value);
 /* Leaves the instruction to the interpreter if the condition holds. */
 void give_up_if(Emitter *e, Condition condition);
 
+/* Sets the flags for a conditional branch, and returns the condition on which it is taken. */
+Condition compare_for_branch(Emitter *e, const Op *op);
+
+/* Ends the block with a jump to `pc`, after so many instructions from the present one on. */
+void leave_block_after(Emitter *e, unsigned instructions, GuestAddr pc);
+
 /* Gives up unless a range of offsets from a register is accessible. Afterwards, the register is
  * where source_register(e, row, RCX) would put it. */
 void check_range(Emitter *e, unsigned row, CheckedRange range);
@@ -117,6 +124,10 @@ void emit_scalar_load(Emitter *e, Opcode opcode, HostRegister to, Operand place)
 /* access.c. Checks a load or store, and returns its place. That may use RCX, but no other
  * scratch register. */
 Operand access_place(Emitter *e, const Op *op);
+
+/* access.c. The same for an access that is left to the interpreter if it is to an interleaved
+ * stack. */
+Operand place_in_region(Emitter *e, const Op *op);
 
 /* access.c. For a doubleword on RV32: how far above that place its upper word lies. */
 int32_t upper_word_offset(const Emitter *e, const Op *op);

@@ -120,6 +120,55 @@ static Label emit_window_mover(Runtime *runtime, const AddressWindow *regions)
     return entry;
 }
 
+static void emit_locked_exchange(Assembler *as, unsigned size, HostRegister base,
+                                 HostRegister value)
+{
+    x86_bytes(as, X86_LOCK, 1);
+    x86(as, X86_CMPXCHG, size, value, in_memory(base, 0));
+}
+
+/* See Runtime.swap_word, and word_versions.h for what this does with RSI. */
+static Label emit_word_swapper(Runtime *runtime, unsigned size)
+{
+    Assembler *as = &runtime->as;
+    Label entry = as->next;
+    x86_push(as, RSI);
+    x86_move(as, 8, RSI, at_address(&runtime->data->word_versions));
+    x86(as, X86_TEST, 8, RSI, in_register(RSI));
+    Label to_versioned = x86_jump(as, IF_NOT_EQUAL, NULL);
+    emit_locked_exchange(as, size, RCX, RDX);
+    x86_pop(as, RSI);
+    x86_return(as);
+
+    /* RSI = word_version(RSI, the guest's address) */
+    x86_patch(as, to_versioned, as->next);
+    x86_push(as, RDI);
+    x86_push(as, RAX);
+    x86_move(as, 8, RDI, in_register(RCX));
+    x86_alu(as, ALU_SUB, 8, RDI, in_register(MEMORY_BASE));
+    x86_shift(as, SHIFT_SHR, 8, RDI, 3);
+    x86_move_constant(as, RAX, DOUBLEWORD_HASH_FACTOR);
+    x86(as, X86_IMUL, 8, RDI, in_register(RAX));
+    x86_shift(as, SHIFT_SHR, 8, RDI, 64 - WORD_VERSION_BITS);
+    x86(as, X86_LEA, 8, RSI, indexed(RSI, RDI, __builtin_ctz(sizeof(WordVersion)), 0));
+
+    /* Nothing after either exchange changes the flags. */
+    x86_move(as, 4, RAX, in_memory(RSI, 0));
+    x86_alu_constant(as, ALU_AND, 4, in_register(RAX), ~1);
+    x86(as, X86_LEA, 4, RDI, in_memory(RAX, 1));
+    emit_locked_exchange(as, 4, RSI, RDI);
+    x86_pop(as, RAX);
+    Label to_end = x86_jump(as, IF_NOT_EQUAL, NULL);
+    emit_locked_exchange(as, size, RCX, RDX);
+    x86(as, X86_LEA, 4, RDI, in_memory(RDI, 1));
+    x86(as, X86_STORE, 4, RDI, in_memory(RSI, 0));
+    x86_patch(as, to_end, as->next);
+    x86_pop(as, RDI);
+    x86_pop(as, RSI);
+    x86_return(as);
+    return entry;
+}
+
 /* ---- Memory for code ---- */
 
 /* The code is mapped twice, so that no address is both writable and executable. The order is: the
@@ -176,6 +225,8 @@ Runtime *runtime_new(unsigned xlen)
     runtime->leave_to_interpreter = emit_exit(runtime, true);
     for (size_t i = 0; i < G_N_ELEMENTS(data->regions); i++)
         runtime->move_window[i] = emit_window_mover(runtime, data->regions[i]);
+    runtime->swap_word[0] = emit_word_swapper(runtime, 4);
+    runtime->swap_word[1] = emit_word_swapper(runtime, 8);
     runtime->first_block = runtime->as.next;
     return runtime;
 }

@@ -19,6 +19,9 @@ enum { CPU_BIAS = 128 };
 
 enum { JUMP_TABLE_SIZE = 8192, REGION_TABLE_BITS = 10, MXCSR_FLAG_SETS = 64 };
 
+/* The instructions from an lr to its sc, in a loop that RISC-V calls constrained. */
+enum { MAX_SEQUENCE = 16 };
+
 /* A range of guest addresses. */
 typedef struct {
     uint64_t start, size;
@@ -40,6 +43,9 @@ typedef struct {
     Budget budget;
     uint32_t mxcsr;
     GuestAddr missed_address; /* the last that lay outside its access's window */
+
+    /* During such a sequence: what the lr has read, and the old values of the registers. */
+    uint64_t reserved_value, backups[MAX_SEQUENCE];
 
     /* Constants. */
     uint32_t clean_mxcsr;
@@ -70,6 +76,10 @@ typedef struct {
     /* Called with an address in RAX, an access's size less 1 in RCX, and its window's address in
      * RDX. They move the window, and set the carry flag if the access now lies within it. */
     Label move_window[2]; /* as RuntimeData.regions */
+    /* For a word and a doubleword that other host threads share, at the host's address in RCX. They
+     * replace RAX with RDX, under the word's version if those are kept, and then set the zero flag.
+     */
+    Label swap_word[2];
 } Runtime;
 
 /* NULL if the host refuses the memory. */

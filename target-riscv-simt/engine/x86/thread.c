@@ -71,6 +71,7 @@ void thread_load(Thread *thread, const Cpu *cpu, bool floats)
     else if (floats)
         load_floats(thread, cpu, cpu->width, lane);
     thread->calls = 0;
+    thread->has_ended_reservation = false;
     thread->tls_pending = cpu->tls_pending;
     if (cpu->interleaved_size) {
         thread->stack_bottom = cpu_integer(cpu, ROW_STACK_BOTTOM, lane);
@@ -86,6 +87,8 @@ void thread_store(const Thread *thread, Cpu *cpu, bool floats)
         copy_integers(cpu->rows + lane * word, cpu->width, &thread->integers, 1, 4);
     else
         copy_integers(cpu->rows + lane * word, cpu->width, &thread->integers, 1, 8);
+    if (thread->has_ended_reservation)
+        cpu->reserving &= ~lane_bit(lane);
     if (floats && cpu->width == 1)
         store_floats(thread, cpu, 1, 0);
     else if (floats)

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t stack_bottom, stack_size;
     uint8_t *stack_rows;
     bool tls_pending;
+    bool has_ended_reservation; /* by an sc */
 } Thread;
 
 /* These copy the active lane. Without `floats`, they leave out the float registers and flags. */

@@ -4,7 +4,7 @@
 
 Builder *builder_new(WarpRuntime *runtime, LaneSet lanes, const WarpState *state)
 {
-    const Engine *engine = runtime->engine;
+    Engine *engine = runtime->engine;
     Builder *b = runtime->builder = runtime->builder ?: g_new(Builder, 1);
     memset(b, 0, offsetof(Builder, run)); /* the nodes are large, and need no zeros */
     b->runtime = runtime;
