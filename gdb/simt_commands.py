@@ -10,6 +10,7 @@ import gdb
 sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 import simt_conditions  # noqa: E402
+import simt_signal_frames  # noqa: E402
 from simt_base import (command, dprintf_entries, evaluate, is_code_breakpoint,  # noqa: E402
                        is_stopped, monitor, run, tell_stub, tid_of)
 from simt_thread_locals import ThreadLocals  # noqa: E402
@@ -474,6 +475,7 @@ def install() -> None:
         run(f"set substitute-path {RUNTIME_SOURCES} {quoted}")
     run("define hook-step\nif $_thread\nmonitor enter on\nend\nend")
     simt_conditions.install()
+    simt_signal_frames.install()
     gdb.events.new_objfile.connect(thread_locals.on_new_file)
     gdb.events.cont.connect(mates.on_resume)
     gdb.events.inferior_call.connect(mates.on_call)

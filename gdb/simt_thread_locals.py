@@ -19,11 +19,11 @@ class ThreadLocals:
         is_errno = name == "errno"  # a macro in C too, and the library may lack debug information
         macro = f"tls_{name}" if has_namesakes and not is_errno else name
         kind = "int" if is_errno else f"typeof({'' if macro == name else '::'}{name})"
-        run(f"macro define {macro} ({{{kind}}} ((char *)${place}))")
+        run(f"macro define {macro} ({{{kind}}} ({place}))")
         self.macros.append(macro)
 
     def follow(self, pc: int) -> None:
-        """On a device, each module has variables of its own."""
+        """Each module or library has variables of its own."""
         module = gdb.solib_name(pc) or ""
         if module == self.module:
             return
@@ -31,7 +31,7 @@ class ThreadLocals:
         while self.macros:
             run(f"macro undef {self.macros.pop()}")
         for words in map(str.split, run(f"monitor tls {pc:x}").splitlines()):
-            if len(words) > 1 and words[1].startswith("tp+"):
+            if len(words) > 1 and "$tp" in words[1]:
                 self.define(words[0], words[1], len(words) > 2)
 
     def on_new_file(self, _event: Any) -> None:

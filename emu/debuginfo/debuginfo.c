@@ -148,9 +148,16 @@ G_GNUC_PRINTF(2, 3) static const char *printable(DebugInfo *info, const char *fo
     return g_string_chunk_insert_const(info->strings, text);
 }
 
+/* In a shared library, which may lie anywhere, this is the address that its file has. */
 static const char *format_address(DebugInfo *info, GuestAddr address)
 {
-    return printable(info, "0x%" PRIx64, address);
+    const ProgramInfo *own = program_at(info, address);
+    const Program *program = own ? own->program : NULL;
+    if (!program || program->kind != PROGRAM_LINUX || !program->is_movable ||
+        !program_spans(program, address))
+        return printable(info, "0x%" PRIx64, address);
+    g_autofree char *library = g_path_get_basename(program->path);
+    return printable(info, "%s+0x%" PRIx64, library, address - program->load_bias);
 }
 
 /* Gives "file:line" if `place` has a line. Otherwise it shows `pc`, as an offset from the symbol at
@@ -404,6 +411,8 @@ static bool step_to_caller(DebugInfo *info, ProgramInfo **own, const Memory *mem
 {
     if (!unwinder_step((*own)->unwinder, memory, state))
         return false;
+    if ((*own)->program->kind == PROGRAM_LINUX)
+        unwinder_leave_handler(memory, state);
     *own = program_at(info, frame_site(state));
     need_dwarf(info, *own);
     return program_holds_code((*own)->program, frame_site(state));

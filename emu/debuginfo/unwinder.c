@@ -239,3 +239,19 @@ bool unwinder_step(const Unwinder *unwinder, const Memory *memory, FrameState *f
     *frame = caller;
     return true;
 }
+
+/* The code and the offset are those of Linux's ABI for RV64. */
+void unwinder_leave_handler(const Memory *memory, FrameState *frame)
+{
+    enum { REGISTERS_IN_FRAME = 304 };                  /* with the PC in the place of x0 */
+    const uint64_t call_sigreturn = 0x0000007308b00893; /* li a7, 139; ecall */
+    FrameState interrupted = {.known = UINT32_MAX};
+    uint64_t code;
+    if (!memory_peek(memory, frame->pc, &code, sizeof code) || code != call_sigreturn ||
+        !memory_peek(memory, frame->registers[REGISTER_SP] + REGISTERS_IN_FRAME,
+                     interrupted.registers, sizeof interrupted.registers))
+        return;
+    interrupted.pc = interrupted.registers[0];
+    interrupted.registers[0] = 0;
+    *frame = interrupted;
+}

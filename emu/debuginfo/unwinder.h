@@ -34,3 +34,7 @@ void unwinder_free(Unwinder *unwinder);
 /* Replaces `frame` with its caller's, which may lie in another program or in none. Fails where the
  * stack cannot be followed, and at a kernel. */
 bool unwinder_step(const Unwinder *unwinder, const Memory *memory, FrameState *frame);
+
+/* If the frame is the one that a signal's handler returns to, replaces it with the one that the
+ * signal has interrupted. */
+void unwinder_leave_handler(const Memory *memory, FrameState *frame);

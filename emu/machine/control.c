@@ -103,6 +103,15 @@ void machine_retry(Machine *machine)
     scheduler_settle(machine);
 }
 
+bool machine_pass_fault(Machine *machine)
+{
+    const EnvironmentOps *ops = machine->environment.ops;
+    if (machine->stop.kind != STOP_FAULT || !ops->pass_fault || !ops->pass_fault(machine))
+        return false;
+    machine_retry(machine);
+    return true;
+}
+
 void machine_detach(Machine *machine)
 {
     machine_end_favour(machine);

@@ -65,6 +65,9 @@ void machine_dismiss_notice(Machine *machine);
 /* Withdraws a fault, deadlock or livelock, so that the machine tries again. */
 void machine_retry(Machine *machine);
 
+/* Withdraws a fault by having the program's own handler deal with it. Fails if there is none. */
+bool machine_pass_fault(Machine *machine);
+
 /* The debugger has gone, and the machine is to run on by itself. */
 void machine_detach(Machine *machine);
 

@@ -33,6 +33,9 @@ typedef struct {
     /* There is no launch, and the main thread is parked with no deadline. It must stop the machine.
      * Without this, that is a deadlock. */
     void (*nothing_to_run)(Machine *machine);
+    /* A debugger lets the program have the fault that it has stopped at. Returns whether a handler
+     * takes it. */
+    bool (*pass_fault)(Machine *machine);
     /* Appends whole lines on why the loop that a warp is stuck in may never end. */
     void (*explain_hang)(const Machine *machine, const Warp *warp, GString *text);
     /* Saves or loads Environment.state, for running backwards. */

@@ -206,8 +206,9 @@ void launch_view_kernels(const Machine *machine, GString *text);
 void launch_view_blocks(const Machine *machine, const Warp *focus, GString *text);
 
 /* thread_locals.c */
-/* A line for each: "NAME tp+OFFSET", and " namesakes" if other things have its name too. */
-void thread_locals_list(const Program *program, GString *text);
+/* A line for each: its name, an expression for its address, and " namesakes" if other things have
+ * its name too. */
+void thread_locals_list(const Machine *machine, GuestAddr pc, GString *text);
 
 /* forward.c */
 void forward_init(Inferior *inferior);

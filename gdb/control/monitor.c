@@ -204,11 +204,7 @@ static void set_condition(Inferior *inferior, const char *argument, GString *rep
 
 static void show_thread_locals(Inferior *inferior, const char *argument, GString *reply)
 {
-    const Machine *machine = inferior->machine;
-    const Program *program =
-        machine->program ?: machine_program_at(machine, g_ascii_strtoull(argument, NULL, 16));
-    if (program)
-        thread_locals_list(program, reply);
+    thread_locals_list(inferior->machine, g_ascii_strtoull(argument, NULL, 16), reply);
 }
 
 static MonitorCommand show_help;

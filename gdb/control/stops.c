@@ -88,8 +88,8 @@ static void pass_ebreak(Inferior *inferior)
                              0);
 }
 
-/* Passing on the signal ends the program, as under Linux, or on a device the launch. Without it, or
- * once the user has changed something, the machine tries again. */
+/* Passing on the signal runs its handler, or else ends the program, or on a device the launch.
+ * Without it, or once the user has changed something, the machine tries again. */
 bool stops_overcome(Inferior *inferior, int signal)
 {
     Machine *machine = inferior->machine;
@@ -100,6 +100,9 @@ bool stops_overcome(Inferior *inferior, int signal)
         return true;
     if (signal && !inferior->edits.any) {
         if (host_side_take_turn(inferior))
+            return true;
+        history_edit(inferior->history);
+        if (machine_pass_fault(machine))
             return true;
         int status = diagnose_status(machine, stop);
         report_end(inferior, status,

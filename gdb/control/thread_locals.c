@@ -61,8 +61,69 @@ static const char *name_of(const SymbolWalk *walk)
     return length && !name[length] ? name : NULL;
 }
 
-void thread_locals_list(const Program *program, GString *text)
+/* ---- Where they lie ---- */
+
+/* Reads what the dynamic loader has filled in for a relocation that concerns the library's own
+ * storage: its module's number, or its offset from tp. */
+static bool read_own_relocation(const Machine *machine, const Program *library, Elf_Scn *section,
+                                unsigned type, uint64_t *value)
 {
+    GElf_Shdr header;
+    GElf_Rela entry;
+    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
+        return false;
+    Elf_Data *entries = elf_getdata(section, NULL),
+             *symbols = elf_getdata(elf_getscn(library->elf, header.sh_link), NULL);
+    for (int index = 0; gelf_getrela(entries, index, &entry); index++) {
+        GElf_Sym symbol = {0};
+        int number = (int)GELF_R_SYM(entry.r_info);
+        if (GELF_R_TYPE(entry.r_info) != type ||
+            (number && (!gelf_getsym(symbols, number, &symbol) || symbol.st_shndx == SHN_UNDEF)) ||
+            !memory_peek(machine->memory, entry.r_offset + library->load_bias, value,
+                         sizeof *value))
+            continue;
+        *value -= type == R_RISCV_TLS_TPREL64 ? symbol.st_value + (uint64_t)entry.r_addend : 0;
+        return true;
+    }
+    return false;
+}
+
+/* An expression of gdb's for the start of a program's storage, or NULL. glibc finds that of a
+ * module through a table of two words each, whose address lies two words below tp. */
+static char *locate_storage(const Machine *machine, const Program *program)
+{
+    if (!machine->program || program == machine->program)
+        return g_strdup("(char*)$tp");
+    bool has_glibc = strstr(machine->program->interpreter ?: "ld-linux", "ld-linux");
+    uint64_t value;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(program->elf, section));) {
+        if (read_own_relocation(machine, program, section, R_RISCV_TLS_TPREL64, &value))
+            return g_strdup_printf("(char*)$tp+%" PRIu64, value);
+        if (has_glibc &&
+            read_own_relocation(machine, program, section, R_RISCV_TLS_DTPMOD64, &value))
+            return g_strdup_printf("((char***)$tp)[-2][%" PRIu64 "]", 2 * value);
+    }
+    return NULL;
+}
+
+/* ---- The list ---- */
+
+static void list_errno(const Machine *machine, const Program *library, GString *text)
+{
+    for (SymbolWalk walk = symbols_walk(library->elf); library->tls.size && symbols_next(&walk);) {
+        g_autofree char *start =
+            g_strcmp0(name_of(&walk), "errno") ? NULL : locate_storage(machine, library);
+        if (start)
+            g_string_append_printf(text, "errno %s+%" PRIu64 "\n", start,
+                                   (uint64_t)walk.symbol.st_value);
+    }
+}
+
+static void list_all(const Machine *machine, const Program *program, GString *text)
+{
+    g_autofree char *start = locate_storage(machine, program);
+    if (!start)
+        return;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) ambiguous = g_hash_table_new(g_str_hash, g_str_equal);
@@ -76,8 +137,20 @@ void thread_locals_list(const Program *program, GString *text)
     for (SymbolWalk walk = symbols_walk(program->elf); symbols_next(&walk);) {
         const char *name = name_of(&walk);
         if (name && !g_hash_table_contains(ambiguous, name))
-            g_string_append_printf(text, "%s tp+%" PRIu64 "%s\n", name,
+            g_string_append_printf(text, "%s %s+%" PRIu64 "%s\n", name, start,
                                    (uint64_t)walk.symbol.st_value,
                                    g_hash_table_contains(shared, name) ? " namesakes" : "");
+    }
+}
+
+/* The other libraries' names would hide the user's. */
+void thread_locals_list(const Machine *machine, GuestAddr pc, GString *text)
+{
+    for (guint i = 0; i < machine->programs->len; i++) {
+        const Program *program = machine->programs->pdata[i];
+        if (program == machine->program || program_holds_code(program, pc))
+            list_all(machine, program, text);
+        else if (machine->program)
+            list_errno(machine, program, text);
     }
 }

@@ -32,7 +32,7 @@ static void *open_often(void *path)
         void *library = dlopen(path, RTLD_NOW | RTLD_DEEPBIND);
         if (!library)
             exit(puts(dlerror()));
-        sum += ((int (*)(int))dlsym(library, "plugin_triple"))(i); /* @call opened */
+        sum += ((int (*)(int))dlsym(library, "plugin_triple"))(i); /* call opened */
         dlclose(library);
     }
     return (void *)sum;
@@ -98,12 +98,12 @@ static volatile sig_atomic_t ticks;
 
 static void tick(int number)
 {
-    ticks++; /* @tick */
+    ticks++; /* tick */
 }
 
 static void crash_in_handler(int number)
 {
-    plugin_load(zero, NULL); /* @crash in handler */
+    plugin_load(zero, NULL); /* crash in handler */
 }
 
 static void leave(int number)
@@ -122,7 +122,7 @@ static void count_between_ticks(void)
     while (ticks < 3)
         count++;
     read(ends[0], &count, 1);
-    printf("%ld\n", count); /* @counted */
+    printf("%ld\n", count); /* counted */
 }
 
 /* Says that it is ready, and then which signals come while it reads or spins. */
@@ -147,9 +147,9 @@ int main(int argc, char **argv)
     else if (!strcmp(name, "race"))
         in_two_threads(plugin_race, NULL);
     else if (!strcmp(name, "crash"))
-        return 1 + plugin_load(zero, NULL); /* @crash */
+        return 1 + plugin_load(zero, NULL); /* crash */
     else if (!strcmp(name, "crash_in_handler"))
-        signal(SIGUSR1, crash_in_handler), raise(SIGUSR1); /* @raise */
+        signal(SIGUSR1, crash_in_handler), raise(SIGUSR1); /* raise */
     else if (!strcmp(name, "caught"))
         signal(SIGSEGV, leave), plugin_load(zero, NULL);
     else if (!strcmp(name, "diverge"))

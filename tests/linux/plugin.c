@@ -7,17 +7,17 @@ int unguarded_total;
 int plugin_triple(int x)
 {
     calls_by_thread++;
-    return 3 * x; /* @triple */
+    return 3 * x; /* triple */
 }
 
 int plugin_load(int (*callback)(void), const volatile int *address)
 {
-    return callback() + *address; /* @load */
+    return callback() + *address; /* load */
 }
 
 void *plugin_race(void *unused)
 {
-    unguarded_total++; /* @race */
+    unguarded_total++; /* race */
     return unused;
 }
 

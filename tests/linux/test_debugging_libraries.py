@@ -29,8 +29,8 @@ class Libraries(unittest.TestCase):
 
     def test_thread_locals(self):
         transcript = debug(f"break {at('plugin.c', 'triple')}", "continue", "call (int)close(-1)",
-                           mark("(int)errno"))
-        self.assertEqual(transcript.marks(), [9])
+                           mark("errno", "calls_by_thread"))
+        self.assertEqual(transcript.marks(), [(9, 6)])
 
     def test_one_that_comes_and_goes_also_backwards(self):
         transcript = debug(f"break {at('plugin.c', 'triple')} if $_thread == 1", "continue",

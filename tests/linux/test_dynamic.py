@@ -118,8 +118,11 @@ class Observing(unittest.TestCase):
                          rf".*main at \S*{at('dynamic.c', 'raise')}")
 
     def test_lanes_reconverge_in_a_library(self):
-        stats = support.statistics(program(optimization="-O2"), "diverge")
-        self.assertGreater(stats["thread_instructions"] / stats["warp_instructions"], 16)
+        static = support.compile_linux(support.TESTS / "linux" / "dynamic.c", "-w", "-fopenmp",
+                                       "-D_GNU_SOURCE", support.TESTS / "linux" / "plugin.c")
+        counts = [support.statistics(each, "diverge")["warp_instructions"]
+                  for each in (static, program("-Wl,-z,now", optimization="-O2"))]
+        self.assertLess(counts[1], 2 * counts[0])
 
     def test_a_race_in_a_library(self):
         result = support.rvsimt("--check", program(), "race", status=66)

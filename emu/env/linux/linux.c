@@ -56,12 +56,21 @@ static void make_calls(Machine *machine, Warp *warp, const Event *event)
 
 /* ---- The other operations ---- */
 
+/* A debugger sees a fault before its handler does. */
 static void handle(Machine *machine, Warp *warp, const Event *event)
 {
     if (event->kind != EVENT_FAULT)
         make_calls(machine, warp, event);
-    else if (!signals_take_fault(machine, warp, event))
+    else if (machine->config.debugged ||
+             !signals_take_fault(machine, warp, event->path.pc, &event->fault))
         threads_stop_at_fault(machine, warp, event);
+}
+
+static bool pass_fault(Machine *machine)
+{
+    const Stop *stop = &machine->stop;
+    return stop->fault.kind != FAULT_SIGNAL &&
+           signals_take_fault(machine, stop->warp, stop->pc, &stop->fault);
 }
 
 static void woken(Machine *machine, Warp *warp, unsigned lane)
@@ -98,6 +107,7 @@ static const EnvironmentOps ops = {.handle = handle,
                                    .between_turns = between_turns,
                                    .expects_news = expects_news,
                                    .doze = doze,
+                                   .pass_fault = pass_fault,
                                    .launch_ended = hosted_launch_ended,
                                    .archive = process_archive,
                                    .free = process_free};

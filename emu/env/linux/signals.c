@@ -345,9 +345,8 @@ void signals_deliver(Machine *machine)
 
 /* ---- Faults, and returns ---- */
 
-static SignalInfo signal_of_fault(const Machine *machine, const Event *event)
+static SignalInfo signal_of_fault(const Machine *machine, GuestAddr pc, const Fault *fault)
 {
-    const Fault *fault = &event->fault;
     SignalInfo info = {.number = threads_signal_of_fault(machine, fault),
                        .words = {fault->address}};
     if (info.number == SIGSEGV) {
@@ -358,16 +357,16 @@ static SignalInfo signal_of_fault(const Machine *machine, const Event *event)
         info.code = fault->kind == FAULT_MISALIGNED_ATOMIC ? BUS_ADRALN : BUS_ADRERR;
     } else {
         info.code = info.number == SIGILL ? ILL_ILLOPC : TRAP_BRKPT;
-        info.address = event->path.pc;
+        info.address = pc;
     }
     return info;
 }
 
 /* The other lanes stay at the instruction, and fault in their turn. */
-bool signals_take_fault(Machine *machine, const Warp *warp, const Event *event)
+bool signals_take_fault(Machine *machine, const Warp *warp, GuestAddr pc, const Fault *fault)
 {
-    ThreadId thread = machine_thread_id(machine, warp, lanes_first(event->fault.lanes));
-    SignalInfo info = signal_of_fault(machine, event);
+    ThreadId thread = machine_thread_id(machine, warp, lanes_first(fault->lanes));
+    SignalInfo info = signal_of_fault(machine, pc, fault);
     SignalSet usable =
         signals_of(machine)->handled & ~process_thread(machine, thread)->signals.blocked;
     if (!(usable & SIGNAL_BIT(info.number)) || machine_in_call(machine) ||

@@ -89,7 +89,7 @@ bool signals_are_expected(const Machine *machine);
 void signals_deliver(Machine *machine);
 
 /* Has the first lane of a fault enter its handler. Fails if there is none that may run. */
-bool signals_take_fault(Machine *machine, const Warp *warp, const Event *event);
+bool signals_take_fault(Machine *machine, const Warp *warp, GuestAddr pc, const Fault *fault);
 
 /* Completes the calls of rt_sigreturn, once the warp has moved on from them. */
 void signals_return(Machine *machine, const Warp *warp);

@@ -44,7 +44,9 @@ static bool reaches_further(const Op *op)
 void call_handler(Builder *b, const Op *op)
 {
     Assembler *as = b->as;
-    settle(b, reaches_further(op) ? ~(RegisterSet)0 : sources_of(op));
+    /* An access that faults looks at sp, to tell a stack overflow from a stray pointer. */
+    RegisterSet sp = opcode_has(op->opcode, LOADS | STORES) ? (RegisterSet)1 << REG_SP : 0;
+    settle(b, reaches_further(op) ? ~(RegisterSet)0 : sources_of(op) | sp);
     Op ops[] = {*op, {.run = return_to_code}};
     ops[0].run = b->runtime->engine->backend->find_handler(op->opcode, b->lanes == FOR_ALL);
     ops[0].refund = 0;
