@@ -1,11 +1,13 @@
 /* The input is a file: an ELF file or an image. It is either refused with a message, or can be
  * loaded, analysed and described: as a program, as a module, and as a dynamic loader and its
  * library. */
+#include <fcntl.h>
 #include <glib/gstdio.h>
 
 #include "emu/diagnostics/diagnostics.h"
 #include "emu/env/device.h"
 #include "emu/env/start.h"
+#include "emu/host/resources.h"
 #include "tests/fuzz/fuzz.h"
 
 #define LOADER "/ld.so"
@@ -14,7 +16,7 @@
 typedef struct {
     Elf64_Ehdr header;
     Elf64_Phdr segments[3];
-    uint32_t code[14];
+    uint32_t code[10];
     char interpreter[8];
 } DynamicFile;
 
@@ -32,9 +34,8 @@ static const DynamicFile dynamic_file = {
                  {PT_LOAD, PF_R | PF_X, .p_filesz = sizeof(DynamicFile),
                   .p_memsz = sizeof(DynamicFile)},
                  {PT_GNU_STACK, .p_flags = PF_R | PF_W | PF_X}},
-    .code = {0x00000597, 0x03858593, 0x00000613, 0x03800893, 0x00000073, /* openat(LOADER) */
-             0x00050713, 0x00000513, 0x001005b7, 0x00500613, 0x00200693, 0x0de00893,
-             0x00000073,              /* mmap of 1 MiB, private and executable */
+    .code = {0x00000513, 0x001005b7, 0x00500613, 0x00200693, 0x00300713, 0x0de00893,
+             0x00000073,              /* mmap of 1 MiB of descriptor 3, private and executable */
              0x0d700893, 0x00000073}, /* munmap */
     .interpreter = LOADER,
 };
@@ -61,13 +62,14 @@ static void make_sysroot(void)
 /* The sysroot's program stops with its library mapped, and then goes on. */
 static void try_as_loader(const uint8_t *data, size_t size)
 {
-    enum { UNTIL_MAPPED = 12 };
+    enum { UNTIL_MAPPED = 7 };
     g_file_set_contents_full(loader_path, (const char *)data, (gssize)size,
                              G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     g_autoptr(Machine) machine = fuzz_machine(program_path, (MachineConfig){.lanes = 2}, 0);
     g_autoptr(GString) text = g_string_new(NULL);
     if (!machine)
         return;
+    descriptors_add(&machine->host->descriptors, open(loader_path, O_RDONLY | O_CLOEXEC));
     machine_run(machine, &(uint64_t){UNTIL_MAPPED});
     for (guint i = 0; i < machine->programs->len; i++) {
         const Program *program = machine->programs->pdata[i];

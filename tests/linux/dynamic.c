@@ -139,6 +139,12 @@ static void await_signals(int spins)
     }
 }
 
+static void greet(void)
+{
+    int answer = plugin_triple(14); /* plain */
+    printf("%d %d %s\n", answer, getauxval(AT_BASE) != 0, strerror(ENOENT));
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
@@ -166,6 +172,6 @@ int main(int argc, char **argv)
         for (;;)
             puts("y");
     else
-        printf("%d %d %s\n", plugin_triple(14), getauxval(AT_BASE) != 0, strerror(ENOENT));
+        greet();
     return 0;
 }

@@ -24,7 +24,8 @@ class Libraries(unittest.TestCase):
             self.assertRegex(str(transcript), r"(?s)#1 .* in main .*is \$1 = 42.*exited normally")
 
     def test_stepping_into_one(self):
-        transcript = debug("break main", "continue", "next 20", "run", "advance plugin_triple", "bt")
+        transcript = debug("break main", "continue", f"advance {at('dynamic.c', 'plain')}", "step",
+                           "bt")
         self.assertRegex(transcript[-1], r"#0  plugin_triple \(x=14\)")
 
     def test_thread_locals(self):

@@ -90,7 +90,8 @@ class Finding(unittest.TestCase):
 
 class Kinds(unittest.TestCase):
     def build(self, then="nop"):
-        return support.compile_bare(support.scratch_file("start.S", NO_LIBRARY.format(then)), xlen=64)
+        source = support.scratch_file("start.S", NO_LIBRARY.format(then))
+        return support.compile_bare(source, xlen=64)
 
     def test_a_program_is_known_by_its_calls(self):
         self.assertEqual(support.rvsimt(self.build()).stderr, "")
@@ -112,7 +113,8 @@ class Observing(unittest.TestCase):
     def test_backtraces_pass_through_libraries_and_handlers(self):
         load = at("plugin.c", "load")
         self.assertRegex(support.rvsimt(program(), "crash", status=139).stderr,
-                         f"#0 .*plugin_load at .*{load}\n.*#1 .*main at .*{at('dynamic.c', 'crash')}")
+                         f"#0 .*plugin_load at .*{load}\n"
+                         f".*#1 .*main at .*{at('dynamic.c', 'crash')}")
         self.assertRegex(support.rvsimt(program(), "crash_in_handler", status=139).stderr,
                          rf"(?s){load}.*{at('dynamic.c', 'crash in handler')}.* libc.so.6\+0x"
                          rf".*main at \S*{at('dynamic.c', 'raise')}")
