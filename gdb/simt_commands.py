@@ -461,6 +461,14 @@ class Mates:
             self.busy = self.busy_before_call
 
 
+def read_libraries_from_disk(event: Any) -> None:
+    """A Linux program's libraries are on this host, and gdb is quicker and quieter with those."""
+    is_program = event.new_objfile.filename == gdb.current_progspace().filename
+    if is_program and gdb.parameter("sysroot") == "target:":
+        if re.search(r"(?s)littleriscv.* is \.interp\n", run("info files")):
+            run("set sysroot /")
+
+
 def install() -> None:
     if "riscv:rv32" not in gdb.architecture_names():
         gdb.write("This gdb does not know RISC-V. Install gdb-multiarch, or name another gdb in "
@@ -477,6 +485,7 @@ def install() -> None:
     simt_conditions.install()
     simt_signal_frames.install()
     gdb.events.new_objfile.connect(thread_locals.on_new_file)
+    gdb.events.new_objfile.connect(read_libraries_from_disk)
     gdb.events.cont.connect(mates.on_resume)
     gdb.events.inferior_call.connect(mates.on_call)
     gdb.events.stop.connect(mates.on_stop)

@@ -51,6 +51,7 @@ static void move(Cpu *cpu, unsigned lane, GuestAddr pc, unsigned returns)
 {
     LaneMask parked = cpu->parked;
     Counters unheeded = {0};
+    cpu->reserving &= ~lane_bit(lane); /* as Linux does around a signal's handler */
     isolate(cpu, lane);
     while (returns--)
         flow_step(cpu, &unheeded, &(Path){pc, lane_bit(lane)}, 1, -1);

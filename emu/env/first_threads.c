@@ -22,7 +22,7 @@ Kernel kernel_at_entry(const Machine *machine, uint32_t threads)
 bool start_main_thread(Machine *machine, const MainThreadSetup *setup, GError **error)
 {
     MainStack stack;
-    if (!main_stack_build(machine->program, machine->memory, setup, &stack, error))
+    if (!main_stack_build(machine->program, &machine->isa, machine->memory, setup, &stack, error))
         return false;
     Kernel kernel = kernel_at_entry(machine, 1);
     kernel.entry = setup->interpreter ? setup->interpreter->entry : kernel.entry;

@@ -40,7 +40,7 @@ static void add_string_list(StackImage *image, char *const *strings)
 }
 
 /* The bytes that should be random are not, so that a run repeats. */
-static void add_auxiliary_vector(StackImage *image, const Program *program,
+static void add_auxiliary_vector(StackImage *image, const Program *program, const Isa *isa,
                                  const Program *interpreter, GuestAddr random_bytes)
 {
     const uint64_t entries[][2] = {
@@ -50,7 +50,7 @@ static void add_auxiliary_vector(StackImage *image, const Program *program,
         {AT_PHDR, program->headers},
         {AT_PHENT, program->xlen == 32 ? sizeof(Elf32_Phdr) : sizeof(Elf64_Phdr)},
         {AT_PHNUM, program->header_count},
-        {AT_HWCAP, ISA_LETTERS},
+        {AT_HWCAP, isa_letters(isa)},
         {AT_CLKTCK, 100},
         {AT_UID, getuid()},
         {AT_EUID, getuid()},
@@ -67,8 +67,8 @@ static void add_auxiliary_vector(StackImage *image, const Program *program,
     }
 }
 
-bool main_stack_build(const Program *program, Memory *memory, const MainThreadSetup *setup,
-                      MainStack *stack, GError **error)
+bool main_stack_build(const Program *program, const Isa *isa, Memory *memory,
+                      const MainThreadSetup *setup, MainStack *stack, GError **error)
 {
     char *const *argv = setup->argv, *const *envp = setup->envp;
     static const char random_bytes[] = "rvsimt, no dice";
@@ -80,7 +80,7 @@ bool main_stack_build(const Program *program, Memory *memory, const MainThreadSe
     add_word(&image, g_strv_length((char **)argv));
     add_string_list(&image, argv);
     add_string_list(&image, envp);
-    add_auxiliary_vector(&image, program, setup->interpreter, top - sizeof random_bytes);
+    add_auxiliary_vector(&image, program, isa, setup->interpreter, top - sizeof random_bytes);
     g_byte_array_append(strings, (const guint8 *)random_bytes, sizeof random_bytes);
     if (words->len + strings->len > MAX_ARGUMENT_BYTES)
         return error_set(error, ERROR_ARGUMENT,

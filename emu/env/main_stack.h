@@ -11,5 +11,5 @@ typedef struct {
 } MainStack;
 
 /* Maps the main thread's stack and lays out arguments and environment on it as Linux does. */
-bool main_stack_build(const Program *program, Memory *memory, const MainThreadSetup *setup,
-                      MainStack *stack, GError **error);
+bool main_stack_build(const Program *program, const Isa *isa, Memory *memory,
+                      const MainThreadSetup *setup, MainStack *stack, GError **error);

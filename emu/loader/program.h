@@ -6,9 +6,6 @@
 #include "emu/loader/image.h"
 #include "emu/memory/memory.h"
 
-/* The extensions A, C, D, F, I and M. Bit 0 stands for A and bit 25 for Z, as in misa. */
-enum { ISA_LETTERS = 0x112d };
-
 typedef enum {
     PROGRAM_BARE_METAL, /* all memory is RAM */
     PROGRAM_RVSIMT,     /* from rvsimt-cc: it has only the memory that it maps, with permissions */

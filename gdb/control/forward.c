@@ -255,6 +255,8 @@ static void issue_one(Inferior *inferior)
     bool issued = run(inferior, 1) && machine->stop.kind != STOP_FAULT;
     if (issued && is_stepped && forward->to_retire)
         forward->to_retire--;
+    if (issued && is_stepped)
+        inferior_follow_resolver(inferior, path.pc);
     if (issued && catches_divergence(inferior) && machine_count_splits(machine) > splits)
         report_split(inferior, warp, path);
     else
@@ -277,7 +279,7 @@ static bool step_is_done(const Inferior *inferior)
 {
     const Forward *forward = &inferior->forward;
     GuestAddr pc = inferior->machine->target->active_path(inferior->machine->current->cpu).pc;
-    return !forward->to_retire &&
+    return !forward->to_retire && !forward->resolver_sp &&
            !(pc >= forward->request.range_start && pc < forward->request.range_end);
 }
 
@@ -347,6 +349,7 @@ static void interpret(Inferior *inferior, const GdbResume *request)
     bool after_watch =
         inferior->last.kind == GDB_STOP_WATCHPOINT && inferior->last.thread == request->thread;
     forward->request = *request;
+    forward->resolver_sp = 0;
     forward->steps_over =
         points_drop_lifted(&inferior->points, lone_step ? &pc : NULL, lone_step && after_watch);
     forward->request.step |= forward->steps_over;

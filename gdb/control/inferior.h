@@ -49,6 +49,7 @@ typedef struct {
     Path passed;
     GdbThread passed_first;
     Probe point_probe, branch_probe;
+    GuestAddr resolver_sp; /* not 0 while a step is in the dynamic loader: see libraries.c */
 } Forward;
 
 typedef struct {
@@ -234,6 +235,9 @@ bool host_side_has_moved_on(const Inferior *inferior);
 bool inferior_list_libraries(const Inferior *inferior, GArray *list);
 /* Returns whether any have come or gone since the last call, so that gdb must be told. */
 bool inferior_update_libraries(Inferior *inferior);
+/* The thread that is being stepped has issued the instruction at `pc`. Updates Forward.resolver_sp.
+ */
+void inferior_follow_resolver(Inferior *inferior, GuestAddr pc);
 
 /* warp_step.c */
 /* Issues the next instruction of the focused warp, whatever points it meets, and writes its line of

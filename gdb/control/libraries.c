@@ -82,3 +82,26 @@ bool inferior_update_libraries(Inferior *inferior)
     }
     return has_changed;
 }
+
+/* A library's function is looked up when it is first called. The procedure linkage table then ends
+ * in `jr t3` to the dynamic loader, where gdb finds no lines and would step out again. So the
+ * user's `step` goes on until the loader has taken its frames off the stack and left. */
+void inferior_follow_resolver(Inferior *inferior, GuestAddr pc)
+{
+    enum { T3 = 28 };
+    Machine *machine = inferior->machine;
+    Forward *forward = &inferior->forward;
+    const GPtrArray *libraries = libraries_of(machine);
+    Lane lane = thread_find(machine, forward->request.thread);
+    uint64_t sp;
+    Instruction jump;
+    if (!libraries || !lane.warp || !inferior->catches.enters_launch ||
+        !inferior->debug->read_register(lane.warp->cpu, lane.lane, inferior->debug->sp, &sp))
+        return;
+    const Program *loader = ((const Library *)libraries->pdata[0])->program;
+    if (!program_spans(loader, lane_pc(inferior, lane)))
+        forward->resolver_sp = sp >= forward->resolver_sp ? 0 : forward->resolver_sp;
+    else if (!program_spans(loader, pc) && machine_decode(machine, pc, &jump) && jump.indirect &&
+             jump.base == T3 && !jump.writes)
+        forward->resolver_sp = forward->resolver_sp ?: sp;
+}

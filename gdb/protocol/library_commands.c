@@ -3,6 +3,7 @@
  * its file descriptor. */
 #include <inttypes.h>
 
+#include "emu/base/text.h"
 #include "gdb/protocol/stub.h"
 
 /* The protocol has error numbers of its own. */
@@ -24,14 +25,19 @@ bool stub_has_libraries(GdbStub *stub)
     return libraries != NULL;
 }
 
+static bool is_plain_text(const char *name)
+{
+    g_autofree char *printable = text_printable(name);
+    return g_str_equal(name, printable);
+}
+
 /* gdb tells libraries apart by name, and asks the target only for those with absolute names. */
 static char *name_of(const GdbLibrary *library)
 {
-    g_autofree char *path =
-        g_strcanon(g_strdup(library->path), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-./", '_');
-    if (library->is_on_disk && g_path_is_absolute(path))
-        return g_steal_pointer(&path);
-    g_autofree char *base = g_path_get_basename(path);
+    if (library->is_on_disk && g_path_is_absolute(library->path) && is_plain_text(library->path))
+        return g_strdup(library->path);
+    g_autofree char *base = g_path_get_basename(library->path);
+    g_strcanon(base, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.", '_');
     return g_strdup_printf("/modules/%" PRIu64 "/%.200s", library->id, base);
 }
 
@@ -41,7 +47,7 @@ Reply command_read_libraries(GdbStub *stub, Scanner *arguments)
     g_autoptr(GString) xml = g_string_new("<library-list>\n");
     for (guint i = 0; libraries && i < libraries->len; i++) {
         const GdbLibrary *library = &g_array_index(libraries, GdbLibrary, i);
-        g_autofree char *name = name_of(library);
+        g_autofree char *path = name_of(library), *name = g_markup_escape_text(path, -1);
         g_string_append_printf(
             xml, "<library name=\"%s\"><segment address=\"0x%" PRIx64 "\"/></library>\n", name,
             library->address);

@@ -27,6 +27,7 @@ class Libraries(unittest.TestCase):
         transcript = debug("break main", "continue", f"advance {at('dynamic.c', 'plain')}", "step",
                            "bt")
         self.assertRegex(transcript[-1], r"#0  plugin_triple \(x=14\)")
+        self.assertNotIn("Reading", str(transcript))
 
     def test_thread_locals(self):
         transcript = debug(f"break {at('plugin.c', 'triple')}", "continue", "call (int)close(-1)",

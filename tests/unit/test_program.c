@@ -271,7 +271,7 @@ static void the_stack_has_the_layout_of_linux(void)
         Program program = {.kind = PROGRAM_RVSIMT, .xlen = 8 * size};
         g_auto(Loaded) loaded = {.memory = memory_new(program.xlen, NULL)};
         MainStack stack;
-        CU_ASSERT_FATAL(main_stack_build(&program, loaded.memory,
+        CU_ASSERT_FATAL(main_stack_build(&program, &(Isa){0}, loaded.memory,
                                          &(MainThreadSetup){(char *[]){"prog", "", NULL},
                                                             (char *[]){"A=b", NULL},
                                                             .stack_permissions = READ_WRITE},
@@ -296,7 +296,7 @@ static void huge_arguments_are_refused(void)
 {
     g_auto(Loaded) loaded = {.memory = memory_new(32, NULL)};
     g_autofree char *huge = g_strnfill(MEMORY_MAIN_STACK_SIZE, 'x');
-    CU_ASSERT_FALSE_FATAL(main_stack_build(&(Program){.xlen = 32}, loaded.memory,
+    CU_ASSERT_FALSE_FATAL(main_stack_build(&(Program){.xlen = 32}, &(Isa){0}, loaded.memory,
                                            &(MainThreadSetup){.argv = (char *[]){huge, NULL}},
                                            &(MainStack){0}, &loaded.error));
     CHECK_CONTAINS(loaded.error->message, "arguments");

@@ -12,7 +12,8 @@ typedef struct {
 } Library;
 
 typedef struct {
-    /* Of Library. Under a debugger those that have gone stay here, since their time may come back.
+    /* Of Library, with the dynamic loader first. Under a debugger those that have gone stay here,
+     * since their time may come back.
      */
     GPtrArray *known;
 } Libraries;

@@ -112,12 +112,30 @@ static void write_exe(const Machine *machine, GString *text)
     g_string_append_len(text, machine->program->file_bytes, (gssize)machine->program->file_size);
 }
 
+static char *isa_string(const Isa *isa)
+{
+    static const char *const names[] = {
+#define EXTENSION(identifier, name, companions) name,
+#include "emu/cpu/extensions.def"
+    };
+    GString *text = g_string_new("rv64");
+    for (const char *letter = "IEMAFDC"; *letter; letter++) {
+        if (isa_letters(isa) >> (*letter - 'A') & 1)
+            g_string_append_c(text, *letter);
+    }
+    for (Extension extension = 0; extension < G_N_ELEMENTS(names); extension++) {
+        if (*names[extension] == 'Z' && isa_has(isa, extension))
+            g_string_append_printf(text, "_%s", names[extension]);
+    }
+    return g_string_free(g_string_ascii_down(text), FALSE);
+}
+
 static void write_cpuinfo(const Machine *machine, GString *text)
 {
+    g_autofree char *isa = isa_string(&machine->isa);
     for (unsigned cpu = 0; cpu < process_of(machine)->cpus; cpu++)
-        g_string_append_printf(text,
-                               "processor\t: %u\nhart\t\t: %u\nisa\t\t: %s\nmmu\t\t: sv39\n\n", cpu,
-                               cpu, "rv64imafdc");
+        g_string_append_printf(
+            text, "processor\t: %u\nhart\t\t: %u\nisa\t\t: %s\nmmu\t\t: sv39\n\n", cpu, cpu, isa);
 }
 
 static void write_meminfo(const Machine *machine, GString *text)
