@@ -1,4 +1,5 @@
 test_drivers += files(
+  'test_cache_blocks.py',
   'test_differential.py',
   'test_disassembler.py',
   'test_lockstep.py',

@@ -50,21 +50,35 @@ bool cache_block_zero(const Op *op, Cpu *cpu, Engine *engine)
     return true;
 }
 
-/* Shows cbo.zero to the probes as a series of stores. Only the first stands for the instruction. */
-bool cache_block_probe(const Op *op, Cpu *cpu, Engine *engine)
+static bool probes_allow(const ProbeSet *probes, const Op *op, const Cpu *cpu, unsigned size)
 {
-    enum { PIECE_SIZE = 8 }; /* observers know of no larger access */
-    ProbedAccess *access = &engine->core.probed;
-    Op piece = *op;
-    piece.size = PIECE_SIZE;
-    piece.probe.kind = PROBED_STORE;
-    for (unsigned offset = 0; offset < CACHE_BLOCK_SIZE; offset += PIECE_SIZE) {
-        access->shape = ADDRESSES_SCATTERED;
-        FOR_EACH_LANE (lane, cpu->schedule.active.lanes)
-            access->addresses[lane] = block_start(op, cpu, lane) + offset;
-        if (!probing_access(&piece, cpu, engine))
+    ProbedAccess access = {.pc = op->pc,
+                           .lanes = cpu->schedule.active.lanes,
+                           .kind = PROBED_STORE,
+                           .size = size,
+                           .shape = ADDRESSES_SCATTERED};
+    unsigned classes = op->probe.classes;
+    for (unsigned offset = 0; offset < CACHE_BLOCK_SIZE; offset += size) {
+        FOR_EACH_LANE (lane, access.lanes)
+            access.addresses[lane] = block_start(op, cpu, lane) + offset;
+        if (probes_fire(probes, op->pc, classes, access.lanes, &access) == PROBE_STOP)
             return false;
-        piece.probe.classes &= PROBE_STORES | PROBE_IN_MAIN;
+        classes &= PROBE_STORES | PROBE_IN_MAIN; /* only the first stands for the instruction */
     }
     return true;
+}
+
+/* A debugger must be asked once for each instruction, so it sees cbo.zero as one store. Observers
+ * know of none larger than a doubleword, so they see a series. */
+bool cache_block_probe(const Op *op, Cpu *cpu, Engine *engine)
+{
+    ProbeSet debugger = {.probes = engine->probes->probes, .debugger_only = true}, observers = {0};
+    if (!engine->probes->debugger_only)
+        observers.probes = debugger.probes;
+    while (observers.probes && ((const Probe *)observers.probes->data)->for_debugger)
+        observers.probes = observers.probes->next;
+    return engine->in_dry_run ||
+           (probes_allow(&debugger, op, cpu, CACHE_BLOCK_SIZE) &&
+            probes_allow(&observers, op, cpu, sizeof(uint64_t))) ||
+           raise_event(op, cpu, engine, EVENT_PROBE);
 }
