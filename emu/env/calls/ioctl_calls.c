@@ -27,6 +27,7 @@ static const Request requests[] = {
     {TCSETSW2, TAKES_STRUCTURE, sizeof(struct termios2)},
     {TCSETSF2, TAKES_STRUCTURE, sizeof(struct termios2)},
     {TCSBRK, TAKES_NUMBER, 0},
+    {TCSBRKP, TAKES_NUMBER, 0},
     {TCFLSH, TAKES_NUMBER, 0},
     {TIOCGWINSZ, GIVES_STRUCTURE, sizeof(struct winsize)},
     {TCXONC, TAKES_NUMBER, 0},
