@@ -137,6 +137,29 @@ GArray *locals_frame(Locals *locals, GuestAddr pc)
     return function->frame;
 }
 
+static bool scope_has(Dwarf_Die *scope, GuestAddr pc, const LocalVariable *variable, unsigned depth)
+{
+    Dwarf_Die child;
+    Dwarf_Off reached = 0; /* offsets must grow, or a corrupt tree could loop */
+    for (int end = depth == MAX_DIE_DEPTH || dwarf_child(scope, &child);
+         !end && dwarf_dieoffset(&child) > reached; end = dwarf_siblingof(&child, &child)) {
+        const Dwarf_Op *place = sole_operation(&child, DW_AT_location, DW_OP_fbreg);
+        reached = dwarf_dieoffset(&child);
+        if (place && (int64_t)place->number >= variable->start &&
+            (int64_t)place->number < variable->end)
+            return true;
+        if (dwarf_haspc(&child, pc) > 0 && scope_has(&child, pc, variable, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+bool locals_in_scope(Locals *locals, GuestAddr pc, const LocalVariable *variable)
+{
+    Function *function = function_at(locals, pc);
+    return function && scope_has(&function->die, pc - locals->program->load_bias, variable, 0);
+}
+
 bool locals_frame_offset(Locals *locals, GuestAddr pc, unsigned base, int64_t *offset)
 {
     Dwarf_Frame *rules;

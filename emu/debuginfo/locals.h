@@ -21,6 +21,9 @@ void locals_free(Locals *locals);
  * array or structure. A caller that needs it for longer than `locals` takes a reference. */
 GArray *locals_frame(Locals *locals, GuestAddr pc);
 
+/* Whether a variable of that frame is in scope at `pc`. If not, a temporary may have its place. */
+bool locals_in_scope(Locals *locals, GuestAddr pc, const LocalVariable *variable);
+
 /* How far above register `base` the frame's address lies at `pc`. Fails if it counts from another.
  */
 bool locals_frame_offset(Locals *locals, GuestAddr pc, unsigned base, int64_t *offset);

@@ -346,6 +346,13 @@ PAIR(local_neighbour, 1, 8)
     out[ID] = first[ID] + second[ID] + third[ID];
 }
 
+PAIR(local_overrun, 1, 8)
+{
+    volatile int first[8] = {0}, second[8] = {0}, third[8] = {0};
+    second[ID + (MENDED ? zero : 1 + zero)] = 1; /* local_overrun 1 */
+    out[ID] = first[ID] + second[ID] + third[ID];
+}
+
 PAIR(local_underrun, 1, 8)
 {
     volatile int first[8] = {0}, second[8] = {0}, third[8] = {0};
@@ -402,8 +409,29 @@ KERNEL(odd_pointers_kernel)
     free(own);
 }
 
+typedef struct {
+    int values[40];
+} Large;
+
+static __attribute__((noipa)) int pick(Large large, int index)
+{
+    return large.values[index];
+}
+
+/* gcc gives the literal the array's place. */
+KERNEL(reuse_place)
+{
+    {
+        int small[4];
+        memset(small, 0, sizeof small + (size_t)zero);
+        out[ID] = small[ID % 4];
+    }
+    out[ID] = pick((Large){{(int)ID}}, (int)ID);
+}
+
 static void odd_pointers(void)
 {
+    launch(reuse_place, NULL, 1, 40);
     launch(odd_pointers_kernel, NULL, 1, 64);
 }
 
@@ -532,6 +560,6 @@ MAIN(CASE(missing_barrier), CASE(overwrite_after_read), CASE(lockstep), CASE(hal
      CASE(skipped_barrier), CASE(static_overrun), CASE(row_too_far), CASE(unset_heap),
      CASE(unset_local), CASE(lent_local), CASE(early_read), CASE(absent_source), CASE(refused),
      CASE(into_next_block), CASE(into_next_variable), CASE(passed_stray), CASE(local_neighbour),
-     CASE(local_underrun), CASE(local_walk), CASE(mains_array), CASE(odd_pointers),
-     CASE(unset_copy), CASE(tail_call), CASE(named_shared), CASE(long_ago), CASE(reset_counter),
-     CASE(many_threads))
+     CASE(local_overrun), CASE(local_underrun), CASE(local_walk), CASE(mains_array),
+     CASE(odd_pointers), CASE(unset_copy), CASE(tail_call), CASE(named_shared), CASE(long_ago),
+     CASE(reset_counter), CASE(many_threads))

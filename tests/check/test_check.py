@@ -19,10 +19,11 @@ KINDS = {"heap_overflow": "heap-overflow", "large_overflow_in_main": "heap-overf
          "absent_source": "absent-source", "refused": "refused-launch",
          "into_next_block": "heap-overflow", "into_next_variable": "global-overflow",
          "passed_stray": "global-overflow", "tail_call": "global-overflow",
-         "local_neighbour": "stack-overflow", "local_underrun": "stack-overflow",
+         "local_neighbour": "possible-overflow",
+         "local_overrun": "stack-overflow", "local_underrun": "stack-overflow",
          "local_walk": "stack-overflow", "mains_array": "stack-overflow",
          "unset_copy": "uninitialized-heap"}
-WARNINGS = ("skipped_barrier", "early_read", "absent_source", "refused")
+WARNINGS = ("skipped_barrier", "early_read", "absent_source", "refused", "local_neighbour")
 
 
 def program(mended=0, level="-O0", xlen=32):
@@ -94,7 +95,7 @@ class Findings(unittest.TestCase):
 
     def test_objects_have_names(self):
         for name, expected in (("named_shared", "tile[2][3], in shared memory"),
-                               ("local_neighbour", "second, byte 32 of 32"),
+                               ("local_overrun", "second, byte 32 of 32"),
                                ("local_underrun", "second, byte -4 of 32"),
                                ("into_next_variable", "lower, at byte 256 of 256")):
             for level in "-O0", "-O2":

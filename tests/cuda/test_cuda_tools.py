@@ -52,6 +52,7 @@ class Bugs(unittest.TestCase):
              "huge_block": "refused-launch", "long_copy": "bad-copy", "inner_free": "bad-free",
              "next_buffer": "heap-overflow", "next_variable": "global-overflow",
              "next_local": "stack-overflow", "next_shared": "shared-overflow",
+             "early_reset": "race",
              "unset_member": "uninitialized-shared", "copy_then_kernel": "stream-race",
              "kernel_then_copy": "stream-race", "two_copies": "stream-race"}
 

@@ -4,16 +4,20 @@
 #include "emu/base/abi.h"
 #include "emu/observe/check/checker.h"
 
-static void report_local(const Visit *v, Action action, int64_t byte, uint64_t size,
-                         const char *name)
+static void report_local(const Visit *v, FindingKind kind, Action action, int64_t byte,
+                         uint64_t size, const char *name)
 {
     Findings *findings = &v->checker->findings;
-    if (!findings_count(findings, FINDING_STACK_OVERFLOW, action.pc, 0))
-        findings_add(findings, (FindingReport){FINDING_STACK_OVERFLOW,
+    const char *remedy = kind == FINDING_STACK_OVERFLOW
+                             ? "check the index against the array's size"
+                             : "it lands in another array: check the index, unless that one is "
+                               "meant, as in b[i - SIZE]";
+    if (!findings_count(findings, kind, action.pc, 0))
+        findings_add(findings, (FindingReport){kind,
                                                {action},
                                                g_strdup_printf("%s%sbyte %" PRId64 " of %" PRIu64,
                                                                name, *name ? ", " : "", byte, size),
-                                               "check the index against the array's size"});
+                                               remedy});
 }
 
 /* ---- Objects ---- */
@@ -29,7 +33,7 @@ static bool report_object(const Visit *v, unsigned lane, const Origin *origin)
     FindingKind kind = is_shared ? FINDING_SHARED_OVERFLOW : FINDING_GLOBAL_OVERFLOW;
     Action action = visit_action(v, lane);
     if (!is_shared && start >= memory_program_end(machine->memory)) {
-        report_local(v, action, byte, origin->size, "");
+        report_local(v, FINDING_STACK_OVERFLOW, action, byte, origin->size, "");
         return true;
     }
     if (!is_shared && !code_listing(checker, start)) {
@@ -42,8 +46,10 @@ static bool report_object(const Visit *v, unsigned lane, const Origin *origin)
     if (findings_count(&checker->findings, kind, action.pc, 0))
         return true;
     GString *name = g_string_new(NULL);
-    if (!is_shared || !names_of_shared(checker, start, byte, name))
-        g_string_append(name, debuginfo_symbol(machine->debug_info, start) ?: "an array");
+    if (!is_shared && debuginfo_variable(machine->debug_info, start, name))
+        g_string_truncate(name, strcspn(name->str, "[."));
+    else if (!names_of_shared(checker, start, byte, name))
+        g_string_append(name, "an array");
     g_string_append_printf(name, ", %sbyte %" PRId64 " of %" PRIu64, is_shared ? "" : "at ", byte,
                            origin->size);
     findings_add(
@@ -100,7 +106,7 @@ static const LocalVariable *variable_at(const GArray *frame, int64_t place)
     return NULL;
 }
 
-/* What an access that lands in `hit` has surely missed, or NULL. */
+/* What an access that lands in `hit` seems to have missed, or NULL. */
 static const LocalVariable *missed_variable(const Origin *origin, int64_t nominal,
                                             const LocalVariable *hit)
 {
@@ -122,10 +128,38 @@ static int64_t distance_to(const LocalVariable *variable, int64_t nominal)
     return variable ? ABS(variable->start - nominal) : INT64_MAX;
 }
 
-static void report_frame(const Visit *v, Action action, int64_t place, const LocalVariable *meant)
+static void report_frame(const Visit *v, FindingKind kind, Action action, int64_t place,
+                         const LocalVariable *meant)
 {
-    report_local(v, action, place - meant->start, (uint64_t)(meant->end - meant->start),
+    report_local(v, kind, action, place - meant->start, (uint64_t)(meant->end - meant->start),
                  meant->name);
+}
+
+/* A frame that is not among the thread's own is taken to be in scope. */
+static bool is_in_scope(const Visit *v, unsigned lane, const GArray *frame,
+                        const LocalVariable *variable)
+{
+    GuestAddr pc = v->access->pc;
+    g_autoptr(GArray) frames = calls_backtrace(v->checker, v->checker->machine->current, lane, pc);
+    for (guint i = 0; i < frames->len; i++) {
+        GuestAddr site = g_array_index(frames, Frame, i).pc;
+        site -= site != pc;
+        const Listing *listing = code_listing(v->checker, site);
+        if (listing && locals_frame(listing->locals, site) == frame)
+            return locals_in_scope(listing->locals, site, variable);
+    }
+    return true;
+}
+
+/* Searching the scopes is slow, so it is done once for each sighting. */
+static bool is_excused(const Visit *v, unsigned lane, const GArray *frame,
+                       const LocalVariable *meant)
+{
+    Sighting *seen = &v->step->sighting;
+    if (!seen->has_missed)
+        seen->is_excused = !is_in_scope(v, lane, frame, meant);
+    seen->has_missed = true;
+    return seen->is_excused;
 }
 
 /* One instruction with one nominal place means one variable. If it reaches two, the one that starts
@@ -135,21 +169,32 @@ static bool check_place(const Visit *v, unsigned lane, const Origin *origin, int
 {
     Sighting *seen = &v->step->sighting;
     bool is_repeated = seen->frame == origin->frame && seen->nominal == nominal;
-    if (is_repeated && seen->variable && place >= seen->variable->start &&
-        place < seen->variable->end)
+    if (is_repeated && (seen->is_excused || (seen->variable && place >= seen->variable->start &&
+                                             place < seen->variable->end)))
         return false;
     const LocalVariable *hit = variable_at(origin->frame, place),
                         *meant = missed_variable(origin, nominal, hit);
-    if (!meant && is_repeated && distance_to(seen->variable, nominal) < distance_to(hit, nominal))
+    if (!is_repeated)
+        *seen = (Sighting){origin->frame, .nominal = nominal};
+    bool is_sure = !hit || !hit->is_aggregate || origin->stage == CONSTANTS_FINAL;
+    if (distance_to(seen->variable, nominal) < distance_to(hit, nominal)) {
         meant = seen->variable;
-    if (meant) {
-        report_frame(v, visit_action(v, lane), place, meant);
-        return true;
+        is_sure = true;
     }
-    if (is_repeated && hit)
-        report_frame(v, seen->action, seen->place, hit);
-    if (!is_repeated || hit)
-        *seen = (Sighting){origin->frame, hit, nominal, place, visit_action(v, lane)};
+    if (meant && is_excused(v, lane, origin->frame, meant))
+        return false;
+    if (meant)
+        report_frame(v, is_sure ? FINDING_STACK_OVERFLOW : FINDING_POSSIBLE_OVERFLOW,
+                     visit_action(v, lane), place, meant);
+    if (meant && is_sure)
+        return true;
+    if (hit && seen->action.what)
+        report_frame(v, FINDING_STACK_OVERFLOW, seen->action, seen->place, hit);
+    if (hit || !seen->action.what) {
+        seen->variable = hit;
+        seen->place = place;
+        seen->action = visit_action(v, lane);
+    }
     return false;
 }
 

@@ -80,6 +80,8 @@ typedef struct {
     const LocalVariable *variable; /* may be NULL */
     int64_t nominal, place;
     Action action;
+    bool has_missed;
+    bool is_excused; /* a temporary has the place of the variable that it seems to miss */
 } Sighting;
 
 /* What an instruction does to pointers. */

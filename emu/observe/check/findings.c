@@ -26,6 +26,8 @@ static const struct {
     [FINDING_GLOBAL_OVERFLOW] = {"global-overflow", .title = "overflow of the variable"},
     [FINDING_SHARED_OVERFLOW] = {"shared-overflow", .title = "shared memory overflow at"},
     [FINDING_STACK_OVERFLOW] = {"stack-overflow", .title = "overflow of a local array at"},
+    [FINDING_POSSIBLE_OVERFLOW] = {"possible-overflow",
+                                   .title = "likely overflow of a local array at", true},
     [FINDING_BAD_INDEX] = {"bad-index", .title = "an index lies outside its array"},
     [FINDING_FORBIDDEN_ACCESS] = {"forbidden-access", .title = "forbidden access to"},
     [FINDING_USE_AFTER_FREE] = {"use-after-free", .title = "use after free of"},

@@ -111,6 +111,14 @@ static inline void judge_list(const Visit *v, unsigned lane, GuestAddr address, 
         report(v, lane, address, other, deed);
 }
 
+/* CUDA's guide lets the block that has counted last reset the counter, with no fence. */
+static bool may_reset(const Visit *v, unsigned lane, GroupList atomic_writes)
+{
+    return v->writes && v->checker->machine->config.dialect->tolerates_unfenced_reads &&
+           !group_find_unordered(&v->checker->shadow.groups.nodes[atomic_writes].group,
+                                 &v->watch->order, lane, &(Record){0});
+}
+
 static inline void check_cell(const Visit *v, unsigned lane, GuestAddr address, Cell *cell)
 {
     const WarpOrder *warp = &v->watch->order;
@@ -121,7 +129,7 @@ static inline void check_cell(const Visit *v, unsigned lane, GuestAddr address, 
     Record other;
     if (!order_precedes(warp, lane, &cell->write))
         report(v, lane, address, cell->write, PLAIN_WRITE);
-    if (!is_atomic)
+    if (!is_atomic && cell->atomic_writes && !may_reset(v, lane, cell->atomic_writes))
         judge_list(v, lane, address, cell->atomic_writes, ATOMIC_WRITE);
     if (v->writes && cell->read.lanes && group_find_unordered(&cell->read, warp, lane, &other))
         report(v, lane, address, other, PLAIN_READ);
