@@ -49,6 +49,14 @@ int main(int argc, char **argv)
 #pragma omp critical
         sum++;
     }
+#pragma omp parallel
+#pragma omp single
+    for (int i = 0; i < LENGTH; i++) {
+#pragma omp task
+        values[i] = i + 1;
+    }
+    for (int i = 0; i < LENGTH; i++)
+        sum += values[i];
     printf("%d %f %d %d %d\n", sum, total, locked, unlocked, unreduced);
     return 0;
 }

@@ -53,6 +53,7 @@ class Bugs(unittest.TestCase):
              "next_buffer": "heap-overflow", "next_variable": "global-overflow",
              "next_local": "stack-overflow", "next_shared": "shared-overflow",
              "early_reset": "race",
+             "kernels_heap": "heap-overflow",
              "unset_member": "uninitialized-shared", "copy_then_kernel": "stream-race",
              "kernel_then_copy": "stream-race", "two_copies": "stream-race"}
 

@@ -32,6 +32,9 @@ static Site *site_at(Checker *checker, GuestAddr pc)
                        is_linuxs &&
                        !g_regex_match_simple("^(mem(cpy|move|set)|_wordcopy_)",
                                              debuginfo_function(machine->debug_info, pc), 0, 0)};
+    /* libgomp ends a barrier that has waited for tasks with a plain store. */
+    site->stores_release = is_linuxs && g_str_equal(debuginfo_function(machine->debug_info, pc),
+                                                    "gomp_barrier_handle_tasks");
     return site;
 }
 
@@ -181,7 +184,7 @@ static void check_warp(Visit *v, LaneMask lanes)
     else if (access->pc - watch->fence_pc <= FENCE_REACH &&
              !v->checker->machine->config.dialect->marks_atomics)
         v->atomic = after_fence;
-    if (access->release)
+    if (access->release || v->site->stores_release)
         v->releasing = lanes;
     else if (access->pc - watch->fence_pc == sizeof(uint32_t)) /* as gcc 12 compiles a release */
         v->releasing = lanes & watch->just_fenced;
@@ -201,7 +204,7 @@ static void check_warp(Visit *v, LaneMask lanes)
         v->companions = lanes;
         lanes = lane_bit(lanes_first(lanes)) | lane_bit(lanes_last(lanes));
     }
-    check_lanes(v, lanes, v->writes ? v->atomic | after_fence : 0);
+    check_lanes(v, lanes, v->writes ? v->atomic | after_fence | v->releasing : 0);
 }
 
 static void check(Checker *checker, Watch *watch, const ProbedAccess *access, LaneMask lanes)

@@ -287,7 +287,7 @@ void findings_add(Findings *findings, FindingReport report)
     g_autoptr(GArray) frames = frames_of(findings, report.actions);
     GuestAddr pcs[] = {users_pc(machine, frames, report.actions->pc), report.actions[1].pc};
     for (size_t i = 0; i < 2 && report.actions[i].what; i++) {
-        finding->locations[i] = debuginfo_location(machine->debug_info, pcs[i]);
+        finding->locations[i] = debuginfo_charged_location(machine->debug_info, pcs[i]);
         finding->functions[i] = debuginfo_function(machine->debug_info, pcs[i]);
     }
     const char *a = finding->locations[0], *b = finding->locations[1] ?: "";

@@ -111,11 +111,21 @@ void objects_blame_bounds(const Visit *v, unsigned lane, GuestAddr address)
     }
 }
 
+/* Unoptimised code copies variables that may never be used, and the one byte of an empty class. */
+static bool stays_in_frame(const Visit *v)
+{
+    const ValueFlow *flow = &v->step->flow;
+    return flow->copier && (v->access->size == 1 ||
+                            (flow->first == v->checker->machine->target->debug->frame_pointer &&
+                             code_step(v->checker, flow->copier)->flow.first == flow->first));
+}
+
 bool objects_blame_unset(const Visit *v, unsigned lane)
 {
     const Memory *memory = v->checker->machine->memory;
     GuestAddr address = v->access->addresses[lane];
-    if (v->site->is_in_library || v->site->idiom.only_carries)
+    if (v->site->is_in_library || v->site->idiom.only_carries ||
+        (is_on_a_stack(memory, address) && stays_in_frame(v)))
         return false;
     if (is_shared(memory, address))
         objects_report(v, lane, FINDING_UNINITIALIZED_SHARED,

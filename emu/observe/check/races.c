@@ -69,7 +69,7 @@ static __attribute__((noinline)) void report(const Visit *v, unsigned lane, Gues
     Checker *checker = v->checker;
     const Machine *machine = checker->machine;
     bool is_atomic = v->atomic & lane_bit(lane);
-    bool may_be_atomic = !machine->config.dialect->marks_atomics &&
+    bool may_be_atomic = (!machine->config.dialect->marks_atomics || v->site->is_in_library) &&
                          (v->writes ? is_atomic && deed == PLAIN_READ : deed == ATOMIC_WRITE);
     FindingKind kind = other.time < v->watch->order.began ? FINDING_STREAM_RACE
                        : may_be_atomic                    ? FINDING_POSSIBLE_RACE

@@ -118,6 +118,8 @@ static Command *device_command(const Unit *unit)
     command_add(command, "-w", "-Xclang", "-disable-llvm-passes", "-Xclang", "-target-feature",
                 "-Xclang", "+ptx70", "-fno-builtin-printf", request->debugs_device ? "-O0" : "-O2",
                 "--cuda-noopt-device-debug", NULL);
+    /* CUDA programs, and CUB itself, read memory as one type that they have written as another. */
+    command_add(command, "-fno-strict-aliasing", NULL);
     if (request->debugs_device || request->debugs_host)
         command_add(command, "-g", NULL);
     else /* the second option keeps the names of all functions */
