@@ -1,7 +1,7 @@
 /* The first two bytes choose a machine, and the rest are its code. Whatever that does, the machine
  * must stop within its budget and be able to say why. */
 #include "emu/diagnostics/diagnostics.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/support.h"
 
 enum { HEADER = 2, BUDGET = 600 };
 

@@ -1,7 +1,7 @@
 /* Each line of the input goes to a debugged machine as a packet, with its checksum; a line that
  * begins with a tilde goes as it is. The stub must answer only in well-formed packets. */
 #include "gdb/debugger.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/support.h"
 
 enum { MAX_LINES = 64, ADVANCES = 12 };
 

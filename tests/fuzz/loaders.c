@@ -8,7 +8,7 @@
 #include "emu/env/device.h"
 #include "emu/env/start.h"
 #include "emu/host/resources.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/support.h"
 
 #define LOADER "/ld.so"
 

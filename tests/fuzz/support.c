@@ -5,7 +5,7 @@
 
 #include "emu/env/start.h"
 #include "target-riscv-simt/riscv.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/support.h"
 
 char *fuzz_file(const void *bytes, size_t size)
 {

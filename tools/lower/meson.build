@@ -1,5 +1,9 @@
 # LLVM's C++ library has the demangler.
-rvsimt_lower = executable('rvsimt-lower',
+llvm = declare_dependency(compile_args: ['-isystem', llvm_variable['includedir']],
+  link_args: ['-L' + llvm_variable['libdir'], '-lLLVM-' + llvm_major, '-lstdc++'],
+  include_directories: root_include, dependencies: glib)
+
+lower_passes = static_library('lower',
   'arithmetic.c',
   'coordinates.c',
   'exports.c',
@@ -7,7 +11,6 @@ rvsimt_lower = executable('rvsimt-lower',
   'kernels.c',
   'libraries.c',
   'locations.c',
-  'main.c',
   'managed.c',
   'marks.c',
   'printf.c',
@@ -17,7 +20,8 @@ rvsimt_lower = executable('rvsimt-lower',
   'shared.c',
   'signatures.c',
   'target.c',
-  c_args: ['-isystem', llvm_variable['includedir'], '-DLIBCLC="@0@"'.format(libclc_path)],
-  link_args: ['-L' + llvm_variable['libdir'], '-lLLVM-' + llvm_major, '-lstdc++'],
-  include_directories: root_include, dependencies: glib,
+  dependencies: llvm)
+
+rvsimt_lower = executable('rvsimt-lower', 'main.c', c_args: '-DLIBCLC="@0@"'.format(libclc_path),
+  link_with: lower_passes, dependencies: llvm,
   install: true, install_dir: sdk_install_dir / 'lower')

@@ -13,6 +13,8 @@ static const char *const ignored[] = {"aligned",  "approx", "ca",  "cg",      "c
                                       "volatile", "weak",   "wb",  "wt",      NULL};
 static const char *const ordering[] = {"acquire", "release", "acq_rel", NULL};
 
+enum { MAX_REGISTERS = 4096 }; /* in one asm statement */
+
 typedef struct {
     Module module, library;
     Value site, function; /* the call of the assembly, and what takes its place */
@@ -100,6 +102,8 @@ static Value read_number(const Translation *t, const char *text, Type type)
 
 static Value read_operand(const Translation *t, const char *text, Type type)
 {
+    if (*text == '!' && (LLVMGetTypeKind(type) != LLVMIntegerTypeKind || text[1] == '!'))
+        refuse(t->site, "inline PTX has '%s', but only a predicate can be negated, and once", text);
     if (*text == '!')
         return LLVMBuildNot(t->builder, read_operand(t, text + 1, type), "");
     if (*text == '-' || g_ascii_isdigit(*text))
@@ -178,6 +182,8 @@ static void call_for_element(Translation *t, const PtxStatement *statement, cons
     for (unsigned i = 0; i < count; i++) {
         const PtxOperand *operand = operand_at(statement, results + i);
         const char *text = operand->parts[operand->kind == OPERAND_VECTOR ? element : 0];
+        if (operand->kind == OPERAND_ADDRESS && LLVMTypeOf(LLVMGetParam(function, i)) != POINTER)
+            refuse_statement(t, statement);
         arguments[i] = operand->kind == OPERAND_ADDRESS
                            ? read_address(t, operand, opcode->is_shared && !addresses++,
                                           element * type_bits(statement) / 8)
@@ -250,7 +256,11 @@ static void translate_declaration(Translation *t, const PtxStatement *statement)
         g_auto(GStrv) pieces = g_strsplit(operand_at(statement, i)->parts[0], "<", 2);
         if (!pieces[1])
             declare_register(t, pieces[0]);
-        for (uint64_t n = pieces[1] ? g_ascii_strtoull(pieces[1], NULL, 10) : 0; n-- > 0;) {
+        uint64_t count = pieces[1] ? g_ascii_strtoull(pieces[1], NULL, 10) : 0;
+        if (count > MAX_REGISTERS || g_hash_table_size(t->registers) + count > MAX_REGISTERS)
+            refuse(t->site, "inline PTX declares more than %d registers; declare fewer",
+                   MAX_REGISTERS);
+        for (uint64_t n = count; n-- > 0;) {
             g_autofree char *name = g_strdup_printf("%s%" G_GUINT64_FORMAT, pieces[0], n);
             declare_register(t, name);
         }

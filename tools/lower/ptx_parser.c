@@ -6,9 +6,11 @@
     "(?<opcode>[\\w.:]+(?:\\s+\\.[\\w:]+)*)?(?<operands>.*)$"
 #define OPERAND "\\G\\s*(\\{[^}]*\\}|\\[[^]]*\\]|[^,{}[\\s][^,]*?)\\s*(?:,|$)"
 
+#define ON_BYTES (G_REGEX_DOTALL | G_REGEX_RAW) /* a comment need not be UTF-8 */
+
 static char *substitute(const char *text, const char *pattern, const char *replacement)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, ON_BYTES, 0, NULL);
     return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
 }
 
@@ -32,14 +34,14 @@ static PtxOperand parse_operand(const char *text)
 
 static bool parse_operands(const char *text, GArray *operands)
 {
-    g_autoptr(GRegex) regex = g_regex_new(OPERAND, G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(OPERAND, ON_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int end = 0;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *found = g_match_info_fetch(match, 1);
         PtxOperand operand = parse_operand(found);
-        if (!operand.parts[0])
+        if (!operand.parts[0] || g_strv_contains((const char *const *)operand.parts, ""))
             return false;
         g_array_append_val(operands, operand);
         g_match_info_fetch_pos(match, 0, NULL, &end);
@@ -49,13 +51,13 @@ static bool parse_operands(const char *text, GArray *operands)
 
 static bool parse_statement(const char *text, GArray *statements)
 {
-    g_autoptr(GRegex) regex = g_regex_new(STATEMENT, G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(STATEMENT, ON_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, text, 0, &match))
         return false;
     g_autofree char *opcode = fetch(match, "opcode"), *operands = fetch(match, "operands");
     PtxStatement statement = {fetch(match, "label"), fetch(match, "guard"),
-                              opcode ? g_regex_split_simple("\\s*\\.", opcode, 0, 0)
+                              opcode ? g_regex_split_simple("\\s*\\.", opcode, ON_BYTES, 0)
                                      : g_new0(char *, 1),
                               g_array_new(FALSE, FALSE, sizeof(PtxOperand))};
     g_array_append_val(statements, statement);
