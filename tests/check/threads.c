@@ -1,4 +1,5 @@
 /* A Linux program that uses each way to order threads. With an argument, two variables race. */
+#include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,14 +50,15 @@ int main(int argc, char **argv)
 #pragma omp critical
         sum++;
     }
+    /* The first thread is waiting at the region's end by the time that another finishes the task.
+     */
 #pragma omp parallel
-#pragma omp single
-    for (int i = 0; i < LENGTH; i++) {
+    if (omp_get_thread_num() == 1) {
 #pragma omp task
-        values[i] = i + 1;
+        for (volatile int i = 0; i < 100 * LENGTH; i++)
+            values[0] = i;
     }
-    for (int i = 0; i < LENGTH; i++)
-        sum += values[i];
+    sum += values[0];
     printf("%d %f %d %d %d\n", sum, total, locked, unlocked, unreduced);
     return 0;
 }
