@@ -8,6 +8,7 @@ typedef enum {
     FLOW_NONE,       /* it writes no integer register, and is none of the following */
     FLOW_NUMBER,     /* its result is no pointer, as that of a shift */
     FLOW_OPAQUE,     /* its result comes from elsewhere, and may be anything */
+    FLOW_SHARED,     /* its result is the start of the block's shared memory */
     FLOW_UPPER,      /* its result is the upper part of an address or of a large constant */
     FLOW_OFFSET,     /* first + constant; a copy has the constant 0, and so has a rounding down */
     FLOW_SUM,        /* first + second */

@@ -11,11 +11,14 @@
 /* The type that <simt.h> declares for SIMT_SHARED. */
 #define SHARED_STRUCTURE "__simt_one_SIMT_SHARED_per_scope"
 
+enum { MAX_MEMBERS = 1024 };
+
 typedef struct {
     Span span;
     Dwarf_Die die;
     bool has_been_read;
-    GArray *frame;
+    GArray *frame, *shared;
+    StaticVariable structure; /* that of SIMT_SHARED; its size is 0 if there is none */
 } Function;
 
 struct Locals {
@@ -40,6 +43,7 @@ static void add_function(void *context, Dwarf_Die *die, bool is_unit G_GNUC_UNUS
 static void clear_function(void *function)
 {
     g_clear_pointer(&((Function *)function)->frame, g_array_unref);
+    g_clear_pointer(&((Function *)function)->shared, g_array_unref);
 }
 
 Locals *locals_new(const Program *program)
@@ -63,11 +67,6 @@ void locals_free(Locals *locals)
     g_free(locals);
 }
 
-static Function *function_at(const Locals *locals, GuestAddr pc)
-{
-    return spans_find(locals->functions, pc - locals->program->load_bias);
-}
-
 /* ---- Frames ---- */
 
 /* NULL unless the attribute is an expression of this one operation. */
@@ -87,18 +86,22 @@ static bool is_aggregate(Dwarf_Die type)
            tag == DW_TAG_union_type;
 }
 
+static void add_variable(GArray *variables, Dwarf_Die *die, Dwarf_Word place)
+{
+    Dwarf_Die type;
+    if (!die_type(die, &type) || die_size(&type) - 1 >= INT32_MAX || place + INT32_MAX > UINT32_MAX)
+        return;
+    g_autofree char *name = text_printable(dwarf_diename(die) ?: "an unnamed variable");
+    LocalVariable variable = {(int64_t)place, (int64_t)(place + die_size(&type)),
+                              g_intern_string(name), is_aggregate(type)};
+    g_array_append_val(variables, variable);
+}
+
 static void add_local(void *frame, Dwarf_Die *die, bool is_unit G_GNUC_UNUSED)
 {
     const Dwarf_Op *place = sole_operation(die, DW_AT_location, DW_OP_fbreg);
-    Dwarf_Die type;
-    if (!place || !die_type(die, &type) || die_size(&type) - 1 >= INT32_MAX ||
-        place->number + INT32_MAX > UINT32_MAX)
-        return;
-    g_autofree char *name = text_printable(dwarf_diename(die) ?: "a temporary");
-    int64_t start = (int64_t)place->number;
-    LocalVariable variable = {start, start + (int64_t)die_size(&type), g_intern_string(name),
-                              is_aggregate(type)};
-    g_array_append_val(frame, variable);
+    if (place)
+        add_variable(frame, die, place->number);
 }
 
 static int compare_locals(const void *first, const void *second)
@@ -126,15 +129,64 @@ static GArray *read_frame(Dwarf_Die *function)
     return has_aggregate ? g_array_set_size(g_steal_pointer(&frame), count) : NULL;
 }
 
+/* ---- SIMT_SHARED ---- */
+
+typedef struct {
+    Dwarf_Die type;
+    unsigned count;
+} SharedSearch;
+
+static void find_shared(void *context, Dwarf_Die *die, bool is_unit G_GNUC_UNUSED)
+{
+    SharedSearch *search = context;
+    Dwarf_Die type;
+    if (dwarf_tag(die) == DW_TAG_variable && die_type(die, &type) &&
+        dwarf_peel_type(&type, &type) == 0 && dwarf_tag(&type) == DW_TAG_pointer_type &&
+        die_type(&type, &type) && g_strcmp0(dwarf_diename(&type), SHARED_STRUCTURE) == 0 &&
+        type.addr != search->type.addr)
+        *search = (SharedSearch){type, search->count + 1};
+}
+
+static void read_shared(Function *function)
+{
+    SharedSearch search = {0};
+    Dwarf_Die member;
+    Dwarf_Word start;
+    dies_walk_within(&function->die, find_shared, &search);
+    if (search.count != 1)
+        return;
+    function->structure = (StaticVariable){.end = die_size(&search.type), .type = search.type};
+    function->shared = g_array_new(FALSE, FALSE, sizeof(LocalVariable));
+    int end = dwarf_child(&search.type, &member);
+    for (unsigned i = 0; !end && i < MAX_MEMBERS; i++, end = dwarf_siblingof(&member, &member)) {
+        if (die_number(&member, DW_AT_data_member_location, &start))
+            add_variable(function->shared, &member, start);
+    }
+}
+
+/* ---- Questions ---- */
+
+static Function *function_at(const Locals *locals, GuestAddr pc)
+{
+    Function *function = spans_find(locals->functions, pc - locals->program->load_bias);
+    if (function && !function->has_been_read) {
+        function->frame = read_frame(&function->die);
+        read_shared(function);
+        function->has_been_read = true;
+    }
+    return function;
+}
+
 GArray *locals_frame(Locals *locals, GuestAddr pc)
 {
-    Function *function = function_at(locals, pc);
-    if (!function)
-        return NULL;
-    if (!function->has_been_read)
-        function->frame = read_frame(&function->die);
-    function->has_been_read = true;
-    return function->frame;
+    const Function *function = function_at(locals, pc);
+    return function ? function->frame : NULL;
+}
+
+GArray *locals_shared(Locals *locals, GuestAddr pc)
+{
+    const Function *function = function_at(locals, pc);
+    return function ? function->shared : NULL;
 }
 
 static bool scope_has(Dwarf_Die *scope, GuestAddr pc, const LocalVariable *variable, unsigned depth)
@@ -176,27 +228,12 @@ bool locals_frame_offset(Locals *locals, GuestAddr pc, unsigned base, int64_t *o
     return found;
 }
 
-/* ---- SIMT_SHARED ---- */
-
-static void find_shared(void *context, Dwarf_Die *die, bool is_unit G_GNUC_UNUSED)
-{
-    StaticVariable *found = context;
-    Dwarf_Die type;
-    if (dwarf_tag(die) == DW_TAG_variable && die_type(die, &type) &&
-        dwarf_peel_type(&type, &type) == 0 && dwarf_tag(&type) == DW_TAG_pointer_type &&
-        die_type(&type, &type) && g_strcmp0(dwarf_diename(&type), SHARED_STRUCTURE) == 0)
-        *found = (StaticVariable){dwarf_diename(die), 0, die_size(&type), type};
-}
-
 bool locals_name_shared(Locals *locals, GuestAddr pc, uint64_t offset, GString *name)
 {
-    Function *function = function_at(locals, pc);
-    StaticVariable whole = {0};
+    const Function *function = function_at(locals, pc);
     g_autoptr(GString) path = g_string_new(NULL);
-    if (function)
-        dies_walk_within(&function->die, find_shared, &whole);
-    if (offset < whole.end)
-        variable_select(&whole, offset, path);
+    if (function && function->shared && offset < function->structure.end)
+        variable_select(&function->structure, offset, path);
     if (path->str[0] != '.')
         return false;
     g_autofree char *text = text_printable(path->str + 1);

@@ -21,6 +21,10 @@ void locals_free(Locals *locals);
  * array or structure. A caller that needs it for longer than `locals` takes a reference. */
 GArray *locals_frame(Locals *locals, GuestAddr pc);
 
+/* The same for the members of the function's SIMT_SHARED, from the start of shared memory. NULL
+ * unless it has exactly one. */
+GArray *locals_shared(Locals *locals, GuestAddr pc);
+
 /* Whether a variable of that frame is in scope at `pc`. If not, a temporary may have its place. */
 bool locals_in_scope(Locals *locals, GuestAddr pc, const LocalVariable *variable);
 

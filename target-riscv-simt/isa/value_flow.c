@@ -96,9 +96,9 @@ static FlowKind kind_of_arithmetic(const Insn *insn)
     case OP_fmv_x_d:
         return FLOW_OPAQUE;
     default:
-        return insn_has(insn, SHUFFLES) || (insn_is_csr_access(insn) && insn->csr == CSR_SHARED)
-                   ? FLOW_OPAQUE
-                   : FLOW_NUMBER;
+        if (insn_is_csr_access(insn) && insn->csr == CSR_SHARED)
+            return FLOW_SHARED;
+        return insn_has(insn, SHUFFLES) ? FLOW_OPAQUE : FLOW_NUMBER;
     }
 }
 

@@ -466,6 +466,18 @@ PAIR(named_shared, 1, 2)
     shared->tile[2][MENDED ? OWN : 3] = 1; /* named_shared 1 */
 }
 
+PAIR(next_member, 1, 32)
+{
+    SIMT_SHARED(shared, int first[32], second[32], third[32];);
+    shared->second[OWN + !MENDED] = 1; /* next_member 1 */
+}
+
+PAIR(last_member, 1, 32)
+{
+    SIMT_SHARED(shared, int first[2000], second[32];);
+    shared->second[OWN + !MENDED] = 1; /* last_member 1 */
+}
+
 PAIR(unset_heap, 1, 8)
 {
     volatile struct {
@@ -561,5 +573,5 @@ MAIN(CASE(missing_barrier), CASE(overwrite_after_read), CASE(lockstep), CASE(hal
      CASE(unset_local), CASE(lent_local), CASE(early_read), CASE(absent_source), CASE(refused),
      CASE(into_next_block), CASE(into_next_variable), CASE(passed_stray), CASE(local_neighbour),
      CASE(local_overrun), CASE(local_underrun), CASE(local_walk), CASE(mains_array),
-     CASE(odd_pointers), CASE(unset_copy), CASE(tail_call), CASE(named_shared), CASE(long_ago),
-     CASE(reset_counter), CASE(many_threads))
+     CASE(odd_pointers), CASE(unset_copy), CASE(tail_call), CASE(named_shared), CASE(next_member),
+     CASE(last_member), CASE(long_ago), CASE(reset_counter), CASE(many_threads))

@@ -22,8 +22,10 @@ KINDS = {"heap_overflow": "heap-overflow", "large_overflow_in_main": "heap-overf
          "local_neighbour": "possible-overflow",
          "local_overrun": "stack-overflow", "local_underrun": "stack-overflow",
          "local_walk": "stack-overflow", "mains_array": "stack-overflow",
+         "next_member": "possible-overflow", "last_member": "shared-overflow",
          "unset_copy": "uninitialized-heap"}
-WARNINGS = ("skipped_barrier", "early_read", "absent_source", "refused", "local_neighbour")
+WARNINGS = ("skipped_barrier", "early_read", "absent_source", "refused", "local_neighbour",
+            "next_member")
 
 
 def program(mended=0, level="-O0", xlen=32):
@@ -96,10 +98,11 @@ class Findings(unittest.TestCase):
     def test_objects_have_names(self):
         for name, expected in (("named_shared", "tile[2][3], in shared memory"),
                                ("local_overrun", "second, byte 32 of 32"),
+                               ("next_member", "second, byte 128 of 128"),
                                ("local_underrun", "second, byte -4 of 32"),
                                ("into_next_variable", "lower, at byte 256 of 256")):
             for level in "-O0", "-O2":
-                run = support.statistics("--check", program(0, level), name, status=66)
+                run = support.statistics("--check", program(0, level), name, status=None)
                 self.assertEqual(run["findings"][0]["object"], expected)
 
     def test_backtrace_shows_tail_calls(self):

@@ -133,6 +133,12 @@ class Tools(unittest.TestCase):
                               options=["--check"], status=0 if complaint == "0 errors" else 66)
             self.assertIn(complaint, result.stderr)
 
+    def test_local_argument_is_an_array_of_its_own(self):
+        source = (f"kernel void k{PARAMETERS} {{ volatile local int own[400]; "
+                  "own[get_local_id(0)] = 1; scratch[(int)get_local_id(0) - 200] = 1; }")
+        self.assertIn("an array, byte -800 of",
+                      run_text(source, "k", options=["--check"], status=66).stderr)
+
     def test_unset_variable_in_unoptimised_code(self):
         result = run_text(f"kernel void k{PARAMETERS} {{ int unset; *out = 3 * unset; }}", "k",
                           flags="-cl-opt-disable", options=["--check"], status=66)

@@ -44,8 +44,12 @@ static Value load_value(Builder builder, Module module, Value source, Type type)
     if (LLVMGetTypeKind(type) != LLVMPointerTypeKind ||
         LLVMGetPointerAddressSpace(type) != SHARED_SPACE)
         return LLVMBuildLoad2(builder, type, source, "");
-    Value offset = LLVMBuildLoad2(builder, I64, source, "");
-    return LLVMBuildGEP2(builder, I8, dynamic_shared_memory(module), &offset, 1, "");
+    Value offset = LLVMBuildLoad2(builder, I32, source, "");
+    Value size = LLVMBuildLoad2(builder, I32,
+                                build_offset(builder, source, offsetof(LocalArgument, size)), "");
+    return mark_array(builder,
+                      LLVMBuildGEP2(builder, I8, dynamic_shared_memory(module), &offset, 1, ""),
+                      LLVMBuildSExt(builder, size, I64, ""));
 }
 
 /* nvptx has one IR parameter for each in the source. */

@@ -15,10 +15,10 @@ static Value build_hint(Builder builder, Type result, const char *text, const ch
                           operands, count, "");
 }
 
-Value mark_array(Builder builder, Value start, uint64_t size)
+Value mark_array(Builder builder, Value start, Value size)
 {
     return build_hint(builder, LLVMTypeOf(start), "slt x0, $0, $2", "=r,0,r",
-                      (Value[]){start, word(size)}, 2);
+                      (Value[]){start, size}, 2);
 }
 
 static bool is_accessed_by(Value pointer, Value user)
@@ -54,7 +54,7 @@ static void surround_with_gaps(Module module, Value variable)
     LLVMSetAlignment(whole, LLVMGetAlignment(variable));
     Builder builder = builder_at_start(function_of(variable));
     Value start = build_offset(builder, whole, RVSIMT_ARRAY_GAP);
-    Value marked = mark_array(builder, start, size);
+    Value marked = mark_array(builder, start, word(size));
     g_autoptr(GPtrArray) others = instructions_using(variable);
     for (guint i = 0; i < others->len; i++) {
         Value user = others->pdata[i];

@@ -108,7 +108,7 @@ void define_range(Program *program);
 void leave_marks(Module module);
 
 /* Returns `start`. --check knows the array of a pointer only if that is derived from the result. */
-Value mark_array(Builder builder, Value start, uint64_t size);
+Value mark_array(Builder builder, Value start, Value size);
 
 /* Leaves a symbol that tells --check what lies `depth` bytes below the kernel's gp. Its value is
  * the variable's size, and its name these words: __rvsimt_shared, the kernel, the depth, the

@@ -53,7 +53,7 @@ static Value address_from_gp(Builder builder, Value variable, void *offset)
     Value address = build_offset(builder, LLVMBuildIntToPtr(builder, gp, LLVMTypeOf(variable), ""),
                                  *(int64_t *)offset);
     uint64_t size = size_of(LLVMGetGlobalParent(variable), LLVMGlobalGetValueType(variable));
-    return is_array(variable) ? mark_array(builder, address, size) : address;
+    return is_array(variable) ? mark_array(builder, address, word(size)) : address;
 }
 
 static GPtrArray *kernels_using(Program *program, Value variable)

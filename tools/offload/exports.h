@@ -49,6 +49,12 @@ typedef struct {
     uint64_t offset, size; /* within the arguments */
 } ParameterRecord;
 
+/* What a kernel gets for a __local pointer. */
+typedef struct {
+    uint32_t offset; /* in dynamic shared memory */
+    uint32_t size;   /* only under --check, where the array has gaps */
+} LocalArgument;
+
 /* A kernel's arguments begin with this. */
 typedef struct {
     /* Where dynamic shared memory starts in the block's. The static variables end there. */

@@ -237,8 +237,8 @@ struct _cl_kernel {
     uint8_t *values; /* as a launch passes them */
 };
 
-/* Also writes each __local argument's offset into `values`. */
-size_t kernel_place_local_arguments(cl_kernel kernel);
+/* Also writes each __local argument's place into `values`. Gaps are for --check. */
+size_t kernel_place_local_arguments(cl_kernel kernel, bool leaves_gaps);
 
 /* ---- launches.c ---- */
 

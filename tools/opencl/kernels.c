@@ -1,4 +1,5 @@
 /* Kernels and their arguments. launches.c runs them. */
+#include "emu/base/abi.h"
 #include "tools/opencl/driver.h"
 
 static cl_uint argument_count(cl_kernel kernel)
@@ -104,20 +105,21 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     return CL_SUCCESS;
 }
 
-size_t kernel_place_local_arguments(cl_kernel kernel)
+size_t kernel_place_local_arguments(cl_kernel kernel, bool leaves_gaps)
 {
-    size_t total = 0;
+    size_t gap = leaves_gaps ? RVSIMT_ARRAY_GAP : 0, total = 0;
     for (cl_uint i = 0; i < argument_count(kernel); i++) {
         size_t size = MIN(kernel->arguments[i].given.local_size, INT32_MAX);
         if (!size)
             continue;
         /* An array's size is a multiple of its elements' alignment. */
         size_t alignment = MIN(size & -size, BUFFER_ALIGNMENT);
-        total = (total + alignment - 1) & -alignment;
-        memcpy(kernel->values + kernel->export->parameters[i].offset, &total, sizeof total);
+        total = (total + gap + alignment - 1) & -alignment;
+        LocalArgument place = {(uint32_t)total, leaves_gaps ? (uint32_t)size : 0};
+        memcpy(kernel->values + kernel->export->parameters[i].offset, &place, sizeof place);
         total += size;
     }
-    return total;
+    return total ? total + gap : 0;
 }
 
 /* ---- Queries ---- */
@@ -187,7 +189,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_kernel_wor
         return GIVE_BYTES(kernel->required_size, sizeof kernel->required_size);
     case CL_KERNEL_LOCAL_MEM_SIZE:
         return GIVE(cl_ulong, kernel->export->record.declared_shared_size +
-                                  kernel_place_local_arguments(kernel));
+                                  kernel_place_local_arguments(kernel, false));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return GIVE(size_t, device.lanes);
     case CL_KERNEL_PRIVATE_MEM_SIZE:

@@ -105,7 +105,8 @@ static cl_int take_arguments(const Run *run, GPtrArray *objects)
 {
     cl_kernel kernel = run->kernel;
     Launch *launch = run->launch;
-    size_t local_size = kernel_place_local_arguments(kernel);
+    size_t local_size = kernel_place_local_arguments(kernel, false);
+    launch->dynamic_shared_size = (uint32_t)kernel_place_local_arguments(kernel, device.is_checked);
     memcpy(launch->arguments, kernel->values, launch->kernel->size);
     for (uint64_t i = 0; i < launch->kernel->parameter_count; i++) {
         cl_mem buffer = run->buffers[i] = kernel->arguments[i].given.buffer;
@@ -117,7 +118,6 @@ static cl_int take_arguments(const Run *run, GPtrArray *objects)
         memcpy(launch->arguments + kernel->export->parameters[i].offset, &buffer->address,
                sizeof buffer->address);
     }
-    launch->dynamic_shared_size = (uint32_t)local_size;
     return launch->kernel->declared_shared_size + local_size <= LOCAL_MEMORY_SIZE
                ? CL_SUCCESS
                : CL_OUT_OF_RESOURCES;

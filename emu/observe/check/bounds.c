@@ -8,10 +8,10 @@ static void report_local(const Visit *v, FindingKind kind, Action action, int64_
                          uint64_t size, const char *name)
 {
     Findings *findings = &v->checker->findings;
-    const char *remedy = kind == FINDING_STACK_OVERFLOW
-                             ? "check the index against the array's size"
-                             : "it lands in another array: check the index, unless that one is "
-                               "meant, as in b[i - SIZE]";
+    const char *remedy =
+        kind != FINDING_POSSIBLE_OVERFLOW
+            ? "check the index against the array's size"
+            : "it lands in another variable: check the index, unless that one is meant";
     if (!findings_count(findings, kind, action.pc, 0))
         findings_add(findings, (FindingReport){kind,
                                                {action},
@@ -198,6 +198,37 @@ static bool check_place(const Visit *v, unsigned lane, const Origin *origin, int
     return false;
 }
 
+/* gcc may fold a member's place into the index, so only an instruction that reaches two places
+ * tells. Even that may be one that clears them all, or that serves two branches. */
+static void check_member(const Visit *v, unsigned lane, const Origin *origin, int64_t nominal,
+                         int64_t place)
+{
+    Sighting *seen = &v->step->sighting;
+    bool is_repeated = seen->frame == origin->frame && seen->nominal == nominal;
+    const LocalVariable *before = is_repeated ? seen->variable : NULL;
+    if (before && place >= before->start && place < before->end)
+        return;
+    const LocalVariable *hit = variable_at(origin->frame, place);
+    Sighting now = {origin->frame, hit, nominal, place, .action = visit_action(v, lane)};
+    if (!is_repeated || hit == before) {
+        *seen = now;
+        return;
+    }
+    /* A first access to the last bytes of a member is taken for one just before the next. */
+    bool was_right =
+        before && (!hit || place < seen->place || before->end - seen->place > v->access->size);
+    const Sighting *wrong = was_right ? &now : seen;
+    const LocalVariable *meant = was_right ? before : hit,
+                        *last =
+                            &g_array_index(origin->frame, LocalVariable, origin->frame->len - 1);
+    bool is_sure =
+        wrong->place < 0 || (meant == last && last->is_aggregate && wrong->place >= last->end);
+    report_frame(v, is_sure ? FINDING_SHARED_OVERFLOW : FINDING_POSSIBLE_OVERFLOW, wrong->action,
+                 wrong->place, meant);
+    if (!was_right)
+        *seen = now;
+}
+
 static LaneMask check_frame(const Visit *v, LaneMask lanes, const Origin *origin)
 {
     bool is_final = origin->stage == CONSTANTS_FINAL;
@@ -208,7 +239,10 @@ static LaneMask check_frame(const Visit *v, LaneMask lanes, const Origin *origin
         return 0;
     FOR_EACH_LANE (lane, lanes) {
         GuestAddr frame = watch_absolute_origin(v->watch, lane, *origin).start;
-        if (check_place(v, lane, origin, nominal, (int64_t)(v->access->addresses[lane] - frame)))
+        int64_t place = (int64_t)(v->access->addresses[lane] - frame);
+        if (origin->kind == ORIGIN_MEMBERS && !v->site->is_in_library)
+            check_member(v, lane, origin, nominal, place);
+        else if (origin->kind == ORIGIN_FRAME && check_place(v, lane, origin, nominal, place))
             strays |= lane_bit(lane);
     }
     return strays;
@@ -230,7 +264,7 @@ LaneMask bounds_check(const Visit *v, LaneMask lanes, LaneMask *unjudged)
     FOR_EACH_SHARE (share, base) {
         if (share->lanes & lanes && share->origin.kind == ORIGIN_OBJECT)
             strays |= check_object(v, share->lanes & lanes, &share->origin);
-        else if (share->lanes & lanes && share->origin.kind == ORIGIN_FRAME)
+        else if (share->lanes & lanes && share->origin.kind != ORIGIN_OFFSET)
             strays |= check_frame(v, share->lanes & lanes, &share->origin);
     }
     return strays;

@@ -92,6 +92,7 @@ typedef struct {
     SymbolUse symbol;    /* the variable whose address it makes, if that has a size */
     bool may_be_address; /* a constant that it makes */
     bool knows_frame_offset;
+    GArray *shared;       /* see locals_shared */
     GArray *frame;        /* its function's; see locals_frame */
     int64_t frame_offset; /* from sp */
     Sighting sighting;

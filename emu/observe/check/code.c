@@ -51,6 +51,12 @@ const Listing *code_listing(Checker *checker, GuestAddr address)
     return NULL;
 }
 
+static void hold_on_to(Code *code, GArray *variables)
+{
+    if (variables && !g_hash_table_contains(code->frames, variables))
+        g_hash_table_add(code->frames, g_array_ref(variables));
+}
+
 static void study_step(Checker *checker, Step *step)
 {
     const DebugTarget *debug = checker->machine->target->debug;
@@ -64,8 +70,9 @@ static void study_step(Checker *checker, Step *step)
     if (use && (flow->kind == FLOW_UPPER || flow->kind == FLOW_OFFSET))
         step->symbol = *use;
     step->frame = locals_frame(listing->locals, step->pc);
-    if (step->frame && !g_hash_table_contains(checker->code.frames, step->frame))
-        g_hash_table_add(checker->code.frames, g_array_ref(step->frame));
+    step->shared = locals_shared(listing->locals, step->pc);
+    hold_on_to(&checker->code, step->frame);
+    hold_on_to(&checker->code, step->shared);
     step->knows_frame_offset =
         step->frame && !flow->accesses_memory &&
         (flow->first == debug->sp || flow->second == debug->sp) &&

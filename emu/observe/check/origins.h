@@ -11,7 +11,8 @@ typedef enum {
     /* Some variable in a frame of gcc's. The constants that have been added to the frame's address
      * tell which. */
     ORIGIN_FRAME,
-    ORIGIN_OFFSET, /* no pointer, but a number that holds such constants */
+    ORIGIN_MEMBERS, /* likewise, some member of a SIMT_SHARED */
+    ORIGIN_OFFSET,  /* no pointer, but a number that holds such constants */
 } OriginKind;
 
 typedef struct {

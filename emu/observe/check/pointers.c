@@ -133,6 +133,11 @@ static Origins *begin_result(Checker *checker)
     return &checker->result;
 }
 
+static bool gathers_constants(const Step *step)
+{
+    return step->frame || step->shared;
+}
+
 static void follow_offset(Checker *checker, Watch *watch, const Step *step, LaneMask lanes)
 {
     const ValueFlow *flow = &step->flow;
@@ -142,14 +147,15 @@ static void follow_offset(Checker *checker, Watch *watch, const Step *step, Lane
         return;
     }
     const Origins *from = settled_operand(checker, watch, step, flow->first, lanes);
-    if (!step->frame && (!(from->known & lanes) ||
-                         (from->count == 1 && from->shares->origin.kind == ORIGIN_OBJECT))) {
+    if (!gathers_constants(step) &&
+        (!(from->known & lanes) ||
+         (from->count == 1 && from->shares->origin.kind == ORIGIN_OBJECT))) {
         origins_copy(to, from, lanes);
         return;
     }
     Origins *result = begin_result(checker);
     origins_offset(result, from, lanes, flow->constant, step->pc);
-    if (step->frame) /* gcc may add a variable's place to the index before it adds sp */
+    if (gathers_constants(step)) /* gcc may add a variable's place to the index before it adds sp */
         origins_add(result, lanes & ~(from->known | from->unknown),
                     &(Origin){.constants = flow->constant,
                               .last_step = (uint32_t)step->pc,
@@ -230,8 +236,15 @@ static void follow(Checker *checker, Watch *watch, const Step *step, LaneMask la
         follow_mixture(checker, watch, step, lanes);
     else if (flow->kind == FLOW_IF_SET || flow->kind == FLOW_IF_CLEAR)
         follow_choice(checker, watch, step, lanes);
-    else if (flow->kind == FLOW_UPPER && step->frame && !step->may_be_address)
+    else if (flow->kind == FLOW_UPPER && gathers_constants(step) && !step->may_be_address)
         set_origin(to, lanes, (Origin){.constants = flow->constant, .kind = ORIGIN_OFFSET});
+    else if (flow->kind == FLOW_SHARED && step->shared)
+        set_origin(to, lanes,
+                   (Origin){residency_shared_address(checker->machine,
+                                                     checker->machine->current->block->slot),
+                            .frame = step->shared, .kind = ORIGIN_MEMBERS});
+    else if (flow->kind == FLOW_SHARED)
+        origins_set(to, lanes, 0, lanes);
     else
         origins_set(to, lanes, flow->kind == FLOW_OPAQUE ? lanes : 0,
                     flow->kind == FLOW_UPPER && step->may_be_address ? lanes : 0);

@@ -40,12 +40,25 @@ void concurrency_wait(const void *point)
     }
 }
 
-bool concurrency_begin(const void *stream)
+typedef struct {
+    uint64_t number;
+    GArray *concurrent;
+} Note;
+
+static void tell(void *data)
+{
+    const Note *note = data;
+    rvsimt_note_order(device.machine, note->number, (rvsimt_launch_range *)note->concurrent->data,
+                      note->concurrent->len);
+    g_array_unref(note->concurrent);
+}
+
+void concurrency_begin(const void *stream)
 {
     static uint64_t number;
-    if (!device.is_checked || !queue_is_idle())
-        return false;
-    g_autoptr(GArray) concurrent = g_array_new(FALSE, FALSE, sizeof(rvsimt_launch_range));
+    if (!device.is_checked)
+        return;
+    GArray *concurrent = g_array_new(FALSE, FALSE, sizeof(rvsimt_launch_range));
     for (GList *link = unfinished; link; link = link->next) {
         const Unfinished *each = link->data;
         if (!g_hash_table_contains(each->followers, stream))
@@ -53,8 +66,7 @@ bool concurrency_begin(const void *stream)
     }
     if (unfinished && stream != cudaStreamLegacy) /* a later launch may yet race with those */
         g_array_append_vals(concurrent, &(rvsimt_launch_range){0, 0}, 1);
-    rvsimt_note_order(device.machine, ++number, (rvsimt_launch_range *)concurrent->data,
-                      concurrent->len);
+    queue_submit(tell, &(Note){++number, concurrent}, sizeof(Note));
     Unfinished *last = unfinished ? unfinished->data : NULL;
     if (!last || last->numbers.last != number - 1 || g_hash_table_size(last->followers) != 1 ||
         !g_hash_table_contains(last->followers, stream)) {
@@ -64,5 +76,4 @@ bool concurrency_begin(const void *stream)
         unfinished = g_list_prepend(unfinished, last);
     }
     last->numbers.last = number;
-    return true;
 }

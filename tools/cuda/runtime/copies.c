@@ -82,25 +82,41 @@ static cudaError_t locate(Box box, cudaExtent extent, bool must_be_on_device, Pl
                : cudaErrorInvalidValue;
 }
 
-static void note_side(Box box, Place place, cudaExtent extent, bool writes)
+/* What --check is told of a transfer. A side that kernels cannot reach has the address 0. */
+typedef struct {
+    Box to, from;
+    cudaExtent extent;
+    uint64_t caller;
+} Note;
+
+static void tell(void *data)
+{
+    const Note *note = data;
+    rvsimt_note_caller(device.machine, note->caller);
+    for (int writes = 0; writes < 2; writes++) {
+        Box box = writes ? note->to : note->from;
+        for (size_t z = 0; box.address && z < note->extent.depth; z++)
+            rvsimt_note_copy(device.machine, row_address(box, 0, z), note->extent.width,
+                             note->extent.height, box.pitch, writes);
+    }
+    rvsimt_note_order(device.machine, 0, NULL, 0); /* lest a module's constructors inherit it */
+}
+
+static Box in_reach(Box box, Place place)
 {
     const Allocation *allocation = allocation_holding(box.address);
-    if (place == PAGEABLE || (allocation && allocation->kind == MEMORY_REGISTERED))
-        return;
-    for (size_t z = 0; z < extent.depth; z++)
-        rvsimt_note_copy(device.machine, row_address(box, 0, z), extent.width, extent.height,
-                         box.pitch, writes);
+    return place == PAGEABLE || (allocation && allocation->kind == MEMORY_REGISTERED) ? (Box){0}
+                                                                                      : box;
 }
 
 static void tell_checker(const Transfer *transfer, cudaStream_t stream)
 {
-    if (!device.is_checked || !concurrency_begin(stream_point(stream)))
+    if (!device.is_checked)
         return;
-    rvsimt_note_caller(device.machine, call_site());
-    note_side(transfer->to, transfer->to_place, transfer->extent, true);
-    if (!transfer->fills)
-        note_side(transfer->from, transfer->from_place, transfer->extent, false);
-    rvsimt_note_order(device.machine, 0, NULL, 0); /* lest a launch take it for its own */
+    concurrency_begin(stream_point(stream));
+    Note note = {in_reach(transfer->to, transfer->to_place),
+                 in_reach(transfer->from, transfer->from_place), transfer->extent, call_site()};
+    queue_submit(tell, &note, sizeof note);
 }
 
 /* The program may reuse pageable memory as soon as the call returns, even an asynchronous one. */

@@ -155,8 +155,8 @@ size_t device_stack_limit(void);
 
 /* ---- concurrency.c. A point is a stream_point or an event. ---- */
 
-/* For a launch or a copy. Returns whether it has told --check. */
-bool concurrency_begin(const void *stream);
+/* Call this just before submitting a launch or a copy. */
+void concurrency_begin(const void *stream);
 void concurrency_follow(const void *later, const void *earlier);
 void concurrency_forget(const void *point);
 
