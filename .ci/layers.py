@@ -38,6 +38,7 @@ LAYERS: dict[str, list[str]] = {
     "tools/cuda/include": [],
     "tools/devlib": ["tools/cuda/include"],
     "tools/opencl": ["tools/offload"],
+    "tools/vortex": ["tools/offload"],
     "tools/lower": ["tools/offload"],
     "tools/cuda": ["tools/offload", "tools/devlib"],
     "tools": ["tools/lib", "tools/run"],

@@ -89,6 +89,8 @@ bool debug_register_info(unsigned xlen, unsigned number, RegisterInfo *info)
 
 static bool has_csr(const Cpu *cpu, unsigned csr)
 {
+    if (csr_is_vortexs(csr))
+        return isa_has(&cpu->isa, EXTENSION_XVORTEX);
     return csr_name(csr, cpu->xlen) && (cpu->machine_csrs_offset || !csr_needs_machine_mode(csr));
 }
 
@@ -104,8 +106,10 @@ uint64_t debug_csr_value(const Cpu *cpu, unsigned lane, unsigned csr)
         value = csr_read_float(cpu, csr, lane);
     else if (csr_counts_instructions(csr))
         value = counter_read(cpu, csr_counter(csr), lane, cpu->issued) >> csr_counter_shift(csr);
-    else if (csr == CSR_MHARTID || csr - CSR_GLOBAL_ID < ID_CSR_COUNT)
-        value = cpu_id(cpu, csr == CSR_MHARTID ? CSR_GLOBAL_ID : csr, lane);
+    else if (csr_as_id(csr))
+        value = cpu_id(cpu, csr_as_id(csr), lane);
+    else if (csr_is_vortexs(csr))
+        value = vortex_read_mask(cpu, csr);
     else if (csr_is_machine_level(csr))
         value = machine_mode_read(cpu, csr, lane);
     return wrap_to_xlen(value, cpu->xlen);

@@ -123,6 +123,7 @@ static void explain_illegal(const Memory *memory, const Isa *isa, GuestAddr pc, 
 
 const Target riscv_simt_target = {
     .debug = &riscv_simt_debug,
+    .vortex = &riscv_simt_vortex,
     .can_compile = compiler_suits_host,
     .choose_simd = backend_choose_simd,
     .choose_mechanism = choose_mechanism,

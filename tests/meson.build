@@ -31,6 +31,7 @@ subdir('progress')
 subdir('syscalls')
 subdir('traces')
 subdir('unit')
+subdir('vortex')
 subdir('step') # after unit, whose runner it uses
 
 fs = import('fs')

@@ -6,7 +6,8 @@ foreach level : get_option('bindir').split('/')
   prefix_from_bindir = prefix_from_bindir / '..'
 endforeach
 
-sdk_location = '-DSDK_FROM_BINDIR="@0@"'.format(prefix_from_bindir / sdk_install_dir)
+sdk_location = ['-DSDK_FROM_BINDIR="@0@"'.format(prefix_from_bindir / sdk_install_dir),
+  '-DLIBDIR_FROM_BINDIR="@0@"'.format(prefix_from_bindir / get_option('libdir'))]
 
 rvsimt_cc = executable('rvsimt-cc', 'rvsimt-cc.c',
   c_args: ['-DPICOLIBC_DIR="@0@"'.format(picolibc_dir), sdk_location],
@@ -24,6 +25,9 @@ rvsimt_gdb = executable('rvsimt-gdb', 'rvsimt-gdb.c', 'run/host_program.c',
 
 rvsimt_compare = configure_file(input: 'rvsimt-compare.py', output: 'rvsimt-compare',
   configuration: {'VERSION': meson.project_version()}, install_dir: get_option('bindir'))
+
+subdir('offload')
+subdir('vortex')
 
 # CUDA and OpenCL. Only rvsimt-lower links LLVM.
 llvm_major = '19'
@@ -44,7 +48,6 @@ endif
 if has_gpu_languages
   subdir('lower')
   subdir('devlib')
-  subdir('offload')
   subdir('cuda')
   subdir('opencl')
   rvsimt_nvcc = executable('rvsimt-nvcc', nvcc_sources, include_directories: root_include,

@@ -272,8 +272,12 @@ static bool become_gdb_for_host(Request *request, const Options *options, const 
     g_setenv("RVSIMT_GDB_MI", request->machine_interface ? "yes" : "", TRUE);
 
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, path, "-q", "-ix", starter, "-ix", language, "-ex",
-                            "rvsimt-start", NULL);
+    g_strv_builder_add_many(builder, path, "-q", "-ix", starter, "-ex", "rvsimt-start", NULL);
+    if (host_program_kind(options->rest[0]) ==
+        VORTEX_PROGRAM) /* it has no kernel until it starts one */
+        g_strv_builder_add_many(builder, "-iex", "set breakpoint pending on", NULL);
+    else
+        g_strv_builder_add_many(builder, "-ix", language, NULL);
     for (guint i = 0; i < request->for_gdb->len; i++)
         g_strv_builder_add(builder, request->for_gdb->pdata[i]);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
@@ -294,7 +298,7 @@ static bool start(Request *request, const Options *options, GError **error)
         !(commands = find_beside_self(library, "simt_commands.py", error)) ||
         !(gdb = find_gdb(error)))
         return false;
-    if (options->opencl || is_host_program(options->rest[0]))
+    if (options->opencl || host_program_kind(options->rest[0]) != NO_HOST_PROGRAM)
         return become_gdb_for_host(request, options, gdb, rvsimt, commands, error);
     if (!arrange_meeting(&meeting, error))
         return false;
@@ -335,7 +339,8 @@ static bool obey(char **arguments, GError **error)
     if (options.gdb_where)
         return error_set(error, ERROR_OPTION,
                          "--gdb is for a gdb that you start yourself; leave it out here");
-    return options_check_arguments(&options, options.rest, error) &&
+    return (host_program_kind(*options.rest) == VORTEX_PROGRAM ||
+            options_check_arguments(&options, options.rest, error)) &&
            check_outputs(&request, &options, error) && start(&request, &options, error);
 }
 

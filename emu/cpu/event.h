@@ -36,6 +36,9 @@ typedef enum {
     EVENT_SEMIHOSTING, /* like a system call, with the operation and its parameter as arguments */
     EVENT_BARRIER,
     EVENT_THREAD_END,
+    /* An instruction of an environment's own extension needs that, and has moved its lanes already.
+     */
+    EVENT_EXTENSION,
     EVENT_FAULT,
     EVENT_PROBE,
 } EventKind;

@@ -41,7 +41,7 @@ static const struct {
 
 Isa isa_default(unsigned xlen)
 {
-    ExtensionSet all = EXTENSION_BIT(NONE) - 1;
+    ExtensionSet all = (EXTENSION_BIT(NONE) - 1) & ~EXTENSION_BIT(XVORTEX);
     return (Isa){.xlen = xlen, .extensions = xlen == 32 ? all : all & ~EXTENSION_BIT(ZCF)};
 }
 

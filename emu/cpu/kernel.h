@@ -9,6 +9,7 @@ typedef struct Kernel {
     uint32_t blocks, block_size; /* their products */
     unsigned warp_size;
     uint32_t shared_size;
+    GuestAddr fixed_shared; /* if not 0, the environment gives each block its own memory here */
     GuestAddr entry, return_address, global_pointer;
     uint64_t argument;
     GuestAddr main_argv; /* for the main thread only */

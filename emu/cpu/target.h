@@ -68,9 +68,11 @@ typedef struct {
 } CollectiveWait;
 
 typedef struct DebugTarget DebugTarget;
+typedef struct VortexTarget VortexTarget;
 
 typedef struct {
     const DebugTarget *debug;
+    const VortexTarget *vortex;
 
     /* Whether engines of one lane can compile code on this host. */
     bool (*can_compile)(void);

@@ -200,6 +200,10 @@ static void describe_futex_wait(GString *text, const Machine *machine, GuestAddr
 static LaneMask describe_wait(GString *text, const Machine *machine, const Warp *warp,
                               unsigned lane)
 {
+    const EnvironmentOps *ops = machine->environment.ops;
+    LaneMask alike = ops->describe_wait ? ops->describe_wait(machine, warp, lane, text) : 0;
+    if (alike)
+        return alike;
     if (warp->at_barrier & lane_bit(lane)) {
         describe_barrier_wait(text, warp->block);
         return warp->at_barrier;

@@ -2,6 +2,7 @@
 
 #include "emu/diagnostics/describe.h"
 #include "emu/diagnostics/fault.h"
+#include "emu/machine/control.h"
 
 /* Neighbouring warps whose paths read the same. */
 typedef struct {
@@ -63,13 +64,20 @@ void diagnose_whereabouts(const Machine *machine, GString *text)
         describe_backtrace(text, machine, &machine->main, 0, path.pc);
 }
 
-static const Warp *first_live_warp(const Machine *machine)
+static bool find_waiting_path(const Machine *machine, const Warp *warp, Path *found)
 {
-    FOR_EACH_WARP (warp, machine) {
-        if (warp->live)
-            return warp;
+    Path paths[MAX_LANES];
+    unsigned count = warp->live ? machine->target->parked_paths(warp->cpu, paths) : 0;
+    for (unsigned i = 0; i < count; i++) {
+        *found = paths[i];
+        FOR_EACH_LANE (lane, paths[i].lanes) {
+            if (machine_lane_activity(machine, warp, lane) == LANE_OFF)
+                found->lanes &= ~lane_bit(lane);
+        }
+        if (found->lanes)
+            return true;
     }
-    return &machine->main;
+    return false;
 }
 
 /* No lane is more to blame for a deadlock than another, so the first that waits is named. */
@@ -79,11 +87,12 @@ const Warp *diagnose_culprits(const Machine *machine, const Stop *stop, Path *cu
         *culprits = (Path){stop->pc, stop->kind == STOP_FAULT ? stop->fault.lanes : stop->lanes};
         return stop->warp;
     }
-    const Warp *first = first_live_warp(machine);
-    Path paths[MAX_LANES];
-    machine->target->parked_paths(first->cpu, paths);
-    *culprits = paths[0];
-    return first;
+    FOR_EACH_WARP (warp, machine) {
+        if (find_waiting_path(machine, warp, culprits))
+            return warp;
+    }
+    find_waiting_path(machine, &machine->main, culprits);
+    return &machine->main;
 }
 
 static void describe_deadlock(GString *text, const Machine *machine, const Stop *stop)

@@ -138,6 +138,8 @@ static void describe_bad_structure(GString *text, const Machine *machine, const 
                                " parts the lanes, which %s cannot follow; use the macros of "
                                "<simt.inc>, or a mechanism for ordinary binaries such as depth-pc",
                                machine->config.mechanism);
+    else if (machine->config.dialect->bad_nesting)
+        g_string_append_printf(text, " %s", machine->config.dialect->bad_nesting);
     else
         g_string_append(
             text,

@@ -7,15 +7,23 @@ typedef struct {
     const char *default_mechanism; /* NULL for the target's */
     bool is_bare_metal;            /* it has machine mode, and all of memory is RAM */
     bool needs_no_warps; /* its programs cannot tell whether their threads run in lockstep */
+    /* If it has a dialect, it has its own extension in the place of rvsimt's, and the dialect's
+     * mechanism is the only one for that. */
+    const Dialect *dialect;
+    Extension own_extension;
     /* Fills in machine->environment, and starts the first threads. */
     bool (*start)(Machine *machine, const EnvironmentConfig *config, GError **error);
 } EnvironmentKind;
 
 extern const EnvironmentKind hosted_environment, bare_metal_environment, linux_environment,
-    device_environment;
+    device_environment, vortex_environment;
 
 /* device/device.c: where the break begins without a program. */
 GuestAddr device_heap_start(unsigned xlen);
+
+/* bare/board.c */
+Environment bare_metal_defaults(const Machine *machine, const EnvironmentConfig *config,
+                                const EnvironmentOps *ops, void *state);
 
 /* hosted.c. The other environments start from these. */
 Environment hosted_defaults(const EnvironmentOps *ops, void *state);

@@ -52,4 +52,9 @@ emu_sources += files(
   'main_stack.c',
   'start.c',
   'syscalls.c',
+  'vortex/console.c',
+  'vortex/cores.c',
+  'vortex/memory.c',
+  'vortex/vortex.c',
+  'vortex/waits.c',
 )

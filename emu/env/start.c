@@ -19,6 +19,10 @@ static MachineConfig suit_to_kind(MachineConfig machine, const EnvironmentConfig
                                   const EnvironmentKind *kind)
 {
     enum { TURN_APART = 1 << 17 };
+    if (kind->dialect) {
+        machine.dialect = kind->dialect;
+        machine.adapts = false;
+    }
     if (!machine.mechanism && machine.dialect && !machine.adapts)
         machine.mechanism = machine.dialect->default_mechanism;
     machine.mechanism = machine.mechanism ?: kind->default_mechanism;
@@ -86,6 +90,9 @@ static Machine *start(const EnvironmentKind *kind, const MachineConfig *machine_
     }
 
     parts.isa.has_machine_mode = kind->is_bare_metal;
+    if (kind->dialect)
+        parts.isa.extensions =
+            (parts.isa.extensions & ~EXTENSION_BIT(XSIMT)) | extension_bit(kind->own_extension);
     MachineConfig chosen = suit_to_kind(*machine_config, config, kind);
     g_autoptr(Machine) machine = machine_new(&chosen, &parts, error);
     if (!machine || !kind->start(machine, config, error))
@@ -106,12 +113,13 @@ Isa isa_of_program(const Program *program)
 Machine *start_program(const MachineConfig *machine_config, const EnvironmentConfig *config,
                        Program *program, GError **error)
 {
-    return start(kinds[program->kind], machine_config, config, isa_of_program(program), program,
-                 error);
+    const EnvironmentKind *kind = config->vortex_cores ? &vortex_environment : kinds[program->kind];
+    return start(kind, machine_config, config, isa_of_program(program), program, error);
 }
 
 Machine *start_device(const MachineConfig *machine_config, const EnvironmentConfig *config, Isa isa,
                       GError **error)
 {
-    return start(&device_environment, machine_config, config, isa, NULL, error);
+    const EnvironmentKind *kind = config->vortex_cores ? &vortex_environment : &device_environment;
+    return start(kind, machine_config, config, isa, NULL, error);
 }

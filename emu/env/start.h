@@ -8,8 +8,9 @@ typedef struct {
     char *const *argv, *const *envp; /* these must outlast the machine */
     const Isa *isa; /* NULL for all that rvsimt has, in the variant that the program is built for */
     unsigned boot_warps; /* if not 0, so many warps start at the entry point, and no main thread */
-    unsigned cpus;       /* that the guest sees; 0 for as many as a warp has lanes */
-    bool keeps_unloaded; /* a device keeps the names of modules, for reports at the end */
+    unsigned vortex_cores;   /* if not 0, the machine is a Vortex with `boot_warps` to a core */
+    unsigned cpus;           /* that the guest sees; 0 for as many as a warp has lanes */
+    bool keeps_unloaded;     /* a device keeps the names of modules, for reports at the end */
     bool may_leave_lockstep; /* nobody is interested in the warps */
     /* Threads that need no warps take very short turns, so that work spreads over them as on real
      * cores. */

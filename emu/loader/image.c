@@ -12,6 +12,7 @@ enum { MAX_IMAGE_SIZE = 1 << 28 };
 typedef struct {
     const char *path, *next, *end;
     unsigned line;
+    unsigned xlen; /* 0 for 32 */
     GuestAddr offset, entry;
     bool in_comment; /* the file has ended inside a block comment */
     Layout *layout;
@@ -191,6 +192,26 @@ static bool read_verilog(Reader *r)
     return !r->in_comment || refuse(r, "the file ends within a comment");
 }
 
+/* ---- Vortex's kernels ---- */
+
+/* The image follows its first and last address. What it leaves out of that range is zero. */
+static bool read_vxbin(Reader *r, const ImageOptions *options)
+{
+    uint64_t range[2] = {0}, size = (uint64_t)(r->end - r->next);
+    memcpy(range, r->next, MIN(size, sizeof range));
+    if (!options->is_for_vortex)
+        return error_set(r->error, ERROR_PROGRAM,
+                         "%s is a kernel for the Vortex GPU; run it with --machine vortex",
+                         r->path);
+    if (size <= sizeof range || range[1] < range[0] || size - sizeof range > range[1] - range[0])
+        return error_set(r->error, ERROR_PROGRAM,
+                         "%s is corrupt: its image does not fit the addresses in its header; make "
+                         "it again with Vortex's vxbin.py",
+                         r->path);
+    r->xlen = r->xlen ?: range[0] > UINT32_MAX ? 64 : 32;
+    return add_bytes(r, range[0], r->next + sizeof range, size - sizeof range);
+}
+
 /* ---- All formats ---- */
 
 static bool has_suffix_of(const char *path, const char *const *suffixes)
@@ -207,6 +228,8 @@ static const char *guess_format(const char *path, const char *bytes, size_t size
     Reader r = {.next = bytes, .end = bytes + size};
     if (has_suffix_of(path, raw))
         return "raw";
+    if (has_suffix_of(path, (const char *const[]){".vxbin", NULL}))
+        return "vxbin";
     bool marked = skip_blanks(&r) && r.end - r.next > 1 && (*r.next == ':' || *r.next == '@') &&
                   g_ascii_isxdigit(r.next[1]) && !memchr(bytes, '\0', size);
     if (!marked && !has_suffix_of(path, hex))
@@ -219,16 +242,20 @@ bool image_is_meant(const char *path, const char *head, size_t size, const Image
     return options->format || guess_format(path, head, size);
 }
 
-static bool read_image(Reader *r, const char *format)
+static bool read_image(Reader *r, const char *format, const ImageOptions *options)
 {
+    static const GuestAddr vortex_start = 0x80000000;
     if (r->end - r->next > MAX_IMAGE_SIZE)
         return error_set(r->error, ERROR_PROGRAM,
                          "%s is too large for an image; load the ELF file instead", r->path);
     if (g_str_equal(format, "raw"))
-        return add_bytes(r, 0, r->next, (size_t)(r->end - r->next));
+        return add_bytes(r, options->is_for_vortex && !r->offset ? vortex_start : 0, r->next,
+                         (size_t)(r->end - r->next));
+    if (g_str_equal(format, "vxbin"))
+        return read_vxbin(r, options);
     if (!g_str_equal(format, "ihex") && !g_str_equal(format, "verilog"))
-        return error_set(r->error, ERROR_OPTION, "--format takes raw, ihex or verilog, not '%s'",
-                         format);
+        return error_set(r->error, ERROR_OPTION,
+                         "--format takes raw, ihex, verilog or vxbin, not '%s'", format);
     if (comes(r, "\xff\xfe") || comes(r, "\xfe\xff"))
         return error_set(r->error, ERROR_PROGRAM, "%s is UTF-16 text; save it as ASCII or UTF-8",
                          r->path);
@@ -249,14 +276,13 @@ static GByteArray *write_elf(const Reader *r, const ImageOptions *options)
     GuestAddr entry = options->has_entry     ? options->entry
                       : r->entry != NO_ENTRY ? r->entry
                                              : lowest;
-    unsigned xlen = options->xlen ?: options->usual_xlen;
-    if (xlen != 64 && MAX(highest, entry) > UINT32_MAX) {
+    if (r->xlen != 64 && MAX(highest, entry) > UINT32_MAX) {
         error_set(r->error, ERROR_PROGRAM,
                   "%s has the address 0x%" PRIx64 ", which needs --xlen 64", r->path,
                   MAX(highest, entry));
         return NULL;
     }
-    return image_write_elf(xlen, entry, pieces);
+    return image_write_elf(r->xlen, entry, pieces);
 }
 
 char *image_to_elf(const char *path, const char *bytes, size_t *size, const ImageOptions *options,
@@ -267,12 +293,13 @@ char *image_to_elf(const char *path, const char *bytes, size_t *size, const Imag
                 .next = bytes,
                 .end = bytes + *size,
                 .line = 1,
+                .xlen = options->xlen ?: options->usual_xlen,
                 .offset = options->address,
                 .entry = NO_ENTRY,
                 .layout = layout,
                 .error = error};
     const char *format = options->format ?: guess_format(path, bytes, *size) ?: "verilog";
-    GByteArray *file = read_image(&r, format) ? write_elf(&r, options) : NULL;
+    GByteArray *file = read_image(&r, format, options) ? write_elf(&r, options) : NULL;
     if (!file)
         return NULL;
     *size = file->len;

@@ -1,4 +1,4 @@
-/* Memory images as objcopy makes them: raw, Intel HEX and Verilog hex. */
+/* Memory images as objcopy makes them: raw, Intel HEX and Verilog hex; and Vortex's kernels. */
 #pragma once
 
 #include <glib.h>
@@ -12,6 +12,7 @@ typedef struct {
     GuestAddr address;   /* is added to every address in the image */
     bool has_entry;      /* without, the image's start record counts, else its lowest address */
     GuestAddr entry;
+    bool is_for_vortex; /* so without `address`, a raw image goes where that machine starts */
 } ImageOptions;
 
 /* Whether a file that is not an ELF file is a memory image, going by the options, its name and its

@@ -36,6 +36,8 @@ LaneActivity machine_lane_activity(const Machine *machine, const Warp *warp, uns
         return LANE_ACTIVE;
     if ((target->runnable_lanes(warp->cpu) | warp->progress.asleep) & lane_bit(lane))
         return LANE_READY;
+    if (machine->environment.ops->activity)
+        return machine->environment.ops->activity(machine, warp, lane);
     if (warp->at_barrier & lane_bit(lane))
         return LANE_AT_BARRIER;
     if (target->collective_wait(warp->cpu, lane, &(CollectiveWait){0}))

@@ -13,16 +13,6 @@ Warp *machine_find_warp(Machine *machine, uint64_t number);
 /* The warp that has an address in one of its lanes' stacks, or NULL. */
 const Warp *machine_warp_with_stack_at(const Machine *machine, GuestAddr address);
 
-typedef enum {
-    LANE_ACTIVE,
-    LANE_READY, /* on another path, or yielding to one */
-    LANE_AT_BARRIER,
-    LANE_IN_COLLECTIVE,
-    LANE_SLEEPING,
-    LANE_HELD, /* by the environment */
-    LANE_ON_FUTEX,
-} LaneActivity;
-
 LaneActivity machine_lane_activity(const Machine *machine, const Warp *warp, unsigned lane);
 
 /* How often the paths of the running launch have split. */

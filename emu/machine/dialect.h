@@ -25,6 +25,7 @@ typedef struct {
     const char *default_mechanism; /* NULL for the target's */
     /* The language lets one lane wait for another, so lanes that spin yield at once, unwarned. */
     bool lanes_are_independent;
+    bool runs_in_lockstep;         /* so each of a warp's accesses is ordered before its next */
     bool marks_atomics;            /* its compiler tells atomic loads and stores from plain ones */
     bool allows_equal_stores;      /* threads that store one value to one place do not race */
     bool tolerates_unfenced_reads; /* its textbooks leave out the fence after an acquiring atomic */
@@ -36,6 +37,8 @@ typedef struct {
     const char *const *names;
     const char *assertion_before, *assertion_after; /* the expression that has failed */
     const char *before_owner; /* what leads to the name that the host gives a buffer */
+
+    const char *bad_nesting; /* what an instruction with that fault does; NULL for <simt.inc> */
 
     /* Remedies. The last is NULL if a kernel cannot be handed a host's pointer by mistake. */
     const char *for_more_shared, *for_more_stack, *for_host_pointer;

@@ -8,8 +8,9 @@
 #include "emu/machine/warp.h"
 
 typedef struct {
-    /* Deals with a system call, a semihosting call or a fault. It must move the lanes on with
-     * threads_proceed, or stop the machine; if it does neither, the instruction is issued again. */
+    /* Deals with a system call, a semihosting call, a fault or an event of its own extension. It
+     * must move the lanes on with threads_proceed, or stop the machine; if it does neither, the
+     * instruction is issued again. */
     void (*handle)(Machine *machine, Warp *warp, const Event *event);
     /* Whether handling a system call would start, park or end a thread. A debugger could not undo
      * that after a function that it has called. */
@@ -36,6 +37,13 @@ typedef struct {
     /* A debugger lets the program have the fault that it has stopped at. Returns whether a handler
      * takes it. */
     bool (*pass_fault)(Machine *machine);
+    /* The warp is about to issue some instructions. */
+    void (*will_issue)(Machine *machine, const Warp *warp);
+    /* For an environment that parks lanes for reasons of its own. The second appends the lane's,
+     * and returns the lanes that share it, or 0 if it knows of none. */
+    LaneActivity (*activity)(const Machine *machine, const Warp *warp, unsigned lane);
+    LaneMask (*describe_wait)(const Machine *machine, const Warp *warp, unsigned lane,
+                              GString *text);
     /* Appends whole lines on why the loop that a warp is stuck in may never end. */
     void (*explain_hang)(const Machine *machine, const Warp *warp, GString *text);
     /* Saves or loads Environment.state, for running backwards. */

@@ -21,6 +21,8 @@ typedef struct {
                           unsigned childs_lane);
     void (*thread_exiting)(void *context, unsigned lane, GuestAddr word);
     void (*barrier_passed)(void *context, const Block *block);
+    /* All that these warps have done comes before all that they will do. */
+    void (*warps_met)(void *context, Warp *const *warps, unsigned count);
     /* The guest's runtime tells of its heap, with the arguments of RVSIMT_SYS_CHECK. */
     void (*heap_note)(void *context, unsigned lane, const uint64_t *args);
     /* A lane's wait on a futex, or its sleep, is over, and its call has its final result. */

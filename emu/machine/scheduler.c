@@ -34,10 +34,17 @@ static uint64_t run_observed(Machine *machine, Warp *warp, const GSList *link, c
     return issued;
 }
 
+static inline void turn_to(Machine *machine, Warp *warp)
+{
+    machine->current = warp;
+    if (machine->environment.ops->will_issue)
+        machine->environment.ops->will_issue(machine, warp);
+}
+
 static inline uint64_t issue(Machine *machine, Warp *warp, uint64_t allowed, EventKind *kind)
 {
     const Event *event;
-    machine->current = warp;
+    turn_to(machine, warp);
     uint64_t issued =
         machine->observers.watch_each_issue && allowed && machine_can_run(machine, warp)
             ? run_observed(machine, warp, machine->observers.list, &event)
@@ -165,7 +172,8 @@ static bool review_run(Machine *machine, Warp *warp, uint64_t issued, bool favou
         return false;
     if (warp->review_left)
         machine->environment.ops->review(machine, warp, issued);
-    bool should_go_on = warp->live && progress_review(machine, warp, issued);
+    bool should_go_on = warp->live && progress_review(machine, warp, issued) && !warp->gives_way;
+    warp->gives_way = false;
     if (favouring && review_favour(machine, warp, issued, !should_go_on))
         should_go_on = false;
     bool can_run = machine_can_run(machine, warp);
@@ -284,8 +292,8 @@ static bool begin_turn(Machine *machine)
         scheduler_poll(machine, true);
         return false;
     }
-    machine->current = warp;
-    scheduler->turn_left = machine->config.quantum;
+    turn_to(machine, warp);
+    scheduler->turn_left = MIN(machine->config.quantum, warp->longest_turn ?: UINT64_MAX);
     return true;
 }
 
@@ -294,8 +302,9 @@ static bool begin_turn(Machine *machine)
 static bool is_unattended(const Machine *machine)
 {
     return !machine->config.debugged && !machine->environment.ops->between_turns &&
-           !machine->observers.list && !futex_has_deadlines(&machine->futexes) &&
-           !machine->scheduler.steering.favour_left && !host_holds_lines(machine->host);
+           !machine->environment.ops->will_issue && !machine->observers.list &&
+           !futex_has_deadlines(&machine->futexes) && !machine->scheduler.steering.favour_left &&
+           !host_holds_lines(machine->host);
 }
 
 /* A turn may be only a few instructions, up to a barrier or the end of the threads. This gives such
@@ -352,12 +361,13 @@ static bool changes_threads(const Machine *machine, const Warp *warp, const Even
 {
     if (event->kind == EVENT_SYSCALL)
         return machine->environment.ops->call_changes_threads(machine, warp, event);
-    return event->kind == EVENT_BARRIER || event->kind == EVENT_THREAD_END;
+    return event->kind == EVENT_BARRIER || event->kind == EVENT_THREAD_END ||
+           event->kind == EVENT_EXTENSION;
 }
 
 static bool run_call(Machine *machine, Warp *warp, uint64_t *budget)
 {
-    machine->current = warp;
+    turn_to(machine, warp);
     machine->probes.debugger_only = true;
     const Event *event = machine->target->run(machine_engine(machine, warp), warp->cpu, budget);
     machine->probes.debugger_only = false;

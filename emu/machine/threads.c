@@ -98,6 +98,7 @@ static void handle_event(Machine *machine, Warp *warp, const Event *event)
     case EVENT_SEMIHOSTING:
     case EVENT_SYSCALL:
     case EVENT_FAULT:
+    case EVENT_EXTENSION:
         machine->environment.ops->handle(machine, warp, event);
         break;
     case EVENT_NONE:

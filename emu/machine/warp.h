@@ -5,6 +5,17 @@
 
 typedef struct Block Block;
 
+typedef enum {
+    LANE_ACTIVE,
+    LANE_READY, /* on another path, or yielding to one */
+    LANE_AT_BARRIER,
+    LANE_IN_COLLECTIVE,
+    LANE_SLEEPING,
+    LANE_HELD, /* by the environment */
+    LANE_ON_FUTEX,
+    LANE_OFF, /* by the program, which may turn it on again */
+} LaneActivity;
+
 /* A warp's share of progress.c's state. */
 typedef struct {
     LaneMask asleep; /* lanes that have yielded to the warp's other paths */
@@ -31,6 +42,8 @@ typedef struct {
     /* While this is not 0, the warp issues at most so many instructions before its environment
      * reviews it. The environment counts it down. */
     uint64_t review_left;
+    uint32_t longest_turn; /* if not 0, it stands in for a larger quantum */
+    bool gives_way;        /* its turn is to end after the event at hand */
     WarpProgress progress;
 } Warp;
 

@@ -127,6 +127,7 @@ static const char *state_of(const Machine *machine, const Warp *warp, unsigned l
         [LANE_AT_BARRIER] = "at a barrier",
         [LANE_IN_COLLECTIVE] = "in a collective",
         [LANE_SLEEPING] = "sleeping",
+        [LANE_OFF] = "off",
         [LANE_HELD] = "waiting to run in step",
         [LANE_ON_FUTEX] =
             machine->environment.has_grid ? "waiting for a lock" : "waiting on a futex",

@@ -73,6 +73,8 @@ Engine *engine_new(const EngineConfig *config)
     engine->mechanism = mechanism_find(config->lanes > 1 ? config->mechanism : NULL, NULL);
     if (config->adapts && config->lanes > 1)
         engine->mechanism = &adaptive_mechanism;
+    if (isa_has(&config->isa, EXTENSION_XVORTEX)) /* its instructions work on that one's state */
+        engine->mechanism = &vortex_mechanism;
     engine->shared_sp = config->shared_sp && config->lanes > 1 && !engine->mechanism->nesting;
     engine->watches_sp = engine->shared_sp || engine->mechanism->watches_sp;
     engine->for_main_thread = config->for_main_thread;

@@ -52,11 +52,11 @@ static void emit_exit_to(Translation *t, unsigned opcode, GuestAddr target)
 
 static void emit_csr_access(Translation *t, const Insn *insn)
 {
-    unsigned csr = insn->csr == CSR_MHARTID ? CSR_GLOBAL_ID : insn->csr;
+    unsigned csr = csr_as_id(insn->csr) ?: insn->csr;
     bool is_forbidden = csr_needs_machine_mode(insn->csr) && !t->engine->isa.has_machine_mode;
     if (is_forbidden || !insn_csr_access_is_legal(insn, t->engine->xlen)) {
         emit(t, OP_ILLEGAL);
-    } else if (csr - CSR_GLOBAL_ID < ID_CSR_COUNT) {
+    } else if (csr_as_id(insn->csr)) {
         Op *op = emit_with_operands(t, OP_READ_ID, insn);
         op->csr = csr;
         op->immediate = id_csr_counts_lanes(csr) ? -1 : 0;

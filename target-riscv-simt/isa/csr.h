@@ -12,6 +12,12 @@ enum {
 /* The ids and sizes of the SIMT extension are consecutive. */
 enum { ID_CSR_COUNT = CSR_SHARED_SIZE - CSR_GLOBAL_ID + 1 };
 
+static inline bool csr_is_vortexs(unsigned number)
+{
+    return (number >= CSR_VX_LANE && number <= CSR_VX_ACTIVE_LANES) ||
+           (number >= CSR_VX_LANES && number <= CSR_VX_LOCAL);
+}
+
 static inline bool csr_is_float(unsigned number)
 {
     return number >= CSR_FFLAGS && number <= CSR_FCSR;

@@ -63,6 +63,11 @@ static void append_reason(GString *text, const Insn *insn, const Isa *isa)
     if (insn->bits == 0 || insn->bits == UNIMP)
         g_string_append(text, "this is 'unimp' or empty memory; the thread ran past its code or "
                               "through a bad pointer");
+    else if (missing & EXTENSION_BIT(XVORTEX))
+        g_string_append(text,
+                        "it belongs to the Vortex GPU; run the program with --machine vortex");
+    else if (missing & EXTENSION_BIT(XSIMT))
+        g_string_append(text, "it belongs to rvsimt's own SIMT extension; leave out --machine");
     else if (missing)
         append_removed(text, insn, missing);
     else if (lacking)

@@ -41,6 +41,7 @@ enum {
     COLLECTIVE = 1 << 20,  /* it waits for the lanes that rs2 names */
     SHUFFLES = 1 << 21,    /* it exchanges the lanes' values of rd */
     WRITES_MASK = 1 << 22, /* rd gets a lane mask, which takes two registers on RV32 */
+    STEERS = 1 << 23,      /* its operands decide which lanes run on */
 };
 
 /* The tables are inline so that a test of a constant opcode costs nothing at run time. */

@@ -12,6 +12,8 @@ static ExtensionSet for_csr(unsigned csr)
 {
     if (csr_is_float(csr))
         return EXTENSION_BIT(F);
+    if (csr_is_vortexs(csr))
+        return EXTENSION_BIT(XVORTEX);
     if (!csr_is_counter(csr) || csr_is_machine_level(csr))
         return 0;
     return csr_counter(csr) < COUNTER_HPM ? EXTENSION_BIT(ZICNTR) : EXTENSION_BIT(ZIHPM);

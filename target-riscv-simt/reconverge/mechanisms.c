@@ -20,6 +20,8 @@ const MechanismInfo *mechanism_info_at(size_t index)
 
 const Mechanism *mechanism_find(const char *name, GError **error)
 {
+    if (g_strcmp0(name, vortex_mechanism.info.name) == 0)
+        return &vortex_mechanism;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(mechanisms); i++) {
         if (!name || g_str_equal(name, mechanisms[i]->info.name))

@@ -9,8 +9,8 @@ extern const Mechanism depth_pc_mechanism, simty_mechanism, min_pc_mechanism, mi
     takahashi_mechanism, lorie_strong_mechanism, ipdom_stack_mechanism, mask_stack_mechanism,
     activity_counter_mechanism, ptpc_mechanism;
 
-/* For --lockstep auto. It is not in the list. */
-extern const Mechanism adaptive_mechanism;
+/* For --lockstep auto, and for --machine vortex. They are not in the list. */
+extern const Mechanism adaptive_mechanism, vortex_mechanism;
 
 /* The default has index 0. Returns NULL past the last. */
 const MechanismInfo *mechanism_info_at(size_t index);

@@ -91,7 +91,7 @@ static void start_ids(Cpu *cpu, const WarpStart *start)
     set_id(cpu, CSR_THREAD_ID, first_thread);
     set_id(cpu, CSR_WARP_ID, start->warp_id);
     set_id(cpu, CSR_WARP_SIZE, kernel->warp_size);
-    set_id(cpu, CSR_SHARED, start->shared);
+    set_id(cpu, CSR_SHARED, kernel->fixed_shared ?: start->shared);
     set_id(cpu, CSR_SHARED_SIZE, kernel->shared_size);
 }
 

@@ -185,6 +185,33 @@ static inline unsigned cpu_frm(const Cpu *cpu, unsigned lane)
 void cpu_set_flags(Cpu *cpu, LaneMask lanes, unsigned flags);
 void cpu_set_frm(Cpu *cpu, LaneMask lanes, unsigned frm);
 
+/* The number under which cpu_id has a CSR's value, or 0 if it is no id. A Vortex core is a block
+ * with a row for each warp. */
+static inline unsigned csr_as_id(unsigned csr)
+{
+    enum { COORDINATES = CSR_GLOBAL_ID + ID_CSR_COUNT };
+    switch (csr) {
+    case CSR_MHARTID:
+        return CSR_GLOBAL_ID;
+    case CSR_VX_LANE:
+        return CSR_LANE_ID;
+    case CSR_VX_WARP:
+        return CSR_WARP_ID;
+    case CSR_VX_CORE:
+        return CSR_BLOCK_ID;
+    case CSR_VX_LANES:
+        return CSR_WARP_SIZE;
+    case CSR_VX_WARPS:
+        return COORDINATES + COORD_BLOCK_SIZE + 1;
+    case CSR_VX_CORES:
+        return COORDINATES + COORD_GRID_SIZE;
+    case CSR_VX_LOCAL:
+        return CSR_SHARED;
+    default:
+        return csr - CSR_GLOBAL_ID < ID_CSR_COUNT ? csr : 0;
+    }
+}
+
 static inline bool id_csr_counts_lanes(unsigned csr)
 {
     return csr == CSR_GLOBAL_ID || csr == CSR_THREAD_ID || csr == CSR_LANE_ID;

@@ -76,6 +76,20 @@ void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, L
     flow_step(cpu, counters, &rest, rest.lanes != 0, 0);
 }
 
+void flow_move_parked(Cpu *cpu, LaneMask lanes, GuestAddr pc)
+{
+    if (!lanes)
+        return;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < cpu->parked_count; i++) {
+        Path path = path_read(&cpu->parked_paths[i]);
+        if (path.lanes & ~lanes)
+            cpu->parked_paths[kept++] = (Path){path.pc, path.lanes & ~lanes};
+    }
+    cpu->parked_count = kept;
+    park(cpu, (Path){pc, lanes});
+}
+
 void flow_wake(Cpu *cpu, LaneMask lanes)
 {
     cpu->parked &= ~lanes;

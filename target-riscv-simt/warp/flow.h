@@ -41,6 +41,8 @@ static inline void flow_step(Cpu *cpu, Counters *counters, const Path *next, uns
 void flow_proceed(Cpu *cpu, Counters *counters, GuestAddr pc, LaneMask parked, LaneMask ended);
 void flow_add_lane(Cpu *cpu, unsigned lane, GuestAddr pc);
 void flow_forget_depths(Cpu *cpu);
+/* They stay parked, but at `pc`. */
+void flow_move_parked(Cpu *cpu, LaneMask lanes, GuestAddr pc);
 void flow_wake(Cpu *cpu, LaneMask lanes);
 unsigned flow_runnable_paths(const Cpu *cpu, Path *paths);
 

@@ -132,7 +132,10 @@ class Disassembler(unittest.TestCase):
             r_type(OP_CUSTOM_0, 5, 0x43, a0, 0, 5): "simt.coord a0,5",
             r_type(OP_CUSTOM_0, 5, 0x58, a0, a1, a2): "simt.amofadd.w a0,a2,(a1)",
             r_type(OP_CUSTOM_0, 5, 0x48, 0, 0, a2): "simt.sync a2",
-            r_type(OP_CUSTOM_0, 0, 0, a0, a1, a2): ILLEGAL,
+            r_type(OP_CUSTOM_0, 0, 1, a0, a1, a2): ILLEGAL,
+            r_type(OP_CUSTOM_0, 0, 0, 0, a1, 0): "vx.tmc a1",
+            r_type(OP_CUSTOM_0, 2, 0, a0, a1, 1): "vx.split.n a0,a1",
+            r_type(OP_CUSTOM_0, 5, 0, 0, a1, a2): "vx.pred a1,a2",
         }
         collectives = "ballot any all shfl shfl.up shfl.down shfl.xor".split()
         for funct7, name in enumerate(collectives, 0x49):

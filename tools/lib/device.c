@@ -12,7 +12,7 @@ static Machine *start(Session *session, const MachineConfig *machine,
     config.argv = no_arguments;
     config.keeps_unloaded =
         options->stats.summary || options->stats.path || options->report_path || options->check;
-    Isa isa = first ? isa_of_program(first) : isa_default(64);
+    Isa isa = first ? isa_of_program(first) : isa_default(options->cores ? 32 : 64);
     isa.xlen = options->image.xlen ?: options->image.usual_xlen ?: isa.xlen;
     isa.extensions = isa_default(isa.xlen).extensions;
     return start_device(machine, &config, isa, error);

@@ -130,6 +130,8 @@ const Option option_table[] = {
     {"lanes", " N", "threads per warp, 1 to 64 (32)", COUNT(lanes, MAX_LANES), ABOUT_WARPS},
     {"warps", " N", "boot mode: start N full warps at the ELF entry", COUNT(warps, INT32_MAX),
      ABOUT_WARPS},
+    {"cores", " N", "Vortex's cores, which have --warps warps each (1)",
+     COUNT(cores, MAX_RESIDENT_BLOCKS), ABOUT_WARPS},
     {"reconverge", " NAME", "", TEXT(mechanism), .takes_mechanism = true, ABOUT_WARPS},
     {"shared-sp", "", "lanes run together only at equal stack depth", FLAG(shared_sp), ABOUT_WARPS},
     {"no-yield", "", "report the livelock that lockstep hardware would have", FLAG(no_yield),
@@ -166,8 +168,8 @@ const Option option_table[] = {
     {"history", " MIB", "memory for reverse execution under gdb (512)",
      FIELD(parse_count, history_mib), .most = HISTORY_MAX_MIB},
 
-    {"machine", " KIND", "PROGRAM is for linux or for bare metal (by its contents)",
-     FIELD(parse_choice, machine), .values = "linux bare"},
+    {"machine", " KIND", "PROGRAM is for linux, bare metal or vortex (by its contents)",
+     FIELD(parse_choice, machine), .values = "linux bare vortex"},
     {"sysroot", " DIR", "where a Linux program's loader and libraries are ($QEMU_LD_PREFIX)",
      TEXT(sysroot), .letter = 'L'},
     {"threads", " N", "CPUs that a Linux guest sees (as many as --lanes)",
@@ -177,8 +179,8 @@ const Option option_table[] = {
      COUNT(memory_mib, MAX_MEMORY_MIB)},
 
     {"opencl", "", "PROGRAM runs on the host, with rvsimt as its OpenCL platform", FLAG(opencl)},
-    {"format", " KIND", "PROGRAM is a raw, ihex or verilog image (by its name and text)",
-     TEXT(image.format), .values = "raw ihex verilog"},
+    {"format", " KIND", "PROGRAM is a raw, ihex, verilog or vxbin image (by name and text)",
+     TEXT(image.format), .values = "raw ihex verilog vxbin"},
     {"load-address", " A", "is added to the image's addresses (0)",
      FIELD(parse_address, image.address)},
     {"entry", " A", "where the image starts (where it says, else its lowest address)",
@@ -260,10 +262,34 @@ static bool check_together(const Options *options, GError **error)
     return true;
 }
 
+static bool suit_to_vortex(Options *options, GError **error)
+{
+    enum { LANES = 4, WARPS = 4 };
+    if (options->mechanism || options->shared_sp)
+        return error_set(error, ERROR_OPTION, "Vortex has its own mechanism; leave out --%s",
+                         options->mechanism ? "reconverge" : "shared-sp");
+    options->lanes = options->lanes ?: LANES;
+    options->warps = options->warps ?: WARPS;
+    options->cores = options->cores ?: 1;
+    options->image.is_for_vortex = true;
+    return true;
+}
+
+static bool suit_to_machine(Options *options, GError **error)
+{
+    options->image.usual_xlen = options->isa.xlen;
+    if (options->machine == MACHINE_VORTEX)
+        return suit_to_vortex(options, error);
+    options->lanes = options->lanes ?: DEFAULT_LANES;
+    if (options->cores || g_strcmp0(options->mechanism, "vortex") == 0)
+        return error_set(error, ERROR_OPTION, "%s needs --machine vortex",
+                         options->cores ? "--cores" : "the mechanism vortex");
+    return true;
+}
+
 bool options_parse(Options *options, char *const *words, GError **error)
 {
     *options = (Options){
-        .lanes = DEFAULT_LANES,
         .quantum = DEFAULT_QUANTUM,
         .lockstep = LOCKSTEP_NOT_GIVEN,
         .machine = MACHINE_NOT_GIVEN,
@@ -278,8 +304,7 @@ bool options_parse(Options *options, char *const *words, GError **error)
         if (!(word[1] == '-' ? take_name : take_letters)(options, word, error))
             return false;
     }
-    options->image.usual_xlen = options->isa.xlen;
-    return check_together(options, error);
+    return check_together(options, error) && suit_to_machine(options, error);
 }
 
 bool options_check_arguments(const Options *options, char *const *argv, GError **error)

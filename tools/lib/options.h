@@ -36,11 +36,11 @@ typedef struct {
 
 typedef enum { LOCKSTEP_AUTO, LOCKSTEP_ALWAYS, LOCKSTEP_NOT_GIVEN } Lockstep;
 
-typedef enum { MACHINE_LINUX, MACHINE_BARE, MACHINE_NOT_GIVEN } MachineChoice;
+typedef enum { MACHINE_LINUX, MACHINE_BARE, MACHINE_VORTEX, MACHINE_NOT_GIVEN } MachineChoice;
 
 /* What was not given is 0 or NULL, unless it has a fixed default. */
 typedef struct {
-    unsigned lanes, warps;
+    unsigned lanes, warps, cores;
     const char *mechanism;
     bool shared_sp, no_yield;
     uint64_t quantum;

@@ -22,8 +22,9 @@ static Program *open_requested(const ProgramRequest *request, const ImageOptions
 
 static bool take_as_chosen(Program *program, MachineChoice choice, GError **error)
 {
-    static const ProgramKind kinds[] = {
-        [MACHINE_LINUX] = PROGRAM_LINUX, [MACHINE_BARE] = PROGRAM_BARE_METAL};
+    static const ProgramKind kinds[] = {[MACHINE_LINUX] = PROGRAM_LINUX,
+                                        [MACHINE_BARE] = PROGRAM_BARE_METAL,
+                                        [MACHINE_VORTEX] = PROGRAM_BARE_METAL};
     return choice == MACHINE_NOT_GIVEN || program_take_as(program, kinds[choice], error);
 }
 

@@ -88,6 +88,7 @@ static Machine *new_machine(const Run *run, Starter *start, void *context, GErro
     EnvironmentConfig environment = {
         .isa = options->isa.xlen ? &options->isa : NULL,
         .boot_warps = options->warps,
+        .vortex_cores = options->cores,
         .cpus = options->threads,
         .may_leave_lockstep =
             options->lockstep == LOCKSTEP_AUTO ||

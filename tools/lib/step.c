@@ -46,6 +46,8 @@ static rvsimt_status refuse_waiting(const Machine *machine, const Warp *warp)
         [LANE_SLEEPING] = "sleeps",
         [LANE_HELD] = "waits for other threads",
         [LANE_ON_FUTEX] = "waits on a futex",
+        [LANE_OFF] = "is off",
+        [LANE_READY] = "waits for other lanes",
     };
     bool is_main = machine_is_main(machine, warp);
     const char *reason =

@@ -12,6 +12,7 @@ enum { SLICE = 1 << 22, MOST_HELD_OUTPUT = 1 << 20 };
 
 Device device;
 
+static GStrv options;
 static pid_t owner;
 static int held_output = -1; /* a file in memory */
 static bool may_hold_output, has_failed;
@@ -48,11 +49,11 @@ static _Noreturn void refuse(const char *message)
     _exit(STATUS_REFUSED);
 }
 
-/* The value, or the word itself if it has none. NULL if the option is not given. */
-static const char *find_option(GStrv words, const char *name)
+/* One that takes no value gives some other word. */
+const char *device_option(const char *name)
 {
     const char *value = NULL;
-    for (; *words; words++) {
+    for (GStrv words = options; *words; words++) {
         const char *rest = g_str_has_prefix(*words, name) ? *words + strlen(name) : NULL;
         if (rest)
             value = *rest ? rest + (*rest == '=') : words[1] ?: *words;
@@ -96,15 +97,16 @@ void device_start(rvsimt_language language, const char *(*name_caller)(void *, u
     if (device.machine)
         return;
     const char *text = g_getenv(OPTIONS_VARIABLE);
-    g_auto(GStrv) words = read_options(text ?: "");
-    device.is_checked = find_option(words, "--check");
-    device.is_debugged = find_option(words, "--gdb") || find_option(words, "-g");
-    device.lanes = (unsigned)g_ascii_strtoull(find_option(words, "--lanes") ?: "32", NULL, 10);
+    g_autofree char *line = g_strconcat(device.fixed_options ?: "", " ", text, NULL);
+    options = read_options(line);
+    device.is_checked = device_option("--check");
+    device.is_debugged = device_option("--gdb") || device_option("-g");
+    device.lanes = (unsigned)g_ascii_strtoull(device_option("--lanes") ?: "32", NULL, 10);
     /* Under a debugger, output must show at each step. */
     held_output = device.is_debugged ? -1 : memfd_create("kernel output", MFD_CLOEXEC);
     rvsimt_config config = {
         .size = sizeof config,
-        .options = (const char *const *)words,
+        .options = (const char *const *)options,
         .stdio = (int[]){-1, held_output < 0 ? STDOUT_FILENO : held_output, STDERR_FILENO},
         .shows_progress = text != NULL,
         .language = language,

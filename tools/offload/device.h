@@ -9,6 +9,7 @@
 #define OPTIONS_VARIABLE "RVSIMT_OPTIONS"
 
 typedef struct {
+    const char *fixed_options; /* if not NULL, these go before the user's */
     rvsimt_machine *machine;
     bool is_checked, is_debugged;
     unsigned lanes;
@@ -18,6 +19,9 @@ extern Device device;
 
 /* Does nothing the second time. Bad options end the process, as they end the command. */
 void device_start(rvsimt_language language, const char *(*name_caller)(void *, uint64_t));
+
+/* The value that an option such as "--lanes" was given for the machine, or NULL. */
+const char *device_option(const char *name);
 
 /* Call this from a constructor of the library, so that it outlasts the program's destructors. */
 void device_finish_at_exit(void (*settle)(void));

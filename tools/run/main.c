@@ -87,7 +87,10 @@ static int handle_command_line(int argc, char **argv)
         is_opencl |= strcmp(words[i], "--opencl") == 0;
     if (is_opencl && !choose_opencl_driver())
         return refuse("this rvsimt has no OpenCL driver; run tools/setup without --minimal");
-    if (!is_opencl && !is_host_program(words[option_count]))
+    HostProgramKind kind = host_program_kind(words[option_count]);
+    if (kind == VORTEX_PROGRAM && !choose_vortex_driver())
+        return refuse("cannot find libvortex-rvsimt.so; install rvsimt again");
+    if (!is_opencl && kind == NO_HOST_PROGRAM)
         return run_command(words, option_count);
     host_program_run(words, option_count, words + option_count);
     return refuse("cannot run %s: %s", words[option_count], strerror(errno));

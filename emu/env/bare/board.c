@@ -81,6 +81,16 @@ static uint64_t longest_slice(const Machine *machine, const EnvironmentConfig *c
                               : UINT64_MAX;
 }
 
+Environment bare_metal_defaults(const Machine *machine, const EnvironmentConfig *config,
+                                const EnvironmentOps *ops, void *state)
+{
+    Environment environment = hosted_defaults(ops, state);
+    /* There is no signal to wait for here, and an endless loop is how a program gives up. */
+    environment.endless_loop_patience = 1 << 21;
+    environment.longest_slice = longest_slice(machine, config);
+    return environment;
+}
+
 static bool start(Machine *machine, const EnvironmentConfig *config, GError **error)
 {
     static const EnvironmentOps ops = {.handle = handle,
@@ -90,10 +100,7 @@ static bool start(Machine *machine, const EnvironmentConfig *config, GError **er
                                        .archive = archive,
                                        .free = g_free};
     Board *board = g_new0(Board, 1);
-    machine->environment = hosted_defaults(&ops, board);
-    /* There is no signal to wait for here, and an endless loop is how a program gives up. */
-    machine->environment.endless_loop_patience = 1 << 21;
-    machine->environment.longest_slice = longest_slice(machine, config);
+    machine->environment = bare_metal_defaults(machine, config, &ops, board);
     if (space_is_sparse(machine->memory->space))
         machine->config.jobs = 1; /* see memory_reserve */
 

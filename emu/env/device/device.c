@@ -13,40 +13,48 @@ void device_become_idle(Machine *machine)
     machine_stop(machine, (Stop){.kind = STOP_IDLE});
 }
 
-static void free_state(void *state)
-{
-    Device *device = state;
-    g_ptr_array_unref(device->modules);
-    g_ptr_array_unref(device->unloaded);
-    g_hash_table_unref(device->buffers);
-    g_free(device);
-}
-
-static const EnvironmentOps ops = {.handle = hosted_handle,
-                                   .call_changes_threads = hosted_call_changes_threads,
-                                   .launch_ended = device_become_idle,
-                                   .nothing_to_run = device_become_idle,
-                                   .free = free_state};
-
 bool machine_is_device(const Machine *machine)
 {
-    return machine->environment.ops == &ops;
+    return machine->environment.ops->nothing_to_run == device_become_idle;
 }
 
-static bool start(Machine *machine, const EnvironmentConfig *config, GError **error G_GNUC_UNUSED)
+void device_init(Machine *machine, const EnvironmentConfig *config)
 {
-    Device *device = g_new0(Device, 1);
+    Device *device = device_of(machine);
     device->modules = g_ptr_array_new_with_free_func(module_free);
     device->unloaded = g_ptr_array_new_with_free_func(module_free);
     device->keeps_unloaded = config->keeps_unloaded;
     device->buffers = g_hash_table_new_full(NULL, NULL, NULL, buffer_free);
-    machine->environment = hosted_defaults(&ops, device);
 
     Kernel host = {
         .grid = {1, 1, 1}, .block = {1, 1, 1}, .blocks = 1, .block_size = 1, .warp_size = 1};
     machine_start_main_thread(machine, &host, &(WarpStacks){0});
     machine->target->proceed(machine->main_engine, machine->main.cpu, 0, lane_bit(0), 0);
     device_become_idle(machine);
+}
+
+void device_clear(Device *device)
+{
+    g_ptr_array_unref(device->modules);
+    g_ptr_array_unref(device->unloaded);
+    g_hash_table_unref(device->buffers);
+}
+
+static void free_state(void *device)
+{
+    device_clear(device);
+    g_free(device);
+}
+
+static bool start(Machine *machine, const EnvironmentConfig *config, GError **error G_GNUC_UNUSED)
+{
+    static const EnvironmentOps ops = {.handle = hosted_handle,
+                                       .call_changes_threads = hosted_call_changes_threads,
+                                       .launch_ended = device_become_idle,
+                                       .nothing_to_run = device_become_idle,
+                                       .free = free_state};
+    machine->environment = hosted_defaults(&ops, g_new0(Device, 1));
+    device_init(machine, config);
     return true;
 }
 

@@ -28,7 +28,7 @@ static void release_locks(Machine *machine, const Module *module)
 
 void device_drop_launch(Machine *machine)
 {
-    if (machine_in_launch(machine))
+    if (machine_in_launch(machine) && !device_of(machine)->raw)
         release_locks(machine, device_of(machine)->launched);
     launch_drop(machine);
     device_become_idle(machine);
@@ -80,6 +80,8 @@ static bool refuse_request(const LaunchRequest *request, int failure, GError **e
 bool device_launch(Machine *machine, const DeviceLaunch *launch, GError **error)
 {
     Device *device = device_of(machine);
+    if (device->raw)
+        return device->raw->launch(machine, launch, error);
     const Module *module = module_with_code_at(device, launch->kernel);
     if (!module)
         return refuse_kernel(launch->kernel, error);

@@ -90,7 +90,7 @@ void device_unload(Machine *machine, const Module *module)
     device_drop_launch(machine);
     machine_remove_program(machine, module->program);
     g_ptr_array_find(device->modules, module, &index);
-    if (device->keeps_unloaded) {
+    if (device->keeps_unloaded && !device->raw) {
         release_memory(machine, module);
         keep_code(machine, module);
         g_ptr_array_add(device->unloaded, g_ptr_array_steal_index(device->modules, index));
@@ -208,6 +208,20 @@ static bool find_runtime(Module *module, GError **error)
                      program->path);
 }
 
+static bool install(Machine *machine, Module *module, GError **error)
+{
+    Program *program = module->program;
+    if (!(program->is_movable ? move_into_room(machine, program, error)
+                              : check_own_place(machine, program, error)) ||
+        !find_runtime(module, error) || !map_module(machine, module, error))
+        return false;
+    heap_settle_break(host_heap(machine->host));
+    /* All of a module's code runs in kernels, so its runtime must always take its locks. */
+    GuestAddr in_kernel = address_of(program, "__simt_in_kernel");
+    memory_write(machine->memory, in_kernel, &(bool){true}, sizeof(bool));
+    return true;
+}
+
 const Module *device_load(Machine *machine, Program *program, GError **error)
 {
     Device *device = device_of(machine);
@@ -215,17 +229,11 @@ const Module *device_load(Machine *machine, Program *program, GError **error)
         g_memdup2(&(Module){.id = ++device->last_id, .program = program}, sizeof *module);
     device_drop_launch(machine);
     if (!check_isa(machine, program, error) ||
-        !(program->is_movable ? move_into_room(machine, program, error)
-                              : check_own_place(machine, program, error)) ||
-        !find_runtime(module, error) || !map_module(machine, module, error)) {
+        !(device->raw ? device->raw->check_module(machine, program, error)
+                      : install(machine, module, error))) {
         module_free(module);
         return NULL;
     }
-    heap_settle_break(host_heap(machine->host));
-    /* All of a module's code runs in kernels, so its runtime must always take its locks. */
-    GuestAddr in_kernel = address_of(program, "__simt_in_kernel");
-    memory_write(machine->memory, in_kernel, &(bool){true}, sizeof(bool));
-
     g_ptr_array_add(device->modules, module);
     debuginfo_add(machine->debug_info, program);
     machine_add_program(machine, program);

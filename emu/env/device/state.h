@@ -6,12 +6,21 @@
 
 #include "emu/base/error.h"
 #include "emu/env/device.h"
+#include "emu/env/start.h"
 #include "emu/host/heap/heap.h"
 
 #define MOVABLE_START ((GuestAddr)256 << 20)
 #define LUI_REACH ((GuestAddr)2 << 30)
 
+/* For a device whose host manages memory by itself, and whose code has no runtime of rvsimt's. A
+ * module only gives names to code that is there already. */
 typedef struct {
+    bool (*check_module)(const Machine *machine, const Program *program, GError **error);
+    bool (*launch)(Machine *machine, const DeviceLaunch *launch, GError **error);
+} RawDevice;
+
+typedef struct {
+    const RawDevice *raw; /* NULL for the usual kind */
     GPtrArray *modules;
     /* Unloaded modules whose code and names are kept for the reports at the end of the run. */
     GPtrArray *unloaded;
@@ -32,6 +41,9 @@ static inline Device *device_of(const Machine *machine)
 }
 
 /* device.c */
+/* For an environment whose state begins with a zeroed Device. */
+void device_init(Machine *machine, const EnvironmentConfig *config);
+void device_clear(Device *device);
 void device_become_idle(Machine *machine);
 /* Sets *error to say that `size` bytes for `what` could not be had, and returns false. */
 bool device_refuse_memory(const Machine *machine, const char *what, uint64_t size, GError **error);

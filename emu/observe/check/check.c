@@ -2,6 +2,7 @@
 
 #include "emu/base/error.h"
 #include "emu/observe/check/checker.h"
+#include "emu/observe/check/meetings.h"
 
 Action checker_action(const Checker *checker, const char *what, unsigned lane, GuestAddr pc)
 {
@@ -144,6 +145,7 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
                                    .thread_cloned = synchronisation_note_clone,
                                    .thread_exiting = synchronisation_note_exit,
                                    .barrier_passed = synchronisation_note_barrier,
+                                   .warps_met = meetings_note,
                                    .heap_note = allocations_note,
                                    .host_allocated = allocations_note_host,
                                    .host_restricted = allocations_restrict,

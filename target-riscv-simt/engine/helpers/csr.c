@@ -46,7 +46,7 @@ static uint64_t read_csr(const Cpu *cpu, unsigned csr, unsigned lane, uint64_t n
         return csr_read_float(cpu, csr, lane);
     if (csr_is_counter(csr))
         return read_counter(cpu, csr, lane, now) >> csr_counter_shift(csr);
-    return machine_mode_read(cpu, csr, lane);
+    return csr_is_vortexs(csr) ? vortex_read_mask(cpu, csr) : machine_mode_read(cpu, csr, lane);
 }
 
 static void write_csr(Cpu *cpu, unsigned csr, unsigned lane, uint64_t value)
@@ -103,6 +103,8 @@ bool csr_execute(const Op *op, Cpu *cpu, Engine *engine)
     access_lanes(op, cpu, engine, writes);
     if (writes && csr_is_float(op->csr) && cpu->machine_csrs_offset)
         machine_mode_dirty_floats(cpu);
+    if (writes && op->csr == CSR_MSCRATCH && isa_has(&cpu->isa, EXTENSION_XVORTEX))
+        return vortex_share_scratch(op, cpu, engine);
     if (!writes || op->csr != CSR_MSTATUS)
         return true;
     if (cpu_machine_mode(cpu)->not_dirty)

@@ -25,6 +25,7 @@ Helper csr_execute;
 Helper float_execute_all, float_move_from_half, float_move_from_high_word, float_move_from_pair;
 Helper reservation_load, reservation_store;
 Helper trap_return;
+Helper vortex_tmc, vortex_wspawn, vortex_try_split, vortex_join, vortex_bar, vortex_pred;
 
 /* Returns false after raising a fault, if an active lane may not make this atomic access. */
 bool access_check_atomic(const Op *op, Cpu *cpu, Engine *engine, unsigned permissions);

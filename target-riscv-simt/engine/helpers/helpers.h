@@ -30,3 +30,9 @@ void collective_release(Cpu *cpu);
 void collective_members(const Engine *engine, const Cpu *cpu, LaneMask members[MAX_LANES],
                         unsigned sources[MAX_LANES]);
 bool collective_describe(const Cpu *cpu, unsigned lane, CollectiveWait *wait);
+
+/* vortex.c. The first reads the CSR of the active warps or lanes. The second ends a write to
+ * mscratch, of which a core has only one. */
+uint64_t vortex_read_mask(const Cpu *cpu, unsigned csr);
+Helper vortex_share_scratch;
+extern const VortexTarget riscv_simt_vortex;

@@ -68,8 +68,7 @@ static Register upper_half(const SpinState *state, Register mask)
 static bool csr_is_known(unsigned csr)
 {
     bool is_counter = csr >> 8 == CSR_MCYCLE >> 8;
-    return csr - CSR_GLOBAL_ID < ID_CSR_COUNT || csr == CSR_MHARTID ||
-           (csr_is_machine_level(csr) && !is_counter);
+    return csr_as_id(csr) || (csr_is_machine_level(csr) && !is_counter);
 }
 
 /* The lanes in which an instruction that the engine carries out has an unknown result. */
@@ -94,7 +93,9 @@ static LaneMask unknown_control(const SpinState *state, const Insn *insn)
         return unknown_in(state, insn->rs2) | unknown_in(state, upper_half(state, insn->rs2));
     if (insn->opcode == OP_jalr || insn_is_csr_access(insn))
         return unknown_in(state, insn->rs1);
-    return insn_is_branch(insn) ? unknown_in(state, insn->rs1) | unknown_in(state, insn->rs2) : 0;
+    return insn_has(insn, BRANCHES | STEERS)
+               ? unknown_in(state, insn->rs1) | unknown_in(state, insn->rs2)
+               : 0;
 }
 
 static void note_call(SpinState *state, const Insn *insn, Path path)
