@@ -28,6 +28,12 @@ void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc)
     set->version += g_hash_table_add(probe->addresses, GSIZE_TO_POINTER(pc));
 }
 
+void probes_widen(ProbeSet *set, Probe *probe, unsigned classes)
+{
+    set->version += (classes & ~probe->classes) != 0;
+    probe->classes |= classes;
+}
+
 static bool covers(const Probe *probe, GuestAddr pc, unsigned classes)
 {
     if (probe->warps_only && (classes & PROBE_IN_MAIN))

@@ -70,6 +70,7 @@ void probes_add(ProbeSet *set, Probe *probe);
 void probes_remove(ProbeSet *set, Probe *probe);
 void probes_clear(ProbeSet *set);
 void probes_extend(ProbeSet *set, Probe *probe, GuestAddr pc);
+void probes_widen(ProbeSet *set, Probe *probe, unsigned classes);
 
 /* How many cover the instruction at `pc`, which has these classes. */
 unsigned probes_cover(const ProbeSet *set, GuestAddr pc, unsigned classes);

@@ -59,6 +59,7 @@ typedef struct {
     /* The threads were written as the blocks of a grid. They may count on their lanes coming
      * together again, so none yields on a guess; and messages speak of kernels and blocks. */
     bool has_grid;
+    bool moves_parked_lanes; /* so one may go on elsewhere than where it has stopped */
     /* A loop that no thread can leave may be meant to run until the user ends it. It is reported
      * only after this many instructions. */
     uint64_t endless_loop_patience;

@@ -277,6 +277,7 @@ void scheduler_poll(Machine *machine, bool idle)
 
 static bool begin_turn(Machine *machine)
 {
+    enum { TURN_IN_STEP = 64 };
     Scheduler *scheduler = &machine->scheduler;
     while (machine->config.debugged && residency_can_admit(machine))
         residency_admit(machine);
@@ -293,7 +294,8 @@ static bool begin_turn(Machine *machine)
         return false;
     }
     turn_to(machine, warp);
-    scheduler->turn_left = MIN(machine->config.quantum, warp->longest_turn ?: UINT64_MAX);
+    scheduler->turn_left =
+        MIN(machine->config.quantum, warp->keeps_step ? TURN_IN_STEP : UINT64_MAX);
     return true;
 }
 

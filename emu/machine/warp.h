@@ -42,8 +42,10 @@ typedef struct {
     /* While this is not 0, the warp issues at most so many instructions before its environment
      * reviews it. The environment counts it down. */
     uint64_t review_left;
-    uint32_t longest_turn; /* if not 0, it stands in for a larger quantum */
-    bool gives_way;        /* its turn is to end after the event at hand */
+    /* It runs set-up code that other blocks run too, and takes short turns so as not to get ahead.
+     */
+    bool keeps_step;
+    bool gives_way; /* its turn is to end after the event at hand */
     WarpProgress progress;
 } Warp;
 

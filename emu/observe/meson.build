@@ -11,7 +11,7 @@ emu_sources += files(
   'check/hints.c',
   'check/host_copies.c',
   'check/kept_pointers.c',
-  'check/meetings.c',
+  'check/lockstep.c',
   'check/names.c',
   'check/objects.c',
   'check/order.c',

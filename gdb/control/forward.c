@@ -268,6 +268,8 @@ static void await_turn(Inferior *inferior)
     Forward *forward = &inferior->forward;
     Lane lane = thread_find(inferior->machine, forward->request.thread);
     probes_extend(&inferior->machine->probes, &forward->point_probe, lane_pc(inferior, lane));
+    if (inferior->machine->environment.moves_parked_lanes)
+        probes_widen(&inferior->machine->probes, &forward->point_probe, PROBE_ANY);
     forward->awaiting = true;
     run(inferior, SLICE);
     forward->awaiting = false;

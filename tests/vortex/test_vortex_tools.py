@@ -8,6 +8,7 @@ import struct
 import unittest
 
 import support
+from test_machine import build
 
 KERNEL = support.TESTS / "vortex" / "kernel.c"
 RIGHT, NO_BARRIER, NULL_POINTER, SLOW = range(4)
@@ -103,6 +104,24 @@ class Tools(unittest.TestCase):
             report = support.rvsimt(*options, kernel(NO_BARRIER), status=None).stderr
             for expected in ("race", at("read"), at("write"), "vx_barrier"):
                 self.assertIn(expected, report)
+
+    def test_check_lets_every_core_set_the_same_variable(self):
+        for value, status in (("li a0, 7", 0), ("addi a0, s0, 7", EXIT_FINDINGS)):
+            program = build(f"tmc 1; {value}; li a1, 0x10000; sw a0, 0(a1); lw a0, 0(a1)")
+            support.rvsimt("--machine", "vortex", "--check", "--cores", 2, program, status=status)
+
+    def test_check_knows_which_warps_have_met(self):
+        for reader, status in ((1, 0), (2, EXIT_FINDINGS)):
+            program = build("tmc 1; li a1, 0x10000; wspawn 3, 1f; sw a1, 0(a1); 1: csrr a0, 0xcc1;"
+                            "li a2, 2; beq a0, a2, 2f; bar 0, 2; 2: li a1, 0x10000;"
+                            f"li a2, {reader}; bne a0, a2, 3f; lw a0, 0(a1); 3:")
+            support.rvsimt("--machine", "vortex", "--check", program, status=status)
+
+    def test_gdb_steps_a_lane_that_goes_on_after_another_join(self):
+        program = build("split a1, s0; andi a0, s0, 1; bnez a0, first; join a1; after: nop; tmc 0;"
+                        "first: join a1")
+        self.assertRegex(debug(["break *first", "continue", "stepi", "info symbol $pc"], program),
+                         "after in section")
 
     def test_statistics_and_report(self):
         page = support.scratch_path("report.html")

@@ -2,10 +2,6 @@
 #include "emu/env/vortex/state.h"
 #include "emu/machine/threads.h"
 
-/* Every core runs the start-up code, which clears the variables that all share. That works in
- * hardware because the cores keep in step. So they take short turns while they run one warp. */
-enum { TURN_IN_STEP = 64 };
-
 static Block *core_block(Machine *machine, unsigned core)
 {
     return &machine->residency.slots[core];
@@ -21,13 +17,15 @@ static VortexRequest *wait_of(const Machine *machine, const Warp *warp)
     return &vortex_of(machine)->waits[warp_number(warp)];
 }
 
+/* Every core runs the start-up code, which clears the variables that all share. That works in
+ * hardware because the cores keep in step. So they do here, while they run one warp. */
 static void set_active_warps(Machine *machine, Block *block, uint64_t active)
 {
     bool keeps_step = vortex_of(machine)->core_count > 1 && lanes_count(active) == 1;
     core_of(machine, block)->active_warps = active;
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         machine->target->vortex->set_active_warps(warp->cpu, active);
-        warp->longest_turn = keeps_step ? TURN_IN_STEP : 0;
+        warp->keeps_step = keeps_step;
     }
 }
 

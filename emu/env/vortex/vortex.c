@@ -155,6 +155,7 @@ static bool start(Machine *machine, const EnvironmentConfig *config, GError **er
         .free = free_state,
     };
     machine->environment = bare_metal_defaults(machine, config, &vortex->ops, vortex);
+    machine->environment.moves_parked_lanes = true;
     machine->config.jobs = 1; /* for local memory, which the cores take turns to have */
     if (!vortex_map_memory(machine, error))
         return false;

@@ -188,8 +188,9 @@ static void check_warp(Visit *v, LaneMask lanes)
         v->releasing = lanes;
     else if (access->pc - watch->fence_pc == sizeof(uint32_t)) /* as gcc 12 compiles a release */
         v->releasing = lanes & watch->just_fenced;
-    if (v->checker->machine->config.dialect->runs_in_lockstep)
-        order_meet(&v->checker->order, &watch->order, lanes_below(watch->order.thread_count));
+    if (v->checker->machine->config.dialect->runs_in_lockstep &&
+        !(lanes = lockstep_begin_access(v, lanes)))
+        return;
     if (v->checker->concurrent_copies->len)
         host_copies_check_access(v, lanes);
     watch->just_fenced &= ~lanes;

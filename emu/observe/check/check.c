@@ -2,7 +2,6 @@
 
 #include "emu/base/error.h"
 #include "emu/observe/check/checker.h"
-#include "emu/observe/check/meetings.h"
 
 Action checker_action(const Checker *checker, const char *what, unsigned lane, GuestAddr pc)
 {
@@ -145,7 +144,7 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
                                    .thread_cloned = synchronisation_note_clone,
                                    .thread_exiting = synchronisation_note_exit,
                                    .barrier_passed = synchronisation_note_barrier,
-                                   .warps_met = meetings_note,
+                                   .warps_met = lockstep_note_meeting,
                                    .heap_note = allocations_note,
                                    .host_allocated = allocations_note_host,
                                    .host_restricted = allocations_restrict,

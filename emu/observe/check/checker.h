@@ -312,6 +312,9 @@ Action visit_action(const Visit *v, unsigned lane);
 /* `near` is a PC in the same 4 GiB. */
 Action races_past_action(const Checker *checker, const Record *record, Deed deed, GuestAddr near);
 
+/* As memory holds, or as `other` is about to store in the same instruction. */
+bool races_stores_same_value(const Visit *v, unsigned lane, const Record *other);
+
 void races_check(const Visit *v, unsigned lane, ShadowPage *page, GuestAddr address, unsigned size);
 
 /* For plain accesses of the page's cell size. Returns the lanes that are left, from the first whose
@@ -334,6 +337,12 @@ void objects_report(const Visit *v, unsigned lane, FindingKind kind, const char 
 /* ---- hints.c ---- */
 
 ProbeVerdict hints_note(void *checker, GuestAddr pc, LaneMask lanes);
+
+/* ---- lockstep.c ---- */
+
+/* Orders the warp's earlier accesses before this one. Returns the lanes that need checking. */
+LaneMask lockstep_begin_access(const Visit *v, LaneMask lanes);
+void lockstep_note_meeting(void *checker, Warp *const *warps, unsigned count);
 
 /* ---- synchronisation.c ---- */
 

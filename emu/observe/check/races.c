@@ -43,7 +43,7 @@ static char *missing_order(const Visit *v, const Record *other)
         "they are in one block, with no barrier between them: add %s, or use atomics", barrier);
 }
 
-static bool stores_same_value(const Visit *v, unsigned lane, const Record *other)
+bool races_stores_same_value(const Visit *v, unsigned lane, const Record *other)
 {
     const Machine *machine = v->checker->machine;
     const DebugTarget *debug = machine->target->debug;
@@ -78,7 +78,7 @@ static __attribute__((noinline)) void report(const Visit *v, unsigned lane, Gues
         order_lacks_only_fence(&v->watch->order, lane, &other))
         kind = FINDING_MISSING_FENCE;
     if (machine->config.dialect->allows_equal_stores && v->access->kind == PROBED_STORE &&
-        deed == PLAIN_WRITE && stores_same_value(v, lane, &other))
+        deed == PLAIN_WRITE && races_stores_same_value(v, lane, &other))
         return;
     GuestAddr other_pc = (v->access->pc & ~(GuestAddr)UINT32_MAX) | other.site;
     if ((may_be_atomic && v->site->is_in_library) ||

@@ -1,6 +1,23 @@
-#include "emu/observe/check/meetings.h"
-
+/* The order on a machine whose warps run in lockstep, and meet one another as wholes. */
 #include "emu/observe/check/checker.h"
+
+/* When every block runs the same set-up code, each stores what another has stored already, perhaps
+ * while that one reads it. No order of those accesses would change a result. */
+LaneMask lockstep_begin_access(const Visit *v, LaneMask lanes)
+{
+    Checker *checker = v->checker;
+    const ProbedAccess *access = v->access;
+    order_meet(&checker->order, &v->watch->order, lanes_below(v->watch->order.thread_count));
+    if (access->kind != PROBED_STORE || !checker->machine->current->keeps_step)
+        return lanes;
+    FOR_EACH_LANE (lane, lanes) {
+        if (races_stores_same_value(v, lane, &(Record){0})) {
+            shadow_renew(&checker->shadow, access->addresses[lane], access->size, false);
+            lanes &= ~lane_bit(lane);
+        }
+    }
+    return lanes;
+}
 
 static void pass_on(Checker *checker, WarpOrder *from, WarpOrder *to)
 {
@@ -10,7 +27,7 @@ static void pass_on(Checker *checker, WarpOrder *from, WarpOrder *to)
 }
 
 /* Unless they are a block, the first warp learns from all the others, and then tells them. */
-void meetings_note(void *context, Warp *const *warps, unsigned count)
+void lockstep_note_meeting(void *context, Warp *const *warps, unsigned count)
 {
     Checker *checker = context;
     const Block *block = warps[0]->block;
