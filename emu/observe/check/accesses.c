@@ -32,9 +32,8 @@ static Site *site_at(Checker *checker, GuestAddr pc)
                        is_linuxs &&
                        !g_regex_match_simple("^(mem(cpy|move|set)|_wordcopy_)",
                                              debuginfo_function(machine->debug_info, pc), 0, 0)};
-    /* libgomp ends a barrier that has waited for tasks with a plain store. */
-    site->stores_release = is_linuxs && g_str_equal(debuginfo_function(machine->debug_info, pc),
-                                                    "gomp_barrier_handle_tasks");
+    site->may_end_barrier = is_linuxs && g_str_equal(debuginfo_function(machine->debug_info, pc),
+                                                     "gomp_barrier_handle_tasks");
     return site;
 }
 
@@ -174,6 +173,18 @@ static bool is_marked_atomic(const Visit *v, unsigned lane)
             v->access->addresses[lane] - memory_shared_start(memory) >= MEMORY_SHARED_SPAN);
 }
 
+/* libgomp ends a barrier that has waited for tasks with a plain store, where it needs a release.
+ * That store takes the barrier to its next generation, which lies above three bits of flags. */
+static bool ends_barrier(const Visit *v, unsigned lane)
+{
+    enum { GENERATION = 8 };
+    uint32_t old;
+    return v->access->kind == PROBED_STORE && v->access->size == sizeof old &&
+           memory_peek(v->checker->machine->memory, v->access->addresses[lane], &old, sizeof old) &&
+           (uint32_t)checker_read_register(v->checker, lane, v->step->flow.second) ==
+               old - old % GENERATION + GENERATION;
+}
+
 static void check_warp(Visit *v, LaneMask lanes)
 {
     const ProbedAccess *access = v->access;
@@ -184,7 +195,7 @@ static void check_warp(Visit *v, LaneMask lanes)
     else if (access->pc - watch->fence_pc <= FENCE_REACH &&
              !v->checker->machine->config.dialect->marks_atomics)
         v->atomic = after_fence;
-    if (access->release || v->site->stores_release)
+    if (access->release || (v->site->may_end_barrier && ends_barrier(v, lanes_first(lanes))))
         v->releasing = lanes;
     else if (access->pc - watch->fence_pc == sizeof(uint32_t)) /* as gcc 12 compiles a release */
         v->releasing = lanes & watch->just_fenced;

@@ -66,8 +66,8 @@ typedef struct {
     GuestAddr pc;
     AccessIdiom idiom;
     bool is_in_library;
-    bool only_orders;    /* it is a Linux library's own affair */
-    bool stores_release; /* though the library has left that out */
+    bool only_orders;     /* it is a Linux library's own affair */
+    bool may_end_barrier; /* see ends_barrier */
     /* The static variable that it last used, and where thread 0 would have been in that. */
     GuestAddr variable_start, variable_end, origin;
     uint64_t launch;
