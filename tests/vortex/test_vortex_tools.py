@@ -67,6 +67,7 @@ class Driver(unittest.TestCase):
         self.assertIn(results(24, 3), host(options="--cores 3 --warps=3 --lanes 8").stdout)
         self.assertIn(results(), host(options="--xlen 64", xlen=64).stdout)
         self.assertIn("--xlen 64", host(xlen=64, status=1).stderr)
+        self.assertIn("is for Vortex", host(options="--machine bare", status=1).stderr)
 
     def test_the_command_chooses_the_driver(self):
         result = support.rvsimt("--cores", 2, "--machine", "vortex",

@@ -32,6 +32,9 @@ static int open_device(void **handle)
         return refuse("vx_dev_open needs a place for the handle");
     device.fixed_options = "--machine vortex";
     device_start(RVSIMT_LANGUAGE_SIMT, NULL);
+    if (!g_str_equal(device_option("--machine"), "vortex"))
+        return refuse("this program is for Vortex; leave out --machine %s",
+                      device_option("--machine"));
     const char *isa = device_option("--isa") ?: "rv32";
     shape = (Shape){option_or("--xlen", g_ascii_strncasecmp(isa, "rv32", 4) ? 64 : 32),
                     option_or("--lanes", 4), option_or("--warps", 4), option_or("--cores", 1)};
