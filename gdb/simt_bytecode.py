@@ -1,5 +1,6 @@
 """Agent expressions, with the instructions for floats that gdb/agent.c adds to gdb's."""
 
+import functools
 import re
 import struct
 from typing import Iterator
@@ -25,6 +26,7 @@ OPERAND_SIZES = {"ext": 1, "zero_ext": 1, "pick": 1, "if_goto": 2, "goto": 2, "r
                  "const8": 1, "const16": 2, "const32": 4, "const64": 8}
 JUMPS = ("if_goto", "goto")
 LISTING_ROW = re.compile(r"^ *\d+ +(\w+) *(-?\d*)$", re.MULTILINE)
+REGISTER_ROW = re.compile(r"^ *(\w+)(?: +\d+){4} +\S+ +(\d+) ", re.MULTILINE)
 
 
 def ops(*names: str) -> Code:
@@ -45,6 +47,13 @@ def choice(test: Code, if_true: Code, if_false: Code) -> Code:
 
 # The stub leaves a lane to gdb if its condition cannot be evaluated.
 UNKNOWN = constant(0) + ops("dup", "div_unsigned")
+
+
+@functools.cache
+def register_numbers() -> dict[str, int]:
+    """The stub's, by name. gdb 16 crashes if `maint agent-eval` is asked for one such as $tid."""
+    table = attempt("maint print remote-registers")
+    return {name: int(number) for name, number in REGISTER_ROW.findall(table)}
 
 
 def linespecs_for(pc: int) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import gdb
 
-from simt_bytecode import UNKNOWN, Code, choice, from_gdb
+from simt_bytecode import UNKNOWN, Code, choice, from_gdb, register_numbers
 from simt_locations import locate
 from simt_values import (REFERENCES, Absent, Unsupported, Value, apply, at, cast, combine,
                          from_bits, is_float, known, load, member, pointee, require, truth,
@@ -123,10 +123,16 @@ class Compiler:
             self.beyond_gdb = True
             return known(self.variables[token])
         if token.startswith("$"):
-            register = from_gdb(token, self.pc, is_global=True) or []
-            require(register and register[0][0] == "reg")
-            return from_bits(register, type_named(f"typeof({token})"))
+            return self.register(token)
         return self.variable(token)
+
+    @staticmethod
+    def register(name: str) -> Value:
+        number = register_numbers().get(name[1:], -1)
+        require(number >= 0)
+        kind = type_named(f"typeof({name})")
+        require(kind.code in (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_PTR))
+        return from_bits([("reg", number)], kind)
 
     def variable(self, name: str) -> Value:
         require(self.block and re.match(r"\w", name))

@@ -10,7 +10,7 @@ from typing import Any
 import gdb
 
 from simt_base import attempt, dprintf_entries, is_code_breakpoint, run, tell_stub
-from simt_bytecode import assemble, constant
+from simt_bytecode import assemble, constant, register_numbers
 from simt_compiler import Compiler
 from simt_values import Unsupported
 
@@ -135,6 +135,7 @@ class Conditions:
 def forget_code(_event: Any) -> None:
     compile_condition.cache_clear()
     is_register.cache_clear()
+    register_numbers.cache_clear()
 
 
 def install() -> None:
