@@ -342,7 +342,7 @@ PAIR(passed_stray, 1, 64)
 PAIR(local_neighbour, 1, 8)
 {
     volatile int first[8] = {0}, second[8] = {0}, third[8] = {0};
-    second[ID + (MENDED ? zero : 8 + zero)] = 1; /* local_neighbour 1 */
+    second[ID + (MENDED ? zero : 8 | zero)] = 1; /* local_neighbour 1 */
     out[ID] = first[ID] + second[ID] + third[ID];
 }
 

@@ -10,8 +10,9 @@ enum {
     /* New threads wait while their creator goes on creating, so that they start in step. */
     START_DELAY = 1 << 15,
     LEAST_BLOCK_SIZE = MAX_PROCESS_THREADS / MAX_RESIDENT_BLOCKS,
-    /* Linux's range of ids. */
-    FIRST_ID = 300,
+    /* The part of Linux's range of ids that has seven digits. glibc 2.41 prints each new thread's
+     * id, which must take the same instructions in every run. */
+    FIRST_ID = 1000000,
     ID_LIMIT = 1 << 22,
 };
 
@@ -29,7 +30,8 @@ Process *process_new(Machine *machine, SignalInbox *inbox)
     process->thread_count = process->thread_limit = 1;
     /* Runs that start together have neighbouring process ids. Their threads' ids start far apart,
      * so that names made from those do not collide. */
-    process->last_id = (int32_t)((uint32_t)first->id * 2654435761u % ID_LIMIT);
+    process->last_id =
+        FIRST_ID + (int32_t)((uint32_t)first->id * 2654435761u % (ID_LIMIT - FIRST_ID));
     rendezvous_init(machine, process);
     signals_init(&process->signals, inbox);
     timers_init(&process->timers);
