@@ -115,6 +115,7 @@ target_sources = files(
   'isa/explain.c',
   'isa/fetch.c',
   'isa/idioms.c',
+  'isa/lone_loads.c',
   'isa/lacking.c',
   'isa/requirements.c',
   'isa/value_flow.c',

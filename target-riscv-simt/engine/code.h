@@ -37,6 +37,7 @@ struct Op {
     union {
         uint8_t rounding;  /* of a float instruction */
         int8_t calls;      /* of a jump: see insn_call_depth_change */
+        bool is_lone;      /* of an lr: see insn_is_lone_load */
         uint8_t countdown; /* of a memory access: runs until its pattern is examined again */
     };
     uint8_t refund; /* how many of the block's instructions are skipped by leaving it here */

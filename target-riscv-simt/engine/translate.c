@@ -2,6 +2,7 @@
 #include "target-riscv-simt/engine/engine.h"
 #include "target-riscv-simt/engine/guards.h"
 #include "target-riscv-simt/isa/idioms.h"
+#include "target-riscv-simt/isa/lone_loads.h"
 #include "target-riscv-simt/isa/nan_sources.h"
 
 /* An instruction may bring two probes, three checks or four moves, and the end of the block. */
@@ -250,6 +251,9 @@ static bool translate_instruction(Translation *t, const Insn *decoded)
         emit_on_integer_registers(t, &insn);
     else
         emit_instruction(t, &insn);
+    if (insn_has(&insn, EXCLUSIVE))
+        t->ops[t->count - 1].is_lone =
+            insn_is_lone_load(t->engine->memory, t->pc, t->engine->xlen, &insn, SHORTEST_LEASE);
     t->pc = wrap_to_xlen(t->pc + insn.length, t->engine->xlen);
 
     if (insn_has(&insn, ENDS_BLOCK) || writes_mstatus(&insn))

@@ -143,6 +143,17 @@ class Loops(unittest.TestCase):
         """)
         self.assertCountEqual(results(program, 2, 4, "--quantum", 7), range(8))
 
+    def test_an_lr_and_an_sc_in_different_functions(self):
+        """Counts the tries. Only an lr.aq that returns is at first taken for a mere load."""
+        for load, tries in (("lr.w", 1), ("lr.w.aq", 2)):
+            program = build(f"""
+                1: addi a0, a0, 1; jal 2f; sc.w t1, zero, (s1); bnez t1, 1b; j 3f
+                2: {load} t1, (s1); ret
+                3:
+            """)
+            for jit in ("always", "never"):
+                self.assertEqual(results(program, 1, 1, "--jit", jit), [tries])
+
     def test_a_thread_that_keeps_making_system_calls(self):
         program = build("""
             bnez s0, 2f

@@ -33,7 +33,9 @@ static void reserve(const Op *op, Cpu *cpu, Engine *engine, unsigned lane)
     reservation->engine = engine;
     if (!(cpu->reserving & lane_bit(lane)))
         reservation->priority = 0;
-    reservation->ticket = engine->core.concurrent && !version
+    /* A lease is slow. One that no sc seems to want is taken only once an sc has gone without. */
+    bool is_needless = op->is_lone && !reservation->priority;
+    reservation->ticket = is_needless || (engine->core.concurrent && !version)
                               ? 0
                               : monitor_reserve(&engine->monitor, address, op->size,
                                                 reservation->value, reservation->priority);

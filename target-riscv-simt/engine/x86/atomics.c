@@ -91,6 +91,12 @@ static Operand checked_place(Emitter *e, const Op *op)
     return indexed(MEMORY_BASE, source_register(e, op->rs1, RCX), 0, 0);
 }
 
+static void set_flag(Emitter *e, Operand flag, uint8_t value)
+{
+    x86(e->as, X86_STORE_BYTE_IMMEDIATE, 4, 0, flag);
+    x86_bytes(e->as, value, 1);
+}
+
 /* Returns how many jumps it has put into `failures`. */
 static size_t emit_attempt(Emitter *e, const Op *load, const Op *first, const Op *store,
                            Label *failures)
@@ -112,14 +118,14 @@ static size_t emit_attempt(Emitter *e, const Op *load, const Op *first, const Op
     if (is_shared(e))
         failures[count++] = x86_jump(e->as, IF_NOT_EQUAL, NULL);
     write_constant(e, store, 0);
-    x86(e->as, X86_STORE_BYTE_IMMEDIATE, 4, 0, THREAD_MEMBER(has_ended_reservation));
-    x86_bytes(e->as, true, 1);
+    set_flag(e, THREAD_MEMBER(reservation), RESERVATION_ENDED);
+    set_flag(e, THREAD_MEMBER(wants_lease), false);
     return count;
 }
 
 /* In a warp, the monitor must see the store for the sake of lanes that stand between their lr and
  * sc. */
-static void emit_sequence(Emitter *e, const Op *load, const Recipe *recipe G_GNUC_UNUSED)
+static void emit_sequence(Emitter *e, const Op *load)
 {
     const CodeBlock *rest =
         code_cache_find(e->engine, BLOCK_WHOLE, op_next_pc(load, 8 * e->word), UINT64_MAX);
@@ -142,13 +148,35 @@ static void emit_sequence(Emitter *e, const Op *load, const Recipe *recipe G_GNU
     give_up_if(e, ALWAYS);
 }
 
+static void emit_lone_load(Emitter *e, const Op *load)
+{
+    x86(e->as, X86_TEST_BYTE_IMMEDIATE, 4, 0, THREAD_MEMBER(wants_lease));
+    x86_bytes(e->as, true, 1);
+    give_up_if(e, IF_NOT_EQUAL);
+    require_alignment(e, load);
+    emit_scalar_load(e, load->size == 8 ? OP_ld : OP_lw, RAX, access_place(e, load));
+    x86_move(e->as, e->word, RDX, guest_register(e, load->rs1));
+    x86(e->as, X86_STORE, 8, RDX, THREAD_MEMBER(reserved_address));
+    write_result(e, load, RAX, e->word);
+    if (e->word == 4)
+        x86(e->as, X86_MOVSXD, 8, RAX, in_register(RAX));
+    x86(e->as, X86_STORE, 8, RAX, THREAD_MEMBER(reserved_value));
+    set_flag(e, THREAD_MEMBER(reservation), RESERVATION_MADE);
+    leave_block_after(e, 1, op_next_pc(load, 8 * e->word));
+}
+
+static void emit_load_reserved(Emitter *e, const Op *op, const Recipe *recipe G_GNUC_UNUSED)
+{
+    (op->is_lone ? emit_lone_load : emit_sequence)(e, op);
+}
+
 #define ATOMICS(name, operation)                                                                   \
     [OP_##name##_w] = {emit_atomic, .code = (operation)},                                          \
     [OP_##name##_d] = {emit_atomic, .code = (operation)}
 
 const Recipe atomic_recipes[OPERATION_COUNT] = {
-    [OP_lr_w] = {.emit = emit_sequence},
-    [OP_lr_d] = {.emit = emit_sequence},
+    [OP_lr_w] = {.emit = emit_load_reserved},
+    [OP_lr_d] = {.emit = emit_load_reserved},
     ATOMICS(amoswap, SWAP),
     ATOMICS(amoadd, ALU_ADD),
     ATOMICS(amoand, ALU_AND),

@@ -71,12 +71,23 @@ void thread_load(Thread *thread, const Cpu *cpu, bool floats)
     else if (floats)
         load_floats(thread, cpu, cpu->width, lane);
     thread->calls = 0;
-    thread->has_ended_reservation = false;
+    thread->reservation = RESERVATION_KEPT;
+    thread->wants_lease = cpu->reserving & lane_bit(lane) && cpu->reservations[lane].priority;
     thread->tls_pending = cpu->tls_pending;
     if (cpu->interleaved_size) {
         thread->stack_bottom = cpu_integer(cpu, ROW_STACK_BOTTOM, lane);
         thread->stack_size = cpu->interleaved_size;
         thread->stack_rows = cpu->stacks.rows + lane * word;
+    }
+}
+
+static void store_reservation(const Thread *thread, Cpu *cpu, unsigned lane)
+{
+    cpu->reserving &= ~lane_bit(lane);
+    if (thread->reservation == RESERVATION_MADE) {
+        cpu->reserving |= lane_bit(lane);
+        cpu->reservations[lane] =
+            (Reservation){thread->reserved_address, .value = thread->reserved_value};
     }
 }
 
@@ -87,8 +98,8 @@ void thread_store(const Thread *thread, Cpu *cpu, bool floats)
         copy_integers(cpu->rows + lane * word, cpu->width, &thread->integers, 1, 4);
     else
         copy_integers(cpu->rows + lane * word, cpu->width, &thread->integers, 1, 8);
-    if (thread->has_ended_reservation)
-        cpu->reserving &= ~lane_bit(lane);
+    if (thread->reservation != RESERVATION_KEPT)
+        store_reservation(thread, cpu, lane);
     if (floats && cpu->width == 1)
         store_floats(thread, cpu, 1, 0);
     else if (floats)

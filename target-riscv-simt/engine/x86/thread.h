@@ -16,7 +16,15 @@ typedef struct {
     uint64_t stack_bottom, stack_size;
     uint8_t *stack_rows;
     bool tls_pending;
-    bool has_ended_reservation; /* by an sc */
+    /* What has become of its reservation. The last is a lone lr's, which has no lease. */
+    enum __attribute__((packed)) {
+        RESERVATION_KEPT,
+        RESERVATION_ENDED,
+        RESERVATION_MADE
+    } reservation;
+    bool wants_lease; /* an sc has failed for the lack of one */
+    GuestAddr reserved_address;
+    uint64_t reserved_value;
 } Thread;
 
 /* These copy the active lane. Without `floats`, they leave out the float registers and flags. */
