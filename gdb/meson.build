@@ -38,6 +38,7 @@ gdb = declare_dependency(link_with: static_library('gdb', gdb_sources, dependenc
 gdb_commands = []
 foreach name : ['cuda_commands.py', 'host_program.py', 'opencl_ids.py', 'simt_base.py',
   'simt_bytecode.py', 'simt_commands.py', 'simt_compiler.py', 'simt_conditions.py',
-  'simt_locations.py', 'simt_signal_frames.py', 'simt_thread_locals.py', 'simt_values.py']
+  'simt_locations.py', 'simt_mates.py', 'simt_signal_frames.py', 'simt_thread_locals.py',
+  'simt_values.py']
   gdb_commands += import('fs').copyfile(name, install: true, install_dir: sdk_install_dir)
 endforeach

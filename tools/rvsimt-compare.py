@@ -88,9 +88,10 @@ def parse_arguments() -> argparse.Namespace:
                              "that leaves its results in FOLDER")
     parser.add_argument("--merge", action="store_true", help="make the table from such results")
     passed = parser.add_argument_group("passed on to rvsimt")
-    for name in ("warps", "quantum", "jobs", "simd", "max-insns", "threads", "sandbox", "memory"):
-        passed.add_argument(*(["-j"] if name == "jobs" else []), f"--{name}", dest="options",
-                            action="append", default=[], metavar="VALUE",
+    for name in ("machine", "isa", "warps", "quantum", "jobs", "simd", "max-insns", "threads",
+                 "sysroot", "sandbox", "memory"):
+        passed.add_argument(*{"jobs": ["-j"], "sysroot": ["-L"]}.get(name, []), f"--{name}",
+                            dest="options", action="append", default=[], metavar="VALUE",
                             type=f"--{name}={{}}".format)
     for name in ("shared-sp", "no-yield", "timing", "opencl"):
         passed.add_argument(f"--{name}", dest="options", action="append_const", const=f"--{name}")

@@ -4,28 +4,8 @@
 #include <string.h>
 
 #include "emu/base/text.h"
-#include "emu/debuginfo/source_map.h"
-#include "emu/debuginfo/symbol_table.h"
-#include "emu/debuginfo/unwinder.h"
+#include "emu/debuginfo/state.h"
 #include "emu/debuginfo/variables.h"
-
-/* What has been read of one program. */
-typedef struct {
-    const Program *program;
-    /* NULL until need_symbols() or need_dwarf(). */
-    GArray *symbols;
-    Dwarf *dwarf; /* stays NULL in a stripped file */
-    SourceMap *sources;
-    Unwinder *unwinder;
-    GArray *variables; /* NULL until one is asked for */
-} ProgramInfo;
-
-struct DebugInfo {
-    const DebugTarget *debug;
-    GArray *programs; /* of ProgramInfo */
-    GStringChunk *strings;
-    GHashTable *functions, *locations, *names; /* the answers so far, by address */
-};
 
 static void program_info_clear(void *element)
 {
@@ -84,9 +64,7 @@ void debuginfo_remove(DebugInfo *info, const Program *program)
     forget_answers(info);
 }
 
-/* The program that holds an address, else the first, which knows labels outside its segments too.
- * NULL only if there is no program. */
-static ProgramInfo *program_at(const DebugInfo *info, GuestAddr address)
+ProgramInfo *info_program_at(const DebugInfo *info, GuestAddr address)
 {
     ProgramInfo *all = (ProgramInfo *)info->programs->data;
     for (guint i = 0; i < info->programs->len; i++) {
@@ -102,7 +80,7 @@ static void need_symbols(ProgramInfo *own)
         own->symbols = symbol_table_new(own->program->elf, own->program->load_bias);
 }
 
-static void need_dwarf(const DebugInfo *info, ProgramInfo *own)
+void info_need_dwarf(const DebugInfo *info, ProgramInfo *own)
 {
     if (own->sources)
         return;
@@ -114,30 +92,29 @@ static void need_dwarf(const DebugInfo *info, ProgramInfo *own)
     own->unwinder = unwinder_new(own->program, info->debug, own->dwarf, own->symbols);
 }
 
-static const Symbol *find_symbol(DebugInfo *info, GuestAddr address)
+const Symbol *info_find_symbol(DebugInfo *info, GuestAddr address)
 {
-    ProgramInfo *own = program_at(info, address);
+    ProgramInfo *own = info_program_at(info, address);
     if (!own)
         return NULL;
     need_symbols(own);
     return symbol_table_find(own->symbols, address);
 }
 
-static unsigned find_places(DebugInfo *info, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES])
+unsigned info_find_places(DebugInfo *info, GuestAddr pc, SourcePlace places[MAX_SOURCE_PLACES])
 {
-    ProgramInfo *own = program_at(info, pc);
+    ProgramInfo *own = info_program_at(info, pc);
     if (!own) {
         places[0] = (SourcePlace){0};
         return 1;
     }
-    need_dwarf(info, own);
+    info_need_dwarf(info, own);
     return source_map_find(own->sources, pc, places);
 }
 
 /* Text */
 
-/* Formats a string that lives as long as `info`. Bytes that are not printable UTF-8 are escaped. */
-G_GNUC_PRINTF(2, 3) static const char *printable(DebugInfo *info, const char *format, ...)
+const char *info_printable(DebugInfo *info, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -148,29 +125,26 @@ G_GNUC_PRINTF(2, 3) static const char *printable(DebugInfo *info, const char *fo
     return g_string_chunk_insert_const(info->strings, text);
 }
 
-/* In a shared library, which may lie anywhere, this is the address that its file has. */
-static const char *format_address(DebugInfo *info, GuestAddr address)
+const char *info_format_address(DebugInfo *info, GuestAddr address)
 {
-    const ProgramInfo *own = program_at(info, address);
+    const ProgramInfo *own = info_program_at(info, address);
     const Program *program = own ? own->program : NULL;
     if (!program || program->kind != PROGRAM_LINUX || !program->is_movable ||
         !program_spans(program, address))
-        return printable(info, "0x%" PRIx64, address);
+        return info_printable(info, "0x%" PRIx64, address);
     g_autofree char *library = g_path_get_basename(program->path);
-    return printable(info, "%s+0x%" PRIx64, library, address - program->load_bias);
+    return info_printable(info, "%s+0x%" PRIx64, library, address - program->load_bias);
 }
 
-/* Gives "file:line" if `place` has a line. Otherwise it shows `pc`, as an offset from the symbol at
- * `site`. The two differ for a caller: see frame_site. */
-static const char *format_location(DebugInfo *info, const SourcePlace *place, GuestAddr site,
-                                   GuestAddr pc)
+const char *info_format_location(DebugInfo *info, const SourcePlace *place, GuestAddr site,
+                                 GuestAddr pc)
 {
     if (place->file)
-        return printable(info, "%s:%u", place->file, place->line);
-    const Symbol *symbol = find_symbol(info, site);
+        return info_printable(info, "%s:%u", place->file, place->line);
+    const Symbol *symbol = info_find_symbol(info, site);
     if (!symbol)
-        return format_address(info, pc);
-    return printable(info, "%s+0x%" PRIx64, symbol->name, pc - symbol->span.start);
+        return info_format_address(info, pc);
+    return info_printable(info, "%s+0x%" PRIx64, symbol->name, pc - symbol->span.start);
 }
 
 /* Questions about one address */
@@ -195,47 +169,46 @@ static bool is_source_name(const char *name)
     return !g_str_has_prefix(name, "_Z") && !strchr(name, '.');
 }
 
-/* NULL if the function is none, or has no lines. -g1 omits the line on which a lambda begins. */
-static const char *describe_lambda(DebugInfo *info, const SourcePlace *place)
+const char *info_describe_lambda(DebugInfo *info, const SourcePlace *place)
 {
     if (!place->file || !place->function ||
         !(place->lambda_line || is_lambda_thunk(place->function)))
         return NULL;
     g_autofree char *file = g_path_get_basename(place->file);
-    return printable(info, "lambda at %s:%u", file, place->lambda_line ?: place->line);
+    return info_printable(info, "lambda at %s:%u", file, place->lambda_line ?: place->line);
 }
 
 /* Symbols are much cheaper to read than DWARF, and usually enough. */
 static const char *describe_function(DebugInfo *info, GuestAddr pc)
 {
-    const Symbol *symbol = find_symbol(info, pc);
+    const Symbol *symbol = info_find_symbol(info, pc);
     const char *name = symbol ? symbol->name : NULL;
     if (!name || !is_source_name(name)) {
         SourcePlace places[MAX_SOURCE_PLACES];
-        const SourcePlace *outermost = &places[find_places(info, pc, places) - 1];
+        const SourcePlace *outermost = &places[info_find_places(info, pc, places) - 1];
         name = outermost->function ? outermost->function : name;
-        const char *lambda = describe_lambda(info, outermost);
+        const char *lambda = info_describe_lambda(info, outermost);
         if (lambda)
             return lambda;
     }
-    return name ? printable(info, "%s", name) : format_address(info, pc);
+    return name ? info_printable(info, "%s", name) : info_format_address(info, pc);
 }
 
 static const char *describe_location(DebugInfo *info, GuestAddr pc)
 {
     SourcePlace places[MAX_SOURCE_PLACES];
-    find_places(info, pc, places);
-    return format_location(info, &places[0], pc, pc);
+    info_find_places(info, pc, places);
+    return info_format_location(info, &places[0], pc, pc);
 }
 
 static const char *describe_symbol(DebugInfo *info, GuestAddr address)
 {
-    const Symbol *symbol = find_symbol(info, address);
+    const Symbol *symbol = info_find_symbol(info, address);
     if (!symbol)
         return NULL;
     if (address == symbol->span.start)
-        return printable(info, "%s", symbol->name);
-    return printable(info, "%s+%" PRIu64, symbol->name, address - symbol->span.start);
+        return info_printable(info, "%s", symbol->name);
+    return info_printable(info, "%s+%" PRIu64, symbol->name, address - symbol->span.start);
 }
 
 const char *debuginfo_function(DebugInfo *info, GuestAddr pc)
@@ -251,7 +224,7 @@ const char *debuginfo_location(DebugInfo *info, GuestAddr pc)
 SourceLine debuginfo_source_line(DebugInfo *info, GuestAddr pc)
 {
     SourcePlace places[MAX_SOURCE_PLACES];
-    find_places(info, pc, places);
+    info_find_places(info, pc, places);
     return (SourceLine){places->file, places->folder, places->line, places->library};
 }
 
@@ -271,7 +244,7 @@ static bool is_system_header(const SourcePlace *place)
 static SourcePlace charged_place(DebugInfo *info, GuestAddr pc)
 {
     SourcePlace places[MAX_SOURCE_PLACES];
-    unsigned count = find_places(info, pc, places);
+    unsigned count = info_find_places(info, pc, places);
     for (const SourcePlace *place = places; place < places + count; place++) {
         if (place->file && !place->library && !is_system_header(place))
             return *place;
@@ -289,7 +262,7 @@ SourceLine debuginfo_charged_line(DebugInfo *info, GuestAddr pc)
 const char *debuginfo_charged_location(DebugInfo *info, GuestAddr pc)
 {
     SourcePlace place = charged_place(info, pc);
-    return format_location(info, &place, pc, pc);
+    return info_format_location(info, &place, pc, pc);
 }
 
 const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
@@ -299,10 +272,10 @@ const char *debuginfo_symbol(DebugInfo *info, GuestAddr address)
 
 static const StaticVariable *find_variable(DebugInfo *info, GuestAddr address, GuestAddr *linked)
 {
-    ProgramInfo *own = program_at(info, address);
+    ProgramInfo *own = info_program_at(info, address);
     if (!own)
         return NULL;
-    need_dwarf(info, own);
+    info_need_dwarf(info, own);
     if (!own->variables)
         own->variables = variables_new(own->dwarf);
     *linked = address - own->program->load_bias;
@@ -319,7 +292,7 @@ unsigned debuginfo_qualifiers(DebugInfo *info, GuestAddr address)
 
 bool debuginfo_extent(DebugInfo *info, GuestAddr address, GuestAddr *start, GuestAddr *end)
 {
-    const Symbol *symbol = find_symbol(info, address);
+    const Symbol *symbol = info_find_symbol(info, address);
     if (!symbol || symbol_is_label(symbol))
         return false;
     *start = symbol->span.start;
@@ -338,105 +311,9 @@ bool debuginfo_variable(DebugInfo *info, GuestAddr address, GString *part)
         g_string_append(part, text);
         return true;
     }
-    const Symbol *symbol = find_symbol(info, address);
+    const Symbol *symbol = info_find_symbol(info, address);
     if (!symbol)
         return false;
     g_string_append(part, debuginfo_symbol(info, address));
     return true;
-}
-
-/* Backtraces */
-
-/* Whether a frame belongs to the C library or the runtime. Without DWARF only its name can tell, so
- * any that begins with two underscores counts: C reserves those for the implementation. */
-static bool is_library(const SourcePlace *place, const char *function)
-{
-    static const char *const names[] = {"abort", "raise", "__assert_func", NULL};
-    return place->library || g_strv_contains(names, function) ||
-           g_str_has_prefix(function, place->file ? RUNTIME_PREFIX : "__");
-}
-
-static const char *frame_function(DebugInfo *info, const SourcePlace *place,
-                                  const FrameState *state)
-{
-    const char *lambda = describe_lambda(info, place);
-    if (lambda)
-        return lambda;
-    if (place->function)
-        return printable(info, "%s", place->function);
-    if (find_symbol(info, frame_site(state)))
-        return debuginfo_function(info, frame_site(state));
-    return format_address(info, state->pc);
-}
-
-/* Appends the function of one stack frame, after those that are inlined into it. */
-static void append_frames(DebugInfo *info, const FrameState *state, GArray *frames)
-{
-    SourcePlace places[MAX_SOURCE_PLACES];
-    unsigned count = find_places(info, frame_site(state), places);
-    for (unsigned index = 0; index < count; index++) {
-        const SourcePlace *place = &places[index];
-        Frame frame = {
-            .pc = state->pc,
-            .function = frame_function(info, place, state),
-            .location = format_location(info, place, frame_site(state), state->pc),
-            .inlined = index + 1 < count,
-        };
-        frame.library = is_library(place, frame.function);
-        frame.has_line = place->file != NULL;
-        g_array_append_val(frames, frame);
-    }
-}
-
-/* Debian's static glibc has no line tables, and many of its names look like a user's. So a frame
- * without a line counts as the library's if one of its callers has a line. */
-static void mark_glibc(GArray *frames)
-{
-    bool line_seen = false;
-    for (guint index = frames->len; index-- > 0;) {
-        Frame *frame = &g_array_index(frames, Frame, index);
-        frame->library |= line_seen && !frame->has_line;
-        line_seen |= frame->has_line;
-    }
-}
-
-static bool ends_in_main(const GArray *frames)
-{
-    return g_str_equal(g_array_index(frames, Frame, frames->len - 1).function, "main");
-}
-
-/* Moves *own to the caller's program as well. */
-static bool step_to_caller(DebugInfo *info, ProgramInfo **own, const Memory *memory,
-                           FrameState *state)
-{
-    if (!unwinder_step((*own)->unwinder, memory, state))
-        return false;
-    if ((*own)->program->kind == PROGRAM_LINUX)
-        unwinder_leave_handler(memory, state);
-    *own = program_at(info, frame_site(state));
-    need_dwarf(info, *own);
-    return program_holds_code((*own)->program, frame_site(state));
-}
-
-GArray *debuginfo_backtrace(DebugInfo *info, const Memory *memory, GuestAddr pc,
-                            const uint64_t registers[UNWIND_REGISTERS], unsigned max_frames)
-{
-    GArray *frames = g_array_new(FALSE, FALSE, sizeof(Frame));
-    ProgramInfo *own = program_at(info, pc);
-    if (!own)
-        return frames;
-    if (!program_spans(own->program, pc)) /* after a wild jump, only the caller is known */
-        own = program_at(info, registers[REGISTER_RA] & UINT64_MAX >> (64 - own->program->xlen));
-    need_dwarf(info, own);
-    FrameState state = {.pc = pc, .known = UINT32_MAX};
-    for (unsigned number = 0; number < UNWIND_REGISTERS; number++)
-        state.registers[number] = registers[number] & UINT64_MAX >> (64 - own->program->xlen);
-
-    do {
-        append_frames(info, &state, frames);
-    } while (frames->len < max_frames && !ends_in_main(frames) &&
-             step_to_caller(info, &own, memory, &state));
-    if (own->program->kind == PROGRAM_LINUX)
-        mark_glibc(frames);
-    return g_array_set_size(frames, MIN(frames->len, max_frames));
 }

@@ -1,4 +1,5 @@
 emu_sources += files(
+  'backtrace.c',
   'debuginfo.c',
   'dies.c',
   'locals.c',

@@ -2,19 +2,12 @@
 #include "emu/diagnostics/fault.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "emu/diagnostics/describe.h"
-
-/* Linux's numbers, which are the guest's on any host. */
-enum {
-    GUEST_SIGILL = 4,
-    GUEST_SIGTRAP = 5,
-    GUEST_SIGABRT = 6,
-    GUEST_SIGBUS = 7,
-    GUEST_SIGSEGV = 11
-};
+#include "emu/machine/threads.h"
 
 /* The call with which a thread failed an assertion or raised a signal. */
 static Syscall last_call(const Machine *machine, const Stop *stop)
@@ -33,25 +26,8 @@ static bool is_past_file_end(const Machine *machine, const Fault *fault)
 
 int fault_signal(const Machine *machine, const Stop *stop)
 {
-    if (is_past_file_end(machine, &stop->fault))
-        return GUEST_SIGBUS;
-    switch (stop->fault.kind) {
-    case FAULT_ILLEGAL_INSTRUCTION:
-    case FAULT_BAD_ROUNDING_MODE:
-    case FAULT_DIVERGENCE:
-    case FAULT_NESTING:
-        return GUEST_SIGILL;
-    case FAULT_BREAKPOINT:
-        return GUEST_SIGTRAP;
-    case FAULT_ASSERTION:
-        return GUEST_SIGABRT;
-    case FAULT_MISALIGNED_ATOMIC:
-        return GUEST_SIGBUS;
-    case FAULT_SIGNAL:
-        return stop->signal;
-    default:
-        return GUEST_SIGSEGV;
-    }
+    return stop->fault.kind == FAULT_SIGNAL ? stop->signal
+                                            : threads_signal_of_fault(machine, &stop->fault);
 }
 
 static bool is_instruction(const Machine *machine, GuestAddr address)
@@ -81,7 +57,7 @@ static const char *cause(const Machine *machine, const Stop *stop)
     case FAULT_ASSERTION:
         return "assertion failed";
     case FAULT_SIGNAL:
-        return fault_signal(machine, stop) == GUEST_SIGABRT ? "abort" : "signal";
+        return fault_signal(machine, stop) == SIGABRT ? "abort" : "signal";
     default:
         return "bad address";
     }

@@ -19,7 +19,7 @@ static bool is_float(uint8_t operand)
 static bool holds_nan(uint8_t operand, uint64_t bits, unsigned size)
 {
     if (is_float(operand))
-        return is_nan(bits, size == 4);
+        return size >= 4 && is_nan(bits, size == 4);
     return size == 4 ? (uint32_t)bits == 0x7fc00000 : size == 8 && bits == 0x7ff8000000000000;
 }
 
