@@ -152,11 +152,11 @@ def compile_bare(source, *flags, xlen=32):
 
 
 @functools.cache
-def compile_linux(source, *flags):
-    """Builds a static RV64 Linux program, once per process."""
+def compile_linux(source, *flags, linking="-static"):
+    """Builds an RV64 Linux program, once per process."""
     program = scratch_path(Path(source).stem)
     compiler = "riscv64-linux-gnu-" + ("g++" if str(source).endswith(".cpp") else "gcc")
-    run(require_tool(compiler), "-O2", "-g", "-static", source, *flags, "-o", program)
+    run(require_tool(compiler), "-O2", "-g", linking, source, *flags, "-o", program)
     return program
 
 

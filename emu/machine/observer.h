@@ -7,6 +7,14 @@
 
 #include "emu/machine/warp.h"
 
+/* Rows of bytes that the host reads or writes: see rvsimt_note_copy. */
+typedef struct {
+    GuestAddr start;
+    uint64_t width, rows, pitch;
+    bool writes;
+    uint64_t number, caller; /* of the host's call */
+} HostCopy;
+
 /* Any hook may be NULL. */
 typedef struct {
     void (*launch_began)(void *context);
@@ -33,6 +41,10 @@ typedef struct {
     void (*host_restricted)(void *context, GuestAddr start, unsigned forbidden);
     /* The host has unmapped a range, with whatever blocks were in it. */
     void (*host_released)(void *context, GuestAddr start, uint64_t size);
+    void (*host_copying)(void *context, HostCopy copy);
+    /* Several memories take turns at these whole pages, which now show bank `to`. */
+    void (*bank_switched)(void *context, GuestAddr start, uint64_t size, unsigned from,
+                          unsigned to);
 
     /* These two come as a pair, around each attempt of a warp's active path to issue an
      * instruction. They make the machine issue one at a time, which is slow. By the second, the

@@ -68,8 +68,11 @@ class Pairs(unittest.TestCase):
 
 
 class LinuxPrograms(unittest.TestCase):
+    linking = "-static"
+
     def run_threads(self, *arguments, status):
-        binary = support.compile_linux(SOURCE.with_name("threads.c"), "-g", "-fopenmp")
+        binary = support.compile_linux(SOURCE.with_name("threads.c"), "-fopenmp",
+                                       linking=self.linking)
         return support.statistics("--check", "--threads", 5, binary, *arguments,
                                   status=status)["findings"]
 
@@ -79,6 +82,10 @@ class LinuxPrograms(unittest.TestCase):
 
     def test_libraries_order_threads_and_raise_no_alarm(self):
         self.assertEqual(self.run_threads(status=0), [])
+
+
+class DynamicLinuxPrograms(LinuxPrograms):
+    linking = "-pie"
 
 
 class Findings(unittest.TestCase):

@@ -111,6 +111,16 @@ class Tools(unittest.TestCase):
             program = build(f"tmc 1; {value}; li a1, 0x10000; sw a0, 0(a1); lw a0, 0(a1)")
             support.rvsimt("--machine", "vortex", "--check", "--cores", 2, program, status=status)
 
+    def test_check_keeps_each_cores_local_memory(self):
+        """With turns of one instruction, other cores run between a store and the next warp's."""
+        for spacing, status in ((4, 0), (0, EXIT_FINDINGS)):
+            program = build("tmc 1; wspawn 2, 1f; 1: csrr a0, 0xcc1; csrr a2, 0xcc2;"
+                            "csrr a1, 0xfc3;"
+                            f"li a3, {spacing}; mul a3, a3, a0; add a1, a1, a3; add a2, a2, a0;"
+                            "beqz a0, 2f; nop; nop; nop; nop; 2: addi a2, a2, 1; sw a2, 0(a1)")
+            support.rvsimt("--machine", "vortex", "--check", "--cores", 3, "--quantum", 1, program,
+                           status=status)
+
     def test_check_knows_which_warps_have_met(self):
         for reader, status in ((1, 0), (2, EXIT_FINDINGS)):
             program = build("tmc 1; li a1, 0x10000; wspawn 3, 1f; sw a1, 0(a1); 1: csrr a0, 0xcc1;"

@@ -1,5 +1,4 @@
 /* Launching a device's kernels. */
-#include "emu/observe/check/check.h"
 #include "tools/lib/device.h"
 #include "tools/lib/run.h"
 
@@ -99,8 +98,11 @@ rvsimt_status rvsimt_note_copy(rvsimt_machine *machine, uint64_t address, uint64
                              session_machine(session)->memory->size)
         return fail(RVSIMT_ERROR_ARGUMENT,
                     "the rows of a copy must not overlap, or leave the guest's addresses");
-    checker_note_copy(session_machine(session),
-                      (HostCopy){address, width, rows, pitch, .writes = writes});
+    const Machine *device = session_machine(session);
+    HostCopy copy = {address,       width, rows, pitch, writes, device->launch_order.number,
+                     device->caller};
+    FOR_EACH_OBSERVER (observer, device, host_copying)
+        observer->host_copying(observer->context, copy);
     return RVSIMT_OK;
 }
 

@@ -12,7 +12,6 @@ bool vortex_map_memory(Machine *machine, GError **error)
            space_refuse(error, "Vortex's RAM");
 }
 
-/* What an observer knows of these addresses is about another core's memory from now on. */
 void vortex_show_local_memory(Machine *machine, const Warp *warp)
 {
     Vortex *vortex = vortex_of(machine);
@@ -21,9 +20,10 @@ void vortex_show_local_memory(Machine *machine, const Warp *warp)
         return;
     memory_peek(machine->memory, start, vortex->local_memories[vortex->local_owner],
                 LOCAL_MEMORY_SIZE);
+    FOR_EACH_OBSERVER (observer, machine, bank_switched)
+        observer->bank_switched(observer->context, start, LOCAL_MEMORY_SIZE, vortex->local_owner,
+                                warp->block->id);
     vortex->local_owner = warp->block->id;
     memory_poke(machine->memory, start, vortex->local_memories[vortex->local_owner],
                 LOCAL_MEMORY_SIZE);
-    FOR_EACH_OBSERVER (observer, machine, host_released)
-        observer->host_released(observer->context, start, LOCAL_MEMORY_SIZE);
 }

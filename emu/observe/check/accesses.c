@@ -14,6 +14,15 @@ Action visit_action(const Visit *v, unsigned lane)
                           lane, v->access->pc);
 }
 
+/* The shared libgomp has lost the names of its own functions. */
+static bool may_end_barrier(Checker *checker, GuestAddr pc)
+{
+    const Listing *listing = code_listing(checker, pc);
+    return (listing && strstr(listing->program->path, "/libgomp.so")) ||
+           g_str_equal(debuginfo_function(checker->machine->debug_info, pc),
+                       "gomp_barrier_handle_tasks");
+}
+
 static Site *site_at(Checker *checker, GuestAddr pc)
 {
     const Machine *machine = checker->machine;
@@ -32,8 +41,7 @@ static Site *site_at(Checker *checker, GuestAddr pc)
                        is_linuxs &&
                        !g_regex_match_simple("^(mem(cpy|move|set)|_wordcopy_)",
                                              debuginfo_function(machine->debug_info, pc), 0, 0)};
-    site->may_end_barrier = is_linuxs && g_str_equal(debuginfo_function(machine->debug_info, pc),
-                                                     "gomp_barrier_handle_tasks");
+    site->may_end_barrier = is_linuxs && may_end_barrier(checker, pc);
     return site;
 }
 

@@ -92,6 +92,11 @@ static void note_released(void *context, GuestAddr start, uint64_t size)
     code_forget(&checker->code, start, size);
 }
 
+static void note_bank(void *context, GuestAddr start, uint64_t size, unsigned from, unsigned to)
+{
+    shadow_switch_bank(&((Checker *)context)->shadow, start, size, from, to);
+}
+
 static void add_probes(Checker *checker)
 {
     Machine *machine = checker->machine;
@@ -149,6 +154,8 @@ Checker *checker_new(Machine *machine, const char *suppressions, GError **error)
                                    .host_allocated = allocations_note_host,
                                    .host_restricted = allocations_restrict,
                                    .host_released = note_released,
+                                   .host_copying = host_copies_note,
+                                   .bank_switched = note_bank,
                                    .context = checker};
     machine_add_observer(machine, &checker->observer);
     if (machine->launch.running) /* in boot mode */

@@ -12,17 +12,6 @@ typedef struct Checker Checker;
 Checker *checker_new(Machine *machine, const char *suppressions, GError **error);
 void checker_free(Checker *checker);
 
-/* Rows of bytes that the host reads or writes: see rvsimt_note_copy. */
-typedef struct {
-    GuestAddr start;
-    uint64_t width, rows, pitch;
-    bool writes;
-    uint64_t number, caller; /* the checker fills these in */
-} HostCopy;
-
-/* Does nothing if the machine has no checker. */
-void checker_note_copy(const Machine *machine, HostCopy copy);
-
 bool checker_found_errors(const Checker *checker);
 
 /* Calls `say` with each finding's message, and then with the count of them, if there are any. */

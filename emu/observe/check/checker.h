@@ -243,6 +243,7 @@ void unset_copies_note_store(const Visit *v, LaneMask lanes);
 
 /* Finds the copies that may run beside the launch or copy that begins. */
 void host_copies_choose(Checker *checker);
+void host_copies_note(void *checker, HostCopy copy);
 void host_copies_check_access(const Visit *v, LaneMask lanes);
 
 /* ---- calls.c ---- */

@@ -118,14 +118,13 @@ static void compare_copies(Checker *checker, const HostCopy *copy, const HostCop
     findings_add_hosts(&checker->findings, "stream-race", copy->caller, text, true);
 }
 
-static void note_copy(Checker *checker, HostCopy copy)
+void host_copies_note(void *context, HostCopy copy)
 {
+    Checker *checker = context;
     const Machine *machine = checker->machine;
     const GArray *concurrent = machine->launch_order.concurrent;
     if (!concurrent || machine->launch.running)
         return;
-    copy.number = machine->launch_order.number;
-    copy.caller = machine->caller;
     const GArray *copies = checker->host_copies;
     /* One call of the host's may come in parts. */
     if (!copies->len || g_array_index(copies, HostCopy, copies->len - 1).number != copy.number)
@@ -135,12 +134,4 @@ static void note_copy(Checker *checker, HostCopy copy)
     for (uint64_t row = 0; concurrent->len && row < copy.rows; row++)
         check_row(checker, &copy, copy.start + row * copy.pitch);
     g_array_append_val(checker->host_copies, copy);
-}
-
-void checker_note_copy(const Machine *machine, HostCopy copy)
-{
-    FOR_EACH_OBSERVER (observer, machine, host_allocated) {
-        if (observer->host_allocated == allocations_note_host)
-            note_copy(observer->context, copy);
-    }
 }

@@ -159,6 +159,28 @@ void shadow_drop_pages(Shadow *shadow, GuestAddr start, uint64_t size)
     }
 }
 
+static void move_page(Shadow *shadow, GuestAddr from, GuestAddr to)
+{
+    ShadowPage *page = shadow_find_page(shadow, from);
+    if (!page)
+        return;
+    shadow->recent[from % RECENT_PAGES] = NULL;
+    g_hash_table_steal(shadow->pages, GSIZE_TO_POINTER(from));
+    page->number = to;
+    g_hash_table_insert(shadow->pages, GSIZE_TO_POINTER(to), page);
+}
+
+/* A bank that is put aside lies far above the guest's addresses. */
+void shadow_switch_bank(Shadow *shadow, GuestAddr start, uint64_t size, unsigned from, unsigned to)
+{
+    const GuestAddr spacing = (GuestAddr)1 << 40;
+    for (GuestAddr number = start / GUEST_PAGE_SIZE; number < (start + size) / GUEST_PAGE_SIZE;
+         number++) {
+        move_page(shadow, number, number + (from + 1) * spacing);
+        move_page(shadow, number + (to + 1) * spacing, number);
+    }
+}
+
 /* ---- Visiting ---- */
 
 static void visit_group(const Group *group, Deed deed, RecordVisitor *visit, void *context)

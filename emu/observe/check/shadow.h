@@ -77,6 +77,9 @@ void shadow_renew(Shadow *shadow, GuestAddr start, uint64_t size, bool is_unset)
 /* For whole pages that the guest no longer has. */
 void shadow_drop_pages(Shadow *shadow, GuestAddr start, uint64_t size);
 
+/* Puts what is known of these whole pages aside as bank `from`, and brings bank `to` back. */
+void shadow_switch_bank(Shadow *shadow, GuestAddr start, uint64_t size, unsigned from, unsigned to);
+
 void shadow_drop_accesses(GroupPool *groups, Cell *cell);
 
 typedef enum { PLAIN_READ, PLAIN_WRITE, ATOMIC_READ, ATOMIC_WRITE } Deed;
