@@ -123,18 +123,6 @@ void describe_place(GString *text, const Machine *machine, const Warp *warp, uns
         g_string_append_printf(text, " (in %s)", callee);
 }
 
-GuestAddr describe_users_pc(const Machine *machine, const Warp *warp, unsigned lane, GuestAddr pc)
-{
-    if (!debuginfo_source_line(machine->debug_info, pc).library)
-        return pc;
-    g_autoptr(GArray) frames = backtrace_of(machine, warp, lane, pc, LIBRARY_FRAMES);
-    for (guint i = 1; i < frames->len; i++) {
-        if (!g_array_index(frames, Frame, i).library)
-            return g_array_index(frames, Frame, i).pc - 1;
-    }
-    return pc;
-}
-
 static bool same_frame(const Frame *a, const Frame *b)
 {
     return a->pc == b->pc && a->function == b->function && a->location == b->location;

@@ -22,9 +22,6 @@ void describe_threads(GString *text, const Warp *warps, const LaneMask *lanes, u
 void describe_place(GString *text, const Machine *machine, const Warp *warp, unsigned lane,
                     GuestAddr pc);
 
-/* An address within the user's call, if `pc` is in a library; else `pc`. */
-GuestAddr describe_users_pc(const Machine *machine, const Warp *warp, unsigned lane, GuestAddr pc);
-
 /* The instruction to name for a lane that is parked at `pc`. */
 GuestAddr describe_waiting_pc(const Warp *warp, unsigned lane, GuestAddr pc);
 

@@ -54,10 +54,11 @@ static void append_option(GString *text, const Option *option)
 
 static void append_help(GString *text)
 {
-    g_string_append(
-        text, "Usage: rvsimt [OPTIONS] PROGRAM [ARGS...]\n"
-              "Run a RISC-V program whose threads execute in warps. Build it with rvsimt-cc.\n\n"
-              "Options, which end at PROGRAM:\n");
+    g_string_append(text,
+                    "Usage: rvsimt [OPTIONS] PROGRAM [ARGS...]\n"
+                    "Run a RISC-V program whose threads execute in warps: one from rvsimt-cc or\n"
+                    "rvsimt-nvcc, or one for Linux, bare metal, OpenCL or Vortex.\n\n"
+                    "Options, which end at PROGRAM:\n");
     for (const Option *option = option_table; option->name; option++)
         append_option(text, option);
     g_string_append(
