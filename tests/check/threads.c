@@ -1,8 +1,10 @@
 /* A Linux program that uses each way to order threads. With an argument, two variables race. */
-#include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* From <omp.h>, which the linter does not find for RISC-V. */
+int omp_get_thread_num(void);
 
 enum { THREADS = 40, LENGTH = 100 };
 

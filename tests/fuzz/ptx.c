@@ -62,8 +62,8 @@ void fuzz_seeds(GPtrArray *seeds)
 {
     static const char *const statements[] = {
         "bfe.u32 $0, $2, 8, 5; mul.wide.s32 $3, ${2}, -3; add.rp.f32 $1, $4, 0f00000001;",
-        "{ .reg .u32 i<2>; .reg .pred p; // count\n again${:uid}: add.u32 i0, i0, 1;\n"
-        "setp.lt.u32 p, i0, %laneid; @p bra again${:uid}; @!p mov.b64 {$0, i1}, $3; }",
+        ("{ .reg .u32 i<2>; .reg .pred p; // count\n again${:uid}: add.u32 i0, i0, 1;\n"
+         "setp.lt.u32 p, i0, %laneid; @p bra again${:uid}; @!p mov.b64 {$0, i1}, $3; }"),
         "{ .reg .pred p; shfl.sync.up.b32 $0|p, $2, 2, 0, -1; selp.u32 $0, $0, 99, !p; }",
         "ld.global.nc.L2::128B.v2.f32 {$1, _}, [$5+8]; st.shared.v2.f32 [$2-4], {$4, 0.5};",
         "atom.acquire.gpu.add.f32 $1, [$5], $4; cvta.to.shared.u64 $3, $5; /* done */",

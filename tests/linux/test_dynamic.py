@@ -117,7 +117,7 @@ class Observing(unittest.TestCase):
                          f".*#1 .*main at .*{at('dynamic.c', 'crash')}")
         self.assertRegex(support.rvsimt(program(), "crash_in_handler", status=139).stderr,
                          rf"(?s){load}.*{at('dynamic.c', 'crash in handler')}.* libc.so.6\+0x"
-                         rf".*main at \S*{at('dynamic.c', 'raise')}")
+                         rf".*main at [^\n]*{at('dynamic.c', 'raise')}")
 
     def test_lanes_reconverge_in_a_library(self):
         static = support.compile_linux(support.TESTS / "linux" / "dynamic.c", "-w", "-fopenmp",
