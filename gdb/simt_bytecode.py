@@ -4,6 +4,7 @@ import functools
 import re
 import struct
 from typing import Iterator
+from xml.etree import ElementTree
 
 import gdb
 
@@ -26,7 +27,6 @@ OPERAND_SIZES = {"ext": 1, "zero_ext": 1, "pick": 1, "if_goto": 2, "goto": 2, "r
                  "const8": 1, "const16": 2, "const32": 4, "const64": 8}
 JUMPS = ("if_goto", "goto")
 LISTING_ROW = re.compile(r"^ *\d+ +(\w+) *(-?\d*)$", re.MULTILINE)
-REGISTER_ROW = re.compile(r"^ *(\w+)(?: +\d+){4} +\S+ +(\d+) ", re.MULTILINE)
 
 
 def ops(*names: str) -> Code:
@@ -52,8 +52,14 @@ UNKNOWN = constant(0) + ops("dup", "div_unsigned")
 @functools.cache
 def register_numbers() -> dict[str, int]:
     """The stub's, by name. gdb 16 crashes if `maint agent-eval` is asked for one such as $tid."""
-    table = attempt("maint print remote-registers")
-    return {name: int(number) for name, number in REGISTER_ROW.findall(table)}
+    xml, reply = b"", b"m"
+    while reply.startswith(b"m"):
+        reply = gdb.selected_inferior().connection.send_packet(
+            f"qXfer:features:read:target.xml:{len(xml):x},1000")
+        xml += reply[1:]
+    return {register.attrib[key]: int(register.attrib["regnum"])
+            for register in ElementTree.fromstring(xml).iter("reg")
+            for key in ("name", "altname") if key in register.attrib}
 
 
 def linespecs_for(pc: int) -> Iterator[str]:
