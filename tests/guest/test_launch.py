@@ -135,9 +135,11 @@ class LaunchTest(unittest.TestCase):
         self.check("many_launches")
 
     def peak_kib(self, threads):
-        """Asks the live process: the figure of wait4 would include Python's own memory."""
+        """Asks the live process: the figure of wait4 would include Python's own memory.
+
+        It uses one job, since a short run on a busy host may never start a second."""
         blocks = threads // 1000
-        command = [support.command_path("RVSIMT"), build("footprint.c"), str(blocks)]
+        command = [support.command_path("RVSIMT"), "-j1", build("footprint.c"), str(blocks)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             if not select.select([process.stdout], [], [], support.TIMEOUT_SECONDS)[0]:
                 process.kill()
