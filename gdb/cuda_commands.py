@@ -4,7 +4,6 @@ import itertools
 import math
 import os
 import re
-import struct
 import sys
 from typing import Any, Iterator, NamedTuple
 
@@ -43,7 +42,11 @@ def split(number: int, sizes: Triple) -> Triple:
 
 
 def read_focus() -> Focus:
-    words = struct.unpack("<12I", gdb.selected_inferior().read_memory(COORDINATE_WINDOW, 48))
+    """Each thread sees its own window, and gdb 16's read_memory forgets which is selected."""
+    word = gdb.selected_inferior().architecture().integer_type(32, False)
+    window = gdb.Value(COORDINATE_WINDOW).cast(word.array(11).pointer()).dereference()
+    window.fetch_lazy()
+    words = tuple(int(window[index]) for index in range(12))
     return Focus(*(words[start:start + 3] for start in range(0, 12, 3)))
 
 
